@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import ggmcat
 
 CALLER = """from ggmcat.callee import inner
@@ -36,6 +38,24 @@ def test_the_cache_notices_an_edit_to_a_callee_in_another_file(tmp_path):
     package = scratch_package(tmp_path)
     assert use(tmp_path) == [b"1", b"0"]
     assert use(tmp_path) == [b"1", b"1"]
+    (package / "callee.py").write_text(CALLEE.format(2))
+    assert use(tmp_path) == [b"2", b"0"]
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "from ggmcat.family import inner",
+        "from ggmcat import family; inner = family.inner",
+        "import ggmcat.family; inner = ggmcat.family.inner",
+    ],
+)
+def test_the_cache_notices_an_edit_behind_a_package(tmp_path, statement):
+    package = scratch_package(tmp_path)
+    (package / "family").mkdir()
+    (package / "family" / "__init__.py").write_text("from ggmcat.callee import inner")
+    (package / "caller.py").write_text(CALLER.replace("from ggmcat.callee import inner", statement))
+    assert use(tmp_path) == [b"1", b"0"]
     (package / "callee.py").write_text(CALLEE.format(2))
     assert use(tmp_path) == [b"2", b"0"]
 

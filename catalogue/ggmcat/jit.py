@@ -14,7 +14,7 @@ import numba
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _SOURCE_ROOT = Path(__file__).parent.parent
-_IMPORT = re.compile(rb"^from (ggmcat[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_IMPORT = re.compile(rb"^(?:from|import) (ggmcat[\w.]*)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
@@ -60,7 +60,7 @@ def source_digest(module: str) -> str:
 
 
 def _imports(module: str) -> list[str]:
-    """What may be modules in the `from ggmcat… import …` lines of a module."""
+    """What may be modules in a module's top-level imports from ggmcat."""
     found = []
     for parent, names in _IMPORT.findall(_source(module)):
         found += [parent, *(parent + b"." + name for name in re.findall(rb"\w+", names))]
@@ -69,5 +69,7 @@ def _imports(module: str) -> list[str]:
 
 @cache
 def _source(module: str) -> bytes:
-    path = _SOURCE_ROOT.joinpath(*module.split(".")).with_suffix(".py")
+    """The text of a module or of a package's `__init__.py`; empty if the name is neither."""
+    place = _SOURCE_ROOT.joinpath(*module.split("."))
+    path = place / "__init__.py" if place.is_dir() else place.with_suffix(".py")
     return path.read_bytes() if path.is_file() else b""
