@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from ggmcat.graphs.convert import as_graph
 from ggmcat.graphs.graph import Graph
-from ggmcat.invariants.bounds import mlt_bounds
+from ggmcat.thresholds.any_size import mlt_bounds
 from harness import algorithm_1, report, timed
 
 rng = np.random.default_rng(1)

@@ -15,7 +15,7 @@ from sklearn.covariance import graphical_lasso
 from threadpoolctl import threadpool_limits
 
 from fortran_glasso import FortranGlasso
-from ggmcat.estimation.lasso import lasso_path
+from ggmcat.lasso.path import lasso_path
 from harness import have_r, report, timed
 
 LOOSEST, TIGHTEST = 7, 12  # tolerances, in decimal digits

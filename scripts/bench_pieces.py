@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import ggmcat
+from ggmcat.runtime.workers import Workers
 from ggmcat.store.build import build
-from ggmcat.workers import Workers
 
 
 def measure(name: str, job: Callable[[str], object], client) -> None:

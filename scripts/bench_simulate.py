@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from fortran_glasso import FortranGlasso
 from ggmcat import Catalogue, simulate
-from ggmcat.estimation.lasso_graphs import selected_graphs
+from ggmcat.lasso.stretches import selected_graphs
 from harness import GGMCAT, algorithm_1, have_r, report, shell, timed
 
 SIZES = [(p, n) for p in range(3, 10) for n in range(1, p + 1)]

@@ -13,9 +13,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from ggmcat import Graph, log_constant
-from ggmcat.estimation.checks import correlation
+from ggmcat.data import iris
 from ggmcat.graphs.decomposition import is_chordal
-from ggmcat.io import iris
+from ggmcat.likelihood.covariance import correlation
 from ggmcat.wishart import atay_kayis_massam
 from harness import have_r, report, run_r, timed
 

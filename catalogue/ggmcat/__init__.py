@@ -3,26 +3,26 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from ggmcat.errors import GgmcatError
+from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from ggmcat.analyses.estimator import GraphicalLassoMLE
-    from ggmcat.analyses.fit import fit
-    from ggmcat.analyses.posterior import posterior
-    from ggmcat.analyses.simulate import simulate
-    from ggmcat.estimation.lasso import graphical_lasso
+    from ggmcat.analyses.fit.estimator import GraphicalLassoMLE, NoMleWarning
+    from ggmcat.analyses.fit.pipeline import fit
+    from ggmcat.analyses.posterior.pipeline import posterior
+    from ggmcat.analyses.simulate import simulate, stored_simulation
     from ggmcat.graphs.graph import Graph
-    from ggmcat.invariants.threshold import UndecidedThreshold
+    from ggmcat.lasso.path import graphical_lasso
     from ggmcat.store.catalogue import Catalogue, mlt
+    from ggmcat.thresholds.bounds import UndecidedThreshold
     from ggmcat.wishart.constant import log_constant
-
-__version__ = "0.1.0"
 
 __all__ = [
     "Catalogue",
     "GgmcatError",
     "Graph",
     "GraphicalLassoMLE",
+    "NoMleWarning",
     "UndecidedThreshold",
     "fit",
     "graphical_lasso",
@@ -30,20 +30,23 @@ __all__ = [
     "mlt",
     "posterior",
     "simulate",
+    "stored_simulation",
 ]
 
 # Loaded on first use: numba and scikit-learn each take longer to import than a whole lookup.
 _HOMES = {
     "Catalogue": "store.catalogue",
     "Graph": "graphs.graph",
-    "GraphicalLassoMLE": "analyses.estimator",
-    "UndecidedThreshold": "invariants.threshold",
-    "fit": "analyses.fit",
-    "graphical_lasso": "estimation.lasso",
+    "GraphicalLassoMLE": "analyses.fit.estimator",
+    "NoMleWarning": "analyses.fit.estimator",
+    "UndecidedThreshold": "thresholds.bounds",
+    "fit": "analyses.fit.pipeline",
+    "graphical_lasso": "lasso.path",
     "log_constant": "wishart.constant",
     "mlt": "store.catalogue",
-    "posterior": "analyses.posterior",
+    "posterior": "analyses.posterior.pipeline",
     "simulate": "analyses.simulate",
+    "stored_simulation": "analyses.simulate",
 }
 
 

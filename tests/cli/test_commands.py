@@ -114,8 +114,8 @@ def test_a_long_lookup_is_cut_in_the_table_view(run):
 
 def test_output_fits_a_terminal(run, monkeypatch):
     whole = run("query", "FROM graphs WHERE name = 'C5'").stdout
-    for module in ("output", "answers"):
-        monkeypatch.setattr(f"ggmcat.io.{module}.terminal_width", lambda *_: 60)
+    for module in ("io.output", "report.lookup"):
+        monkeypatch.setattr(f"ggmcat.{module}.terminal_width", lambda *_: 60)
     parts = run("query", "FROM graphs WHERE name = 'C5'").stdout
     assert {word for word in whole.split() if "─" not in word} <= set(parts.split())
     assert max(map(len, (parts + run("lookup", "C5", "--explain").stdout).splitlines())) <= 60

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ggmcat import GgmcatError
-from ggmcat.io.sheets import parse_sheet, read_sheet
-from ggmcat.io.tables import parse_matrix, table_of
+from ggmcat.io.tables.sheets import parse_sheet, read_sheet
+from ggmcat.io.tables.variables import parse_matrix, table_of
 
 CLEAN = pd.DataFrame(
     {

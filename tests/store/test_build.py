@@ -11,9 +11,9 @@ import duckdb
 import pytest
 
 from ggmcat import Catalogue, GgmcatError, mlt
+from ggmcat.runtime.workers import Workers
 from ggmcat.store import fill
 from ggmcat.store.build import build
-from ggmcat.workers import Workers
 
 GGMCAT = [sys.executable, "-m", "ggmcat"]
 

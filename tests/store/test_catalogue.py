@@ -12,8 +12,8 @@ import pytest
 import ggmcat
 from ggmcat import Catalogue, GgmcatError, Graph
 from ggmcat.invariants.columns import COLUMNS
-from ggmcat.invariants.floating import algorithm_1
 from ggmcat.store.identity import catalogue_path
+from ggmcat.thresholds.floating import algorithm_1
 
 QUERIES = Path(__file__).parents[2] / "db" / "queries"
 

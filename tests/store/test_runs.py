@@ -9,9 +9,9 @@ import duckdb
 import pytest
 
 from ggmcat import Catalogue, GgmcatError, simulate
-from ggmcat.analyses import simulate as analysis
-from ggmcat.analyses import simulate_trials
-from ggmcat.analyses.simulate import stored_simulation
+from ggmcat.analyses.simulate import pipeline as analysis
+from ggmcat.analyses.simulate import trials as simulate_trials
+from ggmcat.analyses.simulate.pipeline import stored_simulation
 
 pytestmark = pytest.mark.usefixtures("catalogue")
 
@@ -23,7 +23,7 @@ SAMPLE = Path(__file__).with_name("runs_format_1.duckdb")
 # Stops in the middle of a run, with some pieces saved, until it is killed.
 STALLING_WRITER = f"""
 import sys
-from ggmcat.analyses import simulate, simulate_trials
+from ggmcat.analyses.simulate import pipeline as simulate, trials as simulate_trials
 simulate._SECONDS_BETWEEN_SAVES, simulate_trials._SECONDS_A_PIECE = 0, 1e-3
 def stall(stage, done, total):
     if done > total * 0.6:

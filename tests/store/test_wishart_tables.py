@@ -7,9 +7,9 @@ import pytest
 from sklearn.datasets import load_iris
 
 import wishart_oracles as oracles
-from ggmcat.io.iris import virginica
+from ggmcat.data.iris import virginica
+from ggmcat.runtime.workers import Workers, no_progress
 from ggmcat.store.wishart_tables import wishart_priors, wishart_rows
-from ggmcat.workers import Workers, no_progress
 
 QUERIES = Path(__file__).parents[2] / "db" / "queries"
 

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 from ggmcat.graphs.convert import as_graph
-from ggmcat.invariants.rigidity import kcore_bounds, rigidity_columns
-from ggmcat.invariants.thresholds import exact_thresholds
 from ggmcat.io.rows import Rows
 from ggmcat.store.witnesses import check_witnesses, witness_columns, witnesses
+from ggmcat.thresholds.exact import exact_thresholds
+from ggmcat.thresholds.rigidity import kcore_bounds, rigidity_columns
 from rigidity_oracles import rows_of_graphs, two_sum
 
 GRAPHS = [

@@ -8,11 +8,12 @@ import wishart_oracles as oracles
 from ggmcat import log_constant
 from ggmcat.graphs.convert import as_graph
 from ggmcat.graphs.decomposition import is_chordal
-from ggmcat.wishart import fourier, monte_carlo, pd_completion
-from ggmcat.wishart.cover import chordal_cover
+from ggmcat.wishart import pd_completion
 from ggmcat.wishart.graph_sum import LAPLACE_ERROR
-from ggmcat.wishart.integrand import Integrand
-from ggmcat.wishart.rules import trapezoid
+from ggmcat.wishart.integration import fourier, monte_carlo
+from ggmcat.wishart.integration.cover import chordal_cover
+from ggmcat.wishart.integration.integrand import Integrand
+from ggmcat.wishart.integration.rules import trapezoid
 
 CASES = 100
 

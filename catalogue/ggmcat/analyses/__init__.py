@@ -1,1 +1,4 @@
-"""The maths joined to the catalogue."""
+"""The maths joined to the catalogue, in a package for each question that a user asks.
+
+Other packages may import: `fit`, `posterior`, `reproduce`, `simulate`.
+"""

@@ -1,1 +1,4 @@
-"""The command line: one thin module a command."""
+"""The command line: one thin module a command.
+
+Other packages may import: `app`.
+"""

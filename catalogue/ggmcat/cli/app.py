@@ -9,9 +9,10 @@ from typing import Annotated, NoReturn
 
 import typer
 
-import ggmcat
-from ggmcat.errors import GgmcatError
 from ggmcat.io.output import note
+from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.version import __version__
+from ggmcat.runtime.wording import command_line
 
 COMMANDS = (
     "lookup",
@@ -34,7 +35,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for a terminal that is not UTF-8
     try:
-        status = _application(words[0])(words, prog_name="ggmcat", standalone_mode=False)
+        with command_line():
+            status = _application(words[0])(words, prog_name="ggmcat", standalone_mode=False)
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -64,7 +66,7 @@ def _application(wanted: str) -> typer.Typer:
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        print(f"ggmcat {ggmcat.__version__}")
+        print(f"ggmcat {__version__}")
         raise typer.Exit
 
 

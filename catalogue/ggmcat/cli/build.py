@@ -39,10 +39,10 @@ def build(
     import shutil
     import sys
 
+    from ggmcat.runtime.workers import Workers
     from ggmcat.store.build import build
     from ggmcat.store.catalogue import Catalogue
     from ggmcat.store.identity import catalogue_path
-    from ggmcat.workers import Workers
 
     path, pool = catalogue_path(db), Workers(workers, scheduler)
     with progress_bar() as progress:

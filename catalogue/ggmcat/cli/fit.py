@@ -66,10 +66,10 @@ def fit(
 
     Example: ggmcat fit examples/plants.csv --bootstrap 200 --plot fit.png
     """
-    from ggmcat.analyses.fit import fit
-    from ggmcat.cli.fit_report import print_fit
+    from ggmcat.analyses.fit.pipeline import fit
     from ggmcat.io.files import check_output
-    from ggmcat.io.plots.canvas import PLOT_SUFFIXES
+    from ggmcat.report.fit import print_fit
+    from ggmcat.report.plots.canvas import PLOT_SUFFIXES
     from ggmcat.store.identity import catalogue_path
 
     check_output(plot, data, catalogue_path(db), suffixes=PLOT_SUFFIXES)
@@ -94,7 +94,5 @@ def fit(
             progress=progress,
         )
     if plot:
-        from ggmcat.io.plots.fit import plot_fit
-
-        plot_fit(result, plot)
+        result.plot(plot)
     print_fit(result, format)

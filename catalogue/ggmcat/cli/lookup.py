@@ -8,14 +8,14 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ggmcat.cli.options import Db, OutputFormat, Plot
-from ggmcat.errors import GgmcatError
 from ggmcat.graphs.convert import TOLERANCE
 from ggmcat.graphs.parse import parse_graph
 from ggmcat.graphs.reading import Reading, first_graphs
-from ggmcat.io.answers import explained_rows, print_answers
 from ggmcat.io.files import check_output
 from ggmcat.io.output import TABLE_ROWS, Format, note, print_rows, say_cut
-from ggmcat.io.plots.canvas import PLOT_SUFFIXES
+from ggmcat.report.lookup import explained_rows, print_answers
+from ggmcat.report.plots.canvas import PLOT_SUFFIXES
+from ggmcat.runtime.errors import GgmcatError
 from ggmcat.store.catalogue import Catalogue
 from ggmcat.store.identity import catalogue_path
 from ggmcat.store.lookup import look_up
@@ -70,7 +70,7 @@ def lookup(
             note(f"Read as {form}.")
         print_rows(explained_rows(entries, reasons) if explain else entries, format)
     if plot:
-        from ggmcat.io.plots.lookup import plot_explanations
+        from ggmcat.report.plots.lookup import plot_explanations
 
         plot_explanations(plot, entries.column("input"), drawn, reasons)
         note(f"Wrote {plot}.")

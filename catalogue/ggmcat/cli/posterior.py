@@ -18,11 +18,11 @@ from ggmcat.cli.data_options import (
 from ggmcat.cli.options import Db, OutputFormat, Plot, Seed, WorkerCount, progress_bar
 from ggmcat.io.files import check_output
 from ggmcat.io.output import Format, note, print_json, print_rows, say
-from ggmcat.io.plots.canvas import PLOT_SUFFIXES
 from ggmcat.io.rows import Rows
+from ggmcat.report.plots.canvas import PLOT_SUFFIXES
 
 if TYPE_CHECKING:
-    from ggmcat.analyses.posterior import Posterior
+    from ggmcat.analyses.posterior.pipeline import Posterior
 
 
 def posterior(
@@ -51,7 +51,7 @@ def posterior(
 
     Example: ggmcat posterior data.csv --columns a,b,c,d --plot edges.png
     """
-    from ggmcat.analyses.posterior import posterior as run
+    from ggmcat.analyses.posterior.pipeline import posterior as run
     from ggmcat.store.identity import catalogue_path
 
     check_output(plot, data, catalogue_path(db), suffixes=PLOT_SUFFIXES)
@@ -75,9 +75,7 @@ def posterior(
     for remark in result.notes:
         note(remark)
     if plot:
-        from ggmcat.io.plots.posterior import plot_posterior
-
-        plot_posterior(result, plot)
+        result.plot(plot)
     if format == Format.json:
         print_json(result.to_dict())
     elif format == Format.csv:

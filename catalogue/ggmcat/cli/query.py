@@ -6,9 +6,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ggmcat.cli.options import Db, OutputFormat
-from ggmcat.errors import GgmcatError
 from ggmcat.io.files import check_output, read_text
 from ggmcat.io.output import GRAPH6_SUFFIXES, ROW_SUFFIXES, Format, note, print_rows, write_rows
+from ggmcat.runtime.errors import GgmcatError
 
 
 def query(

@@ -31,14 +31,14 @@ def reproduce(
     """
     written = []
     if paper != Paper.wishart:
-        from ggmcat.analyses.reproduce_mlt import reproduce_mlt
+        from ggmcat.report.reproduction import reproduce_mlt
 
         with progress_bar() as progress:
             written += reproduce_mlt(
                 out, trials=trials, seed=seed, workers=workers, catalogue=db, progress=progress
             )
     if paper != Paper.mlt:
-        from ggmcat.analyses.reproduce_wishart import reproduce_wishart
+        from ggmcat.report.reproduction import reproduce_wishart
 
         written += reproduce_wishart(out, seed=seed)
     print_rows(Rows(["written"], [(str(path),) for path in written]), format)

@@ -7,11 +7,11 @@ from typing import Annotated, Any
 from typer import Option
 
 from ggmcat.cli.options import Db, OutputFormat, Plot, Scheduler, WorkerCount, progress_bar
-from ggmcat.errors import GgmcatError
 from ggmcat.io.files import check_output
 from ggmcat.io.output import ROW_SUFFIXES, TABLE_ROWS, Format, note, print_rows, say, write_rows
-from ggmcat.io.plots.canvas import PLOT_SUFFIXES
 from ggmcat.io.rows import Rows
+from ggmcat.report.plots.canvas import PLOT_SUFFIXES
+from ggmcat.runtime.errors import GgmcatError
 
 _SUMMARY_PENALTIES = 7
 
@@ -95,7 +95,7 @@ def simulate(
         result = analysis.stored_simulation(source, run)
     else:
         if covariance:
-            from ggmcat.io.tables import read_matrix
+            from ggmcat.io.tables.variables import read_matrix
 
             settings["covariance"] = read_matrix(covariance).values
         with progress_bar() as progress:

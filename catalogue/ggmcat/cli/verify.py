@@ -5,9 +5,9 @@ from typing import Annotated
 from typer import Option
 
 from ggmcat.cli.options import Db, OutputFormat, Seed, progress_bar
-from ggmcat.errors import GgmcatError
 from ggmcat.io.output import Format, print_rows
 from ggmcat.io.rows import Rows
+from ggmcat.runtime.errors import GgmcatError
 
 
 def verify(

@@ -7,9 +7,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ggmcat.cli.options import OutputFormat, Seed
-from ggmcat.io.answers import graph_size
 from ggmcat.io.output import Format, note, print_json, print_rows, say
 from ggmcat.io.rows import Rows
+from ggmcat.report.lookup import graph_size
 
 _ROUGH = 1.0
 
@@ -49,8 +49,8 @@ def wishart(
     Example: ggmcat wishart C5 --delta 3.5
     """
     from ggmcat.graphs.convert import read_graph
-    from ggmcat.wishart.arguments import rows_by_label
     from ggmcat.wishart.constant import log_constant
+    from ggmcat.wishart.inputs import rows_by_label
 
     reading = read_graph(graph)
     (parsed,) = reading.graphs()
@@ -58,7 +58,7 @@ def wishart(
     if scale is not None:
         import pandas as pd
 
-        from ggmcat.io.tables import read_matrix
+        from ggmcat.io.tables.variables import read_matrix
 
         read = read_matrix(scale)
         matrix = pd.DataFrame(read.values, columns=read.names)

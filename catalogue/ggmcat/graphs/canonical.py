@@ -14,7 +14,7 @@ import pynauty
 from ggmcat.graphs.graph import Graph
 
 if TYPE_CHECKING:
-    from ggmcat.arrays import Ints
+    from ggmcat.runtime.arrays import Ints
 
 # A row of a certificate is then one machine word, and nauty has no slow cases.
 MAX_CANONICAL_VERTICES = 64

@@ -8,10 +8,10 @@ from itertools import groupby
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from ggmcat.errors import GgmcatError
 from ggmcat.graphs.graph import Graph, checked_order
 from ggmcat.graphs.parse import loop_error, parse_graph, parse_many
 from ggmcat.graphs.reading import Reading
+from ggmcat.runtime.errors import GgmcatError
 
 if TYPE_CHECKING:
     import networkx as nx

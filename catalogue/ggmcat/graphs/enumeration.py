@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ggmcat.arrays import Ints
 from ggmcat.graphs.canonical import canonical_codes, symmetries
 from ggmcat.graphs.graph6 import pair_count
 from ggmcat.graphs.packed import rows_of
+from ggmcat.runtime.arrays import Ints
 
 _PARENTS_A_PIECE = 1000
 _GRAPHS_A_PIECE = 20_000

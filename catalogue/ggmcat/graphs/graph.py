@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from ggmcat.errors import GgmcatError
 from ggmcat.graphs import graph6
+from ggmcat.runtime.errors import GgmcatError
 
 if TYPE_CHECKING:
     import networkx as nx
 
-    from ggmcat.arrays import Bools
+    from ggmcat.runtime.arrays import Bools
 
 MAX_VERTICES = 5000
 

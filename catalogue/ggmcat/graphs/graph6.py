@@ -7,7 +7,7 @@ convert a whole list of graphs in one call.
 import binascii
 from collections.abc import Iterator, Sequence
 
-from ggmcat.errors import GgmcatError
+from ggmcat.runtime.errors import GgmcatError
 
 _BASE64 = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 _ALPHABET = bytes(range(63, 127))

@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from ggmcat.arrays import Bools, Floats
-from ggmcat.errors import GgmcatError, quoted
 from ggmcat.graphs.graph import checked_order
 from ggmcat.graphs.packed import codes_of_adjacency
 from ggmcat.graphs.parse import loop_error
 from ggmcat.graphs.reading import Reading
+from ggmcat.runtime.arrays import Bools, Floats
+from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.wording import quoted
 
 # A printed or inverted matrix is symmetric to about this much, on the scale of correlations.
 _ASYMMETRY = 1e-5

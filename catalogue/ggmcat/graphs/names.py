@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from itertools import pairwise
 
-from ggmcat.errors import GgmcatError
 from ggmcat.graphs.canonical import canonical
 from ggmcat.graphs.graph import Graph, checked_order
+from ggmcat.runtime.errors import GgmcatError
 
 # Each is written as walks, one digit a vertex.
 WELL_KNOWN = {

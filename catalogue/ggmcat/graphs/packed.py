@@ -4,8 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from ggmcat.arrays import Bools, Ints
 from ggmcat.graphs.graph6 import pair_count
+from ggmcat.runtime.arrays import Bools, Ints
 
 
 def rows_of(order: int, codes: Ints) -> Ints:

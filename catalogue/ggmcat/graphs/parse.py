@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import groupby, pairwise
 
-from ggmcat.errors import GgmcatError, quoted
 from ggmcat.graphs import graph6
 from ggmcat.graphs.graph import Graph, checked_order
 from ggmcat.graphs.names import WELL_KNOWN, named_graph
 from ggmcat.graphs.reading import Reading
+from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.wording import quoted
 
 _FILE_NAME = re.compile(r"(?i)[^,]*\.(csv|tsv|txt|dat|g6|s6|edges|edgelist|xlsx?|parquet|json)")
 

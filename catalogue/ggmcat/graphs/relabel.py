@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ggmcat.arrays import Ints
 from ggmcat.graphs.bits import lowest, popcount
 from ggmcat.graphs.canonical import canonical_codes
-from ggmcat.jit import jit
+from ggmcat.runtime.arrays import Ints
+from ggmcat.runtime.jit import jit
 
 _MOST_REMEMBERED = 400_000  # of one order; there are 274,668 classes on 9 vertices
 _memos: dict[int, dict[int, int]] = {}
@@ -34,7 +34,7 @@ def _remembered_codes(order: int, codes: list[int]) -> Ints:
     return np.fromiter(map(memo.get, codes), np.int64, len(codes))
 
 
-@jit(_nrt=False)
+@jit(allocates=False)
 def _codes_by_degree(rows: Ints, codes: Ints, key: Ints, ranked: Ints) -> None:
     """Each graph's code, with its vertices sorted by their degrees and their neighbours'."""
     order = rows.shape[1]

@@ -1,1 +1,4 @@
-"""What is known of a graph: thresholds, rigidity and structure."""
+"""The catalogue's columns: what each means, and how it is computed for a batch of graphs.
+
+Other packages may import: `batch`, `columns`, `large`.
+"""

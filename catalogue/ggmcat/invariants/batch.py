@@ -7,8 +7,8 @@ from ggmcat.graphs.packed import rows_of
 from ggmcat.invariants import subsets
 from ggmcat.invariants.distances import distances
 from ggmcat.invariants.elimination import best_covers
-from ggmcat.invariants.rigidity import kcore_bounds, rigidity_columns
-from ggmcat.invariants.thresholds import exact_thresholds
+from ggmcat.thresholds.exact import exact_thresholds
+from ggmcat.thresholds.rigidity import kcore_bounds, rigidity_columns
 
 MAX_BATCH_VERTICES = 10
 

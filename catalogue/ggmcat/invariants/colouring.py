@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ggmcat.arrays import Ints
-from ggmcat.jit import jit
+from ggmcat.runtime.arrays import Ints
+from ggmcat.runtime.jit import jit
 
 
 def chromatic_numbers(rows: Ints, clique_numbers: Ints) -> Ints:
@@ -13,7 +13,7 @@ def chromatic_numbers(rows: Ints, clique_numbers: Ints) -> Ints:
     return colours
 
 
-@jit(_nrt=False)
+@jit(allocates=False)
 def _raise_until_colourable(rows: Ints, colours: Ints, classes: Ints, colour_of: Ints) -> None:
     order = rows.shape[1]
     for graph in range(len(rows)):

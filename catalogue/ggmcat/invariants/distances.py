@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggmcat.arrays import Ints
+from ggmcat.runtime.arrays import Ints
 
 
 class Distances(NamedTuple):

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggmcat.arrays import Ints
 from ggmcat.graphs.bits import lowest, popcount
-from ggmcat.jit import jit
+from ggmcat.runtime.arrays import Ints
+from ggmcat.runtime.jit import jit
 
 _LANES = 64  # graphs in the innermost loops, which the compiler turns into vector instructions
 
@@ -38,7 +38,7 @@ def best_covers(neighbours: Ints) -> Covers:
     return Covers(widths.ravel()[:count], sizes.ravel()[:count])
 
 
-@jit(_nrt=False)
+@jit(allocates=False)
 def _eliminate_each_set(left: Ints) -> None:
     """Fill `left[gone, v]`: the neighbours of v once the set `gone` is eliminated."""
     for gone in range(1, len(left) - 1):
@@ -53,7 +53,7 @@ def _eliminate_each_set(left: Ints) -> None:
                     after[lane] = (joined if own[lane] & bit else own[lane]) & others
 
 
-@jit(_nrt=False)
+@jit(allocates=False)
 def _best_orders(left: Ints, width: Ints, size: Ints) -> None:
     """For each set, the least largest degree and the least sum of degrees that eliminate it."""
     for gone in range(1, len(left)):

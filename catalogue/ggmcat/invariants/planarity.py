@@ -7,9 +7,9 @@ other's lowest are on one side, opposite to the other's. Sets of back edges are 
 
 import numpy as np
 
-from ggmcat.arrays import Bools, Ints
 from ggmcat.graphs.bits import lowest
-from ggmcat.jit import jit
+from ggmcat.runtime.arrays import Bools, Ints
+from ggmcat.runtime.jit import jit
 
 
 def are_planar(rows: Ints, edges: Ints) -> Bools:
@@ -20,13 +20,13 @@ def are_planar(rows: Ints, edges: Ints) -> Bools:
     return planar
 
 
-@jit(_nrt=False)
+@jit(allocates=False)
 def _test_each(rows: Ints, planar: Bools, scratch: Ints, groups: Ints) -> None:
     for graph in range(len(rows)):
         planar[graph] = planar[graph] and _is_planar(rows[graph], scratch, groups)
 
 
-@jit(_nrt=False, no_cpython_wrapper=True)
+@jit(allocates=False, internal=True)
 def _is_planar(rows: Ints, scratch: Ints, groups: Ints) -> bool:
     # By depth: the search's path, the back edges that return below it, and its first branch.
     path, below, first_branch = scratch[0], scratch[1], scratch[2]
@@ -65,7 +65,7 @@ def _is_planar(rows: Ints, scratch: Ints, groups: Ints) -> bool:
     return True
 
 
-@jit(_nrt=False, no_cpython_wrapper=True)
+@jit(allocates=False, internal=True)
 def _above_lowest(edges: int, others: int, below: Ints) -> int:
     """Those of `edges` that return strictly higher than the lowest of `others`."""
     depth = 1
@@ -74,7 +74,7 @@ def _above_lowest(edges: int, others: int, below: Ints) -> int:
     return edges & ~below[depth]
 
 
-@jit(_nrt=False, no_cpython_wrapper=True)
+@jit(allocates=False, internal=True)
 def _oppose(left: int, right: int, groups: Ints, count: int) -> int:
     """Add a pair of opposite sets to the disjoint `groups`. The new count, or −1 for a clash."""
     if not left | right:

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from ggmcat.arrays import Bools, Ints
 from ggmcat.graphs.graph import members
+from ggmcat.runtime.arrays import Bools, Ints
 
 
 def edge_table(neighbours: Ints) -> Ints:

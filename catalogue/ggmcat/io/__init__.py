@@ -1,1 +1,4 @@
-"""Reading tables and graph files, and writing results."""
+"""Bytes in and out: tables, graph files, exported rows and the terminal. It holds no statistics.
+
+Other packages may import: `duck`, `files`, `graph_files`, `output`, `progress`, `rows`, `tables`.
+"""

@@ -8,7 +8,7 @@ from tempfile import gettempdir
 
 import duckdb
 
-from ggmcat.errors import GgmcatError
+from ggmcat.runtime.errors import GgmcatError
 
 Connection = duckdb.DuckDBPyConnection
 

@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ggmcat.errors import GgmcatError, quoted
 from ggmcat.graphs.graph import Graph
 from ggmcat.graphs.parse import graph_of_walks, parse_walks, without_loops
+from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.wording import quoted
 
 Lines = dict[int, str]
 """The lines that hold something, by their numbers."""

@@ -5,9 +5,9 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ggmcat.errors import GgmcatError
 from ggmcat.io.duck import identifier, literal, plain_errors
 from ggmcat.io.rows import Rows
+from ggmcat.runtime.errors import GgmcatError
 
 _OPTIONS = {
     "csv": "FORMAT csv, HEADER",

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ggmcat.errors import GgmcatError
+from ggmcat.runtime.errors import GgmcatError
 
 PathLike = str | os.PathLike[str]
 

@@ -8,7 +8,6 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from ggmcat.errors import GgmcatError
 from ggmcat.graphs.convert import TOLERANCE
 from ggmcat.graphs.parse import (
     parse_graph6,
@@ -18,6 +17,7 @@ from ggmcat.graphs.parse import (
 from ggmcat.graphs.reading import Reading
 from ggmcat.io.edge_lists import Fields, Lines, edge_header, read_edge_list
 from ggmcat.io.files import PARQUET_SUFFIXES, WORKBOOK_SUFFIXES, PathLike, read_text, source_name
+from ggmcat.runtime.errors import GgmcatError
 
 _GRAPH6_SUFFIXES = (".g6", ".s6", ".graph6", ".sparse6")
 _NUMBER = re.compile(r"(?i)[-+−]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|nan?|-?inf|true|false")
@@ -116,7 +116,7 @@ def _is_matrix(fields: Fields, source: str) -> bool:
 
 def _matrix(path: PathLike, text: str | None, tolerance: float) -> Reading:
     from ggmcat.graphs.matrices import read_matrices
-    from ggmcat.io.tables import parse_matrix, read_matrix
+    from ggmcat.io.tables.variables import parse_matrix, read_matrix
 
     matrix = read_matrix(path) if text is None else parse_matrix(text, source_name(path))
     try:

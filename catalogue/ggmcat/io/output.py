@@ -1,7 +1,6 @@
 """Printing and writing results. Users' text stays text."""
 
 import json
-import math
 import re
 import shutil
 import sys
@@ -13,6 +12,7 @@ from typing import Any, TextIO
 
 from ggmcat.io.files import PathLike, atomic, check_output
 from ggmcat.io.rows import Rows
+from ggmcat.runtime.plain import plain
 
 ROW_SUFFIXES = (".csv", ".json", ".parquet")
 GRAPH6_SUFFIXES = (".g6", ".graph6")
@@ -63,7 +63,7 @@ def print_rows(rows: Rows, format: Format, limit: int | None = TABLE_ROWS) -> No
 def print_json(value: dict[str, Any] | list[Any]) -> None:
     """Print nested values, with an item or a key a line. NaN and infinity become null."""
     encode = partial(json.dumps, ensure_ascii=False)
-    value = _plain(value)
+    value = plain(value)
     if isinstance(value, dict):
         brackets, lines = "{}", [encode({key: item})[1:-1] for key, item in value.items()]
     else:
@@ -78,10 +78,6 @@ def write_rows(rows: Rows, path: PathLike) -> None:
     check_output(path, suffixes=ROW_SUFFIXES + GRAPH6_SUFFIXES)
     with atomic(path) as temporary:
         export(rows, temporary, temporary.suffix.lower()[1:])
-
-
-def counted(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
 def shown(value: Any) -> str:
@@ -135,13 +131,3 @@ def _print_table(columns: Sequence[str], records: Sequence[Sequence[Any]]) -> No
         if part is not parts[0]:
             console.line()
         console.print(table)
-
-
-def _plain(value: Any) -> Any:
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(_plain, value))
-    return None if isinstance(value, float) and not math.isfinite(value) else value

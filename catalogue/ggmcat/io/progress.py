@@ -11,7 +11,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeRemaini
 from rich.progress import Progress as Bar
 
 from ggmcat.io.output import note
-from ggmcat.workers import Progress
+from ggmcat.runtime.workers import Progress
 
 _SECONDS_BETWEEN_LINES = 10
 

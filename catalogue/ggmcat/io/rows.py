@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from ggmcat.errors import GgmcatError, quoted
 from ggmcat.io.duck import Connection, connect, infer_types_exactly, plain_errors
+from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.wording import quoted
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -1,1 +1,4 @@
-"""The catalogue file and stored runs."""
+"""The catalogue file (schema, build, lookup, SQL, verify) and the files of stored runs.
+
+Other packages may import: `build`, `catalogue`, `identity`, `lookup`, `runs`, `sql`, `verify`.
+"""

@@ -12,18 +12,18 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-import ggmcat
-from ggmcat.errors import GgmcatError
 from ggmcat.graphs.graph6 import pair_count
 from ggmcat.invariants.batch import MAX_BATCH_VERTICES
 from ggmcat.io.duck import Connection, connect, literal, plain_errors
 from ggmcat.io.output import note
-from ggmcat.jit import source_digest
+from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.jit import source_digest
+from ggmcat.runtime.version import __version__
+from ggmcat.runtime.workers import Progress, Workers, no_progress
 from ggmcat.store import fill
 from ggmcat.store.identity import FORMAT_VERSION, STORAGE, Info, attach, attach_catalogue, labelling
 from ggmcat.store.schema import metadata
 from ggmcat.store.swap import swap_in
-from ggmcat.workers import Progress, Workers, no_progress
 
 DEFAULT_VERTICES = 9
 DEFAULT_WISHART_VERTICES = 6
@@ -124,7 +124,7 @@ def _wanted(old: Info | None, vertices: int | None, wishart: int | None, force: 
             f"The catalogue already goes up to {had[0]} vertices, and {had[1]} for G-Wishart "
             "constants. Add --force to swap it for a smaller one."
         )
-    return Info(FORMAT_VERSION, labelling(), vertices, wishart, ggmcat.__version__)
+    return Info(FORMAT_VERSION, labelling(), vertices, wishart, __version__)
 
 
 @contextmanager

@@ -7,23 +7,23 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from ggmcat.errors import GgmcatError
 from ggmcat.graphs.canonical import canonical
 from ggmcat.graphs.convert import TOLERANCE, GraphLike, as_graph, read_graph, read_graphs
 from ggmcat.graphs.graph import Graph
-from ggmcat.invariants.threshold import Bounds, Effort, UndecidedThreshold
 from ggmcat.io.duck import Connection, connect, plain_errors
 from ggmcat.io.files import PathLike
 from ggmcat.io.output import note
 from ggmcat.io.rows import Rows
+from ggmcat.runtime.errors import GgmcatError
 from ggmcat.store import identity
 from ggmcat.store.lookup import Entries, Entry, look_up
 from ggmcat.store.sql import Parameters, run_query
+from ggmcat.thresholds.bounds import Bounds, Effort, UndecidedThreshold
 
 if TYPE_CHECKING:
     from sqlalchemy import Engine
 
-    from ggmcat.store.thresholds import Thresholds
+    from ggmcat.store.mlt_index import Thresholds
 
 _MOST_VERTICES_IN_MEMORY = 9  # for one graph at a time; the next level takes seconds to load
 
@@ -76,13 +76,13 @@ class Catalogue:
         """Bounds on the MLT of a graph of any size."""
         if (threshold := self.catalogued_mlt(graph)) is not None:
             return Bounds(threshold, threshold)
-        from ggmcat.invariants.bounds import mlt_bounds
+        from ggmcat.thresholds.any_size import mlt_bounds
 
         return mlt_bounds(graph, self.catalogued_mlt, effort)
 
     def explain(self, graph: GraphLike) -> Bounds:
         """Bounds on the MLT, each with its reason in the graph's own labels."""
-        from ggmcat.invariants.explain import explain
+        from ggmcat.thresholds.explain import explain
 
         return explain(as_graph(graph), self.catalogued_mlt)
 
@@ -98,7 +98,7 @@ class Catalogue:
     def thresholds(self, order: int) -> Thresholds:
         """The MLT of every graph of one order, loaded once."""
         if order not in self._thresholds:
-            from ggmcat.store.thresholds import load_thresholds
+            from ggmcat.store.mlt_index import load_thresholds
 
             self._thresholds[order] = load_thresholds(self.cursor(), order)
         return self._thresholds[order]

@@ -13,11 +13,11 @@ from ggmcat.invariants.batch import Batch
 from ggmcat.invariants.columns import column_values
 from ggmcat.io.duck import Connection
 from ggmcat.io.files import move_into_place
+from ggmcat.runtime.workers import Progress, Workers
 from ggmcat.store.bulk import Columns, insert
 from ggmcat.store.schema import graphs, metadata
 from ggmcat.store.wishart_tables import wishart_rows
 from ggmcat.store.witnesses import witness_columns, witnesses
-from ggmcat.workers import Progress, Workers
 
 GRAPH_TABLES = [graphs.name, witnesses.name]
 WISHART_TABLES = [name for name in metadata.tables if name.startswith(("wishart", "iris"))]

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import duckdb
 
-from ggmcat.errors import GgmcatError
 from ggmcat.graphs.canonical import canonical
 from ggmcat.graphs.graph import Graph
 from ggmcat.graphs.graph6 import pair_count
 from ggmcat.io.duck import Connection, DamagedFile, literal, plain_errors
 from ggmcat.io.files import PathLike
+from ggmcat.runtime.errors import GgmcatError
 
 FORMAT_VERSION = 1
 STORAGE = "STORAGE_VERSION 'v1.2.0'"  # so that any client from DuckDB 1.2 on opens a new file

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ggmcat.arrays import Ints
-from ggmcat.errors import GgmcatError
 from ggmcat.graphs import graph6
 from ggmcat.io.duck import Connection, connect, plain_errors
 from ggmcat.io.files import PathLike
+from ggmcat.runtime.arrays import Ints
+from ggmcat.runtime.errors import GgmcatError
 from ggmcat.store.identity import STORAGE, attach
 
 FORMAT_VERSION = 1

@@ -8,9 +8,9 @@ from typing import Any
 
 from duckdb import BinderException, CatalogException, StatementType
 
-from ggmcat.errors import GgmcatError
 from ggmcat.io.duck import Connection, plain_errors
 from ggmcat.io.rows import SqlRows
+from ggmcat.runtime.errors import GgmcatError
 
 Parameters = Sequence[Any] | Mapping[str, Any] | None
 

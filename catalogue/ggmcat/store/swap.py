@@ -4,9 +4,9 @@ import shutil
 from contextlib import closing
 from pathlib import Path
 
-from ggmcat.errors import GgmcatError
 from ggmcat.io.duck import Connection, connect, plain_errors
 from ggmcat.io.files import move_into_place
+from ggmcat.runtime.errors import GgmcatError
 from ggmcat.store.fill import create_tables
 from ggmcat.store.identity import attach, attach_catalogue
 from ggmcat.store.schema import metadata

@@ -11,9 +11,9 @@ from ggmcat.graphs.enumeration import described
 from ggmcat.graphs.graph import Graph
 from ggmcat.invariants.batch import MAX_BATCH_VERTICES, Batch
 from ggmcat.invariants.columns import column_values
-from ggmcat.invariants.threshold import Bounds
 from ggmcat.io.duck import Connection, infer_types_exactly
 from ggmcat.store.bulk import insert
+from ggmcat.thresholds.bounds import Bounds
 
 _GRAPHS_A_BATCH = 4096
 

@@ -9,13 +9,13 @@ import numpy as np
 from ggmcat.graphs.canonical import canonical
 from ggmcat.graphs.convert import as_graph
 from ggmcat.graphs.graph6 import pair_count
-from ggmcat.invariants.floating import algorithm_1
 from ggmcat.invariants.large import networkx_columns
-from ggmcat.invariants.threshold import GCR_IS_MLT_VERTICES
 from ggmcat.io.duck import plain_errors
+from ggmcat.runtime.workers import Progress, no_progress
 from ggmcat.store.catalogue import Catalogue
 from ggmcat.store.witnesses import check_witnesses
-from ggmcat.workers import Progress, no_progress
+from ggmcat.thresholds.bounds import GCR_IS_MLT_VERTICES
+from ggmcat.thresholds.floating import algorithm_1
 
 SAMPLE = 2000
 

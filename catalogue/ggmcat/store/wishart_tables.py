@@ -8,17 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Column, Double, Integer, String, Table
 
-from ggmcat.arrays import Ints
+from ggmcat.data import iris
 from ggmcat.graphs.canonical import canonical, canonical_codes
 from ggmcat.graphs.enumeration import graph_classes
 from ggmcat.graphs.graph import Graph
 from ggmcat.graphs.packed import rows_of
-from ggmcat.io import iris
+from ggmcat.runtime.arrays import Ints
+from ggmcat.runtime.workers import Progress, Workers
 from ggmcat.store.schema import metadata
 from ggmcat.wishart import log_constant, ratio_approximation
 from ggmcat.wishart.labelled import pair_bits
 from ggmcat.wishart.priors import Priors, prior_constants
-from ggmcat.workers import Progress, Workers
 
 DELTA = iris.PRIOR_DELTA
 

@@ -11,10 +11,10 @@ from sqlalchemy import Column, String, Table
 from ggmcat.graphs.graph import Graph
 from ggmcat.graphs.graph6 import decode, pair_count
 from ggmcat.graphs.packed import rows_of
-from ggmcat.invariants.threshold import GCR_IS_MLT_RANK, GCR_IS_MLT_VERTICES
-from ggmcat.invariants.thresholds import Witness, exact_thresholds
-from ggmcat.invariants.witness import is_witness
 from ggmcat.store.schema import metadata
+from ggmcat.thresholds.bounds import GCR_IS_MLT_RANK, GCR_IS_MLT_VERTICES
+from ggmcat.thresholds.exact import Witness, exact_thresholds
+from ggmcat.thresholds.witness import is_witness
 
 if TYPE_CHECKING:
     from ggmcat.store.catalogue import Catalogue

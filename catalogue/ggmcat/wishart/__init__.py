@@ -1,4 +1,8 @@
-"""G-Wishart normalising constants, exact and approximate."""
+"""G-Wishart normalising constants, exact and approximate.
+
+Other packages may import the names below, and: `constant`, `estimate`, `graph_sum`, `inputs`,
+`labelled`, `priors`.
+"""
 
 from ggmcat.wishart.constant import log_constant
 from ggmcat.wishart.estimate import LogConstant

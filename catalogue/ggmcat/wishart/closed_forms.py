@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ggmcat.arrays import Floats
+from ggmcat.runtime.arrays import Floats
 
 
 def log_complete_prior(order: int, delta: float) -> float:

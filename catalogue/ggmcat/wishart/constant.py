@@ -8,16 +8,17 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ggmcat.arguments import whole_number
-from ggmcat.arrays import Floats
-from ggmcat.errors import GgmcatError, quoted
-from ggmcat.estimation.checks import correlation
 from ggmcat.graphs.convert import GraphLike
 from ggmcat.graphs.graph import Graph
-from ggmcat.wishart.arguments import checked_problem
-from ggmcat.wishart.completion import completed
+from ggmcat.likelihood.covariance import correlation
+from ggmcat.runtime.arguments import whole_number
+from ggmcat.runtime.arrays import Floats
+from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.wording import quoted
+from ggmcat.wishart.completed_scale import completed
 from ggmcat.wishart.estimate import LogConstant, rounding
 from ggmcat.wishart.expansion import correction_term, roverato_term
+from ggmcat.wishart.inputs import checked_problem
 from ggmcat.wishart.primes import best_estimate, over_primes, sampled_estimate
 
 MAX_EXPANSION_SIZES = {"roverato": (150, 800), "corrected": (60, 250)}

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ggmcat.arrays import Floats
-from ggmcat.errors import GgmcatError
+from ggmcat.runtime.arrays import Floats
+from ggmcat.runtime.errors import GgmcatError
 from ggmcat.wishart.closed_forms import log_complete_prior
 
 CLOSED_FORM = "closed-form"

@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from ggmcat.arrays import Floats
 from ggmcat.graphs.graph import Graph
+from ggmcat.runtime.arrays import Floats
 from ggmcat.wishart.closed_forms import log_dets, lower_factors
 
 

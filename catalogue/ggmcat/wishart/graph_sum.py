@@ -11,17 +11,17 @@ from functools import partial
 
 import numpy as np
 
-from ggmcat.arrays import Floats, Ints
-from ggmcat.estimation.checks import correlation
 from ggmcat.graphs.enumeration import graph_classes
 from ggmcat.graphs.graph import Graph
-from ggmcat.wishart import fourier
-from ggmcat.wishart.cover import Cover, chordal_cover
+from ggmcat.likelihood.covariance import correlation
+from ggmcat.runtime.arrays import Floats, Ints
+from ggmcat.runtime.workers import Progress, Workers
 from ggmcat.wishart.estimate import rounding
-from ggmcat.wishart.integrand import Integrand
+from ggmcat.wishart.integration import fourier
+from ggmcat.wishart.integration.cover import Cover, chordal_cover
+from ggmcat.wishart.integration.integrand import Integrand
 from ggmcat.wishart.labelled import LabelledGraphs, pair_bits, relative
 from ggmcat.wishart.priors import Priors
-from ggmcat.workers import Progress, Workers
 
 MAX_ORDER = 7
 

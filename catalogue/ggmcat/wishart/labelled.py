@@ -11,10 +11,10 @@ from typing import Self
 
 import numpy as np
 
-from ggmcat.arrays import Floats, Ints
 from ggmcat.graphs.decomposition import prime_components
 from ggmcat.graphs.enumeration import graph_classes
 from ggmcat.graphs.graph import Graph
+from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.wishart.closed_forms import log_complete, log_complete_prior
 from ggmcat.wishart.primes import is_complete
 

@@ -9,18 +9,18 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ggmcat.arguments import whole_number
-from ggmcat.arrays import Floats
-from ggmcat.errors import GgmcatError
-from ggmcat.estimation import mle
 from ggmcat.graphs.convert import GraphLike
 from ggmcat.graphs.decomposition import prime_components
-from ggmcat.wishart import monte_carlo
-from ggmcat.wishart.arguments import checked_delta, checked_problem
+from ggmcat.likelihood import mle
+from ggmcat.runtime.arguments import whole_number
+from ggmcat.runtime.arrays import Floats
+from ggmcat.runtime.errors import GgmcatError
 from ggmcat.wishart.closed_forms import log_gamma_step
 from ggmcat.wishart.constant import log_constant
-from ggmcat.wishart.cover import chordal_cover
 from ggmcat.wishart.expansion import free_entries
+from ggmcat.wishart.inputs import checked_delta, checked_problem
+from ggmcat.wishart.integration import monte_carlo
+from ggmcat.wishart.integration.cover import chordal_cover
 from ggmcat.wishart.primes import is_complete
 
 MAX_ISSERLIS_ENTRIES = 5000

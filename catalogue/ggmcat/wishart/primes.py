@@ -5,15 +5,15 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ggmcat.arrays import Floats
 from ggmcat.graphs.decomposition import prime_components
 from ggmcat.graphs.graph import Graph
-from ggmcat.wishart import fourier, monte_carlo
+from ggmcat.runtime.arrays import Floats
 from ggmcat.wishart.closed_forms import log_complete
-from ggmcat.wishart.completion import completed
-from ggmcat.wishart.cover import Cover, chordal_cover
+from ggmcat.wishart.completed_scale import completed
 from ggmcat.wishart.estimate import CLOSED_FORM, LogConstant, determinant_rounding, product
-from ggmcat.wishart.integrand import Integrand
+from ggmcat.wishart.integration import fourier, monte_carlo
+from ggmcat.wishart.integration.cover import Cover, chordal_cover
+from ggmcat.wishart.integration.integrand import Integrand
 
 PrimeMethod = Callable[[Graph, float, Floats], LogConstant]
 """From a prime graph that is not complete, δ and a correlation matrix, to their constant."""

@@ -5,14 +5,14 @@ from functools import partial
 
 import numpy as np
 
-from ggmcat.arrays import Ints
 from ggmcat.graphs.canonical import canonical
 from ggmcat.graphs.decomposition import prime_components
 from ggmcat.graphs.enumeration import graph_classes
 from ggmcat.graphs.graph import Graph
+from ggmcat.runtime.arrays import Ints
+from ggmcat.runtime.workers import Progress, Workers
 from ggmcat.wishart.estimate import LogConstant, rounding
 from ggmcat.wishart.primes import PrimeMethod, best_estimate, over_primes
-from ggmcat.workers import Progress, Workers
 
 Priors = dict[Graph, LogConstant]
 """By canonical graph."""

@@ -1,1 +1,0 @@
-"""Graphical lasso, PD-completion and the maximum likelihood estimate."""

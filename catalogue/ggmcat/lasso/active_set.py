@@ -1,0 +1,306 @@
+"""Graphical lasso by cliques: an active-set method for small problems.
+
+Given the graph and its signs, W is known on the edges and has the largest determinant that this
+allows. On a chordal graph that is a closed form: regress each vertex on its parents. On any other
+graph the few added edges of a chordal cover are unknown too, and Newton's method finds them.
+A feasible point moves towards that W. If it meets a bound the pair becomes an edge, and if it
+arrives with a wrong sign in K the edge goes, so log det W never falls.
+"""
+
+import math
+import threading
+from typing import Any
+
+import numpy as np
+
+from ggmcat.graphs.bits import lowest, popcount
+from ggmcat.lasso.clique_layout import COVER, MAX_FILL, MAX_ORDER, triangulate
+from ggmcat.lasso.optimality import TOLERANCE
+from ggmcat.likelihood.cholesky import cholesky, solve
+from ggmcat.runtime.arrays import Floats
+from ggmcat.runtime.jit import jit
+
+Cliques = Any
+"""A record of type CLIQUES: a cover, the problem, the estimate so far and room to work."""
+
+_MATRIX = (np.float64, (MAX_ORDER, MAX_ORDER))
+CLIQUES = np.dtype(
+    [
+        ("cover", COVER),
+        ("S", *_MATRIX),
+        ("unit", np.float64, MAX_ORDER),  # 1/√S_ii
+        ("first_edge", np.float64),  # the largest |S_ij|, below which the graph has an edge
+        ("Z", *_MATRIX),  # the feasible point, as (W − S)/α: ±1 on the edges, at any smaller α too
+        ("W", *_MATRIX),
+        ("K", *_MATRIX),  # only K[v, v] and K[v, parent of v]
+        # Member r of a clique, regressed on the members before it: (−β, 1) and 1/variance.
+        ("innovation", np.float64, (MAX_ORDER, MAX_ORDER, MAX_ORDER)),
+        ("weight", *_MATRIX),
+        ("place", np.uint8, MAX_ORDER),
+        ("inside", np.uint8, MAX_FILL),
+        ("slope", np.float64, MAX_FILL),
+        ("step", np.float64, MAX_FILL),
+        ("hessian", np.float64, (MAX_FILL, MAX_FILL)),
+    ],
+    align=True,
+)
+
+_MAX_NEWTON_STEPS = 50
+_LEAST_VARIANCE = 1e-8  # a smaller share left by a regression is mostly rounding
+_ROUNDING = 1e-15
+
+_kernel = jit(allocates=False, arithmetic="fused")
+_inlined = jit(allocates=False, arithmetic="fused", inline=True)
+_local = threading.local()
+
+
+def suits(order: int, penalties: int) -> bool:
+    """Whether this method is the faster. It adds one edge at a time, which a long path repays."""
+    return order <= 10 or order <= min(penalties, MAX_ORDER)
+
+
+def workspace() -> Cliques:
+    """This thread's record, in an array of one. `innovation` stays zero above its diagonals."""
+    if not hasattr(_local, "room"):
+        _local.room = np.zeros(1, CLIQUES)
+    return _local.room
+
+
+@_kernel
+def begin(state: Cliques, S: Floats, alpha: float) -> None:
+    """Start on the path of S, at or above its first penalty."""
+    state.cover.order, state.first_edge = len(S), 0.0
+    for i in range(len(S)):
+        state.unit[i] = 1.0 / math.sqrt(S[i, i])
+        state.K[i, i] = 1.0 / S[i, i]
+        for j in range(len(S)):
+            state.S[i, j] = S[i, j]
+            state.W[i, j] = S[i, j] if i == j else 0.0
+            state.first_edge = max(state.first_edge, abs(S[i, j] - state.W[i, j]))
+    # Soft thresholding is a close guess, but only the empty graph is sure to give a definite W.
+    if not (_threshold(state, min(alpha, state.first_edge)) and advance(state, alpha)):
+        _threshold(state, state.first_edge)
+
+
+@_kernel
+def _threshold(state: Cliques, level: float) -> bool:
+    """Take the pairs with |S_ij| > level as the graph, and W as near to zero as it may be."""
+    for i in range(state.cover.order):
+        state.cover.edges[i] = 0
+        for j in range(state.cover.order):
+            state.Z[i, j] = min(max(-state.S[i, j] / level, -1.0), 1.0)
+            state.cover.edges[i] |= (i != j and abs(state.S[i, j]) > level) << j
+    return triangulate(state.cover)
+
+
+@_kernel
+def advance(state: Cliques, alpha: float) -> bool:
+    """Solve at a penalty no larger than the last. False if this method cannot go on."""
+    if alpha >= state.first_edge:
+        return True
+    for _ in range(2 * state.cover.order**2):
+        if not _maximise_on_cover(state, alpha):
+            return False
+        _complete(state)
+        if not (_move_until_blocked(state, alpha) or _drop_wrong_sign(state)):
+            return True
+        if not triangulate(state.cover):
+            return False
+    return False
+
+
+@_inlined
+def _maximise_on_cover(state: Cliques, alpha: float) -> bool:
+    """Set W on the cover: at its bounds on the edges, and so that K vanishes on the added ones."""
+    cover, W = state.cover, state.W
+    for v in range(cover.order):
+        rest = cover.parents[v]
+        while rest:
+            u = lowest(rest)
+            W[v, u] = W[u, v] = state.S[v, u] + alpha * state.Z[v, u]
+            rest &= rest - 1
+
+    decrement = np.inf
+    for _ in range(_MAX_NEWTON_STEPS):
+        if not _invert(state):
+            return False
+        error = 0.0
+        for e in range(cover.fill_count):
+            a, b = cover.fill[e, 0], cover.fill[e, 1]
+            state.step[e] = state.K[a, b]
+            error += abs(state.K[a, b]) / (state.unit[a] * state.unit[b])
+        # A step squares the decrement, so after a tiny one only rounding is left.
+        if error <= TOLERANCE or decrement < _ROUNDING:
+            return True
+        if decrement > 1e-6:  # otherwise the last Hessian is as good as a new one
+            _form_hessian(state)
+            if not cholesky(state.hessian, cover.fill_count):
+                return False
+        decrement = _newton_step(state)
+    return False
+
+
+@_inlined
+def _invert(state: Cliques) -> bool:
+    """K = Σ uuᵀ/variance over each vertex's innovation u. False if W is not definite."""
+    cover, K = state.cover, state.K
+    for place in range(cover.order):
+        v = cover.sequence[place]
+        depth = popcount(cover.parents[v])
+        for r in range(cover.shared[v], depth + 1):
+            if not _regress(state, v, r):
+                return False
+        K[v, v] = state.weight[v, depth]
+        for r in range(depth):
+            a = cover.clique[v, r]
+            K[v, a] = state.innovation[v, depth, r] * K[v, v]
+            for q in range(r + 1):
+                K[a, cover.clique[v, q]] += K[v, a] * state.innovation[v, depth, q]
+    return True
+
+
+@_inlined
+def _regress(state: Cliques, v: int, r: int) -> bool:
+    """One step of Gram–Schmidt, in the inner product W, on the clique of v."""
+    cover, innovation = state.cover, state.innovation
+    member = cover.clique[v, r]
+    variance = state.W[member, member]
+    for s in range(r):
+        owner = cover.owner[v, s]
+        covariance = state.W[member, cover.clique[v, s]]
+        for q in range(s):
+            covariance += innovation[owner, s, q] * state.W[member, cover.clique[v, q]]
+        share = covariance * state.weight[owner, s]
+        variance -= share * covariance
+        innovation[v, r, s] = -share
+        for q in range(s):
+            innovation[v, r, q] -= share * innovation[owner, s, q]
+    innovation[v, r, r] = 1.0
+    state.weight[v, r] = 1.0 / variance
+    return variance > _LEAST_VARIANCE * state.W[member, member]
+
+
+@_inlined
+def _form_hessian(state: Cliques) -> None:
+    """Minus half the Hessian of log det W = Σ log variance, in the added edges."""
+    cover, hessian, innovation = state.cover, state.hessian, state.innovation
+    for e in range(cover.fill_count):
+        for f in range(e + 1):
+            hessian[e, f] = 0.0
+    for v in range(cover.order):
+        clique, count = cover.parents[v] | 1 << v, 0
+        for e in range(cover.fill_count):
+            state.inside[count] = e
+            count += clique >> cover.fill[e, 0] & clique >> cover.fill[e, 1] & 1
+        if not count:
+            continue
+        depth = popcount(cover.parents[v])
+        for r in range(depth + 1):
+            state.place[cover.clique[v, r]] = r
+        # An added edge moves the covariance of v's innovation with each one of its clique.
+        for s in range(depth + 1):
+            owner = cover.owner[v, s]
+            weight = state.weight[v, depth] * state.weight[owner, s] * (0.5 if s == depth else 1.0)
+            for i in range(count):
+                e = state.inside[i]
+                a, b = state.place[cover.fill[e, 0]], state.place[cover.fill[e, 1]]
+                state.slope[i] = slope = (
+                    innovation[v, depth, a] * innovation[owner, s, b]
+                    + innovation[v, depth, b] * innovation[owner, s, a]
+                )
+                for j in range(i + 1):
+                    hessian[e, state.inside[j]] += weight * slope * state.slope[j]
+
+
+@_inlined
+def _newton_step(state: Cliques) -> float:
+    """Move W on the added edges. Returns the squared Newton decrement."""
+    cover = state.cover
+    solve(state.hessian, state.step, cover.fill_count)
+    decrement = 0.0
+    for e in range(cover.fill_count):
+        decrement += 2.0 * state.step[e] * state.K[cover.fill[e, 0], cover.fill[e, 1]]
+    # log det is self-concordant, so the damped step keeps W definite.
+    length = 1.0 if decrement < 0.25 else 1.0 / (1.0 + math.sqrt(decrement))
+    for e in range(cover.fill_count):
+        a, b = cover.fill[e, 0], cover.fill[e, 1]
+        state.W[a, b] = state.W[b, a] = state.W[a, b] + length * state.step[e]
+    return decrement
+
+
+@_inlined
+def _complete(state: Cliques) -> None:
+    """Set W off the cover: given its parents, a vertex is independent of all that is earlier."""
+    cover, W = state.cover, state.W
+    earlier = 0
+    for place in range(cover.order):
+        v = cover.sequence[place]
+        depth = popcount(cover.parents[v])
+        rest = earlier & ~cover.parents[v]
+        while rest:
+            u = lowest(rest)
+            covariance = 0.0
+            for r in range(depth):
+                covariance -= state.innovation[v, depth, r] * W[cover.clique[v, r], u]
+            W[v, u] = W[u, v] = covariance
+            rest &= rest - 1
+        earlier |= 1 << v
+
+
+@_inlined
+def _move_until_blocked(state: Cliques, alpha: float) -> bool:
+    """Move the feasible point towards W. True if a bound stopped it: that pair is now an edge."""
+    cover, Z = state.cover, state.Z
+    length, a, b, per_alpha = 1.0, 0, 0, 1.0 / alpha
+    for v in range(cover.order):
+        rest = (1 << v) - 1 & ~cover.edges[v]
+        while rest:
+            u = lowest(rest)
+            shift = state.W[v, u] - state.S[v, u]
+            if abs(shift) > alpha:
+                room = (math.copysign(1.0, shift) - Z[v, u]) / (shift * per_alpha - Z[v, u])
+                if a == b or room < length:
+                    length, a, b = room if room > 0.0 else 0.0, v, u
+            rest &= rest - 1
+    for v in range(cover.order):
+        rest = (1 << v) - 1 & ~cover.edges[v]
+        while rest:
+            u = lowest(rest)
+            target = (state.W[v, u] - state.S[v, u]) * per_alpha
+            Z[v, u] = Z[u, v] = Z[v, u] + length * (target - Z[v, u])
+            rest &= rest - 1
+    if a != b:
+        Z[a, b] = Z[b, a] = math.copysign(1.0, state.W[a, b] - state.S[a, b])
+        _toggle_edge(state, a, b)
+    return a != b
+
+
+@_inlined
+def _drop_wrong_sign(state: Cliques) -> bool:
+    """Remove an edge on which K does not have the sign of its bound. False if there is none."""
+    for v in range(state.cover.order):
+        rest = state.cover.parents[v] & state.cover.edges[v]
+        while rest:
+            u = lowest(rest)
+            if state.K[v, u] * state.Z[v, u] <= 0.0:
+                _toggle_edge(state, v, u)
+                return True
+            rest &= rest - 1
+    return False
+
+
+@_inlined
+def _toggle_edge(state: Cliques, a: int, b: int) -> None:
+    state.cover.edges[a] ^= 1 << b
+    state.cover.edges[b] ^= 1 << a
+
+
+@_kernel
+def export(state: Cliques, covariance: Floats, precision: Floats) -> None:
+    """Write W, and K with exact zeros off the graph."""
+    cover = state.cover
+    for v in range(cover.order):
+        for u in range(cover.order):
+            covariance[v, u] = state.W[v, u]
+            entry = state.K[u, v] if cover.parents[u] >> v & 1 else state.K[v, u]
+            precision[v, u] = entry if u == v or cover.edges[v] >> u & 1 else 0.0

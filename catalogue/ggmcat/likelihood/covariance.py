@@ -1,0 +1,83 @@
+"""What a matrix must satisfy before it is used as a covariance."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ggmcat.runtime.arrays import Floats
+from ggmcat.runtime.errors import GgmcatError
+
+SINGULAR = 1e-12
+"""An eigenvalue on the correlation scale that is no larger than this counts as zero."""
+
+VARIANCES = (1e-200, 1e200)
+"""Within this range, neither a covariance nor its inverse overflows."""
+
+_ASYMMETRY = 1e-8
+_NEGATIVE_ROUNDING = 1e-10
+
+
+def checked_covariance(
+    matrix: ArrayLike, *, definite: bool, what: str = "covariance matrix"
+) -> Floats:
+    """An exactly symmetric copy of `matrix`, or an error that names what is wrong with it.
+
+    Symmetry and definiteness are judged on the correlation scale, so units do not matter.
+    """
+    values = _square(matrix, what)
+    for i, j in np.argwhere(~np.isfinite(values))[:1]:
+        raise GgmcatError(f"The {what} has {_entry(values, i, j)}; every entry must be finite.")
+    variances = values.diagonal()
+    for i in np.flatnonzero(variances <= 0)[:1]:
+        raise GgmcatError(f"The {what} has {_entry(values, i, i)}; a variance must be positive.")
+    for i in np.flatnonzero((variances < VARIANCES[0]) | (variances > VARIANCES[1]))[:1]:
+        raise GgmcatError(f"The {what} has {_entry(values, i, i)}; change that variable's unit.")
+
+    with np.errstate(over="ignore"):
+        scaled = np.clip(correlation(values), -2, 2)
+    for i, j in np.argwhere(np.abs(scaled - scaled.T) > _ASYMMETRY)[:1]:
+        raise GgmcatError(
+            f"The {what} is not symmetric: it has {_entry(values, i, j)} "
+            f"but {_entry(values, j, i)}."
+        )
+    kind = "positive definite" if definite else "positive semidefinite"
+    for i, j in np.argwhere(np.abs(scaled) > 1 + _NEGATIVE_ROUNDING)[:1]:
+        raise GgmcatError(
+            f"The {what} is not {kind}: {_entry(values, i, j)} makes a correlation beyond ±1."
+        )
+    smallest = np.linalg.eigvalsh((scaled + scaled.T) / 2)[0]
+    if smallest <= (SINGULAR if definite else -_NEGATIVE_ROUNDING):
+        raise GgmcatError(
+            f"The {what} is not {kind}: as correlations, its smallest eigenvalue is "
+            f"{smallest:.3g}. Check its entries, and give them unrounded."
+        )
+    return np.ascontiguousarray((values + values.T) / 2)
+
+
+def correlation(covariance: Floats) -> Floats:
+    """A matrix, or each in a stack, rescaled to an exactly unit diagonal."""
+    scaled, index = covariance / unit_products(covariance), np.arange(covariance.shape[-1])
+    scaled[..., index, index] = 1.0
+    return scaled
+
+
+def unit_products(covariance: Floats) -> Floats:
+    """σ_i σ_j, which turns correlations into these covariances."""
+    deviations = np.sqrt(covariance.diagonal(axis1=-2, axis2=-1))
+    return deviations[..., None] * deviations[..., None, :]
+
+
+def _square(matrix: ArrayLike, what: str) -> Floats:
+    try:
+        values = np.asarray(matrix)
+        if np.iscomplexobj(values):
+            raise TypeError
+        values = values.astype(np.float64)
+    except (TypeError, ValueError):
+        raise GgmcatError(f"The {what} must be a square array of real numbers.") from None
+    if values.ndim != 2 or values.shape[0] != values.shape[1] or not values.size:
+        raise GgmcatError(f"The {what} must be square and not empty; its shape is {values.shape}.")
+    return values
+
+
+def _entry(values: Floats, i: int, j: int) -> str:
+    return f"{values[i, j]:.12g} in row {i + 1}, column {j + 1}"

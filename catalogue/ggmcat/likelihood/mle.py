@@ -1,0 +1,194 @@
+"""PD-completion at any size: the covariance of the maximum likelihood estimate on a graph."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ggmcat.graphs.graph import Graph
+from ggmcat.likelihood.completion import FULL_STEP, complete, fill_hessian, regress, settled
+from ggmcat.likelihood.covariance import checked_covariance, correlation, unit_products
+from ggmcat.runtime.arrays import Bools, Floats
+from ggmcat.runtime.errors import GgmcatError
+
+CHEAP_UNKNOWNS = 3000
+"""A larger Newton system is factorised only if conjugate gradients fail on it."""
+
+_MAX_UNKNOWNS = 8000  # 500 MB
+_PANEL = 512
+_KERNEL_ORDER = 20
+_MAX_SWEEPS = 2000
+_MAX_STEPS = 60
+_MAX_INEXACT_STEPS = 10
+_MAX_GRADIENT_STEPS = 500
+
+
+def pd_completion(matrix: ArrayLike, graph: Graph) -> Floats:
+    """The matrix that equals `matrix` on the diagonal and edges, and whose inverse is 0 elsewhere.
+
+    `matrix` must be positive definite; `existence.decide` finds such a start for a singular one.
+    """
+    start = checked_covariance(matrix, definite=True, what="matrix to complete")
+    if len(start) != graph.order:
+        raise GgmcatError(f"The matrix has {len(start)} rows but the graph {graph.order} vertices.")
+    adjacency, scaled = graph.adjacency(), correlation(start)
+    if not maximise_determinant(scaled, adjacency):
+        raise GgmcatError("The PD-completion did not converge: the matrix is too near to singular.")
+    return np.where(support(adjacency), start, scaled * unit_products(start))
+
+
+def support(adjacency: Bools) -> Bools:
+    """The entries that a graph specifies: its edges and the diagonal."""
+    return adjacency | np.eye(len(adjacency), dtype=bool)
+
+
+def maximise_determinant(matrix: Floats, adjacency: Bools, *, roughly: bool = False) -> bool:
+    """Overwrite a positive definite matrix with its completion; False if that did not converge.
+
+    Small graphs go to the kernel. Larger ones take its sweeps and steps through LAPACK, and with
+    `roughly` stop as soon as the answer is near.
+    """
+    if len(matrix) <= _KERNEL_ORDER:
+        return complete(matrix, adjacency)
+    given = support(adjacency)
+    if given.all():
+        return True
+    previous, inexact = math.inf, 0
+    try:
+        for _ in range(_MAX_STEPS):
+            if previous > FULL_STEP:
+                _sweep_while_cheap(matrix, adjacency)
+            decrement = _newton_step(matrix, given)
+            inexact += decrement == math.inf
+            if inexact == _MAX_INEXACT_STEPS:
+                break
+            if settled(decrement, previous) or (roughly and decrement < 1):
+                return True
+            previous = decrement
+    except np.linalg.LinAlgError:
+        pass
+    return False
+
+
+def sparse_inverse(completion: Floats, adjacency: Bools) -> Floats | None:
+    """A completion's inverse, exactly zero off the graph; None if rounding spoils it."""
+    given, identity = support(adjacency), np.eye(len(completion))
+    root = np.linalg.cholesky(completion)
+
+    def error(precision: Floats) -> float:
+        return float(np.abs(np.linalg.eigvalsh(root.T @ precision @ root) - 1).max())
+
+    inverse = np.linalg.inv(completion)
+    best = np.where(given, (inverse + inverse.T) / 2, 0.0)
+    if error(best) < 1e-7:
+        return best
+    # Near a singular matrix, the inverse's rounding errors cancel only if none is set to zero.
+    # Solving for each row on its neighbours alone leaves nothing to set to zero.
+    rows = np.zeros_like(completion)
+    for vertex, near in enumerate(given):
+        rows[vertex, near] = np.linalg.solve(completion[np.ix_(near, near)], identity[vertex, near])
+    best = min(best, (rows + rows.T) / 2, key=error)
+    return best if error(best) < 1e-3 else None
+
+
+def _sweep_while_cheap(matrix: Floats, adjacency: Bools) -> None:
+    """Sweep until nothing moves, or for about as long as a Newton step would take."""
+    order, degrees = len(matrix), adjacency.sum(axis=1).astype(float)
+    unknowns = min(order + degrees.sum() / 2, (order**2 - degrees.sum()) / 2, _MAX_UNKNOWNS)
+    sweep_cost = np.sum(degrees**3 / 6 + order * degrees + 5000)
+    buffers = np.empty((order, order)), np.empty(order), np.empty(order, np.int64)
+    for sweep in range(int(min((unknowns**3 / 30 + 2 * order**3) / sweep_cost, _MAX_SWEEPS))):
+        before = matrix.copy()
+        for vertex in range(order):
+            row = matrix[vertex].copy()
+            regress(matrix, adjacency, vertex, *buffers)
+            if sweep > 20:  # Slow, so overshoot: the determinant is quadratic in the row.
+                matrix[vertex] = matrix[:, vertex] = row + 1.7 * (matrix[vertex] - row)
+        if np.abs(matrix - before).max() < 1e-13:
+            return
+
+
+def _newton_step(matrix: Floats, given: Bools) -> float:
+    """Take a Newton step on log det over the missing entries, and return its decrement if known."""
+    whitening = np.linalg.inv(np.linalg.cholesky(matrix))
+    step, exact = _newton_direction(matrix, whitening.T @ whitening, given)
+    rates = np.linalg.eigvalsh(whitening @ step @ whitening.T)
+    decrement = float(np.linalg.norm(rates))
+    length = 1.0
+    if decrement >= FULL_STEP:
+        # Along the step, log det gains Σ log(1 + length·rate); the damped length is always safe.
+        lengths = np.geomspace(1 / (1 + decrement), 4, 40)
+        lengths = lengths[lengths * rates[0] > -1]
+        length = max(lengths, key=lambda t: np.log1p(t * rates).sum(), default=0.0)
+    matrix += length * step
+    return decrement if exact else math.inf
+
+
+def _newton_direction(covariance: Floats, precision: Floats, given: Bools) -> tuple[Floats, bool]:
+    """The X, zero on the given entries, with K·X·K = K on the missing ones; and if it is exact."""
+    gradient = np.where(given, 0.0, precision)
+    pulled = covariance @ gradient @ covariance
+    missing, specified = np.tril(~given).sum(), np.tril(given).sum()
+    if min(missing, specified) > CHEAP_UNKNOWNS:
+        if np.vdot(pulled, gradient) < 1e-15:  # this bounds the squared decrement
+            return np.zeros_like(covariance), True
+        step, solved = conjugate_gradients(
+            lambda x: ~given * (precision @ x @ precision),
+            gradient,
+            _MAX_GRADIENT_STEPS,
+            lambda x: ~given * (covariance @ x @ covariance),
+        )
+        if solved or min(missing, specified) > _MAX_UNKNOWNS:
+            return (step + step.T) / 2, solved
+    if missing <= specified:
+        return _solve_on(~given, precision, gradient), True
+    # The same step from the smaller, dual system, whose unknowns are the given entries of K.
+    step = pulled - covariance @ _solve_on(given, covariance, pulled) @ covariance
+    return np.where(given, 0.0, (step + step.T) / 2), True
+
+
+def _solve_on(pattern: Bools, matrix: Floats, right_side: Floats) -> Floats:
+    """The symmetric X, zero off `pattern`, with matrix·X·matrix = right_side on it."""
+    from scipy.linalg import cho_solve
+
+    pairs = np.ascontiguousarray(np.argwhere(np.tril(pattern)))
+    rows, columns = pairs.T
+    hessian = np.zeros((len(pairs), len(pairs)))
+    fill_hessian(matrix, pairs, len(pairs), hessian)
+    factor = _factor_in_panels(hessian).T, False
+    lower = np.zeros_like(matrix)
+    lower[rows, columns] = cho_solve(factor, right_side[rows, columns], check_finite=False)
+    return lower + lower.T
+
+
+def _factor_in_panels(matrix: Floats) -> Floats:
+    """Overwrite the lower triangle with its Cholesky factor, in calls short enough for Ctrl-C."""
+    from scipy.linalg import solve_triangular
+
+    for start in range(0, len(matrix), _PANEL):
+        done, panel = matrix[start:, :start], matrix[start:, start : start + _PANEL]
+        panel -= done @ done[:_PANEL].T
+        top, rest = panel[:_PANEL], panel[_PANEL:]
+        top[:] = np.linalg.cholesky(top)
+        rest[:] = solve_triangular(top, rest.T, lower=True, check_finite=False).T
+    return matrix
+
+
+def conjugate_gradients(
+    operator: Callable[[Floats], Floats],
+    right_side: Floats,
+    steps: int,
+    preconditioner: Callable[[Floats], Floats] = np.copy,
+) -> tuple[Floats, bool]:
+    """Solve operator(X) = right_side to three digits, and say whether `steps` were enough."""
+    from scipy.sparse.linalg import LinearOperator, cg
+
+    def flat(function: Callable[[Floats], Floats]) -> LinearOperator:
+        shape = (right_side.size, right_side.size)
+        return LinearOperator(shape, lambda x: function(x.reshape(right_side.shape)), dtype=float)
+
+    solution, failure = cg(
+        flat(operator), right_side.ravel(), rtol=1e-3, maxiter=steps, M=flat(preconditioner)
+    )
+    return solution.reshape(right_side.shape), not failure

@@ -1,0 +1,59 @@
+"""The two papers' figures and tables, as files in a folder."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ggmcat.io.files import PathLike, check_output
+from ggmcat.io.output import write_rows
+from ggmcat.io.rows import Rows
+
+Figure = tuple[Rows, Callable[[Rows, Path], None]]
+"""The numbers behind a figure, and the function that draws them."""
+
+
+def reproduce_mlt(out: PathLike, **settings: Any) -> list[Path]:
+    """Write the figures of the paper on thresholds. `settings` are those of `simulate`."""
+    from ggmcat.analyses.reproduce.mlt import mlt_gains
+    from ggmcat.analyses.simulate import simulate
+    from ggmcat.report.plots.simulation import plot_mlt_gain, plot_q
+
+    paths = _checked_paths(out, ["figure1", "mlt_gain"])
+    cells = simulate(**settings).cells
+    return _write([(cells, plot_q), (mlt_gains(cells), plot_mlt_gain)], paths)
+
+
+def reproduce_wishart(out: PathLike, *, seed: int = 0) -> list[Path]:
+    """Write the figures and the table of the paper on G-Wishart constants."""
+    from ggmcat.analyses.reproduce import wishart
+    from ggmcat.data import iris
+    from ggmcat.report.plots.wishart import plot_errors, plot_iris, plot_ratios, plot_table
+
+    names = ["figure1", "figure2", "table1", "correction"]
+    paths = _checked_paths(out, [f"wishart_{name}" for name in names])
+    delta, scale = iris.posterior_parameters()
+    table = wishart.exact_and_conjectured(delta, scale)
+    figures: list[Figure] = [
+        (wishart.cycle_ratios(), plot_ratios),
+        (wishart.monte_carlo_runs(delta, scale, seed), partial(plot_iris, iris.CYCLES, table)),
+        (table, plot_table),
+        (wishart.errors_by_delta(scale), plot_errors),
+    ]
+    return _write(figures, paths)
+
+
+def _checked_paths(out: PathLike, names: Sequence[str]) -> list[Path]:
+    """A CSV and a PNG file for each name. They are checked before any work is done."""
+    Path(out).mkdir(parents=True, exist_ok=True)
+    paths = [Path(out, name + suffix) for name in names for suffix in (".csv", ".png")]
+    for path in paths:
+        check_output(path)
+    return paths
+
+
+def _write(figures: Sequence[Figure], paths: list[Path]) -> list[Path]:
+    for (rows, plot), numbers, picture in zip(figures, paths[::2], paths[1::2], strict=True):
+        write_rows(rows, numbers)
+        plot(rows, picture)
+    return paths

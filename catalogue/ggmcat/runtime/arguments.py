@@ -1,0 +1,21 @@
+"""Checks on the numbers that callers pass."""
+
+import math
+from numbers import Integral, Real
+from typing import Any
+
+from ggmcat.runtime.errors import GgmcatError
+
+
+def whole_number(value: Any, what: str, least: int = 0, most: int = 2**63 - 1) -> int:
+    if not (isinstance(value, Integral) and least <= int(value) <= most):
+        span = f"of at least {least}" if most == 2**63 - 1 else f"from {least} to {most:,}"
+        raise GgmcatError(f"{what} must be a whole number {span}, not {value!r}.")
+    return int(value)
+
+
+def positive_number(value: Any, what: str, below: float = math.inf) -> float:
+    if not (isinstance(value, Real) and 0 < float(value) < below):
+        span = "above 0" if below == math.inf else f"strictly between 0 and {below:g}"
+        raise GgmcatError(f"{what} must be a finite number {span}, not {value!r}.")
+    return float(value)

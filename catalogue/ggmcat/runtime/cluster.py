@@ -1,0 +1,83 @@
+"""A Dask cluster as an executor."""
+
+import hashlib
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, Executor
+from contextlib import contextmanager
+from functools import cache
+from itertools import count, islice
+from pathlib import Path
+from typing import Any
+
+from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.version import __version__
+
+_PIECES_A_TASK = 10
+_SECONDS_TO_CONNECT = 4
+_SECONDS_FOR_A_WORKER = 15
+
+
+def version() -> str:
+    """The version, with a digest of the source: two commits may share a version number."""
+    return f"{__version__} ({_source_digest()})"
+
+
+@cache
+def _source_digest() -> str:
+    files = sorted(Path(__file__).parents[1].rglob("*.py"))
+    sources = b"".join(path.read_bytes() for path in files)
+    return hashlib.sha256(sources).hexdigest()[:8]
+
+
+def bundles(pieces: Iterable[Any], threads: int) -> Iterator[list[Any]]:
+    """Pieces in growing groups: a task costs Dask milliseconds, yet a short job should spread."""
+    remaining = iter(pieces)
+    for sent in count():
+        if not (bundle := list(islice(remaining, min(1 + sent // threads, _PIECES_A_TASK)))):
+            return
+        yield bundle
+
+
+def run_on_worker(wanted: str, function: Callable[[Any], Any], bundle: list[Any]) -> list[Any]:
+    """Workers may join at any time, so each task checks the one that it lands on."""
+    if version() != wanted:
+        raise _mismatch("A worker", version(), wanted)
+    return list(map(function, bundle))
+
+
+@contextmanager
+def cluster_executor(address: str) -> Iterator[tuple[Executor, int]]:
+    """An executor on the scheduler at `address`, and its number of threads."""
+    try:
+        import distributed
+    except ImportError:
+        raise GgmcatError("--scheduler needs Dask; install ggmcat with its extra [dask].") from None
+
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # we report its failures
+    try:
+        client = distributed.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+    except (OSError, ValueError):
+        raise GgmcatError(
+            f"No Dask scheduler answers at {address}; start one with `dask scheduler`."
+        ) from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=_SECONDS_FOR_A_WORKER)
+        except TimeoutError:
+            raise GgmcatError(f"The cluster has no worker; run `dask worker {address}`.") from None
+        for worker, found in client.run(version, on_error="return").items():
+            if found != version():
+                raise _mismatch(f"The worker at {worker}", found, version())
+        try:
+            yield client.get_executor(pure=False), sum(client.nthreads().values())
+        except (CancelledError, distributed.CancelledError, distributed.KilledWorker) as error:
+            raise GgmcatError(
+                f"The cluster at {address} stopped working ({type(error).__name__}); "
+                "restart it and run the same command again."
+            ) from None
+
+
+def _mismatch(worker: str, found: object, wanted: str) -> GgmcatError:
+    has = f"ggmcat {found}" if isinstance(found, str) else "no usable ggmcat"
+    return GgmcatError(f"{worker} has {has}, not {wanted}; install the same version there.")

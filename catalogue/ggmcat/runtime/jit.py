@@ -1,0 +1,113 @@
+"""The one decorator through which ggmcat uses numba."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, partial
+from pathlib import Path
+from types import FunctionType
+from typing import Any, TypeVar, cast, overload
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_SOURCE_ROOT = Path(__file__).parents[2]
+_IMPORT = re.compile(rb"^(?:from|import) (ggmcat[\w.]*)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
+
+_FASTMATH = {
+    "strict": False,
+    "fused": {"contract", "nsz"},
+    "reordered": {"contract", "nsz", "reassoc"},
+}
+
+
+@overload
+def jit(function: Function, /) -> Function: ...
+@overload
+def jit(**options: Any) -> Callable[[Function], Function]: ...
+def jit(function: Any = None, /, **options: Any) -> Any:
+    """Compile a kernel on first use, release the GIL in it and keep its machine code on disk.
+
+    `_numba_options` lists the options.
+    """
+    if function is None:
+        return partial(jit, **options)
+    # numba names its cache files after the function and watches only the function's own file.
+    # With the digest in the name, an edit to a callee in another file is a cache miss too.
+    function.__qualname__ += "_" + source_digest(function.__module__)
+    kernel = cast(Any, numba.njit(**_numba_options(**options))(function))
+    # With no writable folder, compile in each process. A plain function, as under
+    # NUMBA_DISABLE_JIT, has nothing to cache.
+    with suppress(RuntimeError, AttributeError):
+        kernel.enable_caching()
+    return kernel
+
+
+def _numba_options(
+    *,
+    allocates: bool = True,
+    arithmetic: str = "strict",
+    assume_no_nan: bool = False,
+    inline: bool = False,
+    internal: bool = False,
+) -> dict[str, Any]:
+    """numba's options for ours.
+
+    allocates : False if the kernel makes and returns no array. numba then counts no references
+        (its private option `_nrt`), which would otherwise cost more than a small kernel's work.
+    arithmetic : "strict" rounds as written, "fused" may join a product to a sum, and "reordered"
+        may also add in any order, so that a sum can use vector instructions.
+    assume_no_nan : lets `min` and `max` become one instruction. No check may rely on NaN there.
+    inline : copies the kernel into each of its callers.
+    internal : only other kernels call it, so no wrapper for Python needs compiling.
+    """
+    fastmath: Any = _FASTMATH[arithmetic]
+    return {
+        "nogil": True,
+        "error_model": "numpy",
+        "no_cfunc_wrapper": True,
+        "no_cpython_wrapper": internal,
+        "forceinline": inline,
+        "fastmath": {*(fastmath or ()), "nnan"} if assume_no_nan else fastmath,
+        **({} if allocates else {"_nrt": False}),
+    }
+
+
+@cache
+def interpreted(kernel: Any) -> Callable[..., Any]:
+    """A kernel as plain Python, and so too the kernels that it calls: for a tiny job."""
+    function = getattr(kernel, "py_func", kernel)
+    scope = dict(function.__globals__)
+    for name in function.__code__.co_names:
+        if hasattr(scope.get(name), "py_func"):
+            scope[name] = interpreted(scope[name])
+    return FunctionType(function.__code__, scope, argdefs=function.__defaults__)
+
+
+@cache
+def source_digest(module: str) -> str:
+    """A digest of a module's source and of all the ggmcat source that it imports."""
+    seen, pending = {module}, [module]
+    while pending:
+        fresh = set(_imports(pending.pop())) - seen
+        seen |= fresh
+        pending += fresh
+    return hashlib.sha256(b"".join(map(_source, sorted(seen)))).hexdigest()[:12]
+
+
+def _imports(module: str) -> list[str]:
+    """What may be modules in a module's top-level imports from ggmcat."""
+    found = []
+    for parent, names in _IMPORT.findall(_source(module)):
+        found += [parent, *(parent + b"." + name for name in re.findall(rb"\w+", names))]
+    return [name.decode() for name in found]
+
+
+@cache
+def _source(module: str) -> bytes:
+    """The text of a module or of a package's `__init__.py`; empty if the name is neither."""
+    place = _SOURCE_ROOT.joinpath(*module.split("."))
+    path = place / "__init__.py" if place.is_dir() else place.with_suffix(".py")
+    return path.read_bytes() if path.is_file() else b""

@@ -1,0 +1,63 @@
+"""The small pieces that messages are made of."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+_on_command_line = False  # not a context variable, since a worker thread must see it too
+
+
+@contextmanager
+def command_line() -> Iterator[None]:
+    """Within this block, `option` spells options as flags."""
+    global _on_command_line
+    _on_command_line = True
+    try:
+        yield
+    finally:
+        _on_command_line = False
+
+
+def option(keyword: str, value: object = None) -> str:
+    """An option as the caller would type it: a flag on the command line, else a keyword.
+
+    >>> option("missing", "drop"), option("center", False), option("header_row")
+    ("missing='drop'", 'center=False', '`header_row`')
+    >>> with command_line():
+    ...     option("missing", "drop"), option("center", False), option("header_row")
+    ('--missing drop', '--no-center', '--header-row')
+    """
+    if not _on_command_line:
+        return f"`{keyword}`" if value is None else f"{keyword}={value!r}"
+    flag = ("--no-" if value is False else "--") + keyword.replace("_", "-")
+    return flag if value is None or isinstance(value, bool) else f"{flag} {value}"
+
+
+def shortened(text: str, longest: int) -> str:
+    """The text, cut with an ellipsis if it has more than `longest` characters."""
+    return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
+def quoted(text: str, longest: int = 41) -> str:
+    """A user's text as it goes into a message: quoted, escaped and short."""
+    return repr(shortened(text, longest))
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    """A number with its noun, such as "1 row" or "2,000 rows"."""
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def listed(items: Sequence[str], most: int = 12) -> str:
+    """A list short enough for a one-line message."""
+    rest = f" and {len(items) - most} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + rest
+
+
+def named(names: Sequence[str]) -> str:
+    """Columns' names, quoted, for a one-line message."""
+    return listed([quoted(name) for name in names])
+
+
+def span(lower: int, upper: int) -> str:
+    """A value that is known exactly ("3"), or else its bounds ("3 to 5")."""
+    return str(lower) if lower == upper else f"{lower} to {upper}"

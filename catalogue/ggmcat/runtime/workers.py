@@ -1,0 +1,81 @@
+"""The one way to hand out work: threads on this machine, or a Dask cluster."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import partial
+from itertools import chain
+from typing import Any, Self, TypeVar
+
+from ggmcat.runtime import cluster
+from ggmcat.runtime.arguments import whole_number
+
+Piece = TypeVar("Piece")
+Result = TypeVar("Result")
+
+Progress = Callable[[str, int, int], None]
+"""Told the stage, how much of it is done and how much there is."""
+
+MAX_WORKERS = 1024
+
+
+def no_progress(stage: str, done: int, total: int) -> None:
+    """The `Progress` that shows nothing."""
+
+
+class Workers:
+    """A pool that runs pieces of work, as a context manager.
+
+    Local workers are threads: kernels release the GIL, and threads start at once, share compiled
+    code and cannot outlive the process.
+    """
+
+    def __init__(self, count: int | None = None, scheduler: str | None = None) -> None:
+        count = _usable_cores() if count is None else count
+        self.count = whole_number(count, "The number of workers", 1, MAX_WORKERS)
+        self.scheduler = scheduler
+        self._executor: Executor
+
+    def __enter__(self) -> Self:
+        from threadpoolctl import threadpool_limits
+
+        with ExitStack() as stack:
+            if self.scheduler:
+                executor = cluster.cluster_executor(self.scheduler)
+                self._executor, self.count = stack.enter_context(executor)
+            else:
+                stack.enter_context(threadpool_limits(1))
+                self._executor = ThreadPoolExecutor(self.count)
+                # Not waiting lets Ctrl-C act at once, even while a thread compiles.
+                stack.callback(self._executor.shutdown, wait=False, cancel_futures=True)
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *error: Any) -> None:
+        self._stack.__exit__(*error)
+
+    def map(self, function: Callable[[Piece], Result], pieces: Iterable[Piece]) -> Iterator[Result]:
+        """Each piece's result, in order. Few are in flight, so memory stays level."""
+        if not self.scheduler:
+            return self._in_order(function, pieces)
+        run_bundle = partial(cluster.run_on_worker, cluster.version(), function)
+        return chain.from_iterable(self._in_order(run_bundle, cluster.bundles(pieces, self.count)))
+
+    def _in_order(
+        self, function: Callable[[Piece], Result], pieces: Iterable[Piece]
+    ) -> Iterator[Result]:
+        in_flight: deque[Future[Result]] = deque()
+        for piece in pieces:
+            in_flight.append(self._executor.submit(function, piece))
+            if len(in_flight) > 3 * self.count:
+                yield in_flight.popleft().result()
+        while in_flight:
+            yield in_flight.popleft().result()
+
+
+def _usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

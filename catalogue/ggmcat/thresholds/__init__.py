@@ -1,0 +1,5 @@
+"""The maximum likelihood threshold (MLT): rigidity, exact values, bounds and their proofs.
+
+Other packages may import: `any_size`, `bounds`, `exact`, `explain`, `floating`, `rigidity`,
+`witness`.
+"""

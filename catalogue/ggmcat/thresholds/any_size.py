@@ -1,0 +1,163 @@
+"""Bounds on the MLT of a graph of any size: see docs/methods/thresholds.md.
+
+numpy and numba are imported only when a rank is needed.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ggmcat.graphs.decomposition import components, prime_components
+from ggmcat.graphs.graph import Graph, mask_of, members
+from ggmcat.thresholds.bounds import (
+    GCR_IS_MLT_RANK,
+    GCR_IS_MLT_VERTICES,
+    MAX_RANK_EDGES,
+    Bounds,
+    Effort,
+    complete_bipartite_mlt,
+)
+from ggmcat.thresholds.evidence import Evidence, Finding, Rule
+from ggmcat.thresholds.peeling import Core, bipartition, large_clique, peel
+
+if TYPE_CHECKING:
+    from ggmcat.thresholds.subgraph_ranks import RankBounds
+
+Known = Callable[[Graph], int | None]
+"""The catalogued MLT of a small graph, or None if it is not there."""
+
+MAX_SPLIT_VERTICES = 2000
+MAX_SPLIT_EDGES = 50_000
+"""A connected core past either size is not searched for clique separators."""
+
+_MAX_DEPTH = 12  # of reductions within reductions
+
+
+def mlt_bounds(
+    graph: Graph, known: Known | None = None, effort: Effort = Effort.WITNESSES
+) -> Bounds:
+    """Bounds on the MLT.
+
+    >>> from ggmcat.graphs.convert import as_graph
+    >>> mlt_bounds(as_graph("K5,5"))[:3]
+    (4, 4, 5)
+    """
+    lower, upper, gcr = find_bounds(graph, known, effort)
+    return Bounds(lower.value, upper.value, gcr)
+
+
+def find_bounds(
+    graph: Graph, known: Known | None = None, effort: Effort = Effort.WITNESSES
+) -> Finding:
+    """The bounds of `mlt_bounds`, with the evidence for each."""
+    depth = _MAX_DEPTH if effort >= Effort.RANKS else 0
+    return _Search(graph, known, effort).bound((1 << graph.order) - 1, depth)
+
+
+class _Search:
+    """Bounds on the induced subgraphs of one graph, each given as a bitmask of vertices."""
+
+    def __init__(self, graph: Graph, known: Known | None, effort: Effort) -> None:
+        self.graph = graph
+        self.rows = graph.rows
+        self.known = known
+        self.effort = effort
+
+    @cached_property
+    def ranks(self) -> "RankBounds":
+        from ggmcat.thresholds.subgraph_ranks import RankBounds
+
+        return RankBounds(self.graph, seek_witnesses=self.effort >= Effort.WITNESSES)
+
+    def bound(self, vertices: int, depth: int) -> Finding:
+        peeling = peel(self.rows, vertices)
+        cores, clique = peeling.cores, large_clique(self.rows, peeling)
+        lower = Evidence(clique.bit_count(), Rule.CLIQUE, clique)
+        for target in range(lower.value + 1, min(GCR_IS_MLT_RANK, peeling.kcore_bound) + 1):
+            if (core := cores[target - 1]).has_too_many_edges(target - 2):
+                lower = Evidence(target, Rule.EDGE_COUNT, core.vertices)
+        found = Finding(lower, Evidence(peeling.kcore_bound, Rule.PEELING, vertices))
+        if found.is_exact:
+            return found._replace(gcr=lower.value)
+        if not depth:
+            return found
+        # Only this core can raise the MLT or the gcr above the lower bound.
+        core = cores[lower.value]
+        if part := self.look_up(core.vertices) or self.as_cone(core.vertices, depth):
+            return _through_core(found, vertices, lower.value, part)
+
+        if cores[-2].edges <= MAX_RANK_EDGES:
+            found = self.ranks.with_gcr(found, cores)
+        if not found.is_exact:
+            found = self.as_bipartite(found, vertices, core)
+        if found.gcr:
+            found = self.ranks.with_stresses(found, cores)
+        if not found.is_exact and (part := self.split(core, depth)):
+            return _through_core(found, vertices, lower.value, part)
+        if not found.is_exact and cores[-2].edges > MAX_RANK_EDGES:
+            found = found.improved(lower=self.bound(_thinned(cores[-2]), depth - 1).lower)
+        return found
+
+    def look_up(self, vertices: int) -> Finding | None:
+        if self.known is None or vertices.bit_count() > GCR_IS_MLT_VERTICES:
+            return None
+        if (mlt := self.known(self.graph.subgraph(members(vertices)))) is None:
+            return None
+        evidence = Evidence(mlt, Rule.CATALOGUE, vertices)
+        return Finding(evidence, evidence, mlt)
+
+    def as_cone(self, vertices: int, depth: int) -> Finding | None:
+        """Each vertex that is joined to all the others adds 1 to the MLT and to the gcr."""
+        apexes = mask_of(v for v in members(vertices) if vertices & ~self.rows[v] == 1 << v)
+        if apexes in (0, vertices):
+            return None
+        lower, upper, gcr = self.bound(vertices ^ apexes, depth - 1)
+        added = apexes.bit_count()
+        return Finding(
+            Evidence(lower.value + added, Rule.CONE, apexes, lower),
+            Evidence(upper.value + added, Rule.CONE, apexes, upper),
+            gcr and gcr + added,
+        )
+
+    def as_bipartite(self, found: Finding, vertices: int, core: Core) -> Finding:
+        """A bipartite core has at most the MLT of the complete bipartite graph on its sides."""
+        if not (sides := bipartition(self.rows, core.vertices)):
+            return found
+        a, b = map(int.bit_count, sides)
+        complete = core.edges == a * b
+        rule = Rule.COMPLETE_BIPARTITE if complete else Rule.BIPARTITE
+        evidence = Evidence(complete_bipartite_mlt(a, b), rule, core.vertices)
+        upper = _extend_from_core(vertices, found.lower.value, evidence)
+        return found.improved(evidence if complete else None, upper)
+
+    def split(self, core: Core, depth: int) -> Finding | None:
+        """The MLT and the gcr are the largest over components and across clique separators."""
+        parts = list(components(self.rows, core.vertices))
+        places = members(core.vertices)
+        if len(parts) == 1 and len(places) <= MAX_SPLIT_VERTICES and core.edges <= MAX_SPLIT_EDGES:
+            primes = prime_components(self.graph.subgraph(places))
+            parts = [mask_of(places[index] for index in prime.vertices) for prime in primes]
+        if len(parts) == 1:
+            return None
+        lowers, uppers, gcrs = zip(*(self.bound(part, depth - 1) for part in parts), strict=True)
+        lower, upper = (max(each, key=lambda bound: bound.value) for each in (lowers, uppers))
+        gcr = None if None in gcrs else max(gcrs)
+        return Finding(lower, Evidence(upper.value, Rule.SPLIT, core.vertices, upper), gcr)
+
+
+def _thinned(core: Core) -> int:
+    """Evenly spaced vertices of a core that is too large for a rank, for a lower bound."""
+    places = members(core.vertices)
+    kept = int(len(places) * (MAX_RANK_EDGES / 4 / core.edges) ** 0.5)
+    return mask_of({places[k * len(places) // kept] for k in range(kept)} or places[:1])
+
+
+def _through_core(found: Finding, vertices: int, k: int, core: Finding) -> Finding:
+    """Add what is known of the k-core, for a k that is at most the MLT."""
+    found = found.improved(core.lower, _extend_from_core(vertices, k, core.upper))
+    return found._replace(gcr=found.gcr or (core.gcr and max(k, core.gcr)))
+
+
+def _extend_from_core(vertices: int, k: int, upper: Evidence) -> Evidence:
+    """For n ≥ k, the MLT is at most n exactly when that of the k-core is."""
+    return Evidence(max(k, upper.value), Rule.CORE, vertices, upper)

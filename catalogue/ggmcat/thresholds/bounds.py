@@ -1,0 +1,80 @@
+"""What is known of a graph's maximum likelihood threshold. Importing this is cheap."""
+
+from enum import IntEnum
+from itertools import count
+from typing import NamedTuple
+
+from ggmcat.runtime.errors import GgmcatError
+
+GCR_IS_MLT_VERTICES = 9
+"""On at most this many vertices the MLT is the generic completion rank (arXiv 2210.11081)."""
+
+GCR_IS_MLT_RANK = 4
+"""So is it where the generic completion rank is at most this (arXiv 2108.02185)."""
+
+MAX_RANK_EDGES = 8000
+"""No rank is taken of a graph with more edges."""
+
+
+class Effort(IntEnum):
+    """How far to go for bounds. Each level includes the earlier ones."""
+
+    COUNTING = 0
+    """Cliques, edge counts and cores."""
+    RANKS = 1
+    """Reductions, ranks and stresses: milliseconds on tens of vertices."""
+    WITNESSES = 2
+    """A search that few graphs need, and that can take a second."""
+
+
+class Reason(NamedTuple):
+    """Why a bound holds, in words, with the vertices and edges (as indices) that show it."""
+
+    text: str
+    vertices: tuple[int, ...] = ()
+    edges: tuple[tuple[int, int], ...] = ()
+
+
+class Bounds(NamedTuple):
+    """lower ≤ MLT ≤ upper, and the generic completion rank where it was found."""
+
+    lower: int
+    upper: int
+    gcr: int | None = None
+    lower_reason: Reason | None = None
+    upper_reason: Reason | None = None
+
+    @property
+    def mlt(self) -> int | None:
+        """The threshold, or None if the bounds do not meet."""
+        return self.lower if self.lower == self.upper else None
+
+
+class UndecidedThreshold(GgmcatError):
+    """The MLT of a graph is known only to lie between `lower` and `upper`."""
+
+    def __init__(self, lower: int, upper: int) -> None:
+        super().__init__(lower, upper)
+        self.lower = lower
+        self.upper = upper
+
+    def __str__(self) -> str:
+        return (
+            f"The MLT of this graph is only known to lie between {self.lower} and {self.upper}; "
+            "use Catalogue.lookup to get the bounds without an error."
+        )
+
+
+def full_rank(order: int, dimension: int) -> int:
+    """The rank of a rigid graph's rigidity matrix, for dimension < order."""
+    return dimension * order - dimension * (dimension + 1) // 2
+
+
+def complete_bipartite_mlt(a: int, b: int) -> int:
+    """The MLT of the complete bipartite graph with sides of a and b vertices (arXiv 1703.07849).
+
+    >>> complete_bipartite_mlt(5, 5)
+    4
+    """
+    least = next(k for k in count(1) if k * (k + 1) // 2 >= a + b)
+    return min(least, a + 1, b + 1)

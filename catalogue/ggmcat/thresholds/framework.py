@@ -1,0 +1,107 @@
+"""One graph of any size at a random framework: its rank, its stresses and its circuits."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from ggmcat.graphs.graph import members
+from ggmcat.runtime.arrays import Bools, Ints
+from ggmcat.thresholds.bounds import full_rank
+from ggmcat.thresholds.modular import cancel_rows, eliminate
+from ggmcat.thresholds.stresses import (
+    random_points,
+    random_residues,
+    workspace,
+    write_conditions,
+    write_stress,
+)
+
+_ROWS_A_CALL = 64  # so that Ctrl-C is heard between calls
+_FILL_MATTERS_FROM = 60  # vertices
+
+
+class Framework:
+    """A graph with more vertices than `dimension`, at random points modulo a prime.
+
+    A rank here is at most the generic one. So `stress_count == 0`, `is_rigid` and
+    `is_globally_rigid()` are proofs when true, and only very likely to be right when false.
+    """
+
+    def __init__(self, adjacency: Bools, dimension: int) -> None:
+        order, size = len(adjacency), int(np.count_nonzero(adjacency)) // 2
+        self.adjacency = adjacency
+        self.dimension = dimension
+        self._labels = elimination_order(adjacency, dimension)
+        self._points = random_points(order, dimension)
+        self._inner = order - dimension
+        adjacency = adjacency.take(self._labels, 0).take(self._labels, 1)
+        inner_edges = int(np.count_nonzero(adjacency[: self._inner, : self._inner])) // 2
+        gaps = full_rank(order, dimension) - (size - inner_edges)
+        self._space = workspace(inner_edges, gaps)
+        write_conditions(adjacency, self._points, self._space)
+        rank = _rank(self._space.matrix, self._space.pivot_rows)
+        self.stress_count = inner_edges - rank
+        self.is_rigid = rank == gaps
+
+    def is_globally_rigid(self) -> bool:
+        """Whether it is rigid with a stress of rank order − dimension − 1 ≥ 1 (Connelly)."""
+        if not (self.is_rigid and self.stress_count):
+            return False
+        laplacian = self._random_stress[: self._inner, : self._inner].copy()
+        return _rank(laplacian, np.empty(self._inner, np.int64)) == self._inner - 1
+
+    def stressed_diagonal(self) -> Bools:
+        """The vertices at which some stress has a non-zero diagonal entry."""
+        return (self._random_stress.diagonal() != 0)[self._labels.argsort()]
+
+    def circuits(self) -> Iterator[Bools]:
+        """The adjacency matrix of one circuit for each edge outside a basis."""
+        rows, places = np.arange(len(self._space.matrix)), self._labels.argsort()
+        for spare in np.setdiff1d(rows, self._space.pivot_rows):
+            stress = self._stress((rows == spare).astype(np.int64))
+            yield (stress != 0)[np.ix_(places, places)] & self.adjacency
+
+    @cached_property
+    def _random_stress(self) -> Ints:
+        return self._stress(random_residues()[1, : len(self._space.matrix)].copy())
+
+    def _stress(self, weights: Ints) -> Ints:
+        """The stress with these weights on the inner edges outside the basis."""
+        edges, _, matrix, pivot_rows = self._space
+        cancel_rows(matrix, pivot_rows, weights, np.zeros_like(pivot_rows))
+        stress = np.zeros((len(self._labels),) * 2, np.int64)
+        write_stress(self._points, edges, weights, stress)
+        return stress
+
+
+def elimination_order(adjacency: Bools, hubs: int) -> Ints:
+    """The vertices, ending with the hubs, in an order that keeps the conditions sparse."""
+    by_degree = adjacency.sum(axis=1).argsort(kind="stable")
+    if len(adjacency) >= _FILL_MATTERS_FROM:
+        inner = by_degree[: len(adjacency) - hubs]
+        inner[:] = inner[_minimum_degree_order(adjacency[np.ix_(inner, inner)])]
+    return by_degree
+
+
+def _minimum_degree_order(adjacency: Bools) -> list[int]:
+    """Remove a vertex of least degree and join its neighbours, until none is left."""
+    rows = [int.from_bytes(row, "little") for row in np.packbits(adjacency, 1, "little")]
+    degrees = adjacency.sum(axis=1)
+    order = []
+    for _ in rows:
+        vertex = int(degrees.argmin())
+        order.append(vertex)
+        degrees[vertex] = len(rows)
+        for neighbour in members(rows[vertex]):
+            rows[neighbour] = (rows[neighbour] | rows[vertex]) & ~(1 << vertex | 1 << neighbour)
+            degrees[neighbour] = rows[neighbour].bit_count()
+    return order
+
+
+def _rank(matrix: Ints, pivot_rows: Ints) -> int:
+    height, width = matrix.shape
+    return sum(
+        eliminate(matrix, width, pivot_rows, start, min(start + _ROWS_A_CALL, height))
+        for start in range(0, height, _ROWS_A_CALL)
+    )

@@ -1,0 +1,84 @@
+"""The cheap facts that bound the MLT: cores, cliques and bipartitions.
+
+A graph is its neighbour bitmasks `rows`, of any length, and a set of vertices is a bitmask.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ggmcat.graphs.decomposition import neighbourhood
+from ggmcat.graphs.graph import members
+from ggmcat.thresholds.bounds import full_rank
+
+
+class Core(NamedTuple):
+    vertices: int
+    edges: int
+
+    def has_too_many_edges(self, dimension: int) -> bool:
+        """Whether it has more edges than can be independent in the rigidity matroid."""
+        return self.edges > max(0, full_rank(self.vertices.bit_count(), dimension))
+
+
+class Peeling(NamedTuple):
+    cores: list[Core]
+    """The k-core for each k from 0 up to the k-core bound, at which it is empty."""
+    order: list[int]
+    """An order in which each vertex has fewer later neighbours than the k-core bound."""
+
+    @property
+    def kcore_bound(self) -> int:
+        return len(self.cores) - 1
+
+
+def peel(rows: Sequence[int], vertices: int) -> Peeling:
+    """Remove vertices of least degree from the subgraph on `vertices` until none is left."""
+    cores: list[Core] = []
+    order = []
+    left = members(vertices)
+    while left:
+        degrees = [(rows[vertex] & vertices).bit_count() for vertex in left]
+        k = min(degrees) + 1
+        cores += [Core(vertices, sum(degrees) // 2)] * (k - len(cores))
+        pending = sum(1 << v for v, degree in zip(left, degrees, strict=True) if degree < k)
+        while pending:
+            vertex = pending.bit_length() - 1
+            pending ^= 1 << vertex
+            neighbours = rows[vertex] & vertices
+            if neighbours.bit_count() < k:
+                order.append(vertex)
+                vertices ^= 1 << vertex
+                pending |= neighbours
+        left = [vertex for vertex in left if vertices >> vertex & 1]
+    return Peeling([*cores, Core(0, 0)], order)
+
+
+def large_clique(rows: Sequence[int], peeling: Peeling) -> int:
+    """The largest of the cliques grown greedily from each vertex, inside that vertex's core.
+
+    It is a maximum clique of a chordal graph, whose last core has a simplicial vertex.
+    """
+    best = covered = 0
+    for k in reversed(range(peeling.kcore_bound)):
+        core = peeling.cores[k].vertices
+        while k >= best.bit_count() and (starts := core & ~covered):
+            clique, vertex, candidates = 0, starts.bit_length() - 1, core
+            while vertex >= 0:
+                clique |= 1 << vertex
+                candidates &= rows[vertex]
+                vertex = candidates.bit_length() - 1
+            covered |= clique
+            best = max(best, clique, key=int.bit_count)
+    return best
+
+
+def bipartition(rows: Sequence[int], vertices: int) -> tuple[int, int] | None:
+    """Two sides with no edge inside either, or None if `vertices` holds an odd cycle."""
+    side = other = layer = 0
+    while unseen := vertices & ~(side | other):
+        layer = layer & unseen or unseen & -unseen
+        side, beyond = side | layer, neighbourhood(rows, layer)
+        if beyond & layer:
+            return None
+        side, other, layer = other, side, beyond
+    return side, other

@@ -1,0 +1,4 @@
+"""Numerical integration, for the prime graphs whose constant has no closed form.
+
+Other packages may import: `cover`, `fourier`, `integrand`, `monte_carlo`.
+"""

@@ -1,0 +1,85 @@
+"""Integrate the Fourier integrand to a tolerance, by ever finer rules."""
+
+import math
+
+import numpy as np
+
+from ggmcat.runtime.arrays import Floats
+from ggmcat.wishart.estimate import REPLICATES, log_mean
+from ggmcat.wishart.integration.integrand import Integrand
+from ggmcat.wishart.integration.rules import LATTICE_SIZES, lattices, trapezoid, trapezoid_size
+
+MAX_GRID_DIMENSION = 3
+"""Beyond this many added edges, a lattice is better than a grid."""
+
+WORK = 1e10
+"""The most multiplications for one lattice size and one scale matrix: about a second."""
+
+_DIGITS = (2.5, 3.5, 5, 7, 9.5, 13, 18, 26, 38, 55, 80, 120)
+_SAFETY, _MAX_GAIN = 2, 15
+_MAX_GRID_POINTS = 4e6
+
+
+def method_name(integrand: Integrand) -> str:
+    return "quadrature" if integrand.dimension <= MAX_GRID_DIMENSION else "lattice"
+
+
+def laplace(integrand: Integrand) -> Floats:
+    """log C_G if the integrand were Gaussian."""
+    return integrand.log_factor + integrand.dimension / 2 * math.log(2 * math.pi)
+
+
+def integrate(
+    integrand: Integrand, tolerance: Floats | float, seed: int, work: float = WORK, tried: float = 0
+) -> tuple[Floats, Floats]:
+    """log C_G and its error for each scale matrix, which may each have their own tolerance.
+
+    An error stays above its tolerance if the largest rule allowed was not enough. Lattices that
+    a run with the work `tried` could afford are skipped.
+    """
+    tolerances = np.broadcast_to(tolerance, integrand.log_factor.shape)
+    if integrand.dimension <= MAX_GRID_DIMENSION:
+        logs, errors = _on_grids(integrand, tolerances)
+    else:
+        logs, errors = _on_lattices(integrand, tolerances, seed, work, tried)
+    return integrand.log_factor + logs, errors
+
+
+def _on_grids(integrand: Integrand, tolerances: Floats) -> tuple[Floats, Floats]:
+    """Refine until two grids agree. The coarser one's error then bounds the finer one's."""
+    dimension, delta = integrand.dimension, integrand.delta
+    ladder = [d for d in _DIGITS if trapezoid_size(dimension, delta, d) <= _MAX_GRID_POINTS]
+    # A grid often gives a digit more than it aims at, and starting too coarse costs little.
+    first = np.searchsorted(ladder, -np.log10(tolerances) - 1.1).clip(max=len(ladder) - 2)
+    sums, changes, errors = np.full((3, len(tolerances)), np.nan)
+    for level in range(first.min(), len(ladder)):
+        pending = np.flatnonzero(~(errors <= tolerances) & (first <= level))
+        if len(pending):
+            points, weights = trapezoid(dimension, delta, ladder[level])
+            finer = integrand.only(pending).values(points) @ weights
+            change = _SAFETY * abs(sums[pending] / finer - 1)
+            # Two grids may agree by chance, so trust no sudden gain, nor more than the grid's aim.
+            gradual = np.maximum(change, np.nan_to_num(changes[pending]) / _MAX_GAIN)
+            errors[pending] = gradual + 10 ** (0.5 - min(ladder[level], 14))
+            sums[pending], changes[pending] = finer, change
+    return np.log(sums), errors
+
+
+def _on_lattices(
+    integrand: Integrand, tolerances: Floats, seed: int, work: float, tried: float
+) -> tuple[Floats, Floats]:
+    logs, errors = np.empty(len(tolerances)), np.full(len(tolerances), np.inf)
+    pending, needed = np.arange(len(tolerances)), 0.0
+    sizes = [n for n in LATTICE_SIZES if tried < n * REPLICATES * integrand.cost <= work]
+    for size in sizes or LATTICE_SIZES[:1]:
+        if size < needed and size < sizes[-1]:
+            continue
+        rest = integrand.only(pending)
+        rules = lattices(integrand.dimension, integrand.delta, size, seed)
+        sums = [np.vecdot(rest.values(x).reshape(-1, *w.shape), w) for x, w in rules]
+        logs[pending], errors[pending] = log_mean(np.hstack(sums).T)
+        pending = np.flatnonzero(errors > tolerances)
+        if not len(pending):
+            break
+        needed = size * (errors / tolerances)[pending].min() ** (2 / 3)  # a hopeful rate
+    return logs, errors

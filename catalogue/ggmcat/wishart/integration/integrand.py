@@ -1,0 +1,263 @@
+"""The Fourier integrand of Wong, Moffa and Kuipers, centred on its saddle point and whitened.
+
+For a chordal cover G* with τ added edges, C_G(δ, D) = (2π)^−τ ∫ C_G*(δ, D + iT) dT, where T is
+free on the added edges. C_G* is a product of powers of the determinants of its cliques and
+separators, the "blocks". Everything here takes a stack of scale matrices for one graph.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from ggmcat.graphs.graph import members
+from ggmcat.runtime.arrays import Bools, Floats, Ints
+from ggmcat.runtime.jit import jit
+from ggmcat.wishart.closed_forms import log_complete_prior, log_dets, lower_factors
+from ggmcat.wishart.integration.cover import Cover
+
+LANES = 128
+"""The kernel eliminates at this many points together, so that its inner loops are SIMD."""
+
+_POINTS_A_CALL = 1 << 16  # times the factors of one point; keeps numpy's passes in the cache
+_NEAR_ENOUGH = 0.05  # standard deviations from the saddle; any point gives the same integral
+_MAX_NEWTON_STEPS = 200
+_RIDGE = 1e-13
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where the added edges lie in the blocks, each cut down to the vertices that they touch."""
+
+    sizes: Ints
+    powers: Floats
+    """The integrand is the product of det(block)^−power."""
+    present: Bools
+    """[block, added edge]: whether the block holds that edge."""
+    rows: Ints
+    columns: Ints
+    """[block, added edge]: its place below the block's diagonal."""
+
+
+@dataclass(frozen=True)
+class Integrand:
+    """C_G = exp(log_factor) · ∫ values(x) dx, where values(x) ≈ exp(−|x|²/2) near 0."""
+
+    delta: float
+    layout: Layout
+    blocks: Floats
+    """[scale, block]: the real part, padded with the identity."""
+    log_peak: Floats
+    whitening: Floats
+    log_factor: Floats
+
+    @classmethod
+    def of(cls, cover: Cover, delta: float, scales: Floats) -> Self:
+        layout, blocks, log_rest = _reduce(cover, delta, scales)
+        log_peak, whitening, log_volume = _move_to_saddle(layout, blocks)
+        log_factor = log_rest + log_peak + log_volume - len(cover.fill) * math.log(2 * math.pi)
+        return cls(delta, layout, blocks, log_peak, whitening, log_factor)
+
+    @property
+    def dimension(self) -> int:
+        return self.whitening.shape[-1]
+
+    @property
+    def cost(self) -> float:
+        """About how many multiplications one value takes."""
+        sizes = self.layout.sizes
+        return float(self.dimension**2 + (sizes**3 + 25 * sizes).sum())
+
+    def only(self, chosen: Ints) -> Self:
+        """The integrands of some of the scale matrices."""
+        stacked = ("blocks", "log_peak", "whitening", "log_factor")
+        return replace(self, **{name: getattr(self, name)[chosen] for name in stacked})
+
+    @np.errstate(all="ignore")
+    def values(self, points: Floats) -> Floats:
+        """[scale, point]: the real part of the integrand. `points` has one column a point."""
+        layout, count = self.layout, points.shape[1]
+        exponents = -np.repeat(layout.powers, layout.sizes // 2)
+        room = max(LANES, _POINTS_A_CALL // len(exponents) // LANES * LANES)
+        span, depth = min(count, room), max(1, room // count)
+        shape = (*self.blocks.shape[2:], LANES)
+        buffers = np.empty(shape), np.empty(shape), np.empty((2, LANES))
+        values = np.empty((len(self.blocks), count))
+        for start in range(0, count, span):
+            for first in range(0, len(values), depth):
+                scales = slice(first, first + depth)
+                out = values[scales, start : start + span]
+                moves = self.whitening[scales] @ points[:, start : start + span]
+                real, imaginary = np.empty((2, len(exponents), out.size))
+                _determinant_factors(
+                    self.blocks[scales], layout.sizes, layout.present, layout.rows,
+                    layout.columns, moves, real, imaginary, *buffers,
+                )  # fmt: skip
+                log_peak = self.log_peak[scales].repeat(out.shape[1])
+                out[:] = _real_product(real, imaginary, exponents, log_peak).reshape(out.shape)
+        # Far out in the tails, where the integrand is negligible, a pivot can cancel to 0.
+        return np.where(np.isfinite(values), values, 0.0)
+
+
+def _real_product(real: Floats, imaginary: Floats, exponents: Floats, log_peak: Floats) -> Floats:
+    """Re Π (real + i·imaginary)^exponent / peak, down each column. The factors are overwritten."""
+    phase = exponents @ np.arctan2(imaginary, real)
+    real *= real
+    real += np.square(imaginary, out=imaginary)
+    modulus = np.exp(exponents / 2 @ np.log(real, out=real) - log_peak)
+    # The cosine by the half angle: numpy's tan is SIMD and its cos is not.
+    return modulus * (2 / (1 + np.tan(phase / 2) ** 2) - 1)
+
+
+def _reduce(cover: Cover, delta: float, scales: Floats) -> tuple[Layout, Floats, Floats]:
+    """Eliminate from each block, once and in real numbers, the vertices that T does not touch.
+
+    Returns the layout, what is left of the blocks, and the logarithm of the constant factor.
+    """
+    counts = cover.blocks()
+    inside = [[(a, b) for a, b in cover.fill if mask >> a & mask >> b & 1] for mask in counts]
+    touched = [sorted({end for edge in edges for end in edge}) for edges in inside]
+    rest = [
+        [v for v in members(m) if v not in ends] for m, ends in zip(counts, touched, strict=True)
+    ]
+    cut, width, order = max(map(len, rest)), max(map(len, touched)), cover.graph.order
+
+    padded = np.tile(np.eye(order + cut + width), (len(scales), 1, 1))
+    padded[:, :order, :order] = scales
+    index = np.tile(np.arange(order, order + cut + width), (len(counts), 1))
+    places = np.zeros((2, len(counts), len(cover.fill)), np.int64)
+    for block, ends in enumerate(touched):
+        index[block, : len(rest[block])] = rest[block]
+        index[block, cut : cut + len(ends)] = ends
+        for a, b in inside[block]:
+            places[:, block, cover.fill.index((a, b))] = ends.index(b), ends.index(a)
+    factors = lower_factors(padded[:, index[:, :, None], index[:, None, :]])
+
+    powers = np.array([n * (delta + mask.bit_count() - 1) / 2 for mask, n in counts.items()])
+    log_rest = sum(n * log_complete_prior(mask.bit_count(), delta) for mask, n in counts.items())
+    log_rest -= log_dets(factors[..., :cut, :cut]) @ powers
+    moving = np.flatnonzero(places[0].any(axis=1))
+    corners = factors[:, moving, cut:, cut:]
+    sizes = np.array([len(touched[block]) for block in moving])
+    rows, columns = places[0, moving], places[1, moving]
+    layout = Layout(sizes, powers[moving], rows > 0, rows, columns)
+    return layout, np.ascontiguousarray(corners @ corners.mT.copy()), log_rest
+
+
+def _move_to_saddle(layout: Layout, blocks: Floats) -> tuple[Floats, Floats, Floats]:
+    """Minimise f = −Σ power · log det(block) over the real added entries, in place.
+
+    C_G does not depend on those entries, and at the minimum the integrand has no linear phase.
+    Returns f, a matrix W with Wᵀ·Hessian·W = I, and log det W. Each Hessian is taken in the
+    last one's coordinates, since its own condition number can be the square of the scale's.
+    """
+    count, width, dimension = len(blocks), blocks.shape[-1], layout.present.shape[1]
+    block, edge = np.nonzero(layout.present)
+    rows, columns = layout.rows[block, edge], layout.columns[block, edge]
+    weights = np.repeat(layout.powers, width * width)
+    trace = weights * np.tile(np.eye(width).ravel(), len(layout.powers))
+    # f over its least clique power is self-concordant, so damped steps stay positive definite.
+    reach = math.sqrt(layout.powers[layout.powers > 0].min())
+    value, whitening = np.empty(count), np.tile(np.eye(dimension), (count, 1, 1))
+    active = np.arange(count)
+    for steps_left in reversed(range(_MAX_NEWTON_STEPS)):
+        factors = lower_factors(blocks[active])
+        value[active] = -log_dets(factors) @ layout.powers
+        roots = _inverse_transposes(factors)
+        outer = roots[:, block, rows, :, None] * roots[:, block, columns, None, :]
+        directions = np.zeros((len(active), dimension, *blocks.shape[1:]))
+        directions[:, edge, block] = outer + outer.mT
+        directions = whitening[active].mT @ directions.reshape(len(active), dimension, -1)
+        hessian = directions * weights @ directions.mT
+        root = lower_factors(hessian * (1 + _RIDGE * np.eye(dimension)))
+        change = _inverse_transposes(root)
+        whitening[active] = whitening[active] @ change
+        descent = change.mT @ (directions @ trace)[..., None]
+        distance = np.linalg.norm(descent, axis=(1, 2))
+        lost_digits = (hessian.diagonal(0, 1, 2) * change.diagonal(0, 1, 2) ** 2).max(axis=1) > 1e9
+        going = (distance > _NEAR_ENOUGH) | lost_digits
+        if not (going.any() and steps_left):
+            break
+        step = (whitening[active] @ descent)[..., 0] / (1 + distance / reach)[:, None]
+        step[lost_digits] = 0
+        active, step = active[going], step[going][:, edge]
+        blocks[active[:, None], block, rows, columns] += step
+        blocks[active[:, None], block, columns, rows] += step
+    return value, whitening, log_dets(whitening) / 2
+
+
+def _inverse_transposes(factors: Floats) -> Floats:
+    """L⁻ᵀ for a stack of small triangular L. numpy's general inverse takes five times as long."""
+    lower = np.moveaxis(factors, (-2, -1), (0, 1)).copy()
+    inverse = np.zeros_like(lower)
+    for i, row in enumerate(lower):
+        inverse[i, i] = 1 / row[i]
+        inverse[i, :i] = -np.einsum("k...,kj...->j...", row[:i], inverse[:i, :i]) / row[i]
+    return np.moveaxis(inverse, (1, 0), (-2, -1)).copy()
+
+
+@jit(allocates=False, arithmetic="fused")
+def _determinant_factors(
+    blocks: Floats, sizes: Ints, present: Bools, rows: Ints, columns: Ints, moves: Floats,
+    real: Floats, imaginary: Floats, x: Floats, y: Floats, ratio: Floats,
+) -> None:  # fmt: skip
+    """Write det(block + iT) at each T in `moves`, as size // 2 factors a block.
+
+    Every pivot has a positive real part and the first is real. So the first three, and then each
+    two, have a product whose principal logarithm is on the branch that continues from T = 0.
+    x + iy is the block under elimination; it and `ratio` are buffers.
+    """
+    count = moves.shape[2]
+    for scale in range(len(blocks)):
+        for start in range(0, count, LANES):
+            lanes, at = min(LANES, count - start), np.uint64(scale * count + start)
+            factor = -1
+            for block in range(len(sizes)):
+                size = sizes[block]
+                for i in range(size):
+                    for j in range(i + 1):
+                        entry = blocks[scale, block, i, j]
+                        for lane in range(lanes):
+                            x[i, j, lane], y[i, j, lane] = entry, 0.0
+                for edge in range(moves.shape[1]):
+                    if present[block, edge]:
+                        i, j = rows[block, edge], columns[block, edge]
+                        for lane in range(lanes):
+                            y[i, j, lane] = moves[scale, edge, np.uint64(start + lane)]
+                _eliminate(x, y, ratio, size, lanes)
+                for k in range(1, size, 2):
+                    factor += 1
+                    lead = x[0, 0, 0] if k == 1 else 1.0
+                    if k + 1 < size:
+                        _multiply_pivots(x, y, k, lanes)
+                    for lane in range(lanes):
+                        real[factor, at + np.uint64(lane)] = lead * x[k, k, lane]
+                        imaginary[factor, at + np.uint64(lane)] = lead * y[k, k, lane]
+
+
+@jit(allocates=False, arithmetic="fused")
+def _eliminate(x: Floats, y: Floats, ratio: Floats, size: int, lanes: int) -> None:
+    """Symmetric Gaussian elimination on the lower triangle of x + iy: pivots on the diagonal."""
+    for k in range(size - 1):
+        for i in range(k + 1, size):
+            for lane in range(lanes):
+                a, b, c, d = x[i, k, lane], y[i, k, lane], x[k, k, lane], y[k, k, lane]
+                inverse = 1.0 / (c * c + d * d)
+                ratio[0, lane], ratio[1, lane] = (
+                    (a * c + b * d) * inverse,
+                    (b * c - a * d) * inverse,
+                )
+            for j in range(k + 1, i + 1):
+                for lane in range(lanes):
+                    a, b, c, d = ratio[0, lane], ratio[1, lane], x[j, k, lane], y[j, k, lane]
+                    x[i, j, lane] -= a * c - b * d
+                    y[i, j, lane] -= a * d + b * c
+
+
+@jit(allocates=False, arithmetic="fused")
+def _multiply_pivots(x: Floats, y: Floats, k: int, lanes: int) -> None:
+    """Multiply pivot k by the next."""
+    for lane in range(lanes):
+        a, b, c, d = x[k, k, lane], y[k, k, lane], x[k + 1, k + 1, lane], y[k + 1, k + 1, lane]
+        x[k, k, lane], y[k, k, lane] = a * c - b * d, a * d + b * c

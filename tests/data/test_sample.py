@@ -1,0 +1,96 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import spearmanr
+
+from ggmcat import GgmcatError
+from ggmcat.data.sample import MAX_COLUMNS, prepare_sample
+from ggmcat.likelihood.covariance import correlation
+
+ROWS = np.random.default_rng(0).normal(size=(12, 3))
+FRAME = pd.DataFrame(ROWS, columns=["a", "b", "c"])
+MATRIX = FRAME.cov()
+
+
+def test_moments_are_numpys():
+    sample = prepare_sample(FRAME)
+    np.testing.assert_allclose(sample.moments, np.cov(ROWS.T, bias=True))
+    np.testing.assert_allclose(sample.standardized_scatter, 11 * np.corrcoef(ROWS.T))
+    np.testing.assert_allclose(prepare_sample(ROWS, center=False).scatter, ROWS.T @ ROWS)
+
+
+def test_a_matrix_gives_the_scatter_of_its_table():
+    sample = prepare_sample(MATRIX, covariance=True, samples=12, columns="c, a")
+    assert (sample.names, sample.effective_samples) == (("c", "a"), 11)
+    np.testing.assert_allclose(sample.scatter, prepare_sample(FRAME[["c", "a"]]).scatter)
+
+
+def test_spearman_with_ties_is_scipys():
+    tied = ROWS.round()
+    moments = prepare_sample(tied, correlation="spearman").moments
+    np.testing.assert_allclose(correlation(moments), spearmanr(tied).statistic)
+
+
+def test_a_large_offset_does_not_hide_that_centring_costs_a_sample():
+    moments = prepare_sample(ROWS[:3] + 1e12).moments
+    assert np.linalg.eigvalsh(correlation(moments))[0] < 1e-14
+
+
+def test_duplicated_rows_count_in_the_likelihood_only():
+    wide = np.hstack([ROWS.round(), ROWS.round(), ROWS])
+    sample = prepare_sample(np.vstack([wide, wide[:4], wide[:1]]))
+    assert (sample.rows, sample.effective_samples) == (17, 11)
+    assert prepare_sample([[0.0, 1], [-0.0, 1], [1, 2]], center=False).effective_samples == 2
+
+
+def test_missing_cells_are_counted_or_dropped():
+    holed = FRAME.copy()
+    holed.loc[[2, 5], "a"] = holed.loc[5, "c"] = np.nan
+    with pytest.raises(
+        GgmcatError, match=r"3 missing .*'a' \(2\), 'c' \(1\).*row 3.*--missing drop"
+    ):
+        prepare_sample(holed)
+    dropped = prepare_sample(holed, missing="drop")
+    np.testing.assert_array_equal(dropped.values, np.delete(ROWS, [2, 5], axis=0))
+    assert prepare_sample(holed, columns=["b"]).rows == 12
+
+
+def test_identical_columns_are_named():
+    assert "'a' and 'd'" in prepare_sample(FRAME.assign(d=3 * FRAME.a + 1)).notes[0]
+
+
+def test_a_constant_is_a_variable_without_centring():
+    assert prepare_sample(FRAME.assign(d=0.1), center=False).names[-1] == "d"
+
+
+def test_a_symmetric_table_can_be_insisted_on():
+    assert prepare_sample(MATRIX, covariance=False).rows == 3
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "message"),
+    [
+        (FRAME.assign(d=0.1), {}, "No variance in 'd'"),
+        (FRAME.assign(d=[0.3, 0.1 + 0.2] * 6), {}, "No variance in 'd'"),
+        (FRAME.assign(d=0), {"center": False}, "'d': every value is zero"),
+        (FRAME.assign(d=np.inf), {}, "Row 1, column 'd'"),
+        (FRAME * 1e200, {}, "change the unit"),
+        (FRAME[:1], {}, "at least 2"),
+        (FRAME[:0], {}, "at least 2|no column"),
+        (ROWS[0], {}, "shape"),
+        ([[1, 2], [3]], {}, "same length"),
+        (ROWS * 1j, {}, "not a number"),
+        (FRAME, {"columns": []}, "column"),
+        (np.ones((3, MAX_COLUMNS + 1)), {}, "limit is 1,000"),
+        (MATRIX, {}, "is it a covariance matrix or a table"),
+        (MATRIX, {"covariance": True}, "needs --samples"),
+        (MATRIX, {"covariance": True, "samples": 1}, "whole number from 2"),
+        (FRAME, {"covariance": True, "samples": 9}, "square"),
+        (FRAME, {"samples": 9}, "goes with --covariance"),
+        (FRAME, {"missing": "fill"}, "error or drop"),
+        (FRAME, {"correlation": "spearman", "center": False}, "always centred"),
+    ],
+)
+def test_refusals(data, options, message):
+    with pytest.raises(GgmcatError, match=message):
+        prepare_sample(data, **options)

@@ -1,0 +1,172 @@
+import pickle
+import subprocess
+import sys
+
+import networkx as nx
+import numpy as np
+import pytest
+
+from ggmcat.graphs.convert import as_graph
+from ggmcat.thresholds import any_size, subgraph_ranks
+from ggmcat.thresholds.any_size import mlt_bounds
+from ggmcat.thresholds.bounds import Effort, UndecidedThreshold, complete_bipartite_mlt
+from rigidity_oracles import completion_rank, cone, two_sum
+
+K = nx.complete_bipartite_graph
+
+
+def bounds_of(graph, **options):
+    return mlt_bounds(as_graph(graph), **options)
+
+
+def glued(first, second, shared):
+    """The graphs side by side, with the vertices `shared` in both."""
+    moved = {vertex: (vertex, "second") for vertex in second if vertex not in shared}
+    return nx.compose(first, nx.relabel_nodes(second, moved))
+
+
+@pytest.mark.parametrize(
+    ("graph", "mlt", "gcr"),
+    [
+        (nx.empty_graph(30), 1, 1),
+        (nx.path_graph(30), 2, 2),
+        (nx.petersen_graph(), 3, 3),
+        (nx.grid_2d_graph(10, 10), 3, 3),
+        (nx.cycle_graph(1000), 3, 3),
+        (nx.icosahedral_graph(), 4, 4),  # a triangulated sphere is minimally rigid in space
+        (nx.complete_graph(20), 20, 20),
+        (two_sum(7), 7, 7),
+        # Blekherman and Sinn, and reductions to their graphs
+        (K(5, 5), 4, 5),
+        (K(6, 6), 5, 6),
+        (K(4, 40), 5, 5),
+        (K(100, 100), 20, None),
+        (cone(K(5, 5)), 5, 6),
+        (cone(cone(K(6, 6))), 7, 8),
+        (nx.compose(K(5, 5), nx.Graph([(10, 0), (10, 1), (10, 6)])), 4, 5),
+        (nx.compose(K(7, 7), nx.Graph([(14, 0), (14, 1), (14, 7), (14, 8)])), 5, 7),
+        (nx.restricted_view(K(10, 10), [], [(0, 10)]), 6, 9),
+        (nx.compose(K(12, 12), nx.Graph([(0, 1)])), 7, 12),
+        (glued(K(5, 5), K(5, 5), ()), 4, 5),
+        (glued(K(5, 5), K(5, 5), (0, 5)), 4, 5),
+        (glued(K(7, 7), nx.complete_graph(6), (0,)), 6, 7),
+    ],
+)
+def test_known_thresholds(graph, mlt, gcr):
+    found = bounds_of(graph)
+    assert (found.mlt, found.gcr) == (mlt, gcr)
+
+
+def test_chordal_graphs_are_exact_without_a_rank():
+    for seed in range(30):
+        graph, _ = nx.complete_to_chordal_graph(nx.gnm_random_graph(18, 20 + seed, seed))
+        assert bounds_of(graph, effort=Effort.COUNTING).mlt == max(map(len, nx.find_cliques(graph)))
+
+
+def test_the_bounds_meet_on_99_in_100_random_graphs():
+    rng = np.random.default_rng(0)
+    graphs = [nx.gnp_random_graph(rng.integers(10, 31), rng.random(), rng) for _ in range(500)]
+    found = [bounds_of(graph) for graph in graphs]
+    assert sum(each.mlt is not None for each in found) >= 495
+    assert [each.gcr for each in found[:30]] == [completion_rank(graph) for graph in graphs[:30]]
+    quick = [bounds_of(graph, effort=Effort.COUNTING) for graph in graphs]
+    assert sum(each.mlt is None for each in quick) > 200
+    for rough, fine in zip(quick, found, strict=True):
+        assert rough.lower <= fine.lower <= fine.upper <= fine.gcr <= rough.upper
+
+
+def test_the_catalogue_withheld(catalogue):
+    rows = catalogue.query("SELECT graph6, mlt FROM graphs WHERE hash(graph6) % 100 = 0").records
+    assert len(rows) > 2000
+    for graph6, mlt in rows:
+        assert bounds_of(graph6)[:3] == (mlt, mlt, mlt)
+
+
+def test_the_rules_for_bipartite_graphs_cones_and_clique_sums_hold_in_the_catalogue(catalogue):
+    def mlt(graph):
+        return catalogue.bounds(as_graph(graph)).mlt
+
+    for a in range(1, 9):
+        for b in range(1, 10 - a):
+            assert mlt(K(a, b)) == complete_bipartite_mlt(a, b)
+    for seed in range(100):
+        graph = nx.gnp_random_graph(8, seed / 100, seed)
+        assert mlt(cone(graph)) == mlt(graph) + 1
+        parts = [nx.gnp_random_graph(6, seed / 100, seed + side) for side in (0, 100)]
+        parts = [nx.compose(part, nx.complete_graph(3)) for part in parts]
+        assert mlt(glued(*parts, (0, 1, 2))) == max(map(mlt, parts))
+
+
+def test_a_core_that_fits_is_looked_up():
+    asked = []
+
+    def known(graph):
+        asked.append(graph.names)
+        return 3
+
+    assert bounds_of(glued(K(3, 3), nx.path_graph(20), (0,)), known=known).mlt == 3
+    assert asked == [(0, 1, 2, 3, 4, 5)]
+
+
+def test_the_gcr_is_not_passed_off_as_the_mlt():
+    found = bounds_of(two_sum(12))  # too large for a witness
+    assert found[:3] == (11, 12, 12)
+    assert found.mlt is None
+
+
+def test_zeros_on_the_diagonal_give_the_bipartite_formula_again(monkeypatch):
+    monkeypatch.setattr(any_size, "bipartition", lambda *_: None)
+    for a in range(2, 10):
+        for b in range(a, 14):
+            assert bounds_of(K(a, b)).mlt == complete_bipartite_mlt(a, b)
+
+
+def test_a_sparse_graph_on_1000_vertices():
+    # Its 2,500 edges exceed the 1,997 that can be independent in the plane.
+    assert bounds_of(nx.random_regular_graph(5, 1000, seed=0))[:3] == (4, 4, 4)
+    # 3,000 edges exceed the 2,994 of dimension 3, and take a global rigidity test.
+    assert bounds_of(nx.random_regular_graph(6, 1000, seed=0))[:3] == (5, 5, 5)
+
+
+def test_past_the_limit_only_cheap_bounds_and_reductions_are_used(monkeypatch):
+    piece = nx.gnm_random_graph(20, 100, seed=0)
+    twice, exact = nx.disjoint_union(piece, piece), bounds_of(piece)
+    monkeypatch.setattr(any_size, "MAX_RANK_EDGES", 100)
+    monkeypatch.setattr(subgraph_ranks, "MAX_RANK_EDGES", 100)
+    assert bounds_of(twice) == exact != bounds_of(twice, effort=Effort.COUNTING)
+    monkeypatch.setattr(subgraph_ranks, "_ALLOWANCE", 0)
+    assert bounds_of(twice) == bounds_of(twice, effort=Effort.COUNTING)
+
+
+def test_a_graph_too_large_for_a_rank_is_split_at_its_cliques():
+    graph = glued(K(90, 90), cone(K(9, 9)), (0,))
+    assert bounds_of(graph)[:3] == (19, 19, None)
+
+
+def test_a_small_dense_part_decides_a_graph_that_is_too_large_for_a_rank():
+    dense = nx.gnp_random_graph(100, 0.5, seed=0)
+    graph = glued(nx.random_regular_graph(20, 1000, seed=0), dense, (0,))
+    assert bounds_of(graph).mlt == bounds_of(dense).mlt > 21
+
+
+def test_cheap_bounds_import_no_numerical_library():
+    script = (
+        "import sys; from ggmcat.graphs.convert import as_graph;"
+        "from ggmcat.thresholds.any_size import mlt_bounds;"
+        "print(mlt_bounds(as_graph('C50')).mlt, {'numpy', 'numba'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "3 set()"
+
+
+def test_the_error_carries_its_bounds_between_processes():
+    error = pickle.loads(pickle.dumps(UndecidedThreshold(7, 12)))
+    assert (error.lower, error.upper) == (7, 12)
+    assert "between 7 and 12" in str(error)
+
+
+def test_a_graph_too_large_for_a_rank_is_bounded_by_a_part_of_it(catalogue):
+    # It contains K100,100, whose MLT is 20, and its edges alone force no more than 4.
+    found = catalogue.explain("K2,100,100")
+    assert 10 < found.lower <= found.upper
+    assert found.upper >= 20
+    assert len(found.lower_reason.vertices) < 202
