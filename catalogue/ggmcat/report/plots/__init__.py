@@ -1,4 +1,4 @@
 """Plots, in a module for each kind of result.
 
-Other packages may import: `canvas`, `lookup`, `registry`.
+Other packages may import: `canvas`, `lookup`, `registry`, `simulation`, `wishart`.
 """
