@@ -49,9 +49,9 @@ def test_counts_of_minimally_rigid_graphs(dimension, counts):
         rows = rows_of(order, graph_classes(order))
         edges = np.bitwise_count(rows).sum(axis=1) // 2
         rows = rows[edges == dimension * order - comb(dimension + 1, 2)]
-        found = columns(rows)
-        assert np.sum(found.rigid_dimension == dimension) == count
-        assert np.sum(found.gcr == dimension + 1) == count
+        gcr, _, rigid_dimension = columns(rows)
+        assert np.sum(rigid_dimension == dimension) == count
+        assert np.sum(gcr == dimension + 1) == count
 
 
 def test_the_double_banana_is_a_circuit_that_counting_edges_misses():

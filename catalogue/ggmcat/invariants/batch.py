@@ -7,14 +7,17 @@ from ggmcat.graphs.packed import rows_of
 from ggmcat.invariants import subsets
 from ggmcat.invariants.distances import distances
 from ggmcat.invariants.elimination import best_covers
-from ggmcat.thresholds.exact import exact_thresholds
 from ggmcat.thresholds.rigidity import kcore_bounds, rigidity_columns
+from ggmcat.thresholds.ten_vertices import exact_thresholds
 
 MAX_BATCH_VERTICES = 10
 
 
 class Batch:
-    """The last axis of each array runs over the graphs, except in `rows`."""
+    """The last axis of each array runs over the graphs, except in `rows`.
+
+    `rows` has a row of neighbour bitmasks for each graph, and `neighbours` is its transpose.
+    """
 
     def __init__(self, order: int, classes: Classes) -> None:
         self.order = order

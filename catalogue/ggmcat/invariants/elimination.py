@@ -1,10 +1,10 @@
 """Treewidth and minimum fill-in, by dynamic programming over elimination orders.
 
 Eliminating a vertex makes its remaining neighbours a clique. The graph that is left depends only on
-the set eliminated, not on the order (Bodlaender, Fomin, Koster, Kratsch and Thilikos 2012).
-"""
+the set eliminated, not on the order.
 
-from typing import NamedTuple
+Bodlaender, Fomin, Koster, Kratsch and Thilikos (2012), On exact algorithms for treewidth.
+"""
 
 import numpy as np
 
@@ -15,15 +15,8 @@ from ggmcat.runtime.jit import jit
 _LANES = 64  # graphs in the innermost loops, which the compiler turns into vector instructions
 
 
-class Covers(NamedTuple):
-    """The best that a chordal cover can do, each on its own."""
-
-    treewidth: Ints
-    edges: Ints
-
-
-def best_covers(neighbours: Ints) -> Covers:
-    """From the neighbour bitmasks, with a row for each vertex and a column for each graph."""
+def best_covers(neighbours: Ints) -> tuple[Ints, Ints]:
+    """Each graph's treewidth, and the fewest edges that a chordal cover of it has."""
     order, count = neighbours.shape
     padded = np.pad(neighbours, [(0, 0), (0, -count % _LANES)]).astype(np.uint16)
     blocks = np.ascontiguousarray(padded.reshape(order, -1, _LANES).swapaxes(0, 1))
@@ -35,7 +28,7 @@ def best_covers(neighbours: Ints) -> Covers:
         _eliminate_each_set(left)
         _best_orders(left, width, size)
         widths[block], sizes[block] = width[-1], size[-1]
-    return Covers(widths.ravel()[:count], sizes.ravel()[:count])
+    return widths.ravel()[:count], sizes.ravel()[:count]
 
 
 @jit(allocates=False)

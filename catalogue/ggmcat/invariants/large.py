@@ -1,7 +1,6 @@
 """Columns by networkx: for a graph too large for a batch, and as `verify`'s second opinion."""
 
-from collections.abc import Callable
-from math import factorial, isfinite
+from math import factorial
 from typing import Any
 
 import networkx as nx
@@ -17,16 +16,8 @@ _MOST_FOR_DISTANCES = 2_000_000  # vertices × edges
 _MOST_FOR_NETWORKX = 100_000  # edges
 
 
-def _if_connected(measure: Callable[[nx.Graph], int]) -> Callable[[nx.Graph], int | None]:
-    return lambda graph: measure(graph) if nx.is_connected(graph) else None
-
-
 def _clique_number(graph: nx.Graph) -> int:
     return nx.max_weight_clique(graph, weight=None)[1]
-
-
-def _girth(graph: nx.Graph) -> int | None:
-    return girth if isfinite(girth := nx.girth(graph)) else None
 
 
 _LINEAR = {
@@ -39,9 +30,9 @@ _LINEAR = {
     "triangles": lambda graph: sum(nx.triangles(graph).values()) // 3,
 }
 _DISTANCES = {
-    "girth": _girth,
-    "diameter": _if_connected(lambda graph: nx.diameter(graph, usebounds=True)),
-    "radius": _if_connected(lambda graph: nx.radius(graph, usebounds=True)),
+    "girth": lambda g: None if nx.is_forest(g) else nx.girth(g),
+    "diameter": lambda g: nx.diameter(g, usebounds=True) if nx.is_connected(g) else None,
+    "radius": lambda g: nx.radius(g, usebounds=True) if nx.is_connected(g) else None,
 }
 _SEARCHES = {
     "clique_number": _clique_number,
@@ -52,7 +43,7 @@ _SEARCHES = {
 
 
 def affordable_columns(graph: Graph) -> dict[str, Any]:
-    """The columns that take about a second or less, but for mlt and gcr. The others are absent."""
+    """The columns, other than mlt and gcr, that take about a second or less for this graph."""
     degrees = sorted((row.bit_count() for row in graph.rows), reverse=True)
     values: dict[str, Any] = {
         "vertices": graph.order,

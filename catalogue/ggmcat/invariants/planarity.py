@@ -1,8 +1,9 @@
 """Planarity, by the left-right criterion of de Fraysseix and Rosenstiehl.
 
-Take a depth-first forest. A graph is planar exactly when its back edges can be put left and right
-so that, for any two edges out of one vertex, the back edges from each that return higher than the
-other's lowest are on one side, opposite to the other's. Sets of back edges are bitmasks here.
+Take a depth-first forest. The graph is planar exactly when each back edge can be given a side, left
+or right, as follows. For any two branches out of a vertex, those back edges of one that return
+above the lowest of the other all lie on one side, and the corresponding edges of the other lie on
+the opposite side. Sets of back edges are bitmasks here.
 """
 
 import numpy as np
@@ -28,7 +29,7 @@ def _test_each(rows: Ints, planar: Bools, scratch: Ints, groups: Ints) -> None:
 
 @jit(allocates=False, internal=True)
 def _is_planar(rows: Ints, scratch: Ints, groups: Ints) -> bool:
-    # By depth: the search's path, the back edges that return below it, and its first branch.
+    # For each depth: the vertex there, the back edges that return below it, and its first branch.
     path, below, first_branch = scratch[0], scratch[1], scratch[2]
     # A stack with, for each edge out of a vertex on the path, the back edges from it.
     branches = scratch[3]
@@ -76,7 +77,7 @@ def _above_lowest(edges: int, others: int, below: Ints) -> int:
 
 @jit(allocates=False, internal=True)
 def _oppose(left: int, right: int, groups: Ints, count: int) -> int:
-    """Add a pair of opposite sets to the disjoint `groups`. The new count, or −1 for a clash."""
+    """Add a pair of opposite sets to the disjoint `groups`. Give their count; −1 on a clash."""
     if not left | right:
         return count
     kept = 0

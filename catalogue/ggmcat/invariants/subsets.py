@@ -15,7 +15,7 @@ from ggmcat.runtime.arrays import Bools, Ints
 
 
 def edge_table(neighbours: Ints) -> Ints:
-    """From the neighbour bitmasks, with a row for each vertex and a column for each graph."""
+    """The number of edges inside each subset."""
     order, count = neighbours.shape
     edges = np.zeros((1 << order, count), np.uint8)
     for vertex, row in enumerate(neighbours):
@@ -35,7 +35,7 @@ def complement_table(edges: Ints) -> Ints:
 def connected_table(edges: Ints) -> Bools:
     """A set is connected if it is a connected set and one more vertex with an edge to that."""
     connected = np.ones(edges.shape, bool)
-    edges_if_connected = edges.copy()  # and 255 if not
+    edges_if_connected = edges.copy()  # a disconnected set gets 255
     for sets, one_fewer in _layers(len(edges))[2:]:
         connected[sets] = _least(edges_if_connected, one_fewer) < edges[sets]
         edges_if_connected[sets] |= connected[sets].view(np.uint8) - np.uint8(1)
@@ -78,12 +78,12 @@ def edge_connectivities(edges: Ints) -> Ints:
 
 
 def vertex_connectivities(connected: Bools) -> Ints:
-    """What is outside the largest disconnected set; order − 1 for a complete graph."""
+    """The number of vertices outside the largest disconnected set; order − 1 if there is none."""
     return _order(connected) - np.maximum(_largest(~connected), 1)
 
 
 def are_prime(connected: Bools, missing_edges: Ints) -> Bools:
-    """Removing a clique, even the empty one, leaves the graph connected."""
+    """Whether the graph stays connected whichever clique, even the empty one, is removed."""
     return ~((missing_edges == 0) & ~connected[::-1]).any(axis=0)
 
 

@@ -14,8 +14,9 @@ from ggmcat.thresholds.bounds import Bounds, Reason
 if TYPE_CHECKING:
     from ggmcat.store.lookup import Entries, Entry
 
-_MOST_IN_FULL = 3
+_MOST_IN_FULL = 3  # more graphs than this get a line each
 _WIDTH = 100
+_HEADING_WIDTH = 14
 _LONGEST_TEXT = 48
 
 
@@ -99,14 +100,12 @@ def _print_columns(entry: Entry, groups: dict[str, list[str]]) -> None:
 
 
 def _print_wrapped(heading: str, items: list[str]) -> None:
-    line = heading.ljust(14)
+    line = heading.ljust(_HEADING_WIDTH)
     for item in items:
-        if len(line) + len(item) >= min(_WIDTH, terminal_width()) and line.strip() not in (
-            "",
-            heading,
-        ):
+        has_an_item = len(line) > _HEADING_WIDTH
+        if has_an_item and len(line) + len(item) >= min(_WIDTH, terminal_width()):
             say(line)
-            line = " " * 14
+            line = " " * _HEADING_WIDTH
         line += " " + item
     say(line)
 

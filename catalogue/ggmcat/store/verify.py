@@ -15,7 +15,7 @@ from ggmcat.runtime.workers import Progress, no_progress
 from ggmcat.store.catalogue import Catalogue
 from ggmcat.store.witnesses import check_witnesses
 from ggmcat.thresholds.bounds import GCR_IS_MLT_VERTICES
-from ggmcat.thresholds.floating import algorithm_1
+from ggmcat.thresholds.floating_rank import algorithm_1
 
 SAMPLE = 2000
 

@@ -13,7 +13,7 @@ from ggmcat.graphs.graph6 import decode, pair_count
 from ggmcat.graphs.packed import rows_of
 from ggmcat.store.schema import metadata
 from ggmcat.thresholds.bounds import GCR_IS_MLT_RANK, GCR_IS_MLT_VERTICES
-from ggmcat.thresholds.exact import Witness, exact_thresholds
+from ggmcat.thresholds.ten_vertices import Witness, exact_thresholds
 from ggmcat.thresholds.witness import is_witness
 
 if TYPE_CHECKING:

@@ -9,15 +9,9 @@ from typing import TYPE_CHECKING
 
 from ggmcat.graphs.decomposition import components, prime_components
 from ggmcat.graphs.graph import Graph, mask_of, members
-from ggmcat.thresholds.bounds import (
-    GCR_IS_MLT_RANK,
-    GCR_IS_MLT_VERTICES,
-    MAX_RANK_EDGES,
-    Bounds,
-    Effort,
-    complete_bipartite_mlt,
-)
-from ggmcat.thresholds.evidence import Evidence, Finding, Rule
+from ggmcat.thresholds import bounds
+from ggmcat.thresholds.bounds import MAX_RANK_EDGES, Bounds, Effort, complete_bipartite_mlt
+from ggmcat.thresholds.evidence import Argument, Evidence, Finding
 from ggmcat.thresholds.peeling import Core, bipartition, large_clique, peel
 
 if TYPE_CHECKING:
@@ -30,13 +24,13 @@ MAX_SPLIT_VERTICES = 2000
 MAX_SPLIT_EDGES = 50_000
 """A connected core past either size is not searched for clique separators."""
 
-_MAX_DEPTH = 12  # of reductions within reductions
+_MAX_DEPTH = 12  # how many reductions may be nested
 
 
 def mlt_bounds(
     graph: Graph, known: Known | None = None, effort: Effort = Effort.WITNESSES
 ) -> Bounds:
-    """Bounds on the MLT.
+    """Bounds on the MLT, found with at most this `effort`. `known` saves work on small parts.
 
     >>> from ggmcat.graphs.convert import as_graph
     >>> mlt_bounds(as_graph("K5,5"))[:3]
@@ -51,17 +45,14 @@ def find_bounds(
 ) -> Finding:
     """The bounds of `mlt_bounds`, with the evidence for each."""
     depth = _MAX_DEPTH if effort >= Effort.RANKS else 0
-    return _Search(graph, known, effort).bound((1 << graph.order) - 1, depth)
+    return _SubgraphBounds(graph, known, effort).bound((1 << graph.order) - 1, depth)
 
 
-class _Search:
+class _SubgraphBounds:
     """Bounds on the induced subgraphs of one graph, each given as a bitmask of vertices."""
 
     def __init__(self, graph: Graph, known: Known | None, effort: Effort) -> None:
-        self.graph = graph
-        self.rows = graph.rows
-        self.known = known
-        self.effort = effort
+        self.graph, self.rows, self.known, self.effort = graph, graph.rows, known, effort
 
     @cached_property
     def ranks(self) -> "RankBounds":
@@ -72,18 +63,18 @@ class _Search:
     def bound(self, vertices: int, depth: int) -> Finding:
         peeling = peel(self.rows, vertices)
         cores, clique = peeling.cores, large_clique(self.rows, peeling)
-        lower = Evidence(clique.bit_count(), Rule.CLIQUE, clique)
-        for target in range(lower.value + 1, min(GCR_IS_MLT_RANK, peeling.kcore_bound) + 1):
+        lower = Evidence(clique.bit_count(), Argument.CLIQUE, clique)
+        for target in range(lower.value + 1, min(bounds.GCR_IS_MLT_RANK, peeling.kcore_bound) + 1):
             if (core := cores[target - 1]).has_too_many_edges(target - 2):
-                lower = Evidence(target, Rule.EDGE_COUNT, core.vertices)
-        found = Finding(lower, Evidence(peeling.kcore_bound, Rule.PEELING, vertices))
+                lower = Evidence(target, Argument.EDGE_COUNT, core.vertices)
+        found = Finding(lower, Evidence(peeling.kcore_bound, Argument.PEELING, vertices))
         if found.is_exact:
             return found._replace(gcr=lower.value)
         if not depth:
             return found
         # Only this core can raise the MLT or the gcr above the lower bound.
         core = cores[lower.value]
-        if part := self.look_up(core.vertices) or self.as_cone(core.vertices, depth):
+        if part := self.from_catalogue(core.vertices) or self.as_cone(core.vertices, depth):
             return _through_core(found, vertices, lower.value, part)
 
         if cores[-2].edges <= MAX_RANK_EDGES:
@@ -98,12 +89,12 @@ class _Search:
             found = found.improved(lower=self.bound(_thinned(cores[-2]), depth - 1).lower)
         return found
 
-    def look_up(self, vertices: int) -> Finding | None:
-        if self.known is None or vertices.bit_count() > GCR_IS_MLT_VERTICES:
+    def from_catalogue(self, vertices: int) -> Finding | None:
+        if self.known is None or vertices.bit_count() > bounds.GCR_IS_MLT_VERTICES:
             return None
         if (mlt := self.known(self.graph.subgraph(members(vertices)))) is None:
             return None
-        evidence = Evidence(mlt, Rule.CATALOGUE, vertices)
+        evidence = Evidence(mlt, Argument.CATALOGUE, vertices)
         return Finding(evidence, evidence, mlt)
 
     def as_cone(self, vertices: int, depth: int) -> Finding | None:
@@ -114,8 +105,8 @@ class _Search:
         lower, upper, gcr = self.bound(vertices ^ apexes, depth - 1)
         added = apexes.bit_count()
         return Finding(
-            Evidence(lower.value + added, Rule.CONE, apexes, lower),
-            Evidence(upper.value + added, Rule.CONE, apexes, upper),
+            Evidence(lower.value + added, Argument.CONE, apexes, lower),
+            Evidence(upper.value + added, Argument.CONE, apexes, upper),
             gcr and gcr + added,
         )
 
@@ -125,8 +116,8 @@ class _Search:
             return found
         a, b = map(int.bit_count, sides)
         complete = core.edges == a * b
-        rule = Rule.COMPLETE_BIPARTITE if complete else Rule.BIPARTITE
-        evidence = Evidence(complete_bipartite_mlt(a, b), rule, core.vertices)
+        argument = Argument.COMPLETE_BIPARTITE if complete else Argument.BIPARTITE
+        evidence = Evidence(complete_bipartite_mlt(a, b), argument, core.vertices)
         upper = _extend_from_core(vertices, found.lower.value, evidence)
         return found.improved(evidence if complete else None, upper)
 
@@ -142,7 +133,7 @@ class _Search:
         lowers, uppers, gcrs = zip(*(self.bound(part, depth - 1) for part in parts), strict=True)
         lower, upper = (max(each, key=lambda bound: bound.value) for each in (lowers, uppers))
         gcr = None if None in gcrs else max(gcrs)
-        return Finding(lower, Evidence(upper.value, Rule.SPLIT, core.vertices, upper), gcr)
+        return Finding(lower, Evidence(upper.value, Argument.SPLIT, core.vertices, upper), gcr)
 
 
 def _thinned(core: Core) -> int:
@@ -160,4 +151,4 @@ def _through_core(found: Finding, vertices: int, k: int, core: Finding) -> Findi
 
 def _extend_from_core(vertices: int, k: int, upper: Evidence) -> Evidence:
     """For n ≥ k, the MLT is at most n exactly when that of the k-core is."""
-    return Evidence(max(k, upper.value), Rule.CORE, vertices, upper)
+    return Evidence(max(k, upper.value), Argument.CORE, vertices, upper)

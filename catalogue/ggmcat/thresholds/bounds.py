@@ -1,4 +1,8 @@
-"""What is known of a graph's maximum likelihood threshold. Importing this is cheap."""
+"""What is known of a graph's maximum likelihood threshold (MLT). Importing this is cheap.
+
+The generic completion rank (gcr) is an upper bound on the MLT that takes only a matrix's rank.
+docs/methods/ten-vertices.md gives the source of each theorem.
+"""
 
 from enum import IntEnum
 from itertools import count
@@ -7,10 +11,10 @@ from typing import NamedTuple
 from ggmcat.runtime.errors import GgmcatError
 
 GCR_IS_MLT_VERTICES = 9
-"""On at most this many vertices the MLT is the generic completion rank (arXiv 2210.11081)."""
+"""On at most this many vertices the MLT equals the gcr."""
 
 GCR_IS_MLT_RANK = 4
-"""So is it where the generic completion rank is at most this (arXiv 2108.02185)."""
+"""The MLT also equals the gcr where the gcr is at most this."""
 
 MAX_RANK_EDGES = 8000
 """No rank is taken of a graph with more edges."""
@@ -36,7 +40,7 @@ class Reason(NamedTuple):
 
 
 class Bounds(NamedTuple):
-    """lower ≤ MLT ≤ upper, and the generic completion rank where it was found."""
+    """lower ≤ MLT ≤ upper. `gcr` is None unless it was found, and a reason unless asked for."""
 
     lower: int
     upper: int
@@ -55,8 +59,7 @@ class UndecidedThreshold(GgmcatError):
 
     def __init__(self, lower: int, upper: int) -> None:
         super().__init__(lower, upper)
-        self.lower = lower
-        self.upper = upper
+        self.lower, self.upper = lower, upper
 
     def __str__(self) -> str:
         return (
@@ -71,10 +74,6 @@ def full_rank(order: int, dimension: int) -> int:
 
 
 def complete_bipartite_mlt(a: int, b: int) -> int:
-    """The MLT of the complete bipartite graph with sides of a and b vertices (arXiv 1703.07849).
-
-    >>> complete_bipartite_mlt(5, 5)
-    4
-    """
+    """The MLT of the complete bipartite graph with sides of a and b vertices."""
     least = next(k for k in count(1) if k * (k + 1) // 2 >= a + b)
     return min(least, a + 1, b + 1)

@@ -2,41 +2,31 @@
 
 from __future__ import annotations
 
-from enum import Enum, auto
+from enum import Enum
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from ggmcat.thresholds.forcing import Obstruction
+    from ggmcat.thresholds.obstructions import Obstruction
 
 
-class Rule(Enum):
-    # Lower bounds
-    CLIQUE = auto()
-    EDGE_COUNT = auto()
-    OBSTRUCTION = auto()
-    # Upper bounds
-    PEELING = auto()
-    RANK = auto()
-    BIPARTITE = auto()
-    ZERO_DIAGONAL = auto()
-    CORE = auto()
-    SPLIT = auto()
-    # Either
-    CATALOGUE = auto()
-    COMPLETE_BIPARTITE = auto()
-    CONE = auto()
+class Argument(Enum):
+    """The ways in which a bound is proved. docs/methods/thresholds.md explains each."""
+
+    CLIQUE, EDGE_COUNT, SMALL_CIRCUIT, GLOBALLY_RIGID, WITNESS = range(5)  # lower bounds
+    PEELING, RANK, BIPARTITE, ZERO_DIAGONAL, CORE, SPLIT = range(5, 11)  # upper bounds
+    CATALOGUE, COMPLETE_BIPARTITE, CONE = range(11, 14)  # either
 
 
 class Evidence(NamedTuple):
-    """A bound on the MLT, by a rule applied to the subgraph on the bitmask `vertices`."""
+    """A bound on the MLT, by an argument applied to the subgraph on the bitmask `vertices`."""
 
     value: int
-    rule: Rule
+    argument: Argument
     vertices: int
     part: Evidence | None = None
-    """The bound on a smaller graph that the rule extends."""
+    """The bound on a smaller graph that the argument extends."""
     obstruction: Obstruction | None = None
-    """Its vertices are places among the members of `vertices`."""
+    """Its vertices are numbered by their order within `vertices`."""
 
 
 class Finding(NamedTuple):

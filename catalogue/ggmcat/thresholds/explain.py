@@ -7,16 +7,11 @@ import networkx as nx
 import numpy as np
 
 from ggmcat.graphs.graph import Graph, mask_of, members
+from ggmcat.runtime.wording import listed
+from ggmcat.thresholds import bounds
 from ggmcat.thresholds.any_size import Known, find_bounds
-from ggmcat.thresholds.bounds import (
-    GCR_IS_MLT_VERTICES,
-    MAX_RANK_EDGES,
-    Bounds,
-    Reason,
-    full_rank,
-)
-from ggmcat.thresholds.evidence import Evidence, Rule
-from ggmcat.thresholds.forcing import Proof
+from ggmcat.thresholds.bounds import MAX_RANK_EDGES, Bounds, Reason, full_rank
+from ggmcat.thresholds.evidence import Argument, Evidence
 from ggmcat.thresholds.framework import Framework
 from ggmcat.thresholds.peeling import bipartition, peel
 
@@ -33,24 +28,21 @@ def explain(graph: Graph, known: Known | None = None) -> Bounds:
     'The MLT is at least 3: a, b, c form a clique.'
     """
     # "The catalogue says so" may explain a piece of a large graph, but not a catalogued graph.
-    lower, upper, gcr = find_bounds(graph, known if graph.order > GCR_IS_MLT_VERTICES else None)
+    known = known if graph.order > bounds.GCR_IS_MLT_VERTICES else None
+    lower, upper, gcr = find_bounds(graph, known)
     words = _Words(graph)
     below, above = words.lower(_simplest(graph, lower)), words.upper(upper)
-    return Bounds(
-        lower.value,
-        upper.value,
-        gcr,
-        below._replace(text=f"The MLT is at least {lower.value}: {below.text}."),
-        above._replace(text=f"The MLT is at most {upper.value}: {above.text}."),
-    )
+    below = below._replace(text=f"The MLT is at least {lower.value}: {below.text}.")
+    above = above._replace(text=f"The MLT is at most {upper.value}: {above.text}.")
+    return Bounds(lower.value, upper.value, gcr, below, above)
 
 
 def _simplest(graph: Graph, lower: Evidence) -> Evidence:
     """A clique that gives the same bound, if the greedy search missed one."""
-    if lower.rule is Rule.CLIQUE or graph.order > _MAX_CLIQUE_SEARCH:
+    if lower.argument is Argument.CLIQUE or graph.order > _MAX_CLIQUE_SEARCH:
         return lower
     clique, size = nx.max_weight_clique(nx.Graph(graph.edges), weight=None)
-    return Evidence(size, Rule.CLIQUE, mask_of(clique)) if size == lower.value else lower
+    return Evidence(size, Argument.CLIQUE, mask_of(clique)) if size == lower.value else lower
 
 
 class _Words:
@@ -61,61 +53,61 @@ class _Words:
 
     def lower(self, evidence: Evidence) -> Reason:
         value, vertices = evidence.value, members(evidence.vertices)
-        match evidence.rule:
-            case Rule.CLIQUE if value == 1:
+        match evidence.argument:
+            case Argument.CLIQUE if value == 1:
                 return Reason("a variance needs a sample")
-            case Rule.CLIQUE:
+            case Argument.CLIQUE:
                 text = f"{self.names(vertices)} form a clique"
                 return Reason(text, tuple(vertices), tuple(combinations(vertices, 2)))
-            case Rule.EDGE_COUNT | Rule.OBSTRUCTION:
+            case argument if evidence.obstruction or argument is Argument.EDGE_COUNT:
                 return self.dependent(evidence)
-            case Rule.CONE if evidence.part:
+            case Argument.CONE if evidence.part:
                 part = self.lower(evidence.part)
                 text = self.cone(vertices, f"at least {evidence.part.value}, as {part.text}")
                 kept = sorted({*vertices, *part.vertices})
                 spokes = {(min(u, v), max(u, v)) for u in vertices for v in kept if u != v}
                 return Reason(text, tuple(kept), tuple(sorted(spokes.union(part.edges))))
-        return self.induced(self.exact(evidence), vertices)
+        return self.induced(self.equality(evidence), vertices)
 
     def upper(self, evidence: Evidence) -> Reason:
         value, vertices = evidence.value, members(evidence.vertices)
         if evidence.part:
             return self.reduced(evidence, evidence.part)
-        match evidence.rule:
-            case Rule.PEELING if value == 1:
+        match evidence.argument:
+            case Argument.PEELING if value == 1:
                 return Reason("there are no edges")
-            case Rule.PEELING:
+            case Argument.PEELING:
                 order = peel(self.graph.rows, evidence.vertices).order
                 return Reason(
                     f"removed in the order {self.names(order)}, no vertex has more than "
                     f"{value - 1} of its neighbours left when its turn comes",
                     tuple(order),
                 )
-            case Rule.RANK:
+            case Argument.RANK:
                 core = self.induced("", vertices)
                 return core._replace(
                     text=f"the rigidity matrix of the {value}-core ({self.names(vertices)}) has "
                     f"rank {len(core.edges):,} in dimension {value - 1}, so all its edges are "
                     "independent"
                 )
-            case Rule.ZERO_DIAGONAL:
+            case Argument.ZERO_DIAGONAL:
                 return self.induced(
                     f"no stress of the {value}-core ({self.names(vertices)}) in dimension "
                     f"{value - 1} can be semidefinite, because of the zeros on its diagonal",
                     vertices,
                 )
-            case Rule.BIPARTITE:
+            case Argument.BIPARTITE:
                 text = f"the edges all run {self.sides(evidence.vertices)}"
                 return self.induced(f"{text}, and joining every such pair gives {value}", vertices)
-        return self.induced(self.exact(evidence), vertices)
+        return self.induced(self.equality(evidence), vertices)
 
     def reduced(self, evidence: Evidence, part: Evidence) -> Reason:
         """An upper bound that rests on the bound for a smaller graph."""
         reason = self.upper(part)
         needs = f"at most {part.value}, as {reason.text}"
-        if evidence.rule is Rule.CONE:
+        if evidence.argument is Argument.CONE:
             text = self.cone(members(evidence.vertices), needs)
-        elif evidence.rule is Rule.SPLIT:
+        elif evidence.argument is Argument.SPLIT:
             text = (
                 "the graph splits into components or at cliques, and the most demanding piece "
                 f"needs {needs}"
@@ -135,8 +127,8 @@ class _Words:
             f"and the rest needs {needs}"
         )
 
-    def exact(self, evidence: Evidence) -> str:
-        if evidence.rule is Rule.CATALOGUE:
+    def equality(self, evidence: Evidence) -> str:
+        if evidence.argument is Argument.CATALOGUE:
             names = self.names(members(evidence.vertices))
             return f"the catalogue gives {evidence.value} for the subgraph on {names}"
         return (
@@ -148,12 +140,11 @@ class _Words:
         """A subgraph whose edges are dependent in the rigidity matroid: a circuit, if possible."""
         dimension, vertices = evidence.value - 2, np.array(members(evidence.vertices))
         if found := evidence.obstruction:
-            proof, vertices, adjacency = found.proof, vertices[found.vertices], found.adjacency
+            vertices, adjacency = vertices[found.vertices], found.adjacency
         else:
-            proof = Proof.LOW_DIMENSION
             adjacency = self.graph.adjacency()[np.ix_(vertices, vertices)]
         size = np.count_nonzero(adjacency) // 2
-        if proof is Proof.GLOBALLY_RIGID:
+        if evidence.argument is Argument.GLOBALLY_RIGID:
             claim = f"are globally rigid in dimension {dimension}"
         elif size > MAX_RANK_EDGES:
             most = full_rank(len(vertices), dimension)
@@ -164,7 +155,7 @@ class _Words:
             claim = f"form a rigidity circuit in dimension {dimension}"
             if dimension == 1:
                 claim = "form a cycle"
-            elif proof is Proof.WITNESS:
+            elif evidence.argument is Argument.WITNESS:
                 claim += ", with a semidefinite stress that was checked in exact arithmetic"
         edges = tuple(map(tuple, vertices[np.argwhere(np.triu(adjacency))].tolist()))
         touched = tuple(vertices[adjacency.any(axis=0)].tolist())
@@ -185,13 +176,11 @@ class _Words:
         return "the edges " + ", ".join(f"{names[i]}–{names[j]}" for i, j in edges)
 
     def names(self, vertices: Iterable[int]) -> str:
-        names = [str(self.graph.names[vertex]) for vertex in vertices]
-        more = f" and {len(names) - _MAX_LISTED:,} more" if len(names) > _MAX_LISTED else ""
-        return ", ".join(names[:_MAX_LISTED]) + more
+        return listed([str(self.graph.names[vertex]) for vertex in vertices], _MAX_LISTED)
 
 
 def _extent(evidence: Evidence) -> int:
     """The vertices of the subgraph that an upper bound is for."""
-    if evidence.rule is Rule.CONE and evidence.part:
+    if evidence.argument is Argument.CONE and evidence.part:
         return evidence.vertices | _extent(evidence.part)
     return evidence.vertices

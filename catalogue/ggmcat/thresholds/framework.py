@@ -7,18 +7,12 @@ import numpy as np
 
 from ggmcat.graphs.graph import members
 from ggmcat.runtime.arrays import Bools, Ints
+from ggmcat.thresholds import stresses
 from ggmcat.thresholds.bounds import full_rank
 from ggmcat.thresholds.modular import cancel_rows, eliminate
-from ggmcat.thresholds.stresses import (
-    random_points,
-    random_residues,
-    workspace,
-    write_conditions,
-    write_stress,
-)
 
-_ROWS_A_CALL = 64  # so that Ctrl-C is heard between calls
-_FILL_MATTERS_FROM = 60  # vertices
+_ROWS_PER_CALL = 64  # so that Ctrl-C is heard between calls
+_LEAST_VERTICES_TO_REORDER = 60  # with fewer, ordering costs more time than it saves
 
 
 class Framework:
@@ -32,20 +26,20 @@ class Framework:
         order, size = len(adjacency), int(np.count_nonzero(adjacency)) // 2
         self.adjacency = adjacency
         self.dimension = dimension
-        self._labels = elimination_order(adjacency, dimension)
-        self._points = random_points(order, dimension)
+        self._labels = _elimination_order(adjacency, dimension)
+        self._points = stresses.random_points(order, dimension)
         self._inner = order - dimension
         adjacency = adjacency.take(self._labels, 0).take(self._labels, 1)
         inner_edges = int(np.count_nonzero(adjacency[: self._inner, : self._inner])) // 2
         gaps = full_rank(order, dimension) - (size - inner_edges)
-        self._space = workspace(inner_edges, gaps)
-        write_conditions(adjacency, self._points, self._space)
+        self._space = stresses.workspace(inner_edges, gaps)
+        stresses.write_conditions(adjacency, self._points, self._space)
         rank = _rank(self._space.matrix, self._space.pivot_rows)
         self.stress_count = inner_edges - rank
         self.is_rigid = rank == gaps
 
     def is_globally_rigid(self) -> bool:
-        """Whether it is rigid with a stress of rank order − dimension − 1 ≥ 1 (Connelly)."""
+        """Whether it is rigid with a stress of rank order − dimension − 1 ≥ 1."""
         if not (self.is_rigid and self.stress_count):
             return False
         laplacian = self._random_stress[: self._inner, : self._inner].copy()
@@ -64,21 +58,21 @@ class Framework:
 
     @cached_property
     def _random_stress(self) -> Ints:
-        return self._stress(random_residues()[1, : len(self._space.matrix)].copy())
+        return self._stress(stresses.random_residues()[1, : len(self._space.matrix)].copy())
 
     def _stress(self, weights: Ints) -> Ints:
         """The stress with these weights on the inner edges outside the basis."""
         edges, _, matrix, pivot_rows = self._space
         cancel_rows(matrix, pivot_rows, weights, np.zeros_like(pivot_rows))
         stress = np.zeros((len(self._labels),) * 2, np.int64)
-        write_stress(self._points, edges, weights, stress)
+        stresses.write_stress(self._points, edges, weights, stress)
         return stress
 
 
-def elimination_order(adjacency: Bools, hubs: int) -> Ints:
+def _elimination_order(adjacency: Bools, hubs: int) -> Ints:
     """The vertices, ending with the hubs, in an order that keeps the conditions sparse."""
     by_degree = adjacency.sum(axis=1).argsort(kind="stable")
-    if len(adjacency) >= _FILL_MATTERS_FROM:
+    if len(adjacency) >= _LEAST_VERTICES_TO_REORDER:
         inner = by_degree[: len(adjacency) - hubs]
         inner[:] = inner[_minimum_degree_order(adjacency[np.ix_(inner, inner)])]
     return by_degree
@@ -102,6 +96,6 @@ def _minimum_degree_order(adjacency: Bools) -> list[int]:
 def _rank(matrix: Ints, pivot_rows: Ints) -> int:
     height, width = matrix.shape
     return sum(
-        eliminate(matrix, width, pivot_rows, start, min(start + _ROWS_A_CALL, height))
-        for start in range(0, height, _ROWS_A_CALL)
+        eliminate(matrix, width, pivot_rows, start, min(start + _ROWS_PER_CALL, height))
+        for start in range(0, height, _ROWS_PER_CALL)
     )

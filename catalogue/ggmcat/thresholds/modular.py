@@ -7,19 +7,16 @@ PRIME = 2**61 - 1
 _LOW_30 = 2**30 - 1
 _LOW_31 = 2**31 - 1
 
-kernel = jit(allocates=False)
-"""For kernels that allocate nothing, and so need no reference counts on their arrays."""
 
-
-@kernel
+@jit(allocates=False)
 def subtract(a: int, b: int) -> int:
     difference = a - b
     return difference + PRIME if difference < 0 else difference
 
 
-@kernel
+@jit(allocates=False)
 def multiply(a: int, b: int) -> int:
-    """The product, by halves that cannot overflow and that vectorise, using 2⁶¹ ≡ 1."""
+    """The product, using 2⁶¹ ≡ 1. Products of 31-bit halves cannot overflow, and they vectorise."""
     a_high, a_low = (a >> 31) & _LOW_30, a & _LOW_31
     b_high, b_low = (b >> 31) & _LOW_30, b & _LOW_31
     cross = a_high * b_low + a_low * b_high
@@ -27,7 +24,7 @@ def multiply(a: int, b: int) -> int:
     return subtract((total & PRIME) + (total >> 61), PRIME)
 
 
-@kernel
+@jit(allocates=False)
 def invert(a: int) -> int:
     """The inverse of a non-zero residue, by Euclid's algorithm."""
     b, inverse, other = PRIME, 1, 0
@@ -38,13 +35,13 @@ def invert(a: int) -> int:
     return subtract(inverse, 0)
 
 
-@kernel
+@jit(allocates=False)
 def subtract_multiple(target: Ints, factor: int, source: Ints) -> None:
     for index in range(len(target)):
         target[index] = subtract(target[index], multiply(factor, source[index]))
 
 
-@kernel
+@jit(allocates=False)
 def eliminate(matrix: Ints, width: int, pivot_rows: Ints, start: int, stop: int) -> int:
     """Reduce rows start to stop − 1 by the rows above them, and count the independent ones.
 
@@ -72,11 +69,12 @@ def eliminate(matrix: Ints, width: int, pivot_rows: Ints, start: int, stop: int)
     return independent
 
 
-@kernel
+@jit(allocates=False)
 def cancel_rows(matrix: Ints, pivot_rows: Ints, weights: Ints, owed: Ints) -> None:
     """After `eliminate`, reweight the independent rows so that the original rows sum to zero.
 
-    The dependent rows keep their `weights`. `owed` is scratch space: a zero for each column.
+    The dependent rows keep their `weights`. `owed` starts as a zero for each column, and gathers
+    the multiple of that column's pivot row that the later rows leave to be cancelled.
     """
     for index in range(len(matrix) - 1, -1, -1):
         pivot = 0

@@ -4,7 +4,7 @@ A graph is its neighbour bitmasks `rows`, of any length, and a set of vertices i
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ggmcat.graphs.decomposition import neighbourhood
 from ggmcat.graphs.graph import members
@@ -31,26 +31,36 @@ class Peeling(NamedTuple):
         return len(self.cores) - 1
 
 
+def k_core(rows: Any, vertices: int, k: int, pending: int, removed: Any) -> int:
+    """What is left of `vertices` when those with fewer than k neighbours are removed one by one.
+
+    Only those in `pending` may have too few at first. `removed[i]` becomes the vertex whose
+    removal left i vertices. `rigidity` compiles this function for batches of small graphs.
+    """
+    while pending:
+        vertex = pending.bit_length() - 1
+        pending ^= 1 << vertex
+        neighbours = rows[vertex] & vertices
+        if neighbours.bit_count() < k:
+            vertices ^= 1 << vertex
+            removed[vertices.bit_count()] = vertex
+            pending |= neighbours
+    return vertices
+
+
 def peel(rows: Sequence[int], vertices: int) -> Peeling:
     """Remove vertices of least degree from the subgraph on `vertices` until none is left."""
     cores: list[Core] = []
-    order = []
     left = members(vertices)
+    removed = left.copy()
     while left:
         degrees = [(rows[vertex] & vertices).bit_count() for vertex in left]
         k = min(degrees) + 1
         cores += [Core(vertices, sum(degrees) // 2)] * (k - len(cores))
         pending = sum(1 << v for v, degree in zip(left, degrees, strict=True) if degree < k)
-        while pending:
-            vertex = pending.bit_length() - 1
-            pending ^= 1 << vertex
-            neighbours = rows[vertex] & vertices
-            if neighbours.bit_count() < k:
-                order.append(vertex)
-                vertices ^= 1 << vertex
-                pending |= neighbours
+        vertices = k_core(rows, vertices, k, pending, removed)
         left = [vertex for vertex in left if vertices >> vertex & 1]
-    return Peeling([*cores, Core(0, 0)], order)
+    return Peeling([*cores, Core(0, 0)], removed[::-1])
 
 
 def large_clique(rows: Sequence[int], peeling: Peeling) -> int:

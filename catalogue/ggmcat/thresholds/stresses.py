@@ -17,7 +17,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ggmcat.runtime.arrays import Bools, Ints
-from ggmcat.thresholds.modular import PRIME, eliminate, kernel, multiply, subtract
+from ggmcat.runtime.jit import jit
+from ggmcat.thresholds.modular import PRIME, eliminate, multiply, subtract
 
 _SEED = 2210_11081
 _POOL_SIZE = 2**15
@@ -30,12 +31,12 @@ def random_residues() -> Ints:
 
 
 def random_points(order: int, dimension: int) -> Ints:
-    """The coordinates y, a row for each vertex. The hubs' rows go unused."""
+    """The coordinates y, with a row for each vertex. The hubs' rows go unused."""
     return random_residues()[0, : order * dimension].reshape(order, dimension)
 
 
 class Workspace(NamedTuple):
-    """Room for the conditions of one graph at a time."""
+    """The arrays that hold the conditions of one graph at a time."""
 
     edges: Ints
     gaps: Ints
@@ -44,12 +45,12 @@ class Workspace(NamedTuple):
 
 
 def workspace(edges: int, gaps: int) -> Workspace:
-    """Room for at most this many inner edges and gaps."""
+    """Arrays for at most this many inner edges and gaps."""
     shapes = (edges + 1, 2), (gaps + 1, 2), (edges, gaps), gaps
     return Workspace(*(np.empty(shape, np.int64) for shape in shapes))
 
 
-@kernel
+@jit(allocates=False)
 def dependency(points: Ints, u: int, v: int, vertex: int) -> int:
     """One entry of the dependency w of the inner edge uv."""
     hub = vertex - (points.shape[0] - points.shape[1])
@@ -58,7 +59,7 @@ def dependency(points: Ints, u: int, v: int, vertex: int) -> int:
     return (vertex == u) + (vertex == v) * (PRIME - 1)
 
 
-@kernel
+@jit(allocates=False)
 def write_conditions(adjacency: Bools, points: Ints, space: Workspace) -> tuple[int, int]:
     """List the inner edges and the gaps, fill in their matrix, and return its shape."""
     edges, gaps, matrix, _ = space
@@ -82,7 +83,7 @@ def write_conditions(adjacency: Bools, points: Ints, space: Workspace) -> tuple[
     return height, width
 
 
-@kernel
+@jit(allocates=False)
 def write_stress(points: Ints, edges: Ints, weights: Ints, stress: Ints) -> None:
     """Subtract weight × wwᵀ from `stress` for each inner edge."""
     order, dimension = points.shape
@@ -96,7 +97,7 @@ def write_stress(points: Ints, edges: Ints, weights: Ints, stress: Ints) -> None
                 stress[i, j] = subtract(stress[i, j], multiply(scale, dependency(points, u, v, j)))
 
 
-@kernel
+@jit(allocates=False)
 def _end_or_hub(u: int, v: int, place: int, inner: int) -> int:
     """The vertices at which w is not zero, numbered as if u and v came just before the hubs."""
     return place if place >= inner else u if place == inner - 2 else v
@@ -121,7 +122,7 @@ def stress_counts(adjacency: Bools, dimension: int) -> Ints:
     return counts
 
 
-@kernel
+@jit(allocates=False)
 def _count_stresses(adjacency: Bools, points: Ints, space: Workspace, counts: Ints) -> None:
     for graph in range(len(adjacency)):
         height, width = write_conditions(adjacency[graph], points, space)

@@ -8,12 +8,12 @@ import numpy as np
 from ggmcat.graphs.graph import Graph, members
 from ggmcat.runtime.arrays import Bools
 from ggmcat.thresholds.bounds import MAX_RANK_EDGES
-from ggmcat.thresholds.evidence import Evidence, Finding, Rule
-from ggmcat.thresholds.forcing import Miss, Obstruction, find_obstruction
+from ggmcat.thresholds.evidence import Argument, Evidence, Finding
 from ggmcat.thresholds.framework import Framework
+from ggmcat.thresholds.obstructions import Miss, Obstruction, find_obstruction
 from ggmcat.thresholds.peeling import Core
 
-# Work is counted as edges³ an elimination, not in seconds, so that the answer is reproducible.
+# An elimination counts as edges³ of work. A limit in seconds would give irreproducible answers.
 _ALLOWANCE = 4 * MAX_RANK_EDGES**3
 _FAILED_SEARCH = _ALLOWANCE // 20
 
@@ -23,7 +23,7 @@ class _TooCostly(Exception):
 
 
 class RankBounds:
-    """Each method takes the cores of a subgraph and improves what has been found of it."""
+    """Each method improves the bounds found so far for a subgraph, given that one's cores."""
 
     def __init__(self, graph: Graph, *, seek_witnesses: bool) -> None:
         self._seek_witnesses = seek_witnesses
@@ -42,11 +42,11 @@ class RankBounds:
         while any(core.has_too_many_edges(least) for core in cores[least + 1 :]):
             least += 1
         with suppress(_TooCostly):
-            # Counting edges is nearly always right, or one short.
+            # The count of edges nearly always gives the dimension, or falls short of it by 1.
             dimension = next(filter(is_independent, (least, least + 1)), 0) or bisect_left(
                 range(len(cores) - 2), True, lo=least + 2, key=is_independent
             )
-            upper = Evidence(dimension + 1, Rule.RANK, cores[dimension + 1].vertices)
+            upper = Evidence(dimension + 1, Argument.RANK, cores[dimension + 1].vertices)
             return found.improved(upper=upper)._replace(gcr=upper.value)
         return found
 
@@ -57,14 +57,14 @@ class RankBounds:
             while target > found.lower.value:
                 core = cores[target - 1]
                 framework = self._framework(core, target - 2)
-                outcome = find_obstruction(framework, self._place, self._seek_witnesses)
+                outcome = find_obstruction(framework, self._make_framework, self._seek_witnesses)
                 if isinstance(outcome, Obstruction):
-                    lower = Evidence(target, Rule.OBSTRUCTION, core.vertices, None, outcome)
+                    lower = Evidence(target, outcome.argument, core.vertices, None, outcome)
                     found = found.improved(lower=lower)
                 else:
                     ceiling = target - 1
                     if outcome is Miss.NONE_EXISTS:
-                        upper = Evidence(ceiling, Rule.ZERO_DIAGONAL, core.vertices)
+                        upper = Evidence(ceiling, Argument.ZERO_DIAGONAL, core.vertices)
                         found = found.improved(upper=upper)
                     else:
                         self._allowance -= _FAILED_SEARCH
@@ -75,12 +75,12 @@ class RankBounds:
         if framework := self._last_dependent.get((core.vertices, dimension)):
             return framework
         kept = np.array(members(core.vertices))
-        framework = self._place(self._adjacency.take(kept, 0).take(kept, 1), dimension)
+        framework = self._make_framework(self._adjacency.take(kept, 0).take(kept, 1), dimension)
         if framework.stress_count:
             self._last_dependent = {(core.vertices, dimension): framework}
         return framework
 
-    def _place(self, adjacency: Bools, dimension: int) -> Framework:
+    def _make_framework(self, adjacency: Bools, dimension: int) -> Framework:
         edges = int(np.count_nonzero(adjacency)) // 2
         if edges > MAX_RANK_EDGES or edges**3 > self._allowance:
             raise _TooCostly

@@ -17,19 +17,19 @@ from numpy.typing import NDArray
 from ggmcat.runtime.arrays import Bools, Ints
 
 _SCALE = 1000  # smaller integers are too often degenerate
-_CHECKS_A_ROUND = 2
+_CHECKS_PER_ROUND = 2
 _ROUNDING = 1e-10
 
 
 def find_witness(circuit: Bools, dimension: int, rounds: int = 50) -> Ints | None:
-    """Checked data of dimension + 1 samples, or None. The circuit has no isolated vertex."""
+    """A witness of dimension + 1 samples for a circuit with no isolated vertex, or None."""
     labels = circuit.sum(axis=1).argsort(kind="stable")
     form = _NormalForm(circuit[np.ix_(labels, labels)], dimension)
     rng = np.random.default_rng(0)
     for round_ in range(rounds):
         shape = 32 << min(round_, 3), form.inner, dimension  # most succeed within a few draws
         points = np.rint(_SCALE * rng.standard_normal(shape) * rng.lognormal(size=shape))
-        for candidate in points[form.look_semidefinite(points, rng)][:_CHECKS_A_ROUND]:
+        for candidate in points[form.look_semidefinite(points, rng)][:_CHECKS_PER_ROUND]:
             data = _data(candidate.astype(np.int64))[labels.argsort()]
             if is_witness(circuit, data):
                 return data
@@ -94,7 +94,7 @@ class _NormalForm:
 
     def look_semidefinite(self, points: NDArray[np.float64], rng: np.random.Generator) -> Bools:
         """For each set of points, whether the circuit's stress is semidefinite but for rounding."""
-        # The conditions have rank one less than the edges, so that many mixtures of them suffice.
+        # The conditions have rank edges − 1, so that many random mixtures have the same kernel.
         mixtures = rng.standard_normal((len(self.gap_hubs), len(self.tails) - 1))
         weights = np.linalg.qr(self.conditions(points) @ mixtures, "complete").Q[..., -1]
         eigenvalues = np.linalg.eigvalsh(self.stress(weights))

@@ -13,7 +13,7 @@ from ggmcat.analyses.simulate.trials import draw
 from ggmcat.report.reproduction import reproduce_mlt
 from ggmcat.thresholds import any_size
 from ggmcat.thresholds.bounds import Bounds
-from ggmcat.thresholds.floating import algorithm_1
+from ggmcat.thresholds.floating_rank import algorithm_1
 
 pytestmark = pytest.mark.usefixtures("catalogue")
 

@@ -5,13 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ggmcat.runtime.arrays import Bools, Ints
-from ggmcat.thresholds.bounds import (
-    GCR_IS_MLT_RANK,
-    GCR_IS_MLT_VERTICES,
-    complete_bipartite_mlt,
-)
-from ggmcat.thresholds.forcing import Miss, find_obstruction
+from ggmcat.thresholds.bounds import GCR_IS_MLT_RANK, GCR_IS_MLT_VERTICES, complete_bipartite_mlt
 from ggmcat.thresholds.framework import Framework
+from ggmcat.thresholds.obstructions import Miss, find_obstruction
 from ggmcat.thresholds.peeling import bipartition
 from ggmcat.thresholds.rigidity import adjacency_of
 from ggmcat.thresholds.stresses import hubs_last, stress_counts
@@ -28,42 +24,35 @@ class Witness(NamedTuple):
     """A row for each vertex, and a column for each of gcr − 1 samples."""
 
 
-class ExactThresholds(NamedTuple):
-    mlt: Ints
-    """0 where no theorem applies and no witness was found."""
-    witnesses: list[Witness]
-
-
 def exact_thresholds(
     rows: Ints, gcr: Ints, is_circuit: Bools, clique_number: Ints
-) -> ExactThresholds:
-    """Each graph's MLT, by a theorem or a witness. No graph relies on another's result."""
+) -> tuple[Ints, list[Witness]]:
+    """Each graph's MLT, or 0 if neither a theorem nor a witness gives it, and the witnesses."""
     order = rows.shape[1]
     mlt = gcr.copy()
     witnesses: list[Witness] = []
     if order <= GCR_IS_MLT_VERTICES:
-        return ExactThresholds(mlt, witnesses)
+        return mlt, witnesses
     for rank in range(GCR_IS_MLT_RANK + 1, order):
         in_doubt = (gcr == rank) & (clique_number < rank)
         (others,) = np.nonzero(in_doubt & ~is_circuit)
         in_doubt[others] = _need_every_vertex(adjacency_of(rows[others]), rank - 2)
-        for graph, adjacency in zip(
-            np.flatnonzero(in_doubt), adjacency_of(rows[in_doubt]), strict=True
-        ):
+        for graph in np.flatnonzero(in_doubt):
+            adjacency = adjacency_of(rows[graph])
             a, b = bipartition(rows[graph].tolist(), 2**order - 1) or (0, 0)
             if adjacency.sum() == 2 * a.bit_count() * b.bit_count():
                 mlt[graph] = complete_bipartite_mlt(a.bit_count(), b.bit_count())
-            elif isinstance(obstruction := find_obstruction(Framework(adjacency, rank - 2)), Miss):
+            elif isinstance(found := find_obstruction(Framework(adjacency, rank - 2)), Miss):
                 mlt[graph] = 0
-            elif obstruction.data is not None:
-                witnesses.append(Witness(int(graph), obstruction.adjacency, obstruction.data))
-    return ExactThresholds(mlt, sorted(witnesses, key=lambda witness: witness.graph))
+            elif found.witness is not None:
+                witnesses.append(Witness(int(graph), found.adjacency, found.witness))
+    return mlt, sorted(witnesses, key=lambda witness: witness.graph)
 
 
 def _need_every_vertex(adjacency: Bools, dimension: int) -> Bools:
-    """Which graphs become independent without any one vertex.
+    """Which graphs become independent whichever vertex is deleted.
 
-    Each of the others has a subgraph on 9 vertices with the same gcr, which is that one's MLT.
+    Each of the others has a subgraph on 9 vertices with the same gcr, and so with that MLT.
     """
     adjacency = hubs_last(adjacency)
     needs = np.ones(len(adjacency), bool)

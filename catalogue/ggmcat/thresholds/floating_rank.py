@@ -1,4 +1,7 @@
-"""The paper's floating-point algorithm, as a check on the exact ranks. No stored value uses it."""
+"""Algorithm 1 of *Maximum likelihood thresholds of Gaussian graphical models and graphical lasso*.
+
+It finds the generic completion rank in floating point, and serves only to check the exact ranks.
+"""
 
 import numpy as np
 
