@@ -1,7 +1,8 @@
-"""What all plots share: the style, the file and the drawing of a graph."""
+"""What all plots share. matplotlib is imported late, as light commands need `PLOT_SUFFIXES`."""
 
 from __future__ import annotations
 
+import unicodedata
 import warnings
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -23,22 +24,21 @@ BLUE, RED, GREEN, GREY = "#0072b2", "#d55e00", "#009e73", "#8a8a8a"
 
 _STYLE: Any = {
     "text.parse_math": False,  # a name such as $x_1$ stays text
+    "text.usetex": False,
+    "axes.formatter.use_mathtext": False,  # ticks would show their markup, as nothing parses it
     "font.size": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
 }
-LONGEST_LABEL = 24
+_NOT_TEXT = ("Cc", "Cs", "Cn")  # control characters, lone surrogates and unassigned codes
 _MOST_LABELS = 60
 _MOST_ON_A_CIRCLE = 30
 
 
 @contextmanager
 def figure(path: PathLike, width: float, height: float, dpi: int = 130) -> Iterator[Figure]:
-    """A figure of this size in inches, saved to `path` if the block succeeds.
-
-    Mathtext is off, so a logarithmic axis needs `plain_log_ticks`.
-    """
+    """A figure of this size in inches, saved to `path` if the block succeeds."""
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
@@ -53,8 +53,14 @@ def figure(path: PathLike, width: float, height: float, dpi: int = 130) -> Itera
         note("Some letters are not in matplotlib's font; set font.family in your matplotlibrc.")
 
 
+def label(name: object, longest: int = 24) -> str:
+    """A user's text, shortened, with escapes for the characters that an SVG file cannot hold."""
+    letters = (repr(c)[1:-1] if unicodedata.category(c) in _NOT_TEXT else c for c in str(name))
+    return shortened("".join(letters), longest)
+
+
 def plain_log_ticks(axis: Any) -> None:
-    """Label a logarithmic axis without mathtext."""
+    """Label a logarithmic axis with plain numbers. Every such axis needs it: mathtext is off."""
     axis.set_major_formatter("{x:g}")
     axis.set_minor_formatter("")
 
@@ -69,7 +75,7 @@ def draw_network(
     positions: Any = None,
     font_size: float = 9,
 ) -> None:
-    """Draw a graph under its names. `colours` and `widths` follow `graph.edges`."""
+    """Draw a graph with its names. `colours` and `widths` are in the order of `graph.edges`."""
     import numpy as np
     from matplotlib.collections import LineCollection
 
@@ -83,15 +89,14 @@ def draw_network(
     else:
         for (x, y), name, outline in zip(points, graph.names, outlines, strict=True):
             box = {"boxstyle": "round,pad=0.35", "facecolor": "white", "edgecolor": outline}
-            label = shortened(str(name), LONGEST_LABEL)
-            axes.text(x, y, label, ha="center", va="center", bbox=box, fontsize=font_size)
+            axes.text(x, y, label(name), ha="center", va="center", bbox=box, fontsize=font_size)
     reach = 1.2 * (np.abs(points).max() or 1)  # names need room
     axes.set(xlim=(-1.1 * reach, 1.1 * reach), ylim=(-reach, reach), aspect="equal")
     axes.set_axis_off()
 
 
 def _layout(graph: Graph) -> Any:
-    """A circle hides no edge behind a vertex; larger graphs need springs."""
+    """A small graph goes on a circle, where no edge passes behind a vertex."""
     import networkx as nx
     import numpy as np
 
@@ -99,6 +104,6 @@ def _layout(graph: Graph) -> Any:
         angles = np.linspace(0, 2 * np.pi, graph.order, endpoint=False)
         return np.column_stack([np.sin(angles), np.cos(angles)])
     unlabelled = Graph(graph.order, graph.code).to_networkx()
-    use_distances = graph.order <= 300 and nx.is_connected(unlabelled)
-    layout = nx.kamada_kawai_layout if use_distances else lambda g: nx.spring_layout(g, seed=0)
-    return list(layout(unlabelled).values())
+    if graph.order <= 300 and nx.is_connected(unlabelled):
+        return list(nx.kamada_kawai_layout(unlabelled).values())
+    return list(nx.spring_layout(unlabelled, seed=0).values())

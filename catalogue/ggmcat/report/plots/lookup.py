@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from math import ceil
-from textwrap import fill, shorten
+from textwrap import fill
 
 from ggmcat.graphs.graph import Graph
 from ggmcat.io.files import PathLike
-from ggmcat.report.plots.canvas import GREY, RED, draw_network, figure
-from ggmcat.runtime.wording import shortened, span
+from ggmcat.report.plots.canvas import GREY, RED, draw_network, figure, label
+from ggmcat.runtime.wording import span
 from ggmcat.thresholds.bounds import Bounds, Reason
 
 
@@ -31,6 +31,6 @@ def plot_explanations(
                 marked=set(reason.vertices),
             )
             threshold = span(found.lower, found.upper)
-            axes.set_title(f"{shortened(name, 30)}: MLT {threshold}", size=10)
-            caption = fill(shorten(reason.text, 230, placeholder=" …"), 66)
+            axes.set_title(f"{label(name, 30)}: MLT {threshold}", size=10)
+            caption = fill(label(reason.text, 230), 66)
             axes.text(0.5, 0, caption, ha="center", va="top", size=8, transform=axes.transAxes)

@@ -1,20 +1,14 @@
 """The edge probabilities as a network and a heat map, above the most probable graphs."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 
+from ggmcat.analyses.posterior.pipeline import Posterior
 from ggmcat.graphs.graph import Graph
 from ggmcat.io.files import PathLike
-from ggmcat.report.plots.canvas import BLUE, LONGEST_LABEL, draw_network, figure
-from ggmcat.runtime.wording import shortened
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-    from ggmcat.analyses.posterior.pipeline import Posterior
+from ggmcat.report.plots.canvas import BLUE, draw_network, figure, label
 
 _GRAPHS_SHOWN = 4
 
@@ -41,7 +35,7 @@ def _draw_edges(axes: Axes, result: Posterior) -> None:
 
 
 def _draw_heat_map(axes: Axes, result: Posterior) -> None:
-    names = [shortened(name, LONGEST_LABEL) for name in result.variables]
+    names = [label(name) for name in result.variables]
     diagonal = np.eye(len(names), dtype=bool)
     axes.imshow(np.where(diagonal, np.nan, result.matrix), cmap="Blues", vmin=0, vmax=1)
     for i, j in np.argwhere(~diagonal):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ _MOST_IN_LEGEND = 12
 _MOST_WITH_MARKERS = 20
 
 Curve = tuple[Any, dict[str, Floats], dict[str, Any]]
-"""A panel, the columns of one p and n, and that n's line style."""
+"""The panel to draw in, the table's columns for one p and one n, and the line style of that n."""
 
 
 def plot_simulation(result: Simulation, path: PathLike) -> None:
@@ -27,7 +28,7 @@ def plot_simulation(result: Simulation, path: PathLike) -> None:
 
 
 def plot_q(cells: Rows, path: PathLike, *, centred: bool = False) -> None:
-    """The paper's Figure 1, with 95% intervals."""
+    """Figure 1 of the paper on thresholds: q, the chance that the MLT is low enough, against α."""
     with _curves(cells, path, "q = P(MLT ≤ n − 1)" if centred else "q = P(MLT ≤ n)") as curves:
         for axes, curve, style in curves:
             alpha, low, high = curve["alpha"], curve["ci_low"], curve["ci_high"]
@@ -51,13 +52,14 @@ def plot_mlt_gain(gains: Rows, path: PathLike) -> None:
 
 @contextmanager
 def _curves(rows: Rows, path: PathLike, label: str) -> Iterator[list[Curve]]:
+    """Lay out the panels, let the caller draw each curve, then add the legend and save."""
     table = dict(zip(rows.columns, np.array(rows.records, float).T, strict=True))
     orders, sizes = np.unique(table["p"]), np.unique(table["n"])
     colours = colormaps["viridis"](np.linspace(0, 0.9, len(sizes)))
-    if len(sizes) <= colormaps["tab10"].N:  # few enough for colours that are told apart at a glance
+    if len(sizes) <= colormaps["tab10"].N:  # distinct colours are easier to tell apart than shades
         colours = colormaps["tab10"](np.arange(len(sizes)))
     across = min(len(orders), _PANELS_A_ROW)
-    down = -(-len(orders) // across)
+    down = ceil(len(orders) / across)
     side = 2.5 if len(orders) > 2 else 3.8
 
     with figure(path, side * across + 1, side * down) as drawing:
@@ -80,6 +82,6 @@ def _curves(rows: Rows, path: PathLike, label: str) -> Iterator[list[Curve]]:
         yield curves
 
         lines = {line.get_label(): line for axes in drawing.axes for line in axes.lines}
-        named = np.linspace(0, len(sizes) - 1, min(len(sizes), _MOST_IN_LEGEND)).round()
-        handles = [lines[f"{n:.0f}"] for n in sizes[named.astype(int)]]
+        in_legend = np.linspace(0, len(sizes) - 1, min(len(sizes), _MOST_IN_LEGEND)).round()
+        handles = [lines[f"{n:.0f}"] for n in sizes[in_legend.astype(int)]]
         drawing.legend(handles=handles, title="n", loc="outside right center")
