@@ -23,11 +23,11 @@ print(connection.sql("FROM graphs WHERE graph6 = 'DqK'").fetchall())"""
 # A build that reports the seconds that importing and filling the G-Wishart tables take.
 WISHART_SHARE = """import pathlib, sys, time
 start = time.perf_counter()
-import ggmcat.store.schema
+import ggmcat.store.building.schema
 before = time.perf_counter()
-import ggmcat.store.wishart_tables
+import ggmcat.store.building.wishart_tables
 share = time.perf_counter() - before
-from ggmcat.store import build, fill
+from ggmcat.store.building import build, fill
 def timed_fill(*arguments, fill_wishart=fill.fill_wishart):
     global share
     before = time.perf_counter()

@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 import ggmcat
 from ggmcat.runtime.workers import Workers
-from ggmcat.store.build import build
+from ggmcat.store.building.build import build
 
 
 def measure(name: str, job: Callable[[str], object], client) -> None:

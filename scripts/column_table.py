@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from ggmcat.store import fill  # noqa: F401 (it imports every module that declares a table)
-from ggmcat.store.schema import metadata
+from ggmcat.store.building import fill  # noqa: F401 (it imports every module that declares a table)
+from ggmcat.store.building.schema import metadata
 
 PAGE = Path(__file__).parent.parent / "docs" / "schema.md"
 

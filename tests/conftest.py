@@ -33,7 +33,7 @@ def catalogue(shared_folder):
 @pytest.fixture
 def small(shared_folder, tmp_path):
     """The path of a catalogue on 6 vertices, alone in its folder, to do anything with."""
-    from ggmcat.store.build import build
+    from ggmcat.store.building.build import build
 
     if not (original := shared_folder / "small.duckdb").exists():
         build(original, 6)

@@ -11,7 +11,7 @@ import pytest
 from ggmcat import Catalogue, GgmcatError
 from ggmcat.runtime import cluster
 from ggmcat.runtime.workers import Workers
-from ggmcat.store.build import build
+from ggmcat.store.building.build import build
 
 DASK = [sys.executable, "-m", "dask"]
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]

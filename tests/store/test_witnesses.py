@@ -6,7 +6,9 @@ import pytest
 
 from ggmcat.graphs.convert import as_graph
 from ggmcat.io.rows import Rows
-from ggmcat.store.witnesses import check_witnesses, witness_columns, witnesses
+from ggmcat.store.building.fill import witness_columns
+from ggmcat.store.building.schema import witnesses
+from ggmcat.store.witnesses import check_witnesses
 from ggmcat.thresholds.rigidity import kcore_bounds, rigidity_columns
 from ggmcat.thresholds.ten_vertices import exact_thresholds
 from rigidity_oracles import rows_of_graphs, two_sum

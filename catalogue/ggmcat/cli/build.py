@@ -40,7 +40,7 @@ def build(
     import sys
 
     from ggmcat.runtime.workers import Workers
-    from ggmcat.store.build import build
+    from ggmcat.store.building.build import build
     from ggmcat.store.catalogue import Catalogue
     from ggmcat.store.identity import catalogue_path
 

@@ -18,7 +18,6 @@ from ggmcat.report.plots.canvas import PLOT_SUFFIXES
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.store.catalogue import Catalogue
 from ggmcat.store.identity import catalogue_path
-from ggmcat.store.lookup import look_up
 
 MAX_PLOTTED = 12
 MAX_PLOTTED_VERTICES = 1000
@@ -58,7 +57,7 @@ def lookup(
     if format == Format.table and not explain:
         readings = first_graphs(readings, TABLE_ROWS)
     catalogue = Catalogue(db)
-    entries = look_up(catalogue, readings)
+    entries = catalogue.entries(readings)
     drawn = [graph for reading in readings for graph in reading.graphs()] if explain or plot else []
     reasons = list(map(catalogue.explain, drawn))
     if format == Format.table:

@@ -1,6 +1,8 @@
 """Canonical forms and automorphisms, from nauty.
 
-The helpers that take codes apart and put them together work on one integer or on an array.
+nauty relabels a graph so that isomorphic graphs become equal, and calls the result a certificate.
+
+McKay and Piperno (2014), Practical graph isomorphism, II.
 """
 
 from __future__ import annotations
@@ -16,7 +18,7 @@ from ggmcat.graphs.graph import Graph
 if TYPE_CHECKING:
     from ggmcat.runtime.arrays import Ints
 
-# A row of a certificate is then one machine word, and nauty has no slow cases.
+# Up to this size, each row of a certificate is one machine word.
 MAX_CANONICAL_VERTICES = 64
 
 
@@ -86,7 +88,10 @@ def _for_nauty(order: int, graphs: Iterable[Sequence[int]]) -> Iterator[_Uncheck
 
 
 def _columns(order: int, code: Any) -> list[Any]:
-    """For each vertex j, the j bits of its pairs with earlier vertices, behind a leading 1."""
+    """Cut a code, or an array of codes, into each vertex's edges to the earlier vertices.
+
+    Vertex j gets j bits behind a leading 1, so the number also says which vertex it belongs to.
+    """
     columns = []
     for j in reversed(range(order)):
         columns.append(code & (1 << j) - 1 | 1 << j)
@@ -101,7 +106,7 @@ def _earlier_neighbours(column: int) -> tuple[int, list[int]]:
 
 
 def _certificate_code(words: Any) -> Any:
-    """A certificate is the canonical adjacency matrix: a word a row, vertex 0 the highest bit."""
+    """The code of a certificate, whose words are adjacency rows with vertex 0 as the top bit."""
     code = words[0] & 0
     for j in range(1, len(words)):
         code = code << j | words[j] >> 64 - j

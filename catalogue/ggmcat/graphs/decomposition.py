@@ -1,4 +1,8 @@
-"""Components and clique separators, for graphs of any size."""
+"""Components and clique separators, for graphs of any size. A set of vertices is a bitmask.
+
+Tarjan (1985), Decomposition by clique separators. Berry, Blair, Heggernes and Peyton (2004),
+Maximum cardinality search for computing minimal triangulations of graphs.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -50,7 +54,7 @@ def is_clique(rows: Sequence[int], vertices: int) -> bool:
 
 
 def reachable(rows: Sequence[int], start: int, within: int) -> int:
-    """The set `start`, and all that paths through `within` reach from it."""
+    """The vertices of `start`, and those that a path inside `within` joins to them."""
     reached = frontier = start
     while frontier:
         frontier = neighbourhood(rows, frontier) & within & ~reached
@@ -59,7 +63,7 @@ def reachable(rows: Sequence[int], start: int, within: int) -> int:
 
 
 def neighbourhood(rows: Sequence[int], vertices: int) -> int:
-    """All that is adjacent to one of `vertices`."""
+    """The vertices that are adjacent to one of `vertices`."""
     found = 0
     for vertex in members(vertices):
         found |= rows[vertex]
@@ -69,8 +73,8 @@ def neighbourhood(rows: Sequence[int], vertices: int) -> int:
 def _cover_separators(rows: Sequence[int]) -> Iterator[tuple[int, int]]:
     """The minimal separators of a minimal chordal cover, each with a vertex beyond it.
 
-    This is the search MCS-M (Berry, Blair, Heggernes and Peyton 2004). A vertex's weight is its
-    number of visited neighbours in the cover; where the weight stops rising, they separate.
+    This is the search MCS-M. It always visits a vertex of the greatest weight, which is its number
+    of visited neighbours in the cover. If the weight has not risen, those neighbours separate.
     """
     by_weight = {0: (1 << len(rows)) - 1}
     visited: list[tuple[int, int]] = []  # each with its later neighbours in the cover

@@ -16,8 +16,8 @@ from ggmcat.graphs.graph6 import pair_count
 from ggmcat.graphs.packed import rows_of
 from ggmcat.runtime.arrays import Ints
 
-_PARENTS_A_PIECE = 1000
-_GRAPHS_A_PIECE = 20_000
+_PARENTS_PER_PIECE = 1000
+_GRAPHS_PER_PIECE = 20_000
 
 Mapper = Callable[[Callable[[Ints], Any], list[Ints]], Iterator[Any]]
 
@@ -43,9 +43,9 @@ def described(order: int, codes: Ints) -> Classes:
 def next_classes(order: int, parents: Ints, mapper: Mapper = map) -> Classes:
     """The classes on `order` vertices, sorted by code, given the codes on one vertex fewer."""
     parents = parents[np.bitwise_count(parents) <= pair_count(order) // 2]
-    children = mapper(partial(_sparse_children, order), _pieces(parents, _PARENTS_A_PIECE))
+    children = mapper(partial(_sparse_children, order), _pieces(parents, _PARENTS_PER_PIECE))
     codes = _distinct(np.concatenate(list(children)))
-    pieces = mapper(partial(described, order), _pieces(codes, _GRAPHS_A_PIECE))
+    pieces = mapper(partial(described, order), _pieces(codes, _GRAPHS_PER_PIECE))
     sparse = _joined(*pieces)
     dense = sparse._replace(codes=sparse.complements, complements=sparse.codes)
     both = _joined(sparse, dense.take(2 * np.bitwise_count(codes) < pair_count(order)))
@@ -63,7 +63,7 @@ def graph_classes(order: int) -> Ints:
 
 
 def _sparse_children(order: int, parents: Ints) -> Ints:
-    """The classes, at most half full, that a last vertex of the largest degree gives."""
+    """Add a vertex of the largest degree to each parent, keeping at most half of all edges."""
     old = order - 1
     # A choice of neighbours is written as it ends the child's code: vertex 0 is its highest bit.
     choices = np.arange(1 << old)
@@ -81,7 +81,7 @@ def _sparse_children(order: int, parents: Ints) -> Ints:
 def _last_vertex_wins_ties(order: int, codes: Ints) -> Any:
     """Whether no vertex of the same degree has a larger sum of its neighbours' squared degrees.
 
-    Any rule that ignores labels keeps every class. This one saves a third of the certificates.
+    Any tie-break that ignores labels keeps every class. This one saves a third of nauty's work.
     """
     rows = rows_of(order, codes).T.astype(np.int16, order="C")
     degrees = np.bitwise_count(rows).astype(np.int16)

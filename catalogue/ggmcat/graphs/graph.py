@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ggmcat.graphs import graph6
 from ggmcat.runtime.errors import GgmcatError
@@ -46,10 +46,14 @@ def mask_of(vertices: Iterable[int]) -> int:
 
 @dataclass(frozen=True, repr=False)
 class Graph:
-    """A simple graph on the vertices 0 to order − 1, which may carry labels.
+    """An undirected graph with no loops, on the vertices 0 to order − 1.
 
-    `code` is the bit string of graph6 as a number: one bit for each of the pairs (0, 1), (0, 2),
-    (1, 2), (0, 3), …, with the first pair the most significant.
+    Parameters
+    ----------
+    order : The number of vertices.
+    code : The edges, as a number with one bit for each of the pairs (0, 1), (0, 2), (1, 2),
+        (0, 3), …. The first pair is the highest bit, as in the graph6 format.
+    labels : A name for each vertex, or None to call the vertices by their numbers.
 
     >>> Graph.from_edges(3, [(0, 1), (1, 2)], labels="abc")
     Graph('Bg', labels=('a', 'b', 'c'))
@@ -63,6 +67,7 @@ class Graph:
     def from_edges(
         cls, order: int, edges: Iterable[tuple[int, int]], labels: Labels = None
     ) -> Graph:
+        """The graph on `order` vertices with these `edges`, each a pair of vertex numbers."""
         bits = bytearray(b"0") * graph6.pair_count(checked_order(order))
         for i, j in edges:
             if i > j:
@@ -98,7 +103,7 @@ class Graph:
 
     @property
     def graph6(self) -> str:
-        """The graph as it is labelled, not its canonical form."""
+        """The graph as one word in nauty's graph6 format, with its vertices in their order."""
         return graph6.encode(self.order, [self.code])[0]
 
     @property
@@ -111,7 +116,7 @@ class Graph:
     @cached_property
     def rows(self) -> tuple[int, ...]:
         """Each vertex's neighbours, as a bitmask."""
-        # Slices of text transpose the triangle in linear time; shifts of a long integer do not.
+        # The code holds one triangle of the matrix. As text, its columns are cheap to slice.
         order, pairs = self.order, graph6.pair_count
         bits = f"{self.code:0{pairs(order)}b}"
         lower = "".join(bits[pairs(j) : pairs(j + 1)].ljust(order, "0") for j in range(order))
@@ -133,9 +138,11 @@ class Graph:
         return Graph.from_edges(len(place), edges, (names[vertex] for vertex in place))
 
     def complement(self) -> Graph:
+        """The graph that has just the edges that this one lacks."""
         return Graph(self.order, self.code ^ (1 << graph6.pair_count(self.order)) - 1, self.labels)
 
     def adjacency(self) -> Bools:
+        """The symmetric boolean matrix that is true where there is an edge."""
         import numpy as np
 
         width = (self.order + 7) // 8
@@ -144,6 +151,7 @@ class Graph:
         return matrix.view(np.bool_)
 
     def to_networkx(self) -> nx.Graph:
+        """The same graph in networkx, with `names` as its nodes."""
         import networkx as nx
 
         graph, names = nx.empty_graph(self.names), self.names
@@ -155,5 +163,5 @@ class Graph:
         return f"Graph({self.graph6!r}{labels})"
 
 
-def _frozen(labels: Labels) -> tuple[Any, ...] | None:
+def _frozen(labels: Labels) -> tuple[Hashable, ...] | None:
     return None if labels is None else tuple(labels)

@@ -1,7 +1,7 @@
 """The graph6 and sparse6 formats of nauty, to and from numbers.
 
-Both write six bits a character, as base64 does, in the alphabet from `?` to `~`. So binascii can
-convert a whole list of graphs in one call.
+Both put six bits in each character, as base64 does, but use the alphabet from `?` to `~`. So
+binascii can convert a whole list of graphs in one call.
 """
 
 import binascii

@@ -9,7 +9,7 @@ from ggmcat.graphs.canonical import canonical
 from ggmcat.graphs.graph import Graph, checked_order
 from ggmcat.runtime.errors import GgmcatError
 
-# Each is written as walks, one digit a vertex.
+# Each graph is written as walks, in which a digit is a vertex: "012 13" has edges 01, 12 and 13.
 WELL_KNOWN = {
     "triangle": "0120",
     "claw": "102 03",

@@ -54,7 +54,7 @@ def parse_graph6(text: str) -> Reading:
 
 
 def parse_many(texts: Iterable[str], parse_one: Callable[[str], Reading]) -> list[Reading]:
-    """Read runs of plain graph6, which no name or edge list is, together; and the rest singly."""
+    """Decode each run of graph6 strings in one call, and give any other text to `parse_one`."""
     readings = []
     for _, same_length in groupby(texts, len):
         run = list(same_length)

@@ -10,7 +10,7 @@ from ggmcat.graphs.graph import Graph
 class Reading(NamedTuple):
     """One graph, or a run of graphs on the same vertices that came in the same form.
 
-    Runs keep a long list of graphs from costing several objects each.
+    A long list of graphs is held as a few runs, which is far cheaper than an object for each.
     """
 
     order: int

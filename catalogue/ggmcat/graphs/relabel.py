@@ -25,7 +25,7 @@ def classes_of(rows: Ints) -> tuple[Ints, Ints]:
 
 
 def _remembered_codes(order: int, codes: list[int]) -> Ints:
-    """`canonical_codes` behind a memo: nauty is slow beside a fit, and holds the GIL."""
+    """`canonical_codes`, remembered, since nauty takes longer than a fit and holds the GIL."""
     memo = _memos.setdefault(order, {})
     fresh = [code for code in codes if code not in memo]
     memo.update(zip(fresh, canonical_codes(order, np.array(fresh, np.int64)).tolist(), strict=True))

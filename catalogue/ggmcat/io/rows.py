@@ -46,10 +46,12 @@ class Rows:
         return self.records[:count]
 
     def column(self, name: str) -> list[Any]:
+        """The values in the column of this name."""
         index = self._index(name)
         return [record[index] for record in self.records]
 
     def dicts(self) -> list[dict[str, Any]]:
+        """Each row as a dictionary, keyed by the columns' names."""
         return [dict(zip(self.columns, record, strict=True)) for record in self.records]
 
     def to_frame(self) -> pd.DataFrame:

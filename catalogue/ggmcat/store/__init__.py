@@ -1,4 +1,4 @@
-"""The catalogue file (schema, build, lookup, SQL, verify) and the files of stored runs.
+"""The catalogue file: opening, looking up, querying and verifying it. Also the files of runs.
 
-Other packages may import: `build`, `catalogue`, `identity`, `lookup`, `runs`, `sql`, `verify`.
+Other packages may import: `building`, `catalogue`, `identity`, `lookup`, `runs`, `sql`, `verify`.
 """

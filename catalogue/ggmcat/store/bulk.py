@@ -10,7 +10,7 @@ import pandas as pd
 from ggmcat.io.duck import Connection
 
 Columns = Mapping[str, Any]
-"""For each name: text, an array that is masked where NULL, or a matrix with a list a row."""
+"""Each column is a list, an array that is masked where NULL, or a matrix whose rows are lists."""
 
 
 def insert(connection: Connection, table: str, pieces: Sequence[Columns]) -> None:
@@ -44,7 +44,7 @@ def _joined(parts: list[Any]) -> Any:
 
 
 def _spread(name: str, parts: list[Any]) -> dict[str, Any]:
-    """Lists as a column for each place, and their lengths: DuckDB reads Python lists slowly."""
+    """A column of lists as one column for each place, since DuckDB reads Python lists slowly."""
     width = max(part.shape[1] for part in parts)
     padded = np.concatenate([np.pad(part, [(0, 0), (0, width - part.shape[1])]) for part in parts])
     lengths = np.repeat([part.shape[1] for part in parts], list(map(len, parts)))

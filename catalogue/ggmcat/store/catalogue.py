@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 from ggmcat.graphs.canonical import canonical
 from ggmcat.graphs.convert import TOLERANCE, GraphLike, as_graph, read_graph, read_graphs
 from ggmcat.graphs.graph import Graph
+from ggmcat.graphs.reading import Reading
 from ggmcat.io.duck import Connection, connect, plain_errors
 from ggmcat.io.files import PathLike
 from ggmcat.io.output import note
@@ -23,15 +24,19 @@ from ggmcat.thresholds.bounds import Bounds, Effort, UndecidedThreshold
 if TYPE_CHECKING:
     from sqlalchemy import Engine
 
-    from ggmcat.store.mlt_index import Thresholds
+    from ggmcat.store.mlt_index import MltIndex
 
 _MOST_VERTICES_IN_MEMORY = 9  # for one graph at a time; the next level takes seconds to load
 
 
 class Catalogue:
-    """Every small graph, read-only. If there is no catalogue at `path` yet, it is built first.
+    """Every small graph, read-only. Threads may share one.
 
-    `attach` is another DuckDB file, such as stored runs, whose tables queries can then name.
+    Parameters
+    ----------
+    path : The catalogue file, which is built if it does not exist. By default it is GGMCAT_DB,
+        else db/catalogue.duckdb if that exists, else a file in the user's data folder.
+    attach : Another DuckDB file, such as stored runs, whose tables queries can then name.
     """
 
     def __init__(self, path: PathLike | None = None, *, attach: PathLike | None = None) -> None:
@@ -50,18 +55,38 @@ class Catalogue:
                 raise GgmcatError(f"There is no file {attach} to attach.")
             identity.attach(self._connection, Path(attach), "runs")
             self._search_path += ",runs.main"
-        self._thresholds: dict[int, Thresholds] = {}
+        self._thresholds: dict[int, MltIndex] = {}
 
     def lookup(self, graph: GraphLike, tolerance: float = TOLERANCE) -> Entry:
-        """All that is known of a graph: a string, a networkx graph or a matrix, of any size."""
-        return look_up(self, [read_graph(graph, tolerance)])[0]
+        """All that is known of one graph, of any size and in any labelling.
+
+        Parameters
+        ----------
+        graph : A name, graph6, an edge list, a networkx graph, or an adjacency or precision matrix.
+        tolerance : In a precision matrix, smaller partial correlations are not edges.
+
+        Returns
+        -------
+        An `Entry`, which has each column of the table `graphs` as an attribute.
+        """
+        return self.entries([read_graph(graph, tolerance)])[0]
 
     def lookup_many(self, graphs: Iterable[GraphLike], tolerance: float = TOLERANCE) -> Entries:
-        """`lookup` for each graph of a list, or each matrix of a three-dimensional array."""
-        return look_up(self, read_graphs(graphs, tolerance))
+        """`lookup` for each of `graphs`: a list, or a three-dimensional array of matrices.
+
+        `tolerance` is as in `lookup`. The result has an `Entry` for each graph, in their order.
+        """
+        return self.entries(read_graphs(graphs, tolerance))
+
+    def entries(self, readings: Sequence[Reading]) -> Entries:
+        """`lookup_many` for graphs that have been read already."""
+        return look_up(self.cursor(), readings, self.max_vertices, self.bounds)
 
     def query(self, sql: str, parameters: Parameters = None) -> Rows:
-        """Run a SELECT, with `parameters` for its `?` or `$name` marks."""
+        """The rows of one SELECT in DuckDB's SQL, which runs when they are asked for.
+
+        `parameters` is a list for the `?` marks in `sql`, or a dictionary for its `$name` marks.
+        """
         return run_query(self.cursor(), sql, parameters)
 
     @cached_property
@@ -73,7 +98,7 @@ class Catalogue:
         return create_engine(url, connect_args={"read_only": True}, poolclass=NullPool)
 
     def bounds(self, graph: Graph, effort: Effort = Effort.WITNESSES) -> Bounds:
-        """Bounds on the MLT of a graph of any size."""
+        """Bounds on the MLT of a graph of any size. `effort` says how hard to tighten them."""
         if (threshold := self.catalogued_mlt(graph)) is not None:
             return Bounds(threshold, threshold)
         from ggmcat.thresholds.any_size import mlt_bounds
@@ -81,7 +106,7 @@ class Catalogue:
         return mlt_bounds(graph, self.catalogued_mlt, effort)
 
     def explain(self, graph: GraphLike) -> Bounds:
-        """Bounds on the MLT, each with its reason in the graph's own labels."""
+        """Bounds on the MLT of `graph` (as in `lookup`), with reasons that name its vertices."""
         from ggmcat.thresholds.explain import explain
 
         return explain(as_graph(graph), self.catalogued_mlt)
@@ -95,12 +120,12 @@ class Catalogue:
         table = self.thresholds(graph.order)
         return int(table.mlt[table.places(canonical(graph).code)]) or None
 
-    def thresholds(self, order: int) -> Thresholds:
+    def thresholds(self, order: int) -> MltIndex:
         """The MLT of every graph of one order, loaded once."""
         if order not in self._thresholds:
-            from ggmcat.store.mlt_index import load_thresholds
+            from ggmcat.store.mlt_index import MltIndex
 
-            self._thresholds[order] = load_thresholds(self.cursor(), order)
+            self._thresholds[order] = MltIndex(self.cursor(), order)
         return self._thresholds[order]
 
     def tables(self) -> Rows:
@@ -146,7 +171,7 @@ class Catalogue:
 
 
 def open_catalogue(catalogue: Catalogue | PathLike | None = None) -> Catalogue:
-    """The catalogue given, or the one at that path, which stays open until it is replaced."""
+    """The catalogue given, or the one at that path, which is opened once and then shared."""
     if isinstance(catalogue, Catalogue):
         return catalogue
     path = identity.catalogue_path(catalogue)
@@ -158,7 +183,15 @@ def open_catalogue(catalogue: Catalogue | PathLike | None = None) -> Catalogue:
 
 
 def mlt(graph: GraphLike, *, catalogue: Catalogue | PathLike | None = None) -> int:
-    """The maximum likelihood threshold: how many samples the graph needs, with a known mean.
+    """The maximum likelihood threshold (MLT) of a graph.
+
+    It is the fewest samples, with a known mean, at which the Gaussian model on the graph almost
+    surely has a maximum likelihood estimate. Estimating the mean takes one more.
+
+    Parameters
+    ----------
+    graph : A name, graph6, an edge list, a networkx graph, or an adjacency or precision matrix.
+    catalogue : A `Catalogue`, or its path. By default, the one that the commands use.
 
     Raises `UndecidedThreshold`, which carries the bounds, for a large graph where they differ.
     """
@@ -169,13 +202,13 @@ def mlt(graph: GraphLike, *, catalogue: Catalogue | PathLike | None = None) -> i
 
 
 @lru_cache(1)
-def _shared(path: Path, *_version: int) -> Catalogue:
+def _shared(path: Path, *_file_version: int) -> Catalogue:
     return Catalogue(path)
 
 
 def _build_first(path: Path) -> None:
     from ggmcat.io.progress import shown_progress
-    from ggmcat.store.build import build
+    from ggmcat.store.building.build import build
 
     note(f"There is no catalogue yet, so it is being built at {path}. This happens once.")
     with shown_progress() as progress:

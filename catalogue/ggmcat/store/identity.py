@@ -55,7 +55,7 @@ def _as_path(chosen: str | None) -> Path:
 
 
 def attach(connection: Connection, path: Path, alias: str, options: str = "READ_ONLY") -> None:
-    """Attach a DuckDB file, and never another kind that DuckDB could read."""
+    """Attach a DuckDB file. Without the TYPE, DuckDB would also take a CSV or SQLite file."""
     if path.is_dir():
         raise GgmcatError(f"{path} is a folder; name a .duckdb file.")
     try:

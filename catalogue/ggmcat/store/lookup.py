@@ -1,12 +1,10 @@
 """Looking graphs up: their canonical forms, joined to the table `graphs`."""
 
-from __future__ import annotations
-
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ggmcat.graphs import graph6
 from ggmcat.graphs.canonical import canonical, canonical_codes
@@ -15,13 +13,11 @@ from ggmcat.graphs.reading import Reading
 from ggmcat.io.duck import Connection, literal, plain_errors
 from ggmcat.io.rows import SqlRows
 from ggmcat.store.identity import missing_row
-
-if TYPE_CHECKING:
-    from ggmcat.store.catalogue import Catalogue
+from ggmcat.thresholds.bounds import Bounds
 
 _WORTH_IMPORTING_NUMPY = 200
 
-# Where mlt is NULL, the columns beside it are the bounds.
+# Where the MLT is undecided, the clique number and the generic completion rank bound it.
 _WITH_BOUNDS = "*, coalesce(mlt, clique_number) AS mlt_lower, coalesce(mlt, gcr) AS mlt_upper"
 
 
@@ -61,23 +57,23 @@ class Entries(SqlRows):
         return Entry(dict(zip(self.columns, self.records[row], strict=True)))
 
 
-def look_up(catalogue: Catalogue, readings: Sequence[Reading]) -> Entries:
-    """The rows of the graphs read. Those that the catalogue is too small for are computed."""
+def look_up(
+    connection: Connection,
+    readings: Sequence[Reading],
+    max_vertices: int,
+    bounds: Callable[[Graph], Bounds],
+) -> Entries:
+    """The rows of the graphs read. Those on more than `max_vertices` vertices are computed."""
     codes: dict[int, list[int]] = defaultdict(list)
     for reading in readings:
         codes[reading.order] += reading.codes
-    keys = {
-        order: _canonical_graph6(order, found)
-        for order, found in codes.items()
-        if order <= catalogue.max_vertices
-    }
-    connection = catalogue.cursor()
+    keys = {p: _canonical_graph6(p, found) for p, found in codes.items() if p <= max_vertices}
     known = f"SELECT graph6 AS key, {_WITH_BOUNDS} FROM graphs WHERE {_narrowed(keys)}"
     with plain_errors():
         if larger := {order: found for order, found in codes.items() if order not in keys}:
             from ggmcat.store.uncatalogued import compute_rows
 
-            keys |= compute_rows(connection, larger, catalogue.bounds)
+            keys |= compute_rows(connection, larger, bounds)
             known += " UNION ALL BY NAME FROM computed"
         remaining = {order: iter(found) for order, found in keys.items()}
         ordered = [key for run in readings for key in islice(remaining[run.order], len(run.codes))]
@@ -89,7 +85,7 @@ def look_up(catalogue: Catalogue, readings: Sequence[Reading]) -> Entries:
 
 
 def _in_order(connection: Connection, known: str, keys: list[str], inputs: list[str]) -> str:
-    """The query for each input beside the row that `known` has for its key."""
+    """A query that puts each input, in order, beside the row of `known` that has its key."""
     texts = f"""from_json({literal(json.dumps(inputs, ensure_ascii=False))}, '["VARCHAR"]')"""
     if len(keys) == 1:  # `known` is then that row, and a join would take six times as long
         return f"SELECT {texts}[1] AS input, * EXCLUDE (key) FROM ({known}) LIMIT 1"

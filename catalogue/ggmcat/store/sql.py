@@ -23,9 +23,7 @@ def run_query(connection: Connection, sql: str, parameters: Parameters = None) -
     with plain_errors():
         kinds = [statement.type for statement in connection.extract_statements(sql)]
         # DuckDB turns a PIVOT into a CREATE and a SELECT.
-        if kinds[-1:] != [StatementType.SELECT] or any(
-            k != StatementType.CREATE for k in kinds[:-1]
-        ):
+        if kinds != [StatementType.CREATE] * (len(kinds) - 1) + [StatementType.SELECT]:
             raise GgmcatError(
                 "A query is read-only: give one SELECT, such as SELECT * FROM graphs LIMIT 5."
             )
@@ -38,7 +36,7 @@ def run_query(connection: Connection, sql: str, parameters: Parameters = None) -
 
 
 def _advice(connection: Connection, message: str) -> str | None:
-    """For an unknown name. DuckDB's own guesses are in no useful order, and include its tables."""
+    """Help with an unknown table or column. DuckDB's own guesses include its internal names."""
     from difflib import get_close_matches
 
     known = connection.execute("SELECT name, column_names FROM (SHOW ALL TABLES)").fetchall()

@@ -15,7 +15,7 @@ from ggmcat.io.duck import Connection, infer_types_exactly
 from ggmcat.store.bulk import insert
 from ggmcat.thresholds.bounds import Bounds
 
-_GRAPHS_A_BATCH = 4096
+_GRAPHS_PER_BATCH = 4096
 
 
 def compute_rows(
@@ -39,8 +39,8 @@ def _insert_small(connection: Connection, order: int, codes: list[int]) -> list[
     """Every column, just as a larger catalogue would have it."""
     canonical = canonical_codes(order, np.array(codes))
     distinct = np.unique(canonical)
-    for start in range(0, len(distinct), _GRAPHS_A_BATCH):
-        batch = Batch(order, described(order, distinct[start : start + _GRAPHS_A_BATCH]))
+    for start in range(0, len(distinct), _GRAPHS_PER_BATCH):
+        batch = Batch(order, described(order, distinct[start : start + _GRAPHS_PER_BATCH]))
         values = column_values(batch)
         values["key"] = values["graph6"]
         values["mlt_lower"] = np.where(batch.mlt, batch.mlt, batch.clique_number)

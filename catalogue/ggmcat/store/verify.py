@@ -22,8 +22,8 @@ SAMPLE = 2000
 _ROWS_AT_A_TIME = 100
 _FLOATING_TRIES = 3  # a nearly singular draw can only overstate the gcr
 
-# What theory says of every row. A NULL breaks a rule, unless the rule allows for it.
-_RULES = {
+# What theory says of every row. A NULL breaks a law, unless the law allows for it.
+_LAWS = {
     "chain of bounds": """clique_number <= coalesce(mlt, gcr) AND coalesce(mlt, gcr) <= gcr
         AND gcr <= kcore_bound AND kcore_bound <= treewidth + 1""",
     "mlt = gcr on few vertices": f"vertices > {GCR_IS_MLT_VERTICES} OR mlt = gcr",
@@ -55,11 +55,11 @@ def verify(
     seed: int = 0,
     progress: Progress = no_progress,
 ) -> list[Check]:
-    """Run every check. Without `everything`, networkx and Algorithm 1 see a sample."""
+    """Run every check. Unless `everything`, only a sample of the rows is computed again."""
     total = len(catalogue.query("FROM graphs"))
     checks = [_check("labelled counts", _miscounts(catalogue), "each sum is 2^(p(p−1)/2)")]
-    for name, rule in _RULES.items():
-        broken = catalogue.query(f"SELECT graph6 FROM graphs WHERE ({rule}) IS NOT TRUE LIMIT 4")
+    for name, law in _LAWS.items():
+        broken = catalogue.query(f"SELECT graph6 FROM graphs WHERE ({law}) IS NOT TRUE LIMIT 4")
         checks.append(_check(name, broken.column("graph6"), f"holds in {total:,} rows"))
     checks.append(_check("complements", _complement_faults(catalogue), "each is in the table"))
     checks.append(_check("witnesses", check_witnesses(catalogue), "hold in exact arithmetic"))
@@ -69,8 +69,8 @@ def verify(
 
 
 def _check(name: str, faults: Sequence[str], if_passed: str) -> Check:
-    listed = "; ".join(map(str, faults[:3])) + ("; and more" if len(faults) > 3 else "")
-    return Check(name, not faults, f"fails at {listed}" if faults else if_passed)
+    first = "; ".join(map(str, faults[:3])) + ("; and more" if len(faults) > 3 else "")
+    return Check(name, not faults, f"fails at {first}" if faults else if_passed)
 
 
 def _miscounts(catalogue: Catalogue) -> list[str]:
@@ -91,7 +91,7 @@ def _complement_faults(catalogue: Catalogue) -> list[str]:
 def _disagreements(
     catalogue: Catalogue, count: int, total: int, seed: int, progress: Progress
 ) -> Iterator[str]:
-    """The sample has all the smallest graphs, which are the most used, and some of the rest."""
+    """Recompute `count` rows: the smallest graphs, which are used most, and others at random."""
     rng = np.random.default_rng(seed)
     sql = "FROM graphs"
     if count < total:

@@ -29,6 +29,26 @@ graphs = Table(
     comment="One row for each isomorphism class of graphs.",
 )
 
+witnesses = Table(
+    "witnesses",
+    metadata,
+    Column("graph6", String, nullable=False, comment="The graph, as in the table graphs."),
+    Column(
+        "circuit",
+        String,
+        nullable=False,
+        comment="A rigidity circuit among its edges, as graph6 in the same labelling.",
+    ),
+    Column(
+        "data",
+        String,
+        nullable=False,
+        comment="A JSON matrix of integers, with a row for each vertex and mlt − 1 columns. "
+        "The circuit has no MLE at these samples, nor at any near them.",
+    ),
+    comment="A proof of the MLT for each graph on 10 vertices that no theorem settles.",
+)
+
 catalogue_info = Table(
     "ggmcat_info",
     metadata,

@@ -1,5 +1,6 @@
 """Filling a new catalogue file, in steps that survive an interruption."""
 
+import json
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -9,21 +10,22 @@ import numpy as np
 from sqlalchemy import create_mock_engine
 
 from ggmcat.graphs.enumeration import Classes, graph_classes, next_classes
+from ggmcat.graphs.graph import Graph
 from ggmcat.invariants.batch import Batch
 from ggmcat.invariants.columns import column_values
 from ggmcat.io.duck import Connection
 from ggmcat.io.files import move_into_place
 from ggmcat.runtime.workers import Progress, Workers
+from ggmcat.store.building.schema import graphs, metadata, witnesses
+from ggmcat.store.building.wishart_tables import wishart_rows
 from ggmcat.store.bulk import Columns, insert
-from ggmcat.store.schema import graphs, metadata
-from ggmcat.store.wishart_tables import wishart_rows
-from ggmcat.store.witnesses import witness_columns, witnesses
+from ggmcat.thresholds.ten_vertices import Witness
 
 GRAPH_TABLES = [graphs.name, witnesses.name]
 WISHART_TABLES = [name for name in metadata.tables if name.startswith(("wishart", "iris"))]
 
-_GRAPHS_A_PIECE = 4096
-_GRAPHS_A_COMMIT = 122_880  # one of DuckDB's row groups, which it writes once, compressed
+_GRAPHS_PER_PIECE = 4096
+_GRAPHS_PER_COMMIT = 122_880  # one of DuckDB's row groups, which it writes once, compressed
 
 
 def create_tables(connection: Connection) -> None:
@@ -37,8 +39,8 @@ def create_tables(connection: Connection) -> None:
 def fill_graphs(
     connection: Connection, max_vertices: int, folder: Path, workers: Workers, progress: Progress
 ) -> None:
-    """Add the rows that `graphs` lacks. It is filled in order, so its length says which."""
-    done = committed = row_count(connection, graphs.name)
+    """Add the rows that `graphs` lacks. It is filled in order, so its length shows the place."""
+    done = committed = _row_count(connection, graphs.name)
     levels = list(_levels(max_vertices, folder, workers, progress))
     total = sum(len(classes.codes) for classes in levels)
     progress("Computing columns", done, total)
@@ -47,7 +49,7 @@ def fill_graphs(
         waiting.append(result)
         done += len(result[0]["graph6"])
         progress("Computing columns", done, total)
-        if done - committed >= _GRAPHS_A_COMMIT or done == total:
+        if done - committed >= _GRAPHS_PER_COMMIT or done == total:
             connection.begin()
             for table, pieces in zip(GRAPH_TABLES, zip(*waiting, strict=True), strict=True):
                 insert(connection, table, pieces)
@@ -58,14 +60,14 @@ def fill_graphs(
 def fill_wishart(
     connection: Connection, vertices: int, workers: Workers, progress: Progress
 ) -> None:
-    if not row_count(connection, WISHART_TABLES[0]):
+    if not _row_count(connection, WISHART_TABLES[0]):
         connection.begin()
         for table, columns in wishart_rows(vertices, workers, progress):
             insert(connection, table.name, [columns])
         connection.commit()
 
 
-def row_count(connection: Connection, table: str) -> int:
+def _row_count(connection: Connection, table: str) -> int:
     return connection.execute(f"SELECT count(*) FROM {table}").fetchall()[0][0]
 
 
@@ -94,12 +96,12 @@ def _levels(
 
 
 def _pieces(levels: list[Classes], skipped: int) -> Iterator[tuple[int, Classes]]:
-    """Slices of each level, cut also where a row group ends."""
+    """Slices of each level after the first `skipped` graphs. None straddles two row groups."""
     position = 0
     for order, classes in enumerate(levels, 1):
         start = max(skipped - position, 0)
         while start < len(classes.codes):
-            end = start + _GRAPHS_A_PIECE - (position + start) % _GRAPHS_A_PIECE
+            end = start + _GRAPHS_PER_PIECE - (position + start) % _GRAPHS_PER_PIECE
             yield order, classes.take(slice(start, end))
             start = end
         position += len(classes.codes)
@@ -109,3 +111,12 @@ def _piece_columns(piece: tuple[int, Classes]) -> tuple[Columns, Columns]:
     batch = Batch(*piece)
     values = column_values(batch)
     return values, witness_columns(values["graph6"], batch.witnesses)
+
+
+def witness_columns(graph6_of_batch: Any, found: list[Witness]) -> Columns:
+    """The rows of the table `witnesses` for one batch of graphs."""
+    return {
+        "graph6": [str(graph6_of_batch[witness.graph]) for witness in found],
+        "circuit": [Graph.from_adjacency(witness.circuit).graph6 for witness in found],
+        "data": [json.dumps(witness.data.tolist()) for witness in found],
+    }

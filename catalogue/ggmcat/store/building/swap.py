@@ -7,9 +7,9 @@ from pathlib import Path
 from ggmcat.io.duck import Connection, connect, plain_errors
 from ggmcat.io.files import move_into_place
 from ggmcat.runtime.errors import GgmcatError
-from ggmcat.store.fill import create_tables
+from ggmcat.store.building.fill import create_tables
+from ggmcat.store.building.schema import metadata
 from ggmcat.store.identity import attach, attach_catalogue
-from ggmcat.store.schema import metadata
 
 _KINDS = ["tables", "views", "functions", "sequences", "types", "indexes"]
 
@@ -76,5 +76,6 @@ def _log_of(path: Path) -> Path:
 
 
 def _stamp(path: Path) -> tuple[int, int, bool]:
+    """What changes when another program writes to the file."""
     status = path.stat()
     return status.st_mtime_ns, status.st_size, _log_of(path).exists()

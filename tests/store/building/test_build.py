@@ -12,8 +12,8 @@ import pytest
 
 from ggmcat import Catalogue, GgmcatError, mlt
 from ggmcat.runtime.workers import Workers
-from ggmcat.store import fill
-from ggmcat.store.build import build
+from ggmcat.store.building import fill
+from ggmcat.store.building.build import build
 
 GGMCAT = [sys.executable, "-m", "ggmcat"]
 
@@ -167,7 +167,7 @@ def test_a_reader_keeps_its_answers_through_a_rebuild(small):
 
 
 def test_a_stopped_build_goes_on_from_its_last_commit(small, monkeypatch, catalogue):
-    monkeypatch.setattr(fill, "_GRAPHS_A_COMMIT", 4096)
+    monkeypatch.setattr(fill, "_GRAPHS_PER_COMMIT", 4096)
     before, seen = small.read_bytes(), []
 
     def stop_late(stage, done, total):

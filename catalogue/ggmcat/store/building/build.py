@@ -20,14 +20,16 @@ from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.jit import source_digest
 from ggmcat.runtime.version import __version__
 from ggmcat.runtime.workers import Progress, Workers, no_progress
-from ggmcat.store import fill
+from ggmcat.store.building import fill
+from ggmcat.store.building.schema import metadata
+from ggmcat.store.building.swap import swap_in
 from ggmcat.store.identity import FORMAT_VERSION, STORAGE, Info, attach, attach_catalogue, labelling
-from ggmcat.store.schema import metadata
-from ggmcat.store.swap import swap_in
 
 DEFAULT_VERTICES = 9
 DEFAULT_WISHART_VERTICES = 6
 MAX_WISHART_VERTICES = 9
+
+_LABELLED_GRAPHS = "SELECT sum(labelled_count) FROM old.graphs"
 
 
 def build(
@@ -45,7 +47,7 @@ def build(
     """
     path = path.resolve()
     plan = partial(_plan, path, max_vertices, wishart_vertices, force)
-    if plan() is None:  # which needs no right to write
+    if plan() is None:  # a current catalogue may be in a folder that we cannot write to
         return False
     with _only_builder(path):
         if (work := plan()) is None:  # another builder was first
@@ -63,7 +65,7 @@ def build(
 def _plan(
     path: Path, vertices: int | None, wishart: int | None, force: bool
 ) -> tuple[Info, Info | None] | None:
-    """What to build and the old catalogue, if its rows can be reused; None if that is it."""
+    """The catalogue to build, and the old one if its rows can be reused. None if it is current."""
     old, is_sound = _examine(path) if path.exists() else (None, False)
     wanted = _wanted(old, vertices, wishart, force)
     reusable = old if is_sound and not force else None
@@ -100,9 +102,7 @@ def _examine(path: Path) -> tuple[Info, bool]:
                 for table in metadata.tables.values():
                     columns = ", ".join(table.columns.keys())
                     connection.execute(f"SELECT max(hash({columns})) FROM old.{table.name}")
-                (total,) = connection.execute(
-                    "SELECT sum(labelled_count) FROM old.graphs"
-                ).fetchall()[0]
+                (total,) = connection.execute(_LABELLED_GRAPHS).fetchall()[0]
         except GgmcatError:
             return info, False
         labelled = sum(2 ** pair_count(order) for order in range(1, info.max_vertices + 1))
@@ -129,7 +129,7 @@ def _wanted(old: Info | None, vertices: int | None, wishart: int | None, force: 
 
 @contextmanager
 def _work_folder(path: Path, wanted: Info) -> Iterator[Path]:
-    """A folder that only the same build, by the same code, resumes. Any other is removed."""
+    """The folder to work in. Work left by other settings or other code is thrown away."""
     root = path.with_name(f".{path.name}.build")
     folder = root / "-".join([*map(str, wanted), source_digest(__name__)])
     if not folder.exists():
@@ -147,7 +147,7 @@ def _work_folder(path: Path, wanted: Info) -> Iterator[Path]:
 
 
 def _open_new(folder: Path, wanted: Info, reusable: Info | None, old_path: Path) -> Connection:
-    """The file being built, begun if need be with the rows that the old one can give."""
+    """Open the file being built. A fresh one starts with the rows that the old one can give."""
     path, begun = folder / "new.duckdb", folder / "begun"
     if not (begun.exists() and path.exists()):
         for stale in folder.iterdir():

@@ -9,9 +9,9 @@ from sklearn.datasets import load_iris
 import wishart_oracles as oracles
 from ggmcat.data.iris import virginica
 from ggmcat.runtime.workers import Workers, no_progress
-from ggmcat.store.wishart_tables import wishart_priors, wishart_rows
+from ggmcat.store.building.wishart_tables import wishart_priors, wishart_rows
 
-QUERIES = Path(__file__).parents[2] / "db" / "queries"
+QUERIES = Path(__file__).parents[3] / "db" / "queries"
 
 
 def from_graph6(text):
