@@ -4,7 +4,8 @@ import pytest
 from scipy.stats import spearmanr
 
 from ggmcat import GgmcatError
-from ggmcat.data.sample import MAX_COLUMNS, prepare_sample
+from ggmcat.data.reading import MAX_COLUMNS
+from ggmcat.data.sample import prepare_sample
 from ggmcat.likelihood.covariance import correlation
 
 ROWS = np.random.default_rng(0).normal(size=(12, 3))
@@ -47,7 +48,7 @@ def test_missing_cells_are_counted_or_dropped():
     holed = FRAME.copy()
     holed.loc[[2, 5], "a"] = holed.loc[5, "c"] = np.nan
     with pytest.raises(
-        GgmcatError, match=r"3 missing .*'a' \(2\), 'c' \(1\).*row 3.*--missing drop"
+        GgmcatError, match=r"3 missing .*'a' \(2\), 'c' \(1\).*row 3.*missing=.drop"
     ):
         prepare_sample(holed)
     dropped = prepare_sample(holed, missing="drop")
@@ -83,10 +84,10 @@ def test_a_symmetric_table_can_be_insisted_on():
         (FRAME, {"columns": []}, "column"),
         (np.ones((3, MAX_COLUMNS + 1)), {}, "limit is 1,000"),
         (MATRIX, {}, "is it a covariance matrix or a table"),
-        (MATRIX, {"covariance": True}, "needs --samples"),
+        (MATRIX, {"covariance": True}, "needs `samples`"),
         (MATRIX, {"covariance": True, "samples": 1}, "whole number from 2"),
         (FRAME, {"covariance": True, "samples": 9}, "square"),
-        (FRAME, {"samples": 9}, "goes with --covariance"),
+        (FRAME, {"samples": 9}, "goes with covariance=True"),
         (FRAME, {"missing": "fill"}, "error or drop"),
         (FRAME, {"correlation": "spearman", "center": False}, "always centred"),
     ],

@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ggmcat import GgmcatError
+from ggmcat.data.variables import table_of
 from ggmcat.io.tables.sheets import parse_sheet, read_sheet
-from ggmcat.io.tables.variables import parse_matrix, table_of
+from ggmcat.io.tables.square import parse_matrix
 
 CLEAN = pd.DataFrame(
     {

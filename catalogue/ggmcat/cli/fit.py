@@ -1,19 +1,11 @@
 """`ggmcat fit`"""
 
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
-from ggmcat.cli.data_options import (
-    Columns,
-    Covariance,
-    Data,
-    Missing,
-    OnMissing,
-    Samples,
-    Standardize,
-)
+from ggmcat.cli.data_options import Data, Missing, Standardize, table_flags
 from ggmcat.cli.options import Db, OutputFormat, Plot, Seed, WorkerCount, progress_bar
 from ggmcat.io.output import Format
 
@@ -29,6 +21,7 @@ class Correlation(StrEnum):
     spearman = "spearman"
 
 
+@table_flags
 def fit(
     data: Data,
     alpha: Annotated[float | None, Option("--alpha", metavar="A", help="Use this penalty.")] = None,
@@ -49,10 +42,7 @@ def fit(
     correlation: Annotated[
         Correlation, Option("--correlation", help="Correlate the values, or their ranks.")
     ] = Correlation.pearson,
-    columns: Columns = None,
-    missing: Missing = OnMissing.error,
-    covariance: Covariance = None,
-    samples: Samples = None,
+    missing: Missing = "error",
     bootstrap: Annotated[
         int, Option("--bootstrap", metavar="B", help="Choose again on B resamples of the rows.")
     ] = 0,
@@ -61,6 +51,7 @@ def fit(
     plot: Plot = None,
     format: OutputFormat = Format.table,
     db: Db = None,
+    **reading: Any,
 ) -> None:
     """Choose a graph for a table by graphical lasso, and say whether its MLE exists.
 
@@ -83,15 +74,13 @@ def fit(
             center=center,
             standardize=standardize,
             correlation=correlation.value,
-            columns=columns,
-            missing=missing.value,
-            covariance=covariance,
-            samples=samples,
+            missing=missing,
             bootstrap=bootstrap,
             seed=seed,
             workers=workers,
             catalogue=db,
             progress=progress,
+            **reading,
         )
     if plot:
         result.plot(plot)

@@ -2,19 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from ggmcat.cli.data_options import (
-    Columns,
-    Covariance,
-    Data,
-    Missing,
-    OnMissing,
-    Samples,
-    Standardize,
-)
+from ggmcat.cli.data_options import Data, Missing, Standardize, table_flags
 from ggmcat.cli.options import Db, OutputFormat, Plot, Seed, WorkerCount, progress_bar
 from ggmcat.io.files import check_output
 from ggmcat.io.output import Format, note, print_json, print_rows, say
@@ -25,6 +17,7 @@ if TYPE_CHECKING:
     from ggmcat.analyses.posterior.pipeline import Posterior
 
 
+@table_flags
 def posterior(
     data: Data,
     delta: Annotated[float, Option("--delta", help="The shape δ of the G-Wishart prior.")] = 3,
@@ -36,16 +29,14 @@ def posterior(
         float | None,
         Option("--degrees", metavar="N", help="What the data add to δ.", show_default="rows − 1"),
     ] = None,
-    columns: Columns = None,
-    covariance: Covariance = None,
-    samples: Samples = None,
-    missing: Missing = OnMissing.error,
+    missing: Missing = "error",
     top: Annotated[int, Option("--top", metavar="N", help="How many graphs to list.")] = 10,
     plot: Plot = None,
     seed: Seed = 0,
     workers: WorkerCount = None,
     format: OutputFormat = Format.table,
     db: Db = None,
+    **reading: Any,
 ) -> None:
     """Each edge's posterior probability, summed over all graphs on 2 to 7 variables.
 
@@ -62,15 +53,13 @@ def posterior(
             edge_prior=edge_prior,
             standardize=standardize,
             degrees=degrees,
-            columns=columns,
-            covariance=covariance,
-            samples=samples,
-            missing=missing.value,
+            missing=missing,
             top=top,
             seed=seed,
             workers=workers,
             catalogue=db,
             progress=progress,
+            **reading,
         )
     for remark in result.notes:
         note(remark)

@@ -95,7 +95,7 @@ def simulate(
         result = analysis.stored_simulation(source, run)
     else:
         if covariance:
-            from ggmcat.io.tables.variables import read_matrix
+            from ggmcat.io.tables.square import read_matrix
 
             settings["covariance"] = read_matrix(covariance).values
         with progress_bar() as progress:

@@ -58,7 +58,7 @@ def wishart(
     if scale is not None:
         import pandas as pd
 
-        from ggmcat.io.tables.variables import read_matrix
+        from ggmcat.io.tables.square import read_matrix
 
         read = read_matrix(scale)
         matrix = pd.DataFrame(read.values, columns=read.names)

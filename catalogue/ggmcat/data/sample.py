@@ -1,33 +1,22 @@
 """From a user's table or covariance matrix to the sample that `fit` and `posterior` work on."""
 
-import csv
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from os import PathLike
-from typing import TypeAlias
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
+from ggmcat.data.reading import Covariance, DataLike, TableOptions, read_data, require_width
 from ggmcat.data.recipe import Recipe, require_choice
-from ggmcat.io.tables.sheets import Sheet, frame_sheet, read_sheet
-from ggmcat.io.tables.variables import Table, default_names, matrix_of, positions_of, table_of
-from ggmcat.likelihood.covariance import (
-    SINGULAR,
-    VARIANCES,
-    checked_covariance,
-    correlation,
-)
+from ggmcat.data.variables import Table
+from ggmcat.likelihood.covariance import SINGULAR, VARIANCES, checked_covariance, correlation
 from ggmcat.runtime.arguments import whole_number
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
-from ggmcat.runtime.wording import listed, named, quoted
+from ggmcat.runtime.wording import listed, named, option, quoted
 
-DataLike: TypeAlias = "str | PathLike[str] | pd.DataFrame | ArrayLike"
-
-MAX_COLUMNS = 1000
 MAX_SAMPLES = 10**12
 
 
@@ -59,51 +48,27 @@ class Sample:
 def prepare_sample(
     data: DataLike,
     *,
-    columns: Sequence[str] | None = None,
     missing: str = "error",
-    covariance: bool | None = None,
-    samples: int | None = None,
     center: bool = True,
     standardize: bool = True,
     correlation: str = "pearson",
+    **reading: Unpack[TableOptions],
 ) -> Sample:
-    """Read and check a path, a data frame or an array.
-
-    `covariance` says whether it is a covariance matrix, of `samples` rows, or a table. With None
-    it is a table, unless it is square and symmetric, which is an error.
-    """
+    """The sample in a path, a data frame or an array."""
     recipe = Recipe(center, standardize, correlation)
     require_choice("missing", missing, ("error", "drop"))
-    if columns is not None:
-        columns = split_names(columns) if isinstance(columns, str) else list(map(str, columns))
-    if covariance:
-        return _from_matrix(_sheet(data), columns, samples, recipe)
-    if samples is not None:
-        raise GgmcatError("--samples goes with --covariance; a table's rows are counted.")
-    sheet = _sheet(data)
-    if covariance is None and _is_symmetric(sheet):
-        raise GgmcatError(
-            f"The numbers in {sheet.source} are square and symmetric: is it a covariance matrix "
-            "or a table? Add --covariance --samples N for a matrix, or --no-covariance for a table."
-        )
-    is_file = isinstance(data, str | PathLike)
-    if columns is None and sheet.header is None and not is_file:  # an array has no row labels
-        _require_width(sheet.cells.shape[1])
-        columns = default_names(sheet.cells.shape[1])
-    table = table_of(sheet, columns)
-    notes = list(table.notes)
-    if sheet.header is None and is_file:
-        notes.append(f"Found no header, so the columns are named {listed(table.names, 3)}.")
-    del sheet  # as large as the table
-    values = _complete_rows(table, missing, notes)
-    return sample_of(values, table.names, recipe, notes)
+    found = read_data(data, **reading)
+    if isinstance(found, Covariance):
+        return _from_matrix(found, recipe)
+    notes = list(found.notes)
+    return sample_of(_complete_rows(found, missing, notes), found.names, recipe, notes)
 
 
 def sample_of(
     values: Floats, names: Sequence[str], recipe: Recipe, notes: Sequence[str] = ()
 ) -> Sample:
     """The sample of finite rows in which every column is a variable."""
-    _require_width(len(names))
+    require_width(len(names))
     if len(values) <= recipe.center:
         raise GgmcatError(
             f"The table has {len(values)} row(s) of data; give at least {1 + recipe.center}."
@@ -111,7 +76,7 @@ def sample_of(
     if (constant := recipe.constant(values)).any():
         raise GgmcatError(
             f"No variance in {named(np.array(names)[constant].tolist())}: every value is "
-            f"{'the same' if recipe.center else 'zero'}. Remove it, or use --columns."
+            f"{'the same' if recipe.center else 'zero'}. Remove it, or use {option('columns')}."
         )
     with np.errstate(all="ignore"):
         moments = recipe.moments(values)
@@ -129,79 +94,19 @@ def sample_of(
     return Sample(tuple(names), len(values), effective, moments, values, recipe, tuple(notes))
 
 
-def split_names(text: str) -> list[str]:
-    """The names in `a,b,"c, d"`."""
-    return [
-        name.strip()
-        for name in next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True), [])
-    ]
-
-
-def _sheet(data: DataLike) -> Sheet:
-    if isinstance(data, str | PathLike):
-        return read_sheet(data)
-    if isinstance(data, pd.DataFrame):
-        return frame_sheet(data, "the data frame")
-    if hasattr(data, "columns") and hasattr(data, "to_numpy"):  # another library's data frame
-        return _sheet(pd.DataFrame(data.to_numpy(), columns=list(data.columns)))
-    try:
-        array = np.asanyarray(data)
-    except ValueError:
-        raise GgmcatError("The rows of the data must all have the same length.") from None
-    if array.ndim != 2:
-        raise GgmcatError(
-            f"The data must have a row for each observation and a column for each variable, "
-            f"not the shape {array.shape}."
-        )
-    return Sheet(frame_sheet(pd.DataFrame(array), "").cells, None, "the array")
-
-
-def _from_matrix(
-    sheet: Sheet, columns: Sequence[str] | None, samples: int | None, recipe: Recipe
-) -> Sample:
-    if samples is None:
-        raise GgmcatError("--covariance needs --samples N, the number of rows behind the matrix.")
-    samples = whole_number(samples, "--samples", 1 + recipe.center, MAX_SAMPLES)
+def _from_matrix(given: Covariance, recipe: Recipe) -> Sample:
+    rows = whole_number(given.rows, option("samples"), 1 + recipe.center, MAX_SAMPLES)
     if recipe.correlation != "pearson":
-        raise GgmcatError("Ranks need the rows themselves; drop --correlation or --covariance.")
-    matrix = matrix_of(sheet)
-    names = list(matrix.names or default_names(len(matrix.values)))
-    chosen = list(range(len(names))) if columns is None else positions_of(columns, names)
-    _require_width(len(chosen))
-    names = [names[position] for position in chosen]
-    moments = checked_covariance(matrix.values[np.ix_(chosen, chosen)], definite=False)
-    effective = samples - recipe.center
-    notes = [*sheet.notes, *_twins(moments, names, effective)]
+        raise GgmcatError(f"Ranks need the rows themselves; drop {option('correlation')}.")
+    moments, effective = checked_covariance(given.matrix, definite=False), rows - recipe.center
+    notes = [*given.notes, *_twins(moments, given.names, effective)]
     rank = np.sum(np.linalg.eigvalsh(correlation(moments)) > SINGULAR)
     if rank > effective:
         notes.append(
-            f"The matrix has rank {rank}, which {samples} rows cannot give. If it was rounded, "
+            f"The matrix has rank {rank}, which {rows} rows cannot give. If it was rounded, "
             "the result describes the rounded matrix and not the data."
         )
-    return Sample(tuple(names), samples, effective, moments, None, recipe, tuple(notes))
-
-
-def _require_width(columns: int) -> None:
-    if columns > MAX_COLUMNS:
-        raise GgmcatError(
-            f"There are {columns:,} variables and the limit is {MAX_COLUMNS:,}; "
-            "choose some with --columns."
-        )
-    if not columns:
-        raise GgmcatError("No variable was chosen; name some with --columns.")
-
-
-def _is_symmetric(sheet: Sheet) -> bool:
-    rows, columns = sheet.cells.shape
-    # One missing cell of four is no sign of a blank triangle.
-    if abs(rows - columns) > 2 or (rows < 3 and sheet.cells.isna().any(axis=None)):
-        return False
-    try:
-        values = matrix_of(sheet).values
-    except GgmcatError:
-        return False
-    rounding = 1e-6 * np.minimum(np.abs(values), np.ptp(values))
-    return 1 < len(values) == rows and bool((np.abs(values - values.T) <= rounding).all())
+    return Sample(given.names, rows, effective, moments, None, recipe, tuple(notes))
 
 
 def _complete_rows(table: Table, missing: str, notes: list[str]) -> Floats:
@@ -212,10 +117,10 @@ def _complete_rows(table: Table, missing: str, notes: list[str]) -> Floats:
     counts = zip(table.names, absent.sum(axis=0), strict=True)
     where = listed([f"{quoted(name)} ({count})" for name, count in counts if count])
     if missing == "error":
+        first, drop = table.row_numbers[incomplete.argmax()], option("missing", "drop")
         raise GgmcatError(
-            f"{absent.sum()} missing cell(s), in {where}, the first in row "
-            f"{table.row_numbers[incomplete.argmax()]}. Fill them in, or add --missing drop "
-            f"to leave out {incomplete.sum()} of the {len(absent)} rows."
+            f"{absent.sum()} missing cell(s), in {where}, the first in row {first}. Fill them in, "
+            f"or add {drop} to leave out {incomplete.sum()} of the {len(absent)} rows."
         )
     if incomplete.all():
         raise GgmcatError(f"Every row has a missing cell, in {where}; leave out some columns.")

@@ -3,7 +3,6 @@
 import csv
 import re
 import unicodedata
-from collections import Counter
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -17,6 +16,7 @@ from ggmcat.graphs.parse import (
 from ggmcat.graphs.reading import Reading
 from ggmcat.io.edge_lists import Fields, Lines, edge_header, read_edge_list
 from ggmcat.io.files import PARQUET_SUFFIXES, WORKBOOK_SUFFIXES, PathLike, read_text, source_name
+from ggmcat.io.tables.layout import find_separator
 from ggmcat.runtime.errors import GgmcatError
 
 _GRAPH6_SUFFIXES = (".g6", ".s6", ".graph6", ".sparse6")
@@ -77,10 +77,7 @@ def _graph6_lines(lines: Lines, source: str) -> list[Reading]:
 
 def _split(lines: Lines, source: str) -> Fields:
     """Each line's fields, between the separator that is in the most lines."""
-    uses = Counter(dict.fromkeys("\t;|, ", 0))
-    for line in lines.values():
-        uses.update([mark for mark in "\t;|," if mark in line] or [" "] * (" " in line))
-    separator = max(uses, key=uses.__getitem__)
+    separator = find_separator(lines.values())
     rows = {}
     for number, line in lines.items():
         try:
@@ -116,7 +113,7 @@ def _is_matrix(fields: Fields, source: str) -> bool:
 
 def _matrix(path: PathLike, text: str | None, tolerance: float) -> Reading:
     from ggmcat.graphs.matrices import read_matrices
-    from ggmcat.io.tables.variables import parse_matrix, read_matrix
+    from ggmcat.io.tables.square import parse_matrix, read_matrix
 
     matrix = read_matrix(path) if text is None else parse_matrix(text, source_name(path))
     try:

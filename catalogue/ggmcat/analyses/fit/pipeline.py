@@ -1,8 +1,8 @@
 """From a table to a graph, and whether that graph can be fitted to this very table."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
+from typing import Unpack
 
 import numpy as np
 
@@ -16,7 +16,8 @@ from ggmcat.analyses.fit.selection import (
     information_path,
     penalties,
 )
-from ggmcat.data.sample import DataLike, Sample, prepare_sample
+from ggmcat.data.reading import DataLike, TableOptions
+from ggmcat.data.sample import Sample, prepare_sample
 from ggmcat.graphs.convert import GraphLike
 from ggmcat.graphs.graph import Graph
 from ggmcat.graphs.packed import codes_of_adjacency
@@ -43,15 +44,13 @@ def fit(
     center: bool = True,
     standardize: bool = True,
     correlation: str = "pearson",
-    columns: Sequence[str] | None = None,
     missing: str = "error",
-    covariance: bool | None = None,
-    samples: int | None = None,
     bootstrap: int = 0,
     seed: int = 0,
     workers: int | None = None,
     catalogue: Catalogue | str | PathLike[str] | None = None,
     progress: Progress = no_progress,
+    **reading: Unpack[TableOptions],
 ) -> FitResult:
     """Choose a graph by graphical lasso, and refit it by maximum likelihood if that is possible.
 
@@ -68,13 +67,11 @@ def fit(
     rule, pool = Rule(select or "ebic", gamma, alpha), Workers(workers)
     sample = prepare_sample(
         data,
-        columns=columns,
         missing=missing,
-        covariance=covariance,
-        samples=samples,
         center=center,
         standardize=standardize,
         correlation=correlation,
+        **reading,
     )
     check_resamples(bootstrap, sample)
     result = fit_sample(sample, rule, graph, seed, open_catalogue(catalogue), progress)

@@ -1,15 +1,15 @@
 """The Bayesian posterior over all the graphs on a few variables, summed and not sampled."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
 from ggmcat.analyses.presentation import Plottable
-from ggmcat.data.sample import DataLike, prepare_sample
+from ggmcat.data.reading import DataLike, TableOptions
+from ggmcat.data.sample import prepare_sample
 from ggmcat.graphs.convert import as_graph
 from ggmcat.graphs.graph import Graph
 from ggmcat.io.files import PathLike
@@ -93,15 +93,13 @@ def posterior(
     edge_prior: float = 0.5,
     standardize: bool = True,
     degrees: float | None = None,
-    columns: Sequence[str] | None = None,
-    covariance: bool | None = None,
-    samples: int | None = None,
     missing: str = "error",
     top: int = 10,
     seed: int = 0,
     workers: int | None = None,
     catalogue: Catalogue | PathLike | None = None,
     progress: Progress = no_progress,
+    **reading: Unpack[TableOptions],
 ) -> Posterior:
     """The probability of each edge, and the `top` graphs, for 2 to 7 variables.
 
@@ -116,9 +114,7 @@ def posterior(
     top, seed = whole_number(top, "top", 0, MAX_TOP), whole_number(seed, "The seed")
     if degrees is not None:
         positive_number(degrees, "degrees", below=DELTAS[1])
-    sample = prepare_sample(
-        data, columns=columns, missing=missing, covariance=covariance, samples=samples
-    )
+    sample = prepare_sample(data, missing=missing, **reading)
     order = _checked_width(len(sample.names))
     degrees = sample.rows - 1 if degrees is None else degrees
     scale = np.eye(order) + (sample.standardized_scatter if standardize else sample.scatter)

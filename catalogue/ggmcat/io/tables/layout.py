@@ -3,20 +3,16 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise, zip_longest
 
 from ggmcat.io.tables.numbers import MISSING, decimal_mark, is_number, is_word
 from ggmcat.runtime.errors import GgmcatError
 
-# A comma may be a decimal mark and a space may be padding, so they are tried last.
-_SEPARATORS = ("\t", ";", "|", ",", " ")
 _LONE_DECIMAL_COMMA = re.compile(r"(?<!\S)-?\d+,\d+(?:e[-+]\d+)?(?!\S)")
 _PLAIN_NUMBER = re.compile(r"-?\d+([.,]\d+)?")
-_SAMPLED_LINES = 200
-_SAMPLED_CHARACTERS = 100_000
-_FEWEST_LINES = 12
+_FEWEST_LINES, _SAMPLED_LINES, _SAMPLED_CHARACTERS = 12, 188, 100_000
 
 Row = list[str]
 
@@ -36,9 +32,10 @@ class Layout:
     """How many rows, blank or not, lie above the data."""
 
 
-def find_layout(lines: Iterable[str], source: str) -> Layout:
+def find_layout(lines: Iterator[str], source: str) -> Layout:
     """The layout that a file's first lines show."""
-    head = _first_lines(lines)
+    head = list(islice(lines, _FEWEST_LINES))
+    head += islice(lines, min(_SAMPLED_LINES, _SAMPLED_CHARACTERS // max([1, *map(len, head)])))
     separator, numbered = _split(head, source)
     rows = list(numbered.values())
     numeric = _numeric_columns(rows)
@@ -62,31 +59,30 @@ def find_layout(lines: Iterable[str], source: str) -> Layout:
     )
 
 
-def _first_lines(lines: Iterable[str]) -> list[str]:
-    sample: list[str] = []
-    characters = 0
-    for line in islice(lines, _SAMPLED_LINES):
-        sample.append(line)
-        characters += len(line)
-        if characters > _SAMPLED_CHARACTERS and len(sample) >= _FEWEST_LINES:
-            break
-    return sample
+def find_separator(lines: Iterable[str], is_data: Callable[[str], object] = bool) -> str:
+    """The separator that splits the most lines into cells, of which one at least is data."""
+
+    def splits(line: str, mark: str) -> bool:
+        cells = next(csv.reader([line[:100_000]], delimiter=mark)) if mark in line else []
+        return len(cells) > 1 and any(is_data(cell.strip()) for cell in cells)
+
+    # A comma may be a decimal mark and a space may be padding, so they lose a tie.
+    uses = Counter(dict.fromkeys("\t;|, ", 0))
+    for line in lines:
+        uses.update([mark for mark in "\t;|," if splits(line, mark)] or " " * splits(line, " "))
+    return max(uses, key=uses.__getitem__) if uses.total() else ","
 
 
 def _split(lines: list[str], source: str) -> tuple[str, dict[int, Row]]:
-    """The first separator that gives numbers in several cells, and the filled rows by position."""
+    """The separator, and the rows that are not empty, by their positions."""
     if any("\0" in line for line in lines):
         raise GgmcatError(f"{source} is not UTF-8 text. Save it as CSV UTF-8, xlsx or Parquet.")
     spaced = 3 * sum(len(_LONE_DECIMAL_COMMA.findall(line)) > 1 for line in lines) > len(lines)
-    for separator in _SEPARATORS:
-        if separator == "," and spaced:
-            continue
-        rows = _rows(lines, separator)
-        later = list(rows.values())[len(rows) // 2 :]  # below any title
-        split = sum(len(row) > 1 and any(map(is_number, row)) for row in later)
-        if split and 2 * split >= len(later):
-            return separator, rows
-    return ",", _rows(lines, ",")
+    filled = [line.strip("\r\n ") for line in lines if line.strip("\t;|, \r\n")]
+    later = filled[len(filled) // 2 :]  # below any title
+    pointed = (line.replace(",", ".") if spaced else line for line in later)
+    separator = find_separator(pointed, is_number)
+    return separator, _rows(lines, separator)
 
 
 def _rows(lines: list[str], separator: str) -> dict[int, Row]:
@@ -131,7 +127,8 @@ def _find_header(rows: list[Row], lines: list[int], numeric: list[int]) -> tuple
         and (len(rows[i]) <= width + 1 or i == full - 1)
         and not (numbers(i) and not any(map(is_word, cells(i))))
     }
-    # Of rows as full, those above an empty one are a title, and those right below a header are not.
+    # The header is the fullest row of words. Of two as full it is the upper one, as names stand
+    # above units, unless an empty row parts them, as it parts a title from its table.
     fullest = max(filled, key=lambda i: (filled[i], lines[i] - i), default=None)
     if fullest is not None and (2 * filled[fullest] >= len(numeric) and filled[fullest] > 1):
         return fullest, fullest + 1

@@ -2,19 +2,27 @@
 
 import glob
 import io
+import re
 import sys
 import warnings
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from ggmcat.io.files import PARQUET_SUFFIXES, WORKBOOK_SUFFIXES
 from ggmcat.io.tables.layout import Layout, find_layout
-from ggmcat.io.tables.numbers import MISSING, is_number
+from ggmcat.io.tables.numbers import MISSING, is_number, to_number
+from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.errors import GgmcatError
-from ggmcat.runtime.wording import quoted
+from ggmcat.runtime.wording import named, quoted
+
+INDEX_NAME = re.compile(r"|Unnamed: \d+(\.\d+)?|__index_level_\d+__|row\.?names|\.\.\.1")
+ID_NAME = re.compile(r"(?i:(.*[ _.-])?id|index|row|obs|case|subject|patient|no\.?|#)|.*[a-z]I[Dd]")
 
 
 @dataclass(frozen=True)
@@ -67,6 +75,56 @@ def parse_sheet(content: bytes | Path, source: str, notes: tuple[str, ...] = ())
         header = header + [""] * (layout.width - len(header))
     numbered = header is not None and 2 * sum(map(is_number, header)) >= len(header)
     return Sheet(cells, header, source, layout.decimal, notes, numbered)
+
+
+def numbers_in(sheet: Sheet, position: int, name: str, *, strict: bool) -> Floats | None:
+    """A column's values, or None if it is text. A word among numbers is an error."""
+    cells = sheet.cells[position]
+    if cells.dtype.kind in ("iufb" if strict else "iuf"):
+        return cells.to_numpy(dtype=float, na_value=np.nan)
+    spread = cells.iloc[:: 1 + len(cells) // 1000].dropna()
+    if not strict and {cell_value(cell, sheet.decimal) for cell in spread} == {None}:
+        return None
+    codes, distinct = pd.factorize(cells)
+    parsed = [cell_value(cell, sheet.decimal) for cell in distinct] + [np.nan]  # code −1 is missing
+    values = np.array(parsed, dtype=float)[codes]
+    words = np.array([value is None for value in parsed])[codes]
+    if not words.any():
+        return values
+    is_label = ID_NAME.fullmatch(name) or (position == 0 and INDEX_NAME.fullmatch(name))
+    if not strict and (is_label or words.sum() > np.isfinite(values).sum()):
+        return None
+    row = cells.index[words.argmax()]
+    raise GgmcatError(
+        f"Row {row}, column {quoted(name) if name else position + 1} of {sheet.source} holds "
+        f"{quoted(str(cells[row]))}, which is not a number. Correct it, or write NA if missing."
+    )
+
+
+def cell_value(cell: object, decimal: str) -> float | None:
+    return to_number(cell, decimal) if isinstance(cell, str) else to_number(str(cell), ".")
+
+
+def counts_rows(numbers: Floats) -> bool:
+    """Whether these are 0, 1, 2, … or 1, 2, 3, …"""
+    return len(numbers) > 0 and numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
+
+
+def require_distinct(names: Sequence[str], source: str) -> None:
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise GgmcatError(f"The name {named(repeated)} is in {source} twice; names must differ.")
+
+
+def require_finite(
+    bad: Bools, values: Floats, names: Sequence[str], row_numbers: Ints | range, source: str
+) -> None:
+    if bad.any():
+        i, j = np.argwhere(bad)[0]
+        found = "is empty or NaN" if np.isnan(values[i, j]) else f"holds {values[i, j]}"
+        raise GgmcatError(
+            f"Row {row_numbers[i]}, column {quoted(names[j])} of {source} {found}; "
+            "it must be a finite number."
+        )
 
 
 def _cells(content: bytes | Path, layout: Layout, source: str) -> pd.DataFrame:
