@@ -13,7 +13,7 @@ from ggmcat.wishart.graph_sum import LAPLACE_ERROR
 from ggmcat.wishart.integration import fourier, monte_carlo
 from ggmcat.wishart.integration.cover import chordal_cover
 from ggmcat.wishart.integration.integrand import Integrand
-from ggmcat.wishart.integration.rules import trapezoid
+from ggmcat.wishart.integration.points import trapezoid
 
 CASES = 100
 

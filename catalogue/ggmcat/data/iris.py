@@ -1,6 +1,5 @@
-"""The G-Wishart paper's example: Fisher's 50 flowers of Iris virginica."""
+"""Fisher's 50 flowers of Iris virginica, the example in the paper on G-Wishart constants."""
 
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -19,19 +18,14 @@ CYCLES = {
 """The three graphs that are not chordal, under the paper's names."""
 
 PRIOR_DELTA = 3.0
-_VIRGINICA = 2
 
 
 def virginica() -> Floats:
-    """The table, from scikit-learn's file: importing its loader would take a second."""
-    package = find_spec("sklearn")
-    assert package and package.origin
-    path = Path(package.origin).parent / "datasets" / "data" / "iris.csv"
-    flowers = np.loadtxt(path, delimiter=",", skiprows=1)
-    return flowers[flowers[:, -1] == _VIRGINICA, :-1]
+    """The table. It is kept here since importing scikit-learn would add a quarter to a build."""
+    return np.loadtxt(Path(__file__).with_name("iris_virginica.csv"), delimiter=",")
 
 
 def posterior_parameters() -> tuple[float, Floats]:
-    """δ + N and U + I as the paper has them: N is the number of rows, and U is centred."""
+    """δ + N and U + I, where N is the number of rows and U is their centred scatter matrix."""
     centred = (flowers := virginica()) - flowers.mean(axis=0)
     return PRIOR_DELTA + len(centred), centred.T @ centred + np.eye(len(VARIABLES))

@@ -1,4 +1,4 @@
-"""G-Wishart normalising constants, exact and approximate.
+"""The normalising constant C_G(δ, D) of the G-Wishart distribution, exact and approximate.
 
 Other packages may import the names below, and: `constant`, `estimate`, `graph_sum`, `inputs`,
 `labelled`, `priors`.

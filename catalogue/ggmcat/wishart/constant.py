@@ -14,12 +14,11 @@ from ggmcat.likelihood.covariance import correlation
 from ggmcat.runtime.arguments import whole_number
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
-from ggmcat.runtime.wording import quoted
-from ggmcat.wishart.completed_scale import completed
+from ggmcat.runtime.wording import option, quoted
 from ggmcat.wishart.estimate import LogConstant, rounding
 from ggmcat.wishart.expansion import correction_term, roverato_term
 from ggmcat.wishart.inputs import checked_problem
-from ggmcat.wishart.primes import best_estimate, over_primes, sampled_estimate
+from ggmcat.wishart.primes import best_estimate, completed, over_primes, sampled_estimate
 
 MAX_EXPANSION_SIZES = {"roverato": (150, 800), "corrected": (60, 250)}
 """The most vertices, and the most edges, in a prime component."""
@@ -34,10 +33,17 @@ def log_constant(
 ) -> LogConstant:
     """log C_G(δ, D) = log ∫ det(K)^((δ−2)/2) exp(−tr(KD)/2) dK, over positive definite K on G.
 
-    `scale` is D, by default the identity. Vertex i is its row i, unless the graph has labels and
-    `scale` is a data frame with those columns. Complete prime components have a closed form, and
-    `method` is for the others: "auto" (the most accurate), "roverato", "corrected" (Roverato's
-    formula with the next term) or "monte-carlo".
+    Parameters
+    ----------
+    graph : a name, graph6, edge list, networkx graph, adjacency matrix or `Graph`.
+    delta : the shape δ, any positive number.
+    scale : the positive definite matrix D, by default the identity. Vertex i is its row i, unless
+        the graph has labels and `scale` is a data frame with those columns.
+    method : how to treat the parts of the graph that have no closed form: "auto" (the most
+        accurate), "roverato", "corrected" (Roverato's formula and the next term) or "monte-carlo".
+    seed : for the random methods.
+
+    Returns a `LogConstant`: the value, a bound on its error and the method that gave it.
 
     >>> round(log_constant("C4", 3.9).log_constant, 6)
     11.494699
@@ -66,7 +72,7 @@ def _expansion(method: str, graph: Graph, delta: float, scale: Floats, seed: int
     if graph.order > vertices or graph.size > edges:
         raise GgmcatError(
             f"A prime component has {graph.order:,} vertices and {graph.size:,} edges, and the "
-            f"limits for {method} are {vertices} and {edges}. Use the method auto."
+            f"limits for {method} are {vertices} and {edges}. Use {option('method', 'auto')}."
         )
     completion = completed(scale, graph)
     value = best_estimate(graph, delta, np.eye(graph.order), seed=seed).log_constant

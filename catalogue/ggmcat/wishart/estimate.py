@@ -20,7 +20,7 @@ _STANDARD_ERRORS = 4.0  # Student's t with 7 degrees of freedom exceeds this onc
 
 @dataclass(frozen=True)
 class LogConstant:
-    """log C_G(δ, D)."""
+    """The logarithm of a G-Wishart normalising constant. `float()` gives the value alone."""
 
     log_constant: float
     error: float | None
@@ -33,7 +33,7 @@ class LogConstant:
 
 
 def product(factors: Iterable[LogConstant]) -> LogConstant:
-    """The product of some constants, whose errors may all have the same sign."""
+    """The product of some constants. Their errors add, since all may have the same sign."""
     factors = list(factors)
     errors = [factor.error for factor in factors if factor.error is not None]
     methods = {name for factor in factors for name in factor.method.split("+")} - {CLOSED_FORM}
@@ -56,14 +56,14 @@ def log_mean(replicates: Floats) -> tuple[Floats, Floats]:
 
 
 def rounding(delta: float, correlations: Floats, other_terms: float = 0.0) -> float:
-    """What floating point alone may add to log C, with `other_terms` of that total size in it."""
+    """A bound on the rounding in log C. `other_terms` is the size of any more terms in its sum."""
     order = len(correlations)
     gammas = order * abs(math.lgamma(delta / 2)) + abs(log_complete_prior(order, delta))
     return determinant_rounding(delta, correlations) + float(5e-16 * (gammas + other_terms))
 
 
 def determinant_rounding(delta: float, correlations: Floats) -> float:
-    """The part of `rounding` that is in δ · log det D, and so in each value of an integrand."""
+    """A bound on the rounding in δ · log det D, which no numerical integral can do better than."""
     eigenvalues = np.linalg.eigvalsh(correlations)
     condition = eigenvalues[-1] / eigenvalues[0] if eigenvalues[0] > 0 else math.inf
     noise = float(1e-15 * (delta + len(correlations)) * condition)

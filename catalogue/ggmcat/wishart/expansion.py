@@ -1,7 +1,10 @@
 """Roverato's formula and the term after it, from Laplace's method on the integral over K.
 
 Both give log C_G(δ, D) − log C_G(δ, I) from the PD-completion W = LLᵀ of D. They depend on W
-through the space {LᵀKL : K symmetric and supported on G}.
+through the space {LᵀKL : K symmetric and supported on G}; docs/methods/wishart.md derives them.
+
+Roverato (2002), Hyper inverse Wishart distribution for non-decomposable graphs and its application
+to Bayesian inference for Gaussian graphical models.
 """
 
 import math
@@ -20,7 +23,7 @@ def free_entries(graph: Graph) -> tuple[list[int], list[int]]:
 
 
 def roverato_term(graph: Graph, delta: float, completion: Floats) -> float:
-    """log of 2^(n/2) det(Iss_G(W))^(−1/2) det(W)^(−(δ−2)/2), as in Conjecture 1.
+    """log of 2^(n/2) det(Iss_G(W))^(−1/2) det(W)^(−(δ−2)/2), with Iss_G the Isserlis matrix.
 
     Iss_G(W) is a Gram matrix, and QR of its vectors loses half as many digits as forming it.
     """
@@ -31,7 +34,7 @@ def roverato_term(graph: Graph, delta: float, completion: Floats) -> float:
 
 
 def correction_term(graph: Graph, delta: float, completion: Floats) -> float:
-    """What Roverato's formula lacks, up to O(1/δ²)."""
+    """The term of order 1/δ that Roverato's formula lacks."""
     change = _next_coefficient(graph, completion) - _next_coefficient(graph, np.eye(graph.order))
     return 2 * change / (delta + 2)
 

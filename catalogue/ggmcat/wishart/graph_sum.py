@@ -1,7 +1,7 @@
 """The posterior probability of every labelled graph on a few vertices.
 
 P(G | data) ∝ P(G) · C_G(δ + N, I + U) / C_G(δ, I). Every prime component is first scored by
-Laplace's method, and then integrated as finely as the probability that rests on it asks.
+Laplace's method, and then integrated: the more probable the graphs that hold it, the more finely.
 """
 
 import math
@@ -26,13 +26,13 @@ from ggmcat.wishart.priors import Priors
 MAX_ORDER = 7
 
 LAPLACE_ERROR = 3.0
-"""What a score that was never integrated may be off by. It is that bad only as δ nears 0."""
+"""A bound on the error of Laplace's method in log C. It is that large only as δ nears 0."""
 
 _TARGET, _TARGET_AT_MAX_ORDER = 1e-7, 4e-4
-_SHARE = 1e-8  # the most error that one component may bring: few carry most of a peaked posterior
+_SHARE = 1e-8  # the most error from one component, since a few may carry most of the posterior
 _TOLERANCES = (1e-10, 0.01)
 _ROUNDS = 4
-_COST_AN_EDGE = 6.0  # about the factor in points that each added edge costs
+_COST_AN_EDGE = 6.0  # each added edge multiplies the number of points by about this
 _POINTS_A_PIECE = 2e6
 _SCALES_A_PIECE = 1300
 
@@ -82,8 +82,8 @@ def graph_probabilities(
         probabilities /= probabilities.sum()
         tolerances = np.maximum(_allot(graphs.over_users(probabilities), costs, target), noise)
 
-    at_stake = probabilities @ np.expm1(fixed_errors + graphs.over_components(errors))
-    return probabilities, float(at_stake / (1 - at_stake) if at_stake < 0.5 else 1.0)
+    drift = probabilities @ np.expm1(fixed_errors + graphs.over_components(errors))
+    return probabilities, float(drift / (1 - drift) if drift < 0.5 else 1.0)
 
 
 def edge_probabilities(order: int, probabilities: Floats) -> Floats:
@@ -97,7 +97,7 @@ def edge_probabilities(order: int, probabilities: Floats) -> Floats:
 
 
 def _edge_terms(scale: Floats, log_odds: float) -> Floats:
-    """By code, what is a sum over the edges: the prior, and the change of units to correlations."""
+    """For each graph, the terms that add over its edges: the prior odds and the change of units."""
     log_deviations, total = np.log(scale.diagonal()) / 2, np.zeros(1)
     for i, j in reversed(list(zip(*np.tril_indices(len(scale), -1), strict=True))):
         total = np.append(total, total + log_odds - log_deviations[i] - log_deviations[j])
@@ -105,7 +105,7 @@ def _edge_terms(scale: Floats, log_odds: float) -> Floats:
 
 
 def _allot(masses: Floats, costs: Floats, target: float) -> Floats:
-    """Tolerances with Σ mass · tolerance ≤ target at least cost, if work ∝ cost/∛tolerance."""
+    """The cheapest tolerances with Σ mass · tolerance ≤ target, if work ∝ cost/∛tolerance."""
     shares = np.sqrt(np.sqrt(masses * costs**3))
     allowed = np.minimum(target * shares / max(shares.sum(), 1e-300), _SHARE)
     matters = masses > 0

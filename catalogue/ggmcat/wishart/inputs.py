@@ -1,4 +1,4 @@
-"""Check a user's graph, δ, scale matrix and seed."""
+"""Check a user's graph, δ and scale matrix."""
 
 from collections.abc import Hashable, Sequence
 from numbers import Real
@@ -21,7 +21,7 @@ DELTAS = (1e-100, 1e12)
 def checked_problem(
     graph: GraphLike, delta: float, scale: ArrayLike | None
 ) -> tuple[Graph, float, Floats]:
-    """The graph with its vertices in the order of D's rows, δ, and D. No scale is the identity."""
+    """The graph with its vertices in the order of D's rows, δ, and D (by default the identity)."""
     graph, delta = as_graph(graph), checked_delta(delta)
     if graph.order > MAX_VERTICES:
         raise GgmcatError(

@@ -1,7 +1,7 @@
 """Every labelled graph on a few vertices, split into prime components that they share.
 
-A labelled graph is its code, and arrays are indexed by code. A component with an edge has no
-isolated vertex, so it too is just a code: that of its edges among all the vertices.
+Arrays are indexed by a graph's code, which has one bit for each pair of vertices. A prime component
+is indexed by the code of its edges. It is called open if it is not complete, and needs an integral.
 """
 
 import math
@@ -39,7 +39,7 @@ class LabelledGraphs:
     """The part of relative(log C) that complete components and separators give."""
     users: Ints
     components: Ints
-    """Pairs of a graph and one of its open components: those that are not complete."""
+    """The graph users[k] has the open component components[k]."""
     families: list[Family]
 
     @classmethod

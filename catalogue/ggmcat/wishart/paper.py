@@ -1,7 +1,7 @@
-"""The formulas of "On a conjecture of Roverato regarding G-Wishart normalising constants".
+"""The formulas that Wong, Moffa and Kuipers compare; equation numbers are theirs.
 
-Each takes any form of graph and checks its arguments. Constants are returned as logarithms, and
-matrices follow the order of the given matrix's rows.
+Wong, Moffa and Kuipers (2025), On a conjecture of Roverato regarding G-Wishart normalising
+constants, arXiv 2503.13046.
 """
 
 import math
@@ -28,13 +28,18 @@ MAX_DRAWS = 10**9
 
 
 def pd_completion(matrix: ArrayLike, graph: GraphLike) -> Floats:
-    """D^G: equal to `matrix` on the diagonal and the edges, with an inverse that is 0 elsewhere."""
+    """Return the PD-completion of a positive definite `matrix`, with rows in the same order.
+
+    It equals `matrix` on the diagonal and on the edges of `graph`, and its inverse is 0 elsewhere.
+    """
     graph, _, d = checked_problem(graph, 1, matrix)
     return mle.pd_completion(d, graph)
 
 
 def isserlis(matrix: ArrayLike, graph: GraphLike) -> Floats:
-    """Iss_G(D), with d_ik d_jl + d_il d_jk at ((i, j), (k, l)): the diagonal, then the edges.
+    """Return the Isserlis matrix of a positive definite `matrix` d, on `graph`.
+
+    Its entry ((i, j), (k, l)) is d_ik d_jl + d_il d_jk. The pairs (i, i) come first, then edges.
 
     >>> isserlis([[2, 1], [1, 3]], "K2").tolist()
     [[8.0, 2.0, 4.0], [2.0, 18.0, 6.0], [4.0, 6.0, 7.0]]
@@ -50,23 +55,32 @@ def isserlis(matrix: ArrayLike, graph: GraphLike) -> Floats:
 
 
 def roverato(graph: GraphLike, delta: float = 3, scale: ArrayLike | None = None) -> float:
-    """log C_G(δ, D) as Conjecture 1 has it. It is exact on chordal graphs only."""
+    """Return log C_G(δ, D) by Roverato's formula, which is exact on chordal graphs only.
+
+    `graph`, `delta` and `scale` are as in `log_constant`.
+    """
     return log_constant(graph, delta, scale, "roverato").log_constant
 
 
 def ratio_approximation(delta: float, common_neighbours: int) -> float:
-    """Equation 1: about C_{G−e}(δ, I)/C_G(δ, I), given how many neighbours e's ends share."""
+    """Return equation 1's approximation to C_{G−e}(δ, I)/C_G(δ, I), not its logarithm.
+
+    `delta` is δ, and `common_neighbours` counts the vertices joined to both ends of the edge e.
+    """
     shared = whole_number(common_neighbours, "common_neighbours")
     return math.exp(log_gamma_step((checked_delta(delta) + shared) / 2)) / (2 * math.sqrt(math.pi))
 
 
 def chordal(graph: GraphLike, delta: float = 3, scale: ArrayLike | None = None) -> float:
-    """log C_G(δ, D) of a chordal graph: its cliques' constants over its separators'."""
+    """Return log C_G(δ, D) of a chordal `graph`. `delta` and `scale` are as in `log_constant`."""
     return _with_missing_chords(0, graph, delta, scale)
 
 
 def one_missing_chord(graph: GraphLike, delta: float = 3, scale: ArrayLike | None = None) -> float:
-    """log C_G(δ, D) of a graph that one more edge makes chordal: a one-dimensional integral."""
+    """Return log C_G(δ, D) of a `graph` that one more edge makes chordal, by a single integral.
+
+    `delta` and `scale` are as in `log_constant`.
+    """
     return _with_missing_chords(1, graph, delta, scale)
 
 
@@ -77,9 +91,10 @@ def atay_kayis_massam(
     draws: int = 1000,
     seed: int = 0,
 ) -> float:
-    """The plain Monte Carlo estimate of log C_G(δ, D), as in Figure 2.
+    """Return Atay-Kayis and Massam's Monte Carlo estimate of log C_G(δ, D), from `draws` draws.
 
-    It can be far off with no sign of that. `log_constant(method="monte-carlo")` is the one to use.
+    `graph`, `delta`, `scale` and `seed` are as in `log_constant`. The estimate can be far off with
+    no sign of that, so prefer `log_constant`, which states its error.
     """
     graph, delta, scale = checked_problem(graph, delta, scale)
     whole_number(draws, "draws", 1, MAX_DRAWS)

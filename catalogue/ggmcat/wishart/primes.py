@@ -1,4 +1,4 @@
-"""Reduce a constant to its prime components, and choose a method for each."""
+"""Split a graph into prime components, which no clique separates, and pick a method for each."""
 
 import math
 from collections.abc import Callable
@@ -7,9 +7,11 @@ import numpy as np
 
 from ggmcat.graphs.decomposition import prime_components
 from ggmcat.graphs.graph import Graph
+from ggmcat.likelihood.completion import complete
+from ggmcat.likelihood.mle import pd_completion
 from ggmcat.runtime.arrays import Floats
+from ggmcat.runtime.jit import interpreted
 from ggmcat.wishart.closed_forms import log_complete
-from ggmcat.wishart.completed_scale import completed
 from ggmcat.wishart.estimate import CLOSED_FORM, LogConstant, determinant_rounding, product
 from ggmcat.wishart.integration import fourier, monte_carlo
 from ggmcat.wishart.integration.cover import Cover, chordal_cover
@@ -32,7 +34,7 @@ def over_primes(
 ) -> LogConstant:
     """The product over the prime components, divided by that over their separators.
 
-    `noise`, from `rounding`, is added to the error.
+    `noise` is a bound on the rounding, and is added to the error.
     """
     exact, factors = [], []
     for part in prime_components(graph):
@@ -50,18 +52,26 @@ def is_complete(graph: Graph) -> bool:
     return graph.size == math.comb(graph.order, 2)
 
 
+def completed(correlations: Floats, prime: Graph) -> Floats:
+    """The PD-completion. A build needs it only for 4-cycles, which do not repay compiling."""
+    matrix = correlations.copy()
+    if prime.order == 4 and interpreted(complete)(matrix, prime.adjacency()):
+        return matrix
+    return pd_completion(correlations, prime)
+
+
 def best_estimate(
     graph: Graph, delta: float, scale: Floats, *, seed: int, slack: float = 1.0
 ) -> LogConstant:
-    """Quadrature where few edges make the graph chordal; else the better of two random methods.
+    """The Fourier integral or Monte Carlo: where both may serve, a short pilot run of each decides.
 
-    `slack` multiplies the error that is sought, up to 1e-3.
+    The error sought depends on how many edges the chordal cover adds, and `slack` multiplies it.
     """
     cover = chordal_cover(graph)
     fill = len(cover.fill)
     tolerance = min(slack * _TOLERANCES.get(fill, 1e-4), _LOOSEST)
     tolerance = max(tolerance, min(determinant_rounding(delta, scale) / 4, _LOOSEST))
-    # Large graphs seldom reach the tolerance, so they seek it only for as long as a pilot run.
+    # A large graph seldom reaches the tolerance, so after the pilot run it settles for the loosest.
     small = graph.order <= _SMALL_ORDER
     enough = tolerance if small else _LOOSEST
     if not _lattice_may_serve(cover, delta):

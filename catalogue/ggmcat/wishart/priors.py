@@ -1,5 +1,6 @@
 """C_G(δ, I) for every isomorphism class, with each prime graph integrated once."""
 
+import math
 from collections.abc import Mapping
 from functools import partial
 
@@ -12,44 +13,35 @@ from ggmcat.graphs.graph import Graph
 from ggmcat.runtime.arrays import Ints
 from ggmcat.runtime.workers import Progress, Workers
 from ggmcat.wishart.estimate import LogConstant, rounding
-from ggmcat.wishart.primes import PrimeMethod, best_estimate, over_primes
+from ggmcat.wishart.primes import best_estimate, over_primes
 
 Priors = dict[Graph, LogConstant]
-"""By canonical graph."""
+"""The constant of each canonical graph."""
 
-_SLACK = {8: 3.0, 9: 1000.0}  # by order: each has many times the prime graphs of the last
+_SLACK = {8: 3.0, 9: 1000.0}  # these orders have so many prime graphs that each gets less work
 _CLASSES_A_PIECE = 24
 
 
 def prior_constants(
-    order: int,
-    delta: float,
-    smaller: Mapping[Graph, LogConstant],
-    workers: Workers,
+    order: int, delta: float, smaller: Mapping[Graph, LogConstant], workers: Workers,
     progress: Progress,
-) -> Priors:
+) -> Priors:  # fmt: skip
     """The constants of the classes on `order` vertices, by rising code, given all smaller ones."""
-    codes, constant = (
-        graph_classes(order),
-        partial(_constant, delta, rounding(delta, np.eye(order))),
-    )
-    pieces = np.array_split(codes, -(-len(codes) // _CLASSES_A_PIECE))
-    found: Priors = {}
-    for results in workers.map(partial(_primes_among, order, constant), pieces):
-        for graph, result in results:
-            found[graph] = result or constant(graph, lambda prime, *_: smaller[canonical(prime)])
+    codes, found = graph_classes(order), Priors()
+    constant = partial(over_primes, delta=delta, scale=np.eye(order))
+    constant = partial(constant, noise=rounding(delta, np.eye(order)))
+    pieces = np.array_split(codes, math.ceil(len(codes) / _CLASSES_A_PIECE))
+    for results in workers.map(partial(_integrate_primes, order, constant), pieces):
+        for g, result in results.items():
+            found[g] = result or constant(g, method=lambda prime, *_: smaller[canonical(prime)])
         progress(f"G-Wishart constants on {order} vertices", len(found), len(codes))
     return found
 
 
-def _primes_among(
+def _integrate_primes(
     order: int, constant: partial[LogConstant], codes: Ints
-) -> list[tuple[Graph, LogConstant | None]]:
-    """Each graph, with its constant if it is prime."""
+) -> dict[Graph, LogConstant | None]:
+    """The constant of each of these graphs that is prime, and None for the others."""
     method = partial(best_estimate, seed=0, slack=_SLACK.get(order, 1.0))
     graphs = [Graph(order, code) for code in codes.tolist()]
-    return [(g, constant(g, method) if len(prime_components(g)) == 1 else None) for g in graphs]
-
-
-def _constant(delta: float, noise: float, graph: Graph, method: PrimeMethod) -> LogConstant:
-    return over_primes(graph, delta, np.eye(graph.order), method, noise)
+    return {g: None if prime_components(g)[1:] else constant(g, method=method) for g in graphs}

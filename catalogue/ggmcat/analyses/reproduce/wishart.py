@@ -1,4 +1,4 @@
-"""The numbers behind the figures and the table of the paper on G-Wishart constants."""
+"""The numbers behind the figures and the table of the paper that `ggmcat.wishart.paper` cites."""
 
 import math
 

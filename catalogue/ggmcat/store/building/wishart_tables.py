@@ -16,6 +16,7 @@ from ggmcat.graphs.packed import rows_of
 from ggmcat.runtime.arrays import Ints
 from ggmcat.runtime.workers import Progress, Workers
 from ggmcat.store.building.schema import metadata
+from ggmcat.store.bulk import Columns
 from ggmcat.wishart import log_constant, ratio_approximation
 from ggmcat.wishart.labelled import pair_bits
 from ggmcat.wishart.priors import Priors, prior_constants
@@ -23,8 +24,6 @@ from ggmcat.wishart.priors import Priors, prior_constants
 DELTA = iris.PRIOR_DELTA
 
 _CLASSES_A_PIECE = 5000
-
-Columns = dict[str, NDArray[Any]]
 
 
 def _column(name: str, kind: Any, comment: str, nullable: bool = False) -> Column[Any]:
@@ -107,7 +106,7 @@ def _ratio_rows(order: int, priors: Columns, workers: Workers, progress: Progres
 
 
 def _removals(order: int, codes: Ints) -> Ints:
-    """The distinct rows of: a class, that class less an edge, and its ends' common neighbours."""
+    """Each distinct (graph, graph less an edge, number of neighbours that its ends share)."""
     rows, (first, second) = rows_of(order, codes), np.triu_indices(order, 1)
     bits = pair_bits(order)[first, second]
     graph, edge = np.nonzero(codes[:, None] & bits)

@@ -1,4 +1,4 @@
-"""Integrate the Fourier integrand to a tolerance, by ever finer rules."""
+"""Integrate the Fourier integrand to a tolerance, on ever finer grids or lattices."""
 
 import math
 
@@ -7,7 +7,7 @@ import numpy as np
 from ggmcat.runtime.arrays import Floats
 from ggmcat.wishart.estimate import REPLICATES, log_mean
 from ggmcat.wishart.integration.integrand import Integrand
-from ggmcat.wishart.integration.rules import LATTICE_SIZES, lattices, trapezoid, trapezoid_size
+from ggmcat.wishart.integration.points import LATTICE_SIZES, lattices, trapezoid, trapezoid_size
 
 MAX_GRID_DIMENSION = 3
 """Beyond this many added edges, a lattice is better than a grid."""
@@ -34,8 +34,8 @@ def integrate(
 ) -> tuple[Floats, Floats]:
     """log C_G and its error for each scale matrix, which may each have their own tolerance.
 
-    An error stays above its tolerance if the largest rule allowed was not enough. Lattices that
-    a run with the work `tried` could afford are skipped.
+    An error stays above its tolerance if `work` multiplications were not enough. A pilot run that
+    was given the work `tried` has used the smaller lattices already, so they are skipped.
     """
     tolerances = np.broadcast_to(tolerance, integrand.log_factor.shape)
     if integrand.dimension <= MAX_GRID_DIMENSION:
@@ -58,7 +58,7 @@ def _on_grids(integrand: Integrand, tolerances: Floats) -> tuple[Floats, Floats]
             points, weights = trapezoid(dimension, delta, ladder[level])
             finer = integrand.only(pending).values(points) @ weights
             change = _SAFETY * abs(sums[pending] / finer - 1)
-            # Two grids may agree by chance, so trust no sudden gain, nor more than the grid's aim.
+            # Two grids may agree by chance, so the error may fall only so fast, and only so far.
             gradual = np.maximum(change, np.nan_to_num(changes[pending]) / _MAX_GAIN)
             errors[pending] = gradual + 10 ** (0.5 - min(ladder[level], 14))
             sums[pending], changes[pending] = finer, change
@@ -75,11 +75,11 @@ def _on_lattices(
         if size < needed and size < sizes[-1]:
             continue
         rest = integrand.only(pending)
-        rules = lattices(integrand.dimension, integrand.delta, size, seed)
-        sums = [np.vecdot(rest.values(x).reshape(-1, *w.shape), w) for x, w in rules]
+        shifts = lattices(integrand.dimension, integrand.delta, size, seed)
+        sums = [np.vecdot(rest.values(x).reshape(-1, *w.shape), w) for x, w in shifts]
         logs[pending], errors[pending] = log_mean(np.hstack(sums).T)
         pending = np.flatnonzero(errors > tolerances)
         if not len(pending):
             break
-        needed = size * (errors / tolerances)[pending].min() ** (2 / 3)  # a hopeful rate
+        needed = size * (errors / tolerances)[pending].min() ** (2 / 3)  # as if error ∝ size^−1.5
     return logs, errors

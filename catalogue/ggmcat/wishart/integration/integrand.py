@@ -1,8 +1,11 @@
-"""The Fourier integrand of Wong, Moffa and Kuipers, centred on its saddle point and whitened.
+"""C_G as a Fourier integral, centred on its saddle point and scaled to look standard normal.
 
 For a chordal cover G* with τ added edges, C_G(δ, D) = (2π)^−τ ∫ C_G*(δ, D + iT) dT, where T is
 free on the added edges. C_G* is a product of powers of the determinants of its cliques and
 separators, the "blocks". Everything here takes a stack of scale matrices for one graph.
+
+Wong, Moffa and Kuipers (2024), A new way to evaluate G-Wishart normalising constants via Fourier
+analysis.
 """
 
 import math
@@ -12,7 +15,7 @@ from typing import Self
 import numpy as np
 
 from ggmcat.graphs.graph import members
-from ggmcat.runtime.arrays import Bools, Floats, Ints
+from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.jit import jit
 from ggmcat.wishart.closed_forms import log_complete_prior, log_dets, lower_factors
 from ggmcat.wishart.integration.cover import Cover
@@ -20,24 +23,22 @@ from ggmcat.wishart.integration.cover import Cover
 LANES = 128
 """The kernel eliminates at this many points together, so that its inner loops are SIMD."""
 
-_POINTS_A_CALL = 1 << 16  # times the factors of one point; keeps numpy's passes in the cache
+_FACTORS_A_CALL = 1 << 16  # few enough that numpy's passes over them stay in the processor's cache
 _NEAR_ENOUGH = 0.05  # standard deviations from the saddle; any point gives the same integral
 _MAX_NEWTON_STEPS = 200
 _RIDGE = 1e-13
 
 
 @dataclass(frozen=True)
-class Layout:
+class BlockLayout:
     """Where the added edges lie in the blocks, each cut down to the vertices that they touch."""
 
     sizes: Ints
     powers: Floats
     """The integrand is the product of det(block)^−power."""
-    present: Bools
-    """[block, added edge]: whether the block holds that edge."""
     rows: Ints
     columns: Ints
-    """[block, added edge]: its place below the block's diagonal."""
+    """[block, added edge]: its place below the block's diagonal, or (0, 0) if it is not there."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Integrand:
     """C_G = exp(log_factor) · ∫ values(x) dx, where values(x) ≈ exp(−|x|²/2) near 0."""
 
     delta: float
-    layout: Layout
+    layout: BlockLayout
     blocks: Floats
     """[scale, block]: the real part, padded with the identity."""
     log_peak: Floats
@@ -79,8 +80,8 @@ class Integrand:
         """[scale, point]: the real part of the integrand. `points` has one column a point."""
         layout, count = self.layout, points.shape[1]
         exponents = -np.repeat(layout.powers, layout.sizes // 2)
-        room = max(LANES, _POINTS_A_CALL // len(exponents) // LANES * LANES)
-        span, depth = min(count, room), max(1, room // count)
+        batch = max(LANES, _FACTORS_A_CALL // len(exponents) // LANES * LANES)
+        span, depth = min(count, batch), max(1, batch // count)
         shape = (*self.blocks.shape[2:], LANES)
         buffers = np.empty(shape), np.empty(shape), np.empty((2, LANES))
         values = np.empty((len(self.blocks), count))
@@ -91,8 +92,8 @@ class Integrand:
                 moves = self.whitening[scales] @ points[:, start : start + span]
                 real, imaginary = np.empty((2, len(exponents), out.size))
                 _determinant_factors(
-                    self.blocks[scales], layout.sizes, layout.present, layout.rows,
-                    layout.columns, moves, real, imaginary, *buffers,
+                    self.blocks[scales], layout.sizes, layout.rows, layout.columns, moves,
+                    real, imaginary, *buffers,
                 )  # fmt: skip
                 log_peak = self.log_peak[scales].repeat(out.shape[1])
                 out[:] = _real_product(real, imaginary, exponents, log_peak).reshape(out.shape)
@@ -110,7 +111,7 @@ def _real_product(real: Floats, imaginary: Floats, exponents: Floats, log_peak: 
     return modulus * (2 / (1 + np.tan(phase / 2) ** 2) - 1)
 
 
-def _reduce(cover: Cover, delta: float, scales: Floats) -> tuple[Layout, Floats, Floats]:
+def _reduce(cover: Cover, delta: float, scales: Floats) -> tuple[BlockLayout, Floats, Floats]:
     """Eliminate from each block, once and in real numbers, the vertices that T does not touch.
 
     Returns the layout, what is left of the blocks, and the logarithm of the constant factor.
@@ -141,23 +142,23 @@ def _reduce(cover: Cover, delta: float, scales: Floats) -> tuple[Layout, Floats,
     corners = factors[:, moving, cut:, cut:]
     sizes = np.array([len(touched[block]) for block in moving])
     rows, columns = places[0, moving], places[1, moving]
-    layout = Layout(sizes, powers[moving], rows > 0, rows, columns)
+    layout = BlockLayout(sizes, powers[moving], rows, columns)
     return layout, np.ascontiguousarray(corners @ corners.mT.copy()), log_rest
 
 
-def _move_to_saddle(layout: Layout, blocks: Floats) -> tuple[Floats, Floats, Floats]:
+def _move_to_saddle(layout: BlockLayout, blocks: Floats) -> tuple[Floats, Floats, Floats]:
     """Minimise f = −Σ power · log det(block) over the real added entries, in place.
 
     C_G does not depend on those entries, and at the minimum the integrand has no linear phase.
     Returns f, a matrix W with Wᵀ·Hessian·W = I, and log det W. Each Hessian is taken in the
     last one's coordinates, since its own condition number can be the square of the scale's.
     """
-    count, width, dimension = len(blocks), blocks.shape[-1], layout.present.shape[1]
-    block, edge = np.nonzero(layout.present)
+    count, width, dimension = len(blocks), blocks.shape[-1], layout.rows.shape[1]
+    block, edge = np.nonzero(layout.rows)
     rows, columns = layout.rows[block, edge], layout.columns[block, edge]
     weights = np.repeat(layout.powers, width * width)
     trace = weights * np.tile(np.eye(width).ravel(), len(layout.powers))
-    # f over its least clique power is self-concordant, so damped steps stay positive definite.
+    # f is self-concordant once divided by reach², so damped steps keep blocks positive definite.
     reach = math.sqrt(layout.powers[layout.powers > 0].min())
     value, whitening = np.empty(count), np.tile(np.eye(dimension), (count, 1, 1))
     active = np.arange(count)
@@ -199,7 +200,7 @@ def _inverse_transposes(factors: Floats) -> Floats:
 
 @jit(allocates=False, arithmetic="fused")
 def _determinant_factors(
-    blocks: Floats, sizes: Ints, present: Bools, rows: Ints, columns: Ints, moves: Floats,
+    blocks: Floats, sizes: Ints, rows: Ints, columns: Ints, moves: Floats,
     real: Floats, imaginary: Floats, x: Floats, y: Floats, ratio: Floats,
 ) -> None:  # fmt: skip
     """Write det(block + iT) at each T in `moves`, as size // 2 factors a block.
@@ -221,7 +222,7 @@ def _determinant_factors(
                         for lane in range(lanes):
                             x[i, j, lane], y[i, j, lane] = entry, 0.0
                 for edge in range(moves.shape[1]):
-                    if present[block, edge]:
+                    if rows[block, edge]:
                         i, j = rows[block, edge], columns[block, edge]
                         for lane in range(lanes):
                             y[i, j, lane] = moves[scale, edge, np.uint64(start + lane)]
@@ -244,10 +245,8 @@ def _eliminate(x: Floats, y: Floats, ratio: Floats, size: int, lanes: int) -> No
             for lane in range(lanes):
                 a, b, c, d = x[i, k, lane], y[i, k, lane], x[k, k, lane], y[k, k, lane]
                 inverse = 1.0 / (c * c + d * d)
-                ratio[0, lane], ratio[1, lane] = (
-                    (a * c + b * d) * inverse,
-                    (b * c - a * d) * inverse,
-                )
+                ratio[0, lane] = (a * c + b * d) * inverse
+                ratio[1, lane] = (b * c - a * d) * inverse
             for j in range(k + 1, i + 1):
                 for lane in range(lanes):
                     a, b, c, d = ratio[0, lane], ratio[1, lane], x[j, k, lane], y[j, k, lane]

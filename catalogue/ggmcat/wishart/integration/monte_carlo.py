@@ -1,7 +1,10 @@
-"""Importance sampling of the Cholesky factor Φ of K = ΦᵀΦ (Atay-Kayis and Massam).
+"""Importance sampling of the Cholesky factor Φ of K = ΦᵀΦ.
 
 Φ is upper triangular. Its entries on the diagonal and the edges are free, and K's zeros fix the
 rest: φ_ij = −Σ_{k<i} φ_ki φ_kj / φ_ii.
+
+Atay-Kayis and Massam (2005), A Monte Carlo method for computing the marginal likelihood in
+nondecomposable Gaussian graphical models.
 """
 
 import math
@@ -36,7 +39,8 @@ def plain(
     log_volume += (delta + degrees) @ np.log(root.diagonal())
     batch, total = max(1, _ENTRIES // order**2), -math.inf
     for count in np.diff([*range(0, draws, batch), draws]):
-        phi, psi, penalty = np.zeros((order, order, count)), np.empty((order, count)), 0.0
+        phi, psi = np.zeros((order, order, count)), np.empty((order, count))
+        penalty = np.zeros(count)
         with np.errstate(all="ignore"):
             for i in range(order):
                 psi[i] = np.sqrt(rng.chisquare(delta + later[i], count))
@@ -50,7 +54,7 @@ def plain(
                         phi[i, j] = -(phi[:i, i] * phi[:i, j]).sum(axis=0) / phi[i, i]
                         psi[j] = (phi[i, j] - known) / root[j, j]
                         penalty += psi[j] ** 2 / 2
-        total = np.logaddexp(total, _log_sum(_without_overflows(np.zeros(count) - penalty)))
+        total = np.logaddexp.reduce(_without_overflows(-penalty), initial=total)
     return float(log_volume + total - math.log(draws))
 
 
@@ -70,7 +74,7 @@ class _Row:
 def sequential(
     cover: Cover, delta: float, completion: Floats, tolerance: float, work: float, seed: int
 ) -> LogConstant:
-    """The same idea with less variance, run until the error or `work` multiplications is reached.
+    """log C_G with less variance than `plain`, to `tolerance` or for `work` multiplications.
 
     Rows go in the cover's order, each drawn from its exact law given its added entries, so only
     those carry a weight. Draws are resampled between rows. D should be its own PD-completion.
@@ -142,7 +146,7 @@ def _filter(
             marks = (np.arange(particles) + rng.random()) * weights.mean()
             products = products[:, np.searchsorted(weights.cumsum()[:-1], marks)]
             log_weights = np.zeros(particles)
-    return log_mean + _log_sum(log_weights) - math.log(particles)
+    return log_mean + np.logaddexp.reduce(log_weights) - math.log(particles)
 
 
 def _diagonal(
@@ -170,14 +174,12 @@ def _diagonal(
 def _pool(runs: Floats) -> tuple[float, float]:
     """The logarithm of the mean of the runs, and its error.
 
-    Runs that differ widely are skewed and likely to be low together: log-normal ones by half
-    their variance, which is therefore added in full.
+    Runs that differ widely are skewed, so their mean is usually too low: by up to half their
+    variance, if they are log-normal. The error therefore includes that variance.
     """
-    if not np.isfinite(runs).all():
-        return _log_sum(runs) - math.log(len(runs)), math.inf
-    variance = runs.var(ddof=1)
+    variance = runs.var(ddof=1) if np.isfinite(runs).all() else math.inf
     error = 3.3 * math.sqrt(variance / len(runs)) + variance * min(1.0, variance)
-    return _log_sum(runs) - math.log(len(runs)), float(error)
+    return np.logaddexp.reduce(runs) - math.log(len(runs)), float(error)
 
 
 def _log_row_volume(delta: float, edges: int) -> float:
@@ -189,8 +191,3 @@ def _log_row_volume(delta: float, edges: int) -> float:
 def _without_overflows(log_weights: Floats) -> Floats:
     """A draw whose fixed entries overflowed has weight 0."""
     return np.where(np.isfinite(log_weights), log_weights, -np.inf)
-
-
-def _log_sum(logs: Floats) -> float:
-    top = float(logs.max())
-    return top + math.log(np.exp(logs - top).sum()) if top > -math.inf else top

@@ -1,6 +1,7 @@
 """Points and weights for an integrand that is Gaussian near 0 and has the tails of Student's t.
 
-A rule is (points, weights), with one column of `points` for each weight.
+Nuyens and Cools (2006), Fast algorithms for component-by-component construction of rank-1 lattice
+rules in shift-invariant reproducing kernel Hilbert spaces.
 """
 
 import math
@@ -13,17 +14,18 @@ from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.wishart.closed_forms import log_gamma_step
 from ggmcat.wishart.estimate import REPLICATES
 
-Rule = tuple[Floats, Floats]
+WeightedPoints = tuple[Floats, Floats]
+"""The points, one to a column, and their weights."""
 
 LATTICE_SIZES = (257, 769, 1601, 3457, 7681, 18433, 40961, 114689, 331777)
 """Primes n for which n − 1, the length of an FFT, has only small factors."""
 
-_KEPT_COORDINATES = 100_000  # rules up to this size are kept for the next graph
+_KEPT_COORDINATES = 100_000  # sets of points up to this size are cached for the next graph
 _FARTHEST = 1e6  # beyond it the pivots are mostly rounding, and less than 1e-12 of the mass is left
 _INTERACTION = 0.3  # the weight of each further coordinate in a lattice's figure of merit
 
 
-def trapezoid(dimension: int, delta: float, digits: float) -> Rule:
+def trapezoid(dimension: int, delta: float, digits: float) -> WeightedPoints:
     """The trapezoid rule in sinh coordinates, for about this many digits of an even integrand."""
     small = dimension * trapezoid_size(dimension, delta, digits) <= _KEPT_COORDINATES
     return (_trapezoid if small else _trapezoid.__wrapped__)(dimension, delta, digits)
@@ -35,8 +37,8 @@ def trapezoid_size(dimension: int, delta: float, digits: float) -> float:
     return (2 * reach / step + 1) ** dimension / 2
 
 
-def lattices(dimension: int, delta: float, size: int, seed: int) -> Iterable[Rule]:
-    """Independent random shifts of a lattice rule with `size` points, some at a time.
+def lattices(dimension: int, delta: float, size: int, seed: int) -> Iterable[WeightedPoints]:
+    """Independent random shifts of a lattice with `size` points: all at once if they are few.
 
     The weights have one row for each shift, and the points are those of each shift in turn.
     """
@@ -46,13 +48,13 @@ def lattices(dimension: int, delta: float, size: int, seed: int) -> Iterable[Rul
 
 
 @lru_cache(maxsize=32)
-def _all_shifts(dimension: int, delta: float, size: int, seed: int) -> Rule:
-    rules = [_lattice(dimension, delta, size, seed, shift) for shift in range(REPLICATES)]
-    return np.hstack([points for points, _ in rules]), np.vstack([weights for _, weights in rules])
+def _all_shifts(dimension: int, delta: float, size: int, seed: int) -> WeightedPoints:
+    shifts = [_lattice(dimension, delta, size, seed, shift) for shift in range(REPLICATES)]
+    return np.hstack([points for points, _ in shifts]), np.vstack([w for _, w in shifts])
 
 
 def _reach_and_step(delta: float, digits: float) -> tuple[float, float]:
-    """In u, where x = √ν·sinh u turns the slowest decay, (1 + x²/ν)^(−ν/2), into cosh(u)^−ν."""
+    """The grid's range and step in u. With x = √ν·sinh u, the tails fall as cosh(u)^−ν at worst."""
     freedom, nats = delta + 2, digits * math.log(10)
     farthest = math.sqrt(math.expm1(2 * min(nats + 1.6, 32) / freedom))
     # The first term resolves a Gaussian peak, the second the singularities off the real axis.
@@ -61,7 +63,7 @@ def _reach_and_step(delta: float, digits: float) -> tuple[float, float]:
 
 
 @lru_cache(maxsize=64)
-def _trapezoid(dimension: int, delta: float, digits: float) -> Rule:
+def _trapezoid(dimension: int, delta: float, digits: float) -> WeightedPoints:
     reach, step = _reach_and_step(delta, digits)
     u = step * np.arange(-int(reach / step), int(reach / step) + 1)
     squares = reduce(np.add.outer, [np.sinh(u) ** 2] * dimension)
@@ -72,7 +74,7 @@ def _trapezoid(dimension: int, delta: float, digits: float) -> Rule:
     return (math.sqrt(delta + 2) * np.sinh(u))[grid], weights
 
 
-def _lattice(dimension: int, delta: float, size: int, seed: int, shift: int) -> Rule:
+def _lattice(dimension: int, delta: float, size: int, seed: int, shift: int) -> WeightedPoints:
     offset = np.random.default_rng([seed, size, shift]).random((dimension, 1))
     u = np.outer(_generator(dimension, size) / size, np.arange(size)) + offset
     u = np.clip(u - np.floor(u), 1e-15, 1 - 1e-15)
@@ -95,7 +97,7 @@ def _generator(dimension: int, size: int) -> Ints:
     """A lattice's generating vector, chosen coordinate by coordinate to minimise its error.
 
     In the order of the powers of a primitive root, the errors of all candidates are one circular
-    convolution (Nuyens and Cools).
+    convolution.
     """
     candidates = next(p for root in range(2, size) if 1 not in (p := _powers(root, size))[1:])
     x = candidates / size
