@@ -1,28 +1,23 @@
 """Kernels on sets of vertices, held as the bits of one integer."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from numba import int64
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-if TYPE_CHECKING:
 
-    def popcount(mask: Any) -> int: ...
-    def lowest(mask: Any) -> int: ...
+@intrinsic
+def popcount(context: Any, mask: Any) -> Any:
+    """The size of a set: one instruction, for use inside kernels."""
+    return int64(int64), lambda context, builder, signature, args: builder.ctpop(args[0])
 
-else:
 
-    @intrinsic
-    def popcount(context: Any, mask: Any) -> Any:
-        """The size of a set: one instruction, for use inside kernels."""
-        return int64(int64), lambda context, builder, signature, args: builder.ctpop(args[0])
+@intrinsic
+def lowest(context: Any, mask: Any) -> Any:
+    """The first vertex of a set: one instruction, for use inside kernels."""
 
-    @intrinsic
-    def lowest(context: Any, mask: Any) -> Any:
-        """The first vertex of a set: one instruction, for use inside kernels."""
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], cgutils.false_bit)
 
-        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            return builder.cttz(args[0], cgutils.false_bit)
-
-        return int64(int64), emit
+    return int64(int64), emit

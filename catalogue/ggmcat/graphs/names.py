@@ -38,18 +38,6 @@ WELL_KNOWN = {
 }
 
 
-def _empty(order: int) -> Graph:
-    return Graph(order, 0)
-
-
-def _complete(order: int) -> Graph:
-    return _empty(order).complement()
-
-
-def _path(order: int) -> Graph:
-    return Graph.from_edges(order, pairwise(range(order)))
-
-
 def _cycle(order: int) -> Graph:
     return Graph.from_edges(order, pairwise([*range(order), 0]))
 
@@ -57,10 +45,6 @@ def _cycle(order: int) -> Graph:
 def _wheel(order: int) -> Graph:
     spokes = [(0, vertex) for vertex in range(1, order)]
     return Graph.from_edges(order, [*spokes, *pairwise([*range(1, order), 1])])
-
-
-def _star(order: int) -> Graph:
-    return _multipartite([1, order - 1])
 
 
 def _multipartite(sizes: Iterable[int]) -> Graph:
@@ -78,12 +62,12 @@ def _grid(height: int, width: int) -> Graph:
 
 # The letter, the word, the fewest vertices and the maker, in the order that the catalogue prefers.
 _FAMILIES: list[tuple[str, str, int, Callable[[int], Graph]]] = [
-    ("K", "complete", 1, _complete),
-    ("E", "empty", 1, _empty),
+    ("K", "complete", 1, lambda order: Graph(order, 0).complement()),
+    ("E", "empty", 1, lambda order: Graph(order, 0)),
     ("C", "cycle", 3, _cycle),
-    ("P", "path", 1, _path),
+    ("P", "path", 1, lambda order: _grid(1, order)),
     ("W", "wheel", 4, _wheel),
-    ("S", "star", 2, _star),
+    ("S", "star", 2, lambda order: _multipartite([1, order - 1])),
 ]
 _NUMBERED = re.compile(r"([a-z]+)([0-9]{1,18}(?:[,x][0-9]{1,18})*)")
 
@@ -122,12 +106,8 @@ def names_by_code(order: int) -> dict[int, str]:
     names = [f"{letter}{order}" for letter, _, fewest, _ in _FAMILIES[:-1] if order >= fewest]
     names += ["K" + ",".join(map(str, sizes)) for sizes in _partitions(order) if len(sizes) > 1]
     names += [*WELL_KNOWN, *(f"grid{k}x{order // k}" for k in range(2, order) if k * k <= order)]
-    graphs = {name: named_graph(name) for name in reversed(names)}
-    return {
-        canonical(graph).code: name
-        for name, graph in graphs.items()
-        if graph and graph.order == order
-    }
+    graphs = ((name, named_graph(name)) for name in reversed(names))
+    return {canonical(graph).code: name for name, graph in graphs if graph and graph.order == order}
 
 
 def _partitions(total: int, smallest: int = 1) -> Iterator[list[int]]:
