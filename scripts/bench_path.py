@@ -15,7 +15,7 @@ from sklearn.covariance import graphical_lasso
 from threadpoolctl import threadpool_limits
 
 from fortran_glasso import FortranGlasso
-from ggmcat.lasso.path import lasso_path
+from ggmcat.lasso.path import path_segments
 from harness import have_r, report, timed
 
 LOOSEST, TIGHTEST = 7, 12  # tolerances, in decimal digits
@@ -66,16 +66,21 @@ def peer_path(peer: Peer, S: np.ndarray, alphas: np.ndarray, accuracy: float) ->
     return total * stride
 
 
+def whole_path(S: np.ndarray, alphas: np.ndarray) -> None:
+    list(path_segments(S, alphas))
+
+
 def main() -> None:
     glasso = FortranGlasso() if have_r("glasso") else None
     for p in 5, 9, 30, 100, 200:
         for n in 3 * p, (p + 2) // 2:
             S = correlations(p, n)
             alphas = np.geomspace(1, 0.01, 100) * np.abs(np.triu(S, 1)).max()
-            path = lasso_path(S, alphas)
-            accuracy = max(1e-9, *map(partial(violation, S), alphas, path.precisions))
-            assert path.converged.all() and accuracy <= 1e-8
-            ours = timed(partial(lasso_path, S, alphas), 5 if p <= 30 else 1) * 1000
+            fits = [(f.precisions.copy(), f.converged.all()) for f in path_segments(S, alphas)]
+            precisions = np.concatenate([K for K, _ in fits])
+            accuracy = max(1e-9, *map(partial(violation, S), alphas, precisions))
+            assert all(converged for _, converged in fits) and accuracy <= 1e-8
+            ours = timed(partial(whole_path, S, alphas), 5 if p <= 30 else 1) * 1000
             job = f"lasso path, p = {p}, n = {n}"
             seconds = peer_path(scikit_learn, S, alphas, accuracy)
             report(job, ours, seconds * 1000, "scikit-learn", 20, "ms")

@@ -1,15 +1,17 @@
 """The graphical lasso, against its optimality conditions, closed forms and scikit-learn."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn import covariance as sklearn_covariance
 
 from ggmcat import GgmcatError, graphical_lasso
-from ggmcat.lasso import block_descent
+from ggmcat.lasso import active_set, block_descent
 from ggmcat.lasso import path as path_module
-from ggmcat.lasso.block_descent import columns_for, descend
-from ggmcat.lasso.path import lasso_path
+from ggmcat.lasso.block_descent import descend, empty_graph_start
+from ggmcat.lasso.path import path_segments
 from ggmcat.lasso.stretches import selected_graphs
 
 PAPER_ALPHAS = np.arange(150, 0, -1) / 100
@@ -19,6 +21,13 @@ def sample_covariance(p, n, seed, chain=0.0):
     data = np.random.default_rng([p, n, seed]).normal(size=(n, p))
     data[:, 1:] += chain * data[:, :-1]
     return data.T @ data / n
+
+
+def lasso_path(S, alphas):
+    names = ("precisions", "log_dets", "residuals", "converged")
+    parts = [[getattr(fits, name).copy() for name in names] for fits in path_segments(S, alphas)]
+    columns = map(np.concatenate, zip(*parts, strict=True))
+    return SimpleNamespace(**dict(zip(names, columns, strict=True)))
 
 
 def violation(S, alpha, K):
@@ -193,7 +202,7 @@ def test_bad_input_is_refused(S, alpha, message):
 
 
 def graphs_by_columns(S, alphas):
-    state = columns_for(S)
+    state = empty_graph_start(S)
     for alpha in alphas:
         assert descend(state, alpha) <= 1e-9
         yield (state.precision != 0) & ~np.eye(len(S), dtype=bool)
@@ -218,8 +227,33 @@ def test_a_path_too_dense_for_cliques_goes_on_by_columns():
 
 
 def test_the_method_by_cliques_needs_no_help_on_the_grid_of_the_paper(monkeypatch):
-    monkeypatch.delattr("ggmcat.lasso.stretches.lasso_path")
+    monkeypatch.delattr("ggmcat.lasso.stretches.path_segments")
     for n in range(1, 10):
         data = np.random.default_rng(n).normal(size=(300, 9, n))
         stretches = selected_graphs(data @ data.mT / n, PAPER_ALPHAS)
         assert (stretches.stop - stretches.start).sum() == 300 * 150
+
+
+def test_the_checks_of_a_fit_borrow_no_buffer_that_is_sized_for_added_edges():
+    S = 0.6 ** np.abs(np.subtract.outer(range(30), range(30)))
+    buffers = [active_set.workspace()[name] for name in ("step", "slope", "hessian")]
+    for buffer in buffers:
+        buffer[:] = 7.0
+    [fits] = path_segments(S, np.linspace(0.59, 0.5, 30))  # chains, which need no added edge
+    assert fits.converged.all() and (fits.supports().sum(axis=(1, 2)) == 30 + 2 * 29).all()
+    assert all((buffer == 7.0).all() for buffer in buffers)
+
+
+@pytest.mark.parametrize("n", [1, 2, 4, 20])
+def test_a_simulation_counts_only_fits_whose_residual_is_small(n):
+    records, W, K = active_set.workspace(), np.empty((8, 8)), np.empty((1, 8, 8))
+    alphas, unproved = np.geomspace(1, 1e-9, 40), 0
+    for seed in range(10):
+        S, checks = sample_covariance(8, n, seed), np.empty((2, 1))
+        for alpha in alphas:
+            if path_module._path_by_cliques(records, S, np.array([alpha]), K, W, checks):
+                assert checks[1, 0] <= records["residual_bound"][0] + 1e-15
+                unproved += records["residual_bound"][0] > 1e-9
+    assert unproved or n == 20
+    found = selected_graphs(S[None], alphas[-1:] * 1e-8)
+    assert len(found.rows) == lasso_path(S, alphas[-1:] * 1e-8).converged.sum()

@@ -4,7 +4,8 @@ Given the graph and its signs, W is known on the edges and has the largest deter
 allows. On a chordal graph that is a closed form: regress each vertex on its parents. On any other
 graph the few added edges of a chordal cover are unknown too, and Newton's method finds them.
 A feasible point moves towards that W. If it meets a bound the pair becomes an edge, and if it
-arrives with a wrong sign in K the edge goes, so log det W never falls.
+arrives with a wrong sign in K the edge goes, so log det W never falls. A vertex's
+parents are its neighbours that come before it in the cover's order; they form a clique.
 """
 
 import math
@@ -14,22 +15,23 @@ from typing import Any
 import numpy as np
 
 from ggmcat.graphs.bits import lowest, popcount
-from ggmcat.lasso.clique_layout import COVER, MAX_FILL, MAX_ORDER, triangulate
-from ggmcat.lasso.optimality import TOLERANCE
+from ggmcat.lasso.clique_layout import LAYOUT, MAX_FILL, MAX_ORDER, lay_out_cliques
+from ggmcat.lasso.optimality import ROUNDING, TOLERANCE
 from ggmcat.likelihood.cholesky import cholesky, solve
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.jit import jit
 
 Cliques = Any
-"""A record of type CLIQUES: a cover, the problem, the estimate so far and room to work."""
+"""A record of type CLIQUES: the problem, the estimate so far and the buffers of a step."""
 
 _MATRIX = (np.float64, (MAX_ORDER, MAX_ORDER))
 CLIQUES = np.dtype(
     [
-        ("cover", COVER),
+        ("layout", LAYOUT),
         ("S", *_MATRIX),
         ("unit", np.float64, MAX_ORDER),  # 1/√S_ii
         ("first_edge", np.float64),  # the largest |S_ij|, below which the graph has an edge
+        ("residual_bound", np.float64),  # at least `optimality.residual_of` the estimate
         ("Z", *_MATRIX),  # the feasible point, as (W − S)/α: ±1 on the edges, at any smaller α too
         ("W", *_MATRIX),
         ("K", *_MATRIX),  # only K[v, v] and K[v, parent of v]
@@ -47,29 +49,29 @@ CLIQUES = np.dtype(
 
 _MAX_NEWTON_STEPS = 50
 _LEAST_VARIANCE = 1e-8  # a smaller share left by a regression is mostly rounding
-_ROUNDING = 1e-15
+_LEAST_DECREMENT = 1e-15
 
 _kernel = jit(allocates=False, arithmetic="fused")
 _inlined = jit(allocates=False, arithmetic="fused", inline=True)
 _local = threading.local()
 
 
-def suits(order: int, penalties: int) -> bool:
-    """Whether this method is the faster. It adds one edge at a time, which a long path repays."""
+def cliques_are_faster(order: int, penalties: int) -> bool:
+    """This method adds one edge at a time, which a small graph or a long path repays."""
     return order <= 10 or order <= min(penalties, MAX_ORDER)
 
 
 def workspace() -> Cliques:
     """This thread's record, in an array of one. `innovation` stays zero above its diagonals."""
-    if not hasattr(_local, "room"):
-        _local.room = np.zeros(1, CLIQUES)
-    return _local.room
+    if not hasattr(_local, "records"):
+        _local.records = np.zeros(1, CLIQUES)
+    return _local.records
 
 
 @_kernel
-def begin(state: Cliques, S: Floats, alpha: float) -> None:
+def start_path(state: Cliques, S: Floats, alpha: float) -> None:
     """Start on the path of S, at or above its first penalty."""
-    state.cover.order, state.first_edge = len(S), 0.0
+    state.layout.order, state.first_edge, state.residual_bound = len(S), 0.0, 0.0
     for i in range(len(S)):
         state.unit[i] = 1.0 / math.sqrt(S[i, i])
         state.K[i, i] = 1.0 / S[i, i]
@@ -78,33 +80,33 @@ def begin(state: Cliques, S: Floats, alpha: float) -> None:
             state.W[i, j] = S[i, j] if i == j else 0.0
             state.first_edge = max(state.first_edge, abs(S[i, j] - state.W[i, j]))
     # Soft thresholding is a close guess, but only the empty graph is sure to give a definite W.
-    if not (_threshold(state, min(alpha, state.first_edge)) and advance(state, alpha)):
+    if not (_threshold(state, min(alpha, state.first_edge)) and solve_at(state, alpha)):
         _threshold(state, state.first_edge)
 
 
 @_kernel
 def _threshold(state: Cliques, level: float) -> bool:
     """Take the pairs with |S_ij| > level as the graph, and W as near to zero as it may be."""
-    for i in range(state.cover.order):
-        state.cover.edges[i] = 0
-        for j in range(state.cover.order):
+    for i in range(state.layout.order):
+        state.layout.edges[i] = 0
+        for j in range(state.layout.order):
             state.Z[i, j] = min(max(-state.S[i, j] / level, -1.0), 1.0)
-            state.cover.edges[i] |= (i != j and abs(state.S[i, j]) > level) << j
-    return triangulate(state.cover)
+            state.layout.edges[i] |= (i != j and abs(state.S[i, j]) > level) << j
+    return lay_out_cliques(state.layout)
 
 
 @_kernel
-def advance(state: Cliques, alpha: float) -> bool:
+def solve_at(state: Cliques, alpha: float) -> bool:
     """Solve at a penalty no larger than the last. False if this method cannot go on."""
     if alpha >= state.first_edge:
         return True
-    for _ in range(2 * state.cover.order**2):
+    for _ in range(2 * state.layout.order**2):
         if not _maximise_on_cover(state, alpha):
             return False
         _complete(state)
         if not (_move_until_blocked(state, alpha) or _drop_wrong_sign(state)):
             return True
-        if not triangulate(state.cover):
+        if not lay_out_cliques(state.layout):
             return False
     return False
 
@@ -112,29 +114,31 @@ def advance(state: Cliques, alpha: float) -> bool:
 @_inlined
 def _maximise_on_cover(state: Cliques, alpha: float) -> bool:
     """Set W on the cover: at its bounds on the edges, and so that K vanishes on the added ones."""
-    cover, W = state.cover, state.W
-    for v in range(cover.order):
-        rest = cover.parents[v]
-        while rest:
-            u = lowest(rest)
+    layout, W = state.layout, state.W
+    for v in range(layout.order):
+        for r in range(popcount(layout.parents[v])):
+            u = layout.clique[v, r]
             W[v, u] = W[u, v] = state.S[v, u] + alpha * state.Z[v, u]
-            rest &= rest - 1
 
     decrement = np.inf
     for _ in range(_MAX_NEWTON_STEPS):
         if not _invert(state):
             return False
-        error = 0.0
-        for e in range(cover.fill_count):
-            a, b = cover.fill[e, 0], cover.fill[e, 1]
+        # K is cut to zero on the added edges, which adds at most their sizes to the residual.
+        bound = 0.0
+        for e in range(layout.fill_count):
+            a, b = layout.fill[e, 0], layout.fill[e, 1]
             state.step[e] = state.K[a, b]
-            error += abs(state.K[a, b]) / (state.unit[a] * state.unit[b])
+            bound += abs(state.K[a, b]) / (state.unit[a] * state.unit[b])
+        for v in range(layout.order):
+            bound += ROUNDING * layout.order * state.K[v, v] * state.S[v, v]
+        state.residual_bound = bound
         # A step squares the decrement, so after a tiny one only rounding is left.
-        if error <= TOLERANCE or decrement < _ROUNDING:
+        if bound <= TOLERANCE or decrement < _LEAST_DECREMENT:
             return True
         if decrement > 1e-6:  # otherwise the last Hessian is as good as a new one
             _form_hessian(state)
-            if not cholesky(state.hessian, cover.fill_count):
+            if not cholesky(state.hessian, layout.fill_count):
                 return False
         decrement = _newton_step(state)
     return False
@@ -143,33 +147,33 @@ def _maximise_on_cover(state: Cliques, alpha: float) -> bool:
 @_inlined
 def _invert(state: Cliques) -> bool:
     """K = Σ uuᵀ/variance over each vertex's innovation u. False if W is not definite."""
-    cover, K = state.cover, state.K
-    for place in range(cover.order):
-        v = cover.sequence[place]
-        depth = popcount(cover.parents[v])
-        for r in range(cover.shared[v], depth + 1):
+    layout, K = state.layout, state.K
+    for place in range(layout.order):
+        v = layout.sequence[place]
+        depth = popcount(layout.parents[v])
+        for r in range(layout.shared[v], depth + 1):
             if not _regress(state, v, r):
                 return False
         K[v, v] = state.weight[v, depth]
         for r in range(depth):
-            a = cover.clique[v, r]
+            a = layout.clique[v, r]
             K[v, a] = state.innovation[v, depth, r] * K[v, v]
             for q in range(r + 1):
-                K[a, cover.clique[v, q]] += K[v, a] * state.innovation[v, depth, q]
+                K[a, layout.clique[v, q]] += K[v, a] * state.innovation[v, depth, q]
     return True
 
 
 @_inlined
 def _regress(state: Cliques, v: int, r: int) -> bool:
     """One step of Gram–Schmidt, in the inner product W, on the clique of v."""
-    cover, innovation = state.cover, state.innovation
-    member = cover.clique[v, r]
+    layout, innovation = state.layout, state.innovation
+    member = layout.clique[v, r]
     variance = state.W[member, member]
     for s in range(r):
-        owner = cover.owner[v, s]
-        covariance = state.W[member, cover.clique[v, s]]
+        owner = layout.owner[v, s]
+        covariance = state.W[member, layout.clique[v, s]]
         for q in range(s):
-            covariance += innovation[owner, s, q] * state.W[member, cover.clique[v, q]]
+            covariance += innovation[owner, s, q] * state.W[member, layout.clique[v, q]]
         share = covariance * state.weight[owner, s]
         variance -= share * covariance
         innovation[v, r, s] = -share
@@ -183,27 +187,27 @@ def _regress(state: Cliques, v: int, r: int) -> bool:
 @_inlined
 def _form_hessian(state: Cliques) -> None:
     """Minus half the Hessian of log det W = Σ log variance, in the added edges."""
-    cover, hessian, innovation = state.cover, state.hessian, state.innovation
-    for e in range(cover.fill_count):
+    layout, hessian, innovation = state.layout, state.hessian, state.innovation
+    for e in range(layout.fill_count):
         for f in range(e + 1):
             hessian[e, f] = 0.0
-    for v in range(cover.order):
-        clique, count = cover.parents[v] | 1 << v, 0
-        for e in range(cover.fill_count):
+    for v in range(layout.order):
+        clique, count = layout.parents[v] | 1 << v, 0
+        for e in range(layout.fill_count):
             state.inside[count] = e
-            count += clique >> cover.fill[e, 0] & clique >> cover.fill[e, 1] & 1
+            count += clique >> layout.fill[e, 0] & clique >> layout.fill[e, 1] & 1
         if not count:
             continue
-        depth = popcount(cover.parents[v])
+        depth = popcount(layout.parents[v])
         for r in range(depth + 1):
-            state.place[cover.clique[v, r]] = r
+            state.place[layout.clique[v, r]] = r
         # An added edge moves the covariance of v's innovation with each one of its clique.
         for s in range(depth + 1):
-            owner = cover.owner[v, s]
+            owner = layout.owner[v, s]
             weight = state.weight[v, depth] * state.weight[owner, s] * (0.5 if s == depth else 1.0)
             for i in range(count):
                 e = state.inside[i]
-                a, b = state.place[cover.fill[e, 0]], state.place[cover.fill[e, 1]]
+                a, b = state.place[layout.fill[e, 0]], state.place[layout.fill[e, 1]]
                 state.slope[i] = slope = (
                     innovation[v, depth, a] * innovation[owner, s, b]
                     + innovation[v, depth, b] * innovation[owner, s, a]
@@ -215,15 +219,15 @@ def _form_hessian(state: Cliques) -> None:
 @_inlined
 def _newton_step(state: Cliques) -> float:
     """Move W on the added edges. Returns the squared Newton decrement."""
-    cover = state.cover
-    solve(state.hessian, state.step, cover.fill_count)
+    layout = state.layout
+    solve(state.hessian, state.step, layout.fill_count)
     decrement = 0.0
-    for e in range(cover.fill_count):
-        decrement += 2.0 * state.step[e] * state.K[cover.fill[e, 0], cover.fill[e, 1]]
+    for e in range(layout.fill_count):
+        decrement += 2.0 * state.step[e] * state.K[layout.fill[e, 0], layout.fill[e, 1]]
     # log det is self-concordant, so the damped step keeps W definite.
     length = 1.0 if decrement < 0.25 else 1.0 / (1.0 + math.sqrt(decrement))
-    for e in range(cover.fill_count):
-        a, b = cover.fill[e, 0], cover.fill[e, 1]
+    for e in range(layout.fill_count):
+        a, b = layout.fill[e, 0], layout.fill[e, 1]
         state.W[a, b] = state.W[b, a] = state.W[a, b] + length * state.step[e]
     return decrement
 
@@ -231,17 +235,17 @@ def _newton_step(state: Cliques) -> float:
 @_inlined
 def _complete(state: Cliques) -> None:
     """Set W off the cover: given its parents, a vertex is independent of all that is earlier."""
-    cover, W = state.cover, state.W
+    layout, W = state.layout, state.W
     earlier = 0
-    for place in range(cover.order):
-        v = cover.sequence[place]
-        depth = popcount(cover.parents[v])
-        rest = earlier & ~cover.parents[v]
+    for place in range(layout.order):
+        v = layout.sequence[place]
+        depth = popcount(layout.parents[v])
+        rest = earlier & ~layout.parents[v]
         while rest:
             u = lowest(rest)
             covariance = 0.0
             for r in range(depth):
-                covariance -= state.innovation[v, depth, r] * W[cover.clique[v, r], u]
+                covariance -= state.innovation[v, depth, r] * W[layout.clique[v, r], u]
             W[v, u] = W[u, v] = covariance
             rest &= rest - 1
         earlier |= 1 << v
@@ -250,20 +254,20 @@ def _complete(state: Cliques) -> None:
 @_inlined
 def _move_until_blocked(state: Cliques, alpha: float) -> bool:
     """Move the feasible point towards W. True if a bound stopped it: that pair is now an edge."""
-    cover, Z = state.cover, state.Z
+    layout, Z = state.layout, state.Z
     length, a, b, per_alpha = 1.0, 0, 0, 1.0 / alpha
-    for v in range(cover.order):
-        rest = (1 << v) - 1 & ~cover.edges[v]
+    for v in range(layout.order):
+        rest = (1 << v) - 1 & ~layout.edges[v]
         while rest:
             u = lowest(rest)
             shift = state.W[v, u] - state.S[v, u]
             if abs(shift) > alpha:
-                room = (math.copysign(1.0, shift) - Z[v, u]) / (shift * per_alpha - Z[v, u])
-                if a == b or room < length:
-                    length, a, b = room if room > 0.0 else 0.0, v, u
+                reach = (math.copysign(1.0, shift) - Z[v, u]) / (shift * per_alpha - Z[v, u])
+                if a == b or reach < length:
+                    length, a, b = reach if reach > 0.0 else 0.0, v, u
             rest &= rest - 1
-    for v in range(cover.order):
-        rest = (1 << v) - 1 & ~cover.edges[v]
+    for v in range(layout.order):
+        rest = (1 << v) - 1 & ~layout.edges[v]
         while rest:
             u = lowest(rest)
             target = (state.W[v, u] - state.S[v, u]) * per_alpha
@@ -278,8 +282,8 @@ def _move_until_blocked(state: Cliques, alpha: float) -> bool:
 @_inlined
 def _drop_wrong_sign(state: Cliques) -> bool:
     """Remove an edge on which K does not have the sign of its bound. False if there is none."""
-    for v in range(state.cover.order):
-        rest = state.cover.parents[v] & state.cover.edges[v]
+    for v in range(state.layout.order):
+        rest = state.layout.parents[v] & state.layout.edges[v]
         while rest:
             u = lowest(rest)
             if state.K[v, u] * state.Z[v, u] <= 0.0:
@@ -291,16 +295,16 @@ def _drop_wrong_sign(state: Cliques) -> bool:
 
 @_inlined
 def _toggle_edge(state: Cliques, a: int, b: int) -> None:
-    state.cover.edges[a] ^= 1 << b
-    state.cover.edges[b] ^= 1 << a
+    state.layout.edges[a] ^= 1 << b
+    state.layout.edges[b] ^= 1 << a
 
 
 @_kernel
-def export(state: Cliques, covariance: Floats, precision: Floats) -> None:
+def copy_estimate(state: Cliques, covariance: Floats, precision: Floats) -> None:
     """Write W, and K with exact zeros off the graph."""
-    cover = state.cover
-    for v in range(cover.order):
-        for u in range(cover.order):
+    layout = state.layout
+    for v in range(layout.order):
+        for u in range(layout.order):
             covariance[v, u] = state.W[v, u]
-            entry = state.K[u, v] if cover.parents[u] >> v & 1 else state.K[v, u]
-            precision[v, u] = entry if u == v or cover.edges[v] >> u & 1 else 0.0
+            entry = state.K[u, v] if layout.parents[u] >> v & 1 else state.K[v, u]
+            precision[v, u] = entry if u == v or layout.edges[v] >> u & 1 else 0.0

@@ -1,15 +1,18 @@
 """Graphical lasso by columns: the method that works at any size and from any feasible start.
 
 It maximises log det W over |W_ij − S_ij| ≤ α one column at a time, which is a lasso regression
-of that variable on the rest (Friedman, Hastie and Tibshirani's method).
+of that variable on the rest.
+
+Friedman, Hastie and Tibshirani (2008), Sparse inverse covariance estimation with the graphical
+lasso.
 """
 
 import math
 
 import numpy as np
 
-from ggmcat.lasso.optimality import TOLERANCE, residual_of
-from ggmcat.lasso.regression import ROUNDING, Columns, regress
+from ggmcat.lasso.optimality import ROUNDING, TOLERANCE, residual_of
+from ggmcat.lasso.regression import Regressions, regress
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.jit import jit
 
@@ -18,16 +21,16 @@ _WORK_PER_CALL = 4 * 10**9  # of p³ × columns, so that Ctrl-C is heard
 
 _kernel = jit(allocates=False, arithmetic="reordered")
 
-Progress = tuple[int, float, float, float]
+Checkpoint = tuple[int, float, float, float]
 """Columns updated; this sweep's penalty and largest change; the change at which to check."""
 
 
-def columns_for(sample: Floats, slack: float = 0.1) -> Columns:
+def empty_graph_start(sample: Floats, slack: float = 0.1) -> Regressions:
     """The solution at a penalty so large that the graph is empty."""
     size, variances = len(sample), sample.diagonal()
     rows = _aligned_zeros(size + 1, size)
     np.fill_diagonal(rows[:size], variances)
-    return Columns(
+    return Regressions(
         sample=sample,
         unit=variances**-0.5,
         # As correlations, the least eigenvalue of W may be as small as α/S_jj.
@@ -45,17 +48,17 @@ def columns_for(sample: Floats, slack: float = 0.1) -> Columns:
 def _aligned_zeros(count: int, length: int) -> Floats:
     """Rows padded to whole cache lines of 8 numbers, which vector instructions read faster."""
     length += -length % 8
-    room = np.zeros(count * length + 8)
-    return room[-room.ctypes.data % 64 // 8 :][: count * length].reshape(count, length)
+    memory = np.zeros(count * length + 8)
+    return memory[-memory.ctypes.data % 64 // 8 :][: count * length].reshape(count, length)
 
 
-def descend(state: Columns, alpha: float) -> float:
+def descend(state: Regressions, alpha: float) -> float:
     """Solve at a penalty no larger than the last. Returns the residual, infinite on a breakdown."""
     size = len(state.sample)
     columns = min(_MAX_SWEEPS * size, 1 + _WORK_PER_CALL // size**3)
-    progress = (0, alpha, 0.0, TOLERANCE)
-    while progress[0] < _MAX_SWEEPS * size:
-        residual, progress = _descend(state, alpha, progress, columns)
+    checkpoint = (0, alpha, 0.0, TOLERANCE)
+    while checkpoint[0] < _MAX_SWEEPS * size:
+        residual, checkpoint = _descend(state, alpha, checkpoint, columns)
         if not math.isnan(residual):
             return residual
     return _settle(state, alpha)[0]
@@ -63,53 +66,45 @@ def descend(state: Columns, alpha: float) -> float:
 
 @_kernel
 def _descend(
-    state: Columns, alpha: float, progress: Progress, columns: int
-) -> tuple[float, Progress]:
+    state: Regressions, alpha: float, checkpoint: Checkpoint, columns: int
+) -> tuple[float, Checkpoint]:
     """Update some more columns. The residual is NaN if there is more to be gained."""
-    done, stage, change, goal = progress
+    done, stage, change, goal = checkpoint
     size = len(state.sample)
     for turn in range(done, done + columns):
         j = turn % size
         if j == 0:
-            # Far from the last solution, halving the penalty in stages keeps each support small.
-            distance = _distance(state)
-            stage, change = max(alpha, distance / 2), 0.0
-            if stage < distance:
-                _shrink(state, stage / distance)
+            stage, change = _next_stage(state, alpha), 0.0
         change = max(change, _update_column(state, stage, j))
         if change == np.inf:
-            return np.inf, progress
+            return np.inf, checkpoint
         if j == size - 1 and stage == alpha and change <= goal:
             residual, largest = _settle(state, alpha)
             # An error in W is magnified in K, so aim lower while rounding allows it.
             wanted = min(TOLERANCE, max(TOLERANCE / largest, 8 * ROUNDING * largest))
             if residual <= wanted or change <= 4 * ROUNDING:
-                return residual, progress
+                return residual, checkpoint
             goal = max(change * wanted / residual, 4 * ROUNDING)
     return np.nan, (done + columns, stage, change, goal)
 
 
-@_kernel
-def _distance(state: Columns) -> float:
-    """The least penalty at which W is feasible."""
-    distance = 0.0
-    for i in range(len(state.sample)):
-        for j in range(i):
-            distance = max(distance, abs(state.covariance[i, j] - state.sample[i, j]))
-    return distance
-
-
-@_kernel
-def _shrink(state: Columns, share: float) -> None:
-    """Mix W with S, which keeps it positive definite."""
-    S, W = state.sample, state.covariance
+@jit(allocates=False)  # strict, since reordering the product could underflow
+def _next_stage(state: Regressions, alpha: float) -> float:
+    """The penalty for the next sweep. Halving it down to `alpha` keeps each support small."""
+    S, W, distance = state.sample, state.covariance, 0.0
     for i in range(len(S)):
-        for j in range(len(S)):
-            W[i, j] = S[i, j] + share * (W[i, j] - S[i, j])
+        for j in range(i):
+            distance = max(distance, abs(W[i, j] - S[i, j]))
+    stage = max(alpha, distance / 2)
+    if stage < distance:  # Mixing W with S makes it feasible, and keeps it positive definite.
+        for i in range(len(S)):
+            for j in range(len(S)):
+                W[i, j] = S[i, j] + stage / distance * (W[i, j] - S[i, j])
+    return stage
 
 
 @_kernel
-def _update_column(state: Columns, alpha: float, j: int) -> float:
+def _update_column(state: Regressions, alpha: float, j: int) -> float:
     """Give a column of W its best value. Returns the change, infinite if W is not definite."""
     S, W, weights, fitted = state.sample, state.covariance, state.weights, state.fitted
     regress(state, alpha, j)
@@ -129,7 +124,7 @@ def _update_column(state: Columns, alpha: float, j: int) -> float:
 
 
 @_kernel
-def _settle(state: Columns, alpha: float) -> tuple[float, float]:
+def _settle(state: Regressions, alpha: float) -> tuple[float, float]:
     """Form K, and put W exactly on its bounds. Returns the residual and the largest K_ii S_ii."""
     S, W, K, weights = state.sample, state.covariance, state.precision, state.weights
     largest = 0.0

@@ -1,4 +1,7 @@
-"""A chordal cover of the lasso's current graph, laid out for regressions within its cliques."""
+"""The cliques in which the active-set method regresses, laid out afresh whenever an edge changes.
+
+This runs millions of times on small graphs, so it is compiled and fills in a record of fixed size.
+"""
 
 from typing import Any
 
@@ -11,14 +14,14 @@ MAX_ORDER = 30
 MAX_FILL = 30
 """Past this many added edges, the method by columns is the faster."""
 
-Cover = Any
-"""A record of type COVER. Its shapes are constants, so that indexing it costs no more than in C."""
+Layout = Any
+"""A record of type LAYOUT. Its shapes are constants, so indexing it costs no more than in C."""
 
-COVER = np.dtype(
+LAYOUT = np.dtype(
     [
         ("order", np.int64),
         ("edges", np.int64, MAX_ORDER),  # each vertex's neighbours in the graph, as a bitmask
-        ("filled", np.int64, MAX_ORDER),  # and in the cover
+        ("filled", np.int64, MAX_ORDER),  # and in a chordal graph that holds it
         ("fill_count", np.int64),
         ("fill", np.uint8, (MAX_FILL, 2)),  # the added edges, later end first
         ("sequence", np.uint8, MAX_ORDER),  # in which a vertex's earlier neighbours form a clique
@@ -30,51 +33,49 @@ COVER = np.dtype(
     align=True,
 )
 
-_kernel = jit(allocates=False)
 
-
-@_kernel
-def triangulate(cover: Cover) -> bool:
-    """Work out the rest of the record from `edges`. False if the cover needs too many edges."""
-    for v in range(cover.order):
-        cover.filled[v] = cover.edges[v]
-    left = (1 << cover.order) - 1
-    for place in range(cover.order - 1, -1, -1):
-        v = _least_fill(cover, left)
+@jit(allocates=False)
+def lay_out_cliques(layout: Layout) -> bool:
+    """Work out the rest of the record from `edges`. False if too many edges must be added."""
+    for v in range(layout.order):
+        layout.filled[v] = layout.edges[v]
+    left = (1 << layout.order) - 1
+    for place in range(layout.order - 1, -1, -1):
+        v = _least_fill(layout, left)
         left ^= 1 << v
-        cover.sequence[place] = v
-        cover.parents[v] = rest = cover.filled[v] & left
+        layout.sequence[place] = v
+        layout.parents[v] = rest = layout.filled[v] & left
         while rest:
             u = lowest(rest)
-            cover.filled[u] |= cover.parents[v] ^ 1 << u
+            layout.filled[u] |= layout.parents[v] ^ 1 << u
             rest &= rest - 1
 
-    cover.fill_count = 0
-    for place in range(cover.order):
-        v = cover.sequence[place]
-        _list_clique(cover, v, place)
-        added = cover.parents[v] & ~cover.edges[v]
+    layout.fill_count = 0
+    for place in range(layout.order):
+        v = layout.sequence[place]
+        _list_clique(layout, v, place)
+        added = layout.parents[v] & ~layout.edges[v]
         while added:
-            if cover.fill_count == MAX_FILL:
+            if layout.fill_count == MAX_FILL:
                 return False
-            cover.fill[cover.fill_count, 0] = v
-            cover.fill[cover.fill_count, 1] = lowest(added)
-            cover.fill_count += 1
+            layout.fill[layout.fill_count, 0] = v
+            layout.fill[layout.fill_count, 1] = lowest(added)
+            layout.fill_count += 1
             added &= added - 1
     return True
 
 
 @jit(allocates=False, inline=True)
-def _least_fill(cover: Cover, left: int) -> int:
+def _least_fill(layout: Layout, left: int) -> int:
     """The vertex whose neighbours lack the fewest edges among themselves."""
     best, fewest, candidates = 0, MAX_ORDER**2, left
     while candidates and fewest:
         v = lowest(candidates)
-        missing, rest = 0, cover.filled[v] & left
+        missing, rest = 0, layout.filled[v] & left
         while rest:
             u = lowest(rest)
             rest &= rest - 1
-            missing += popcount(rest & ~cover.filled[u])
+            missing += popcount(rest & ~layout.filled[u])
         if missing < fewest:
             best, fewest = v, missing
         candidates &= candidates - 1
@@ -82,20 +83,20 @@ def _least_fill(cover: Cover, left: int) -> int:
 
 
 @jit(allocates=False, inline=True)
-def _list_clique(cover: Cover, v: int, place: int) -> None:
+def _list_clique(layout: Layout, v: int, place: int) -> None:
     depth = 0
     for earlier in range(place):
-        cover.clique[v, depth] = cover.sequence[earlier]
-        cover.owner[v, depth] = v
-        depth += cover.parents[v] >> cover.sequence[earlier] & 1
-    cover.clique[v, depth] = cover.owner[v, depth] = v
+        layout.clique[v, depth] = layout.sequence[earlier]
+        layout.owner[v, depth] = v
+        depth += layout.parents[v] >> layout.sequence[earlier] & 1
+    layout.clique[v, depth] = layout.owner[v, depth] = v
 
     # The clique of the last parent holds all the other parents, so it often starts the same way.
     shared = 0
     while shared < depth:
-        last = cover.clique[v, depth - 1]
-        if cover.clique[last, shared] != cover.clique[v, shared]:
+        last = layout.clique[v, depth - 1]
+        if layout.clique[last, shared] != layout.clique[v, shared]:
             break
-        cover.owner[v, shared] = cover.owner[last, shared]
+        layout.owner[v, shared] = layout.owner[last, shared]
         shared += 1
-    cover.shared[v] = shared
+    layout.shared[v] = shared

@@ -2,17 +2,16 @@
 
 import numpy as np
 
-from ggmcat.likelihood.cholesky import cholesky, log_det
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.jit import jit
 
 TOLERANCE = 1e-9
-"""The largest residual of a fit that counts as converged."""
+"""The largest residual of a fit that counts as converged; its K must also be definite."""
 
-_kernel = jit(allocates=False, arithmetic="reordered")
+ROUNDING = 2e-16
 
 
-@_kernel
+@jit(allocates=False, arithmetic="reordered")
 def residual_of(W: Floats, K: Floats, unit: Floats, product: Floats) -> float:
     """The largest |WK − I|_ij / K_jj, in units of √(S_ii S_jj); `unit` holds 1/√S_ii.
 
@@ -35,10 +34,9 @@ def residual_of(W: Floats, K: Floats, unit: Floats, product: Floats) -> float:
     return residual
 
 
-@_kernel
-def definite_log_det(K: Floats, factor: Floats) -> float:
+def definite_log_det(K: Floats) -> float:
     """log det K, or NaN if K is not positive definite."""
-    for i in range(len(K)):
-        for j in range(i + 1):
-            factor[i, j] = K[i, j]
-    return log_det(factor, len(K)) if cholesky(factor, len(K)) else np.nan
+    try:
+        return 2 * float(np.log(np.linalg.cholesky(K).diagonal()).sum())
+    except np.linalg.LinAlgError:
+        return np.nan

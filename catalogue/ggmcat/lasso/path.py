@@ -1,19 +1,21 @@
 """The graphical lasso: minimise tr(SK) − log det K + α Σ|K_ij|, the sum over i ≠ j.
 
-A path starts by cliques if the problem is small, and goes on by columns from wherever that stops.
+A small problem starts by cliques (`active_set`). Any other, and whatever that method leaves, is
+solved by columns (`block_descent`).
 """
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ggmcat.graphs.graph import Graph
-from ggmcat.lasso.active_set import Cliques, advance, begin, export, suits, workspace
-from ggmcat.lasso.block_descent import columns_for, descend
+from ggmcat.lasso import active_set
+from ggmcat.lasso.block_descent import descend, empty_graph_start
 from ggmcat.lasso.optimality import TOLERANCE, definite_log_det, residual_of
+from ggmcat.likelihood.cholesky import cholesky, log_det
 from ggmcat.likelihood.covariance import checked_covariance
 from ggmcat.runtime.arguments import positive_number
 from ggmcat.runtime.arrays import Bools, Floats
@@ -41,22 +43,40 @@ class LassoFit:
     """Whether K is positive definite and the residual at most 1e-9."""
 
 
-@dataclass(frozen=True)
-class LassoPath:
-    """The estimates at several penalties, which run along the first axis."""
+class PathSegment(NamedTuple):
+    """The estimates at some consecutive penalties, which run along the first axis."""
 
+    places: slice  # among the penalties of the whole path
     precisions: Floats
+    last_covariance: Floats  # W at the last penalty, if that ends the path
     log_dets: Floats
     residuals: Floats
-    last_covariance: Floats
 
     @property
     def converged(self) -> Bools:
         return (self.residuals <= TOLERANCE) & np.isfinite(self.log_dets)
 
+    def supports(self) -> Bools:
+        """Where each K is not zero, which includes its diagonal."""
+        return np.not_equal(self.precisions, 0)
+
+    def losses(self, S: Floats) -> Floats:
+        """tr(SK) − log det K for each K; infinite where the solver did not converge."""
+        traces = self.precisions.reshape(-1, S.size) @ S.ravel()
+        return np.where(self.converged, traces - self.log_dets, np.inf)
+
 
 def graphical_lasso(S: ArrayLike, alpha: float) -> LassoFit:
-    """The graphical lasso of a semidefinite matrix S. The diagonal is not penalised.
+    """The sparse precision matrix K that minimises tr(SK) − log det K + α Σ|K_ij|, over i ≠ j.
+
+    Parameters
+    ----------
+    S : a covariance or correlation matrix, of any rank. A DataFrame's columns name the vertices.
+    alpha : the penalty α, above 0.
+
+    Returns
+    -------
+    LassoFit : K, its inverse, its graph, and whether the solver converged.
 
     >>> graphical_lasso([[2, 1, 0], [1, 2, 0.1], [0, 0.1, 2]], alpha=0.5).graph.edges
     [(0, 1)]
@@ -69,7 +89,7 @@ def graphical_lasso(S: ArrayLike, alpha: float) -> LassoFit:
     # Rounding decides an edge that is just entering. In an order that depends on the entries
     # alone, it decides the same way however the variables came.
     order = np.lexsort((np.sort(np.abs(sample)).sum(axis=1), sample.diagonal()))
-    path = lasso_path(sample[np.ix_(order, order)], [alpha])
+    [path] = path_segments(sample[np.ix_(order, order)], [alpha])
     back = np.ix_(*2 * [np.argsort(order)])
     precision = path.precisions[0][back]
     return LassoFit(
@@ -81,57 +101,44 @@ def graphical_lasso(S: ArrayLike, alpha: float) -> LassoFit:
     )
 
 
-def lasso_path(S: Floats, alphas: ArrayLike) -> LassoPath:
-    """The estimates at positive penalties in descending order, each starting from the last.
+def path_segments(S: Floats, alphas: ArrayLike) -> Iterator[PathSegment]:
+    """The estimates at positive penalties in descending order. The caller may stop at any point.
 
-    For inner loops: S is trusted to be symmetric and semidefinite, with a positive diagonal.
+    S is trusted to be symmetric and semidefinite, with a positive diagonal. A small path comes in
+    one segment, and a large one a penalty at a time. Each segment may overwrite the one before.
     """
     S, alphas = np.array(S, float, order="C"), np.array(alphas, float)
-    count, size = len(alphas), len(S)
-    K, W = np.empty((count, size, size)), np.empty((size, size))
-    log_dets, residuals = np.empty(count), np.empty(count)
-
-    solved = 0
-    if count and suits(size, count):
-        solved = _path_by_cliques(workspace(), S, alphas, K, W, log_dets, residuals)
+    count, size, solved = len(alphas), len(S), 0
+    if count and active_set.cliques_are_faster(size, count):
+        K, W, checks = np.empty((count, size, size)), np.empty((size, size)), np.empty((2, count))
+        if solved := _path_by_cliques(active_set.workspace(), S, alphas, K, W, checks):
+            yield PathSegment(slice(0, solved), K[:solved], W, *checks[:, :solved])
     if solved < count:
-        for k, fit in enumerate(fits_by_columns(S, alphas[solved:]), solved):
-            K[k], log_dets[k], residuals[k] = fit.precisions[0], fit.log_dets[0], fit.residuals[0]
-        W = fit.last_covariance
-    return LassoPath(K, log_dets, residuals, W)
-
-
-def fits_by_columns(S: Floats, alphas: Floats) -> Iterator[LassoPath]:
-    """`lasso_path`, one penalty at a time. Each estimate is overwritten by the next."""
-    S, slacks = np.array(S, float, order="C"), iter(_SLACKS)
-    state = columns_for(S, next(slacks))
-    for alpha in alphas:
-        while (residual := descend(state, alpha)) == np.inf and (slack := next(slacks, None)):
-            state = columns_for(S, slack)
-        log_det = definite_log_det(state.precision, state.factor)
-        W = state.covariance[:, : len(S)]
-        yield LassoPath(state.precision[None], np.array([log_det]), np.array([residual]), W)
+        slacks = iter(_SLACKS)
+        state = empty_graph_start(S, next(slacks))
+        for k, alpha in enumerate(alphas[solved:], solved):
+            while (residual := descend(state, alpha)) == np.inf and (slack := next(slacks, None)):
+                state = empty_graph_start(S, slack)
+            K, W = state.precision, state.covariance[:, :size]
+            checks = np.array([[definite_log_det(K)], [residual]])
+            yield PathSegment(slice(k, k + 1), K[None], W, *checks)
 
 
 @jit
 def _path_by_cliques(
-    room: Cliques,
-    S: Floats,
-    alphas: Floats,
-    K: Floats,
-    W: Floats,
-    log_dets: Floats,
-    residuals: Floats,
+    workspace: active_set.Cliques, S: Floats, alphas: Floats, K: Floats, W: Floats, checks: Floats
 ) -> int:
-    """Fill in the path for as long as this method converges. Returns how far that is."""
-    state = room[0]
-    begin(state, S, alphas[0])
+    """Write each K, and its log det and residual in `checks`. Returns how many fits converged."""
+    state, factor, product = workspace[0], np.empty(S.shape), np.empty(len(S))
+    active_set.start_path(state, S, alphas[0])
     for k in range(len(alphas)):
-        if not advance(state, alphas[k]):
+        if not active_set.solve_at(state, alphas[k]):
             return k
-        export(state, W, K[k])
-        residuals[k] = residual_of(W, K[k], state.unit, state.step)
-        log_dets[k] = definite_log_det(K[k], state.hessian)
-        if not (residuals[k] <= TOLERANCE and math.isfinite(log_dets[k])):
+        active_set.copy_estimate(state, W, K[k])
+        for i, j in np.ndindex(S.shape):
+            factor[i, j] = K[k, i, j]
+        checks[1, k] = residual_of(W, K[k], state.unit, product)
+        if not (checks[1, k] <= TOLERANCE and cholesky(factor, len(S))):
             return k
+        checks[0, k] = log_det(factor, len(S))
     return len(alphas)

@@ -6,11 +6,10 @@ It starts from its last weights, and turns from coordinate steps to a direct sol
 import math
 from typing import NamedTuple
 
+from ggmcat.lasso.optimality import ROUNDING
 from ggmcat.likelihood.cholesky import cholesky, solve
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.jit import jit
-
-ROUNDING = 2e-16
 
 _MAX_PASSES = 1000
 _INNER_GAIN = 0.3  # a regression stops once its error has shrunk by this factor
@@ -19,8 +18,8 @@ _kernel = jit(allocates=False, arithmetic="reordered")
 _inlined = jit(allocates=False, arithmetic="fused", assume_no_nan=True, inline=True)
 
 
-class Columns(NamedTuple):
-    """A problem, the estimate so far and room to work."""
+class Regressions(NamedTuple):
+    """The problem, the estimate so far and the buffers of one regression."""
 
     sample: Floats  # S
     unit: Floats  # 1/√S_ii, which makes errors relative to the scale of S
@@ -35,12 +34,12 @@ class Columns(NamedTuple):
 
 
 @_kernel
-def regress(state: Columns, alpha: float, j: int) -> None:
+def regress(state: Regressions, alpha: float, j: int) -> None:
     """Minimise βᵀWβ/2 − S_jᵀβ + α|β|₁, leaving Wβ in `fitted`."""
     count = _fit(state, j)
     error = _coordinate_pass(state, alpha, j)
     goal = max(_INNER_GAIN * min(error, state.slack * alpha), ROUNDING)
-    patience = 2 + count**2 // (5 * len(state.sample))  # passes that cost a direct solve
+    patience = 2 + count**2 // (5 * len(state.sample))  # these passes cost as much as a solve
     for passes in range(1, _MAX_PASSES):
         if error <= goal or (passes >= patience and _solve_on_support(state, alpha, j, goal)):
             return
@@ -48,7 +47,7 @@ def regress(state: Columns, alpha: float, j: int) -> None:
 
 
 @_kernel
-def _fit(state: Columns, j: int) -> int:
+def _fit(state: Regressions, j: int) -> int:
     """Put Wβ in `fitted` and list the weights that are not zero. Returns their number."""
     weights, support = state.weights, state.support
     for i in range(len(state.fitted)):
@@ -65,8 +64,8 @@ def _fit(state: Columns, j: int) -> int:
 
 
 @_inlined
-def _coordinate_pass(state: Columns, alpha: float, j: int) -> float:
-    """Minimise over each weight in turn. Returns the size of the errors that this mended."""
+def _coordinate_pass(state: Regressions, alpha: float, j: int) -> float:
+    """Minimise over each weight in turn. Returns how far the weights moved in all."""
     S, W, fitted, support = state.sample, state.covariance, state.fitted, state.support
     count = 0
     for k in range(len(S)):
@@ -87,7 +86,7 @@ def _coordinate_pass(state: Columns, alpha: float, j: int) -> float:
 
 
 @_inlined
-def _step(state: Columns, alpha: float, j: int, k: int, fitted: float) -> float:
+def _step(state: Regressions, alpha: float, j: int, k: int, fitted: float) -> float:
     """Soft-threshold weight k: it goes to zero if the penalty allows. Returns how far it moved."""
     pull, per_variance = state.sample[j, k] - fitted, state.unit[k] ** 2
     least, most = (pull - alpha) * per_variance, (pull + alpha) * per_variance
@@ -97,7 +96,7 @@ def _step(state: Columns, alpha: float, j: int, k: int, fitted: float) -> float:
 
 
 @_inlined
-def _add_rows(state: Columns, first: int, x: float, y: float, z: float, t: float) -> None:
+def _add_rows(state: Regressions, first: int, x: float, y: float, z: float, t: float) -> None:
     """Add to `fitted` multiples of the four rows of W that `support` names from `first` on."""
     W, fitted = state.covariance, state.fitted
     a, b, c, d = _four(state.support, first)
@@ -111,7 +110,7 @@ def _four(support: Ints, first: int) -> tuple[int, int, int, int]:
 
 
 @_kernel
-def _solve_on_support(state: Columns, alpha: float, j: int, goal: float) -> bool:
+def _solve_on_support(state: Regressions, alpha: float, j: int, goal: float) -> bool:
     """Solve exactly for the weights that are not zero, dropping each one that changes sign.
 
     True if no other weight wants to move.

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggmcat.lasso.active_set import Cliques, advance, begin, suits, workspace
-from ggmcat.lasso.path import lasso_path
+from ggmcat.lasso.active_set import Cliques, cliques_are_faster, solve_at, start_path, workspace
+from ggmcat.lasso.optimality import TOLERANCE
+from ggmcat.lasso.path import path_segments
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.jit import jit
 
@@ -24,19 +25,18 @@ class Stretches(NamedTuple):
 def selected_graphs(samples: Floats, alphas: Floats) -> Stretches:
     """The graphs of a stack of matrices on at most 30 variables, at descending penalties."""
     count, order, _ = samples.shape
-    room = count * len(alphas)
-    found = Stretches(np.empty((room, order), np.int32), *np.empty((2, room), np.int32))
+    most = count * len(alphas)
+    found = Stretches(np.empty((most, order), np.int32), *np.empty((2, most), np.int32))
     solved, used = np.zeros(count, np.int64), 0
-    if suits(order, len(alphas)):
-        used = _follow_paths(workspace(), samples, alphas, *found, solved)
+    if cliques_are_faster(order, len(alphas)):
+        used = _follow_paths(workspace(), samples, alphas, found, solved)
 
     parts = [Stretches(*(column[:used] for column in found))]
     for trial in np.flatnonzero(solved < len(alphas)):
-        path = lasso_path(samples[trial], alphas[solved[trial] :])
-        converged = path.converged
-        places = solved[trial] + np.flatnonzero(converged)
-        parts.append(single_fits(path.precisions[converged] != 0, places))
-    return joined(parts)
+        for fits in path_segments(samples[trial], alphas[solved[trial] :]):
+            good = np.flatnonzero(fits.converged)
+            parts += [single_fits(fits.supports()[good], solved[trial] + fits.places.start + good)]
+    return Stretches(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def single_fits(supports: Bools, places: Ints) -> Stretches:
@@ -45,34 +45,28 @@ def single_fits(supports: Bools, places: Ints) -> Stretches:
     return Stretches(supports @ bits & ~bits, places, places + 1)
 
 
-def joined(parts: list[Stretches]) -> Stretches:
-    return Stretches(*map(np.concatenate, zip(*parts, strict=True)))
-
-
 @jit(allocates=False)
 def _follow_paths(
-    room: Cliques,
-    samples: Floats,
-    alphas: Floats,
-    rows: Ints,
-    start: Ints,
-    stop: Ints,
-    solved: Ints,
+    records: Cliques, samples: Floats, alphas: Floats, found: Stretches, solved: Ints
 ) -> int:
-    """Returns the number of stretches, and leaves in `solved` how far each path got."""
-    state, last = room[0], -1
+    """Returns the number of stretches, and leaves in `solved` how far each path got.
+
+    A path stops where the bound on its residual does not prove convergence. `path_segments` then
+    measures the residual itself.
+    """
+    state, (rows, start, stop), last = records[0], found, -1
     for trial in range(len(samples)):
-        begin(state, samples[trial], alphas[0])
+        start_path(state, samples[trial], alphas[0])
         k = 0
-        while k < len(alphas) and advance(state, alphas[k]):
+        while k < len(alphas) and solve_at(state, alphas[k]) and state.residual_bound <= TOLERANCE:
             changed = k == 0
             for v in range(rows.shape[1]):
-                changed = changed or rows[last, v] != state.cover.edges[v]
+                changed = changed or rows[last, v] != state.layout.edges[v]
             if changed:
                 last += 1
                 start[last] = k
                 for v in range(rows.shape[1]):
-                    rows[last, v] = state.cover.edges[v]
+                    rows[last, v] = state.layout.edges[v]
             k += 1
             stop[last] = k
         solved[trial] = k

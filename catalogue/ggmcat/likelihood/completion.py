@@ -1,8 +1,8 @@
-"""The kernel of PD-completion.
+"""The kernels of positive definite completion.
 
 The completion of a matrix on a graph keeps the diagonal and the edges, and gives the missing
 entries the values that maximise the determinant. Its inverse is then zero on the missing entries.
-`estimation.mle.pd_completion` is the checked entry point, for any size.
+`mle.pd_completion` is the checked entry point, for any size.
 """
 
 import math
@@ -26,11 +26,14 @@ def complete(matrix: Floats, adjacency: Bools) -> bool:
     do the work while the answer is far away, where Newton's steps would have to be short.
     """
     order = len(matrix)
-    pairs = np.empty((order * order // 2, 2), np.int64)
-    missing = _list_missing(adjacency, pairs)
-    room = max(order, missing)
-    factor, precision = np.empty((room, room)), np.empty((order, order))
-    step, neighbours = np.empty(room), np.empty(order, np.int64)
+    pairs, missing = np.empty((order * order // 2 + 1, 2), np.int64), 0
+    for i in range(order):
+        for j in range(i):
+            pairs[missing, 0], pairs[missing, 1] = i, j
+            missing += not adjacency[i, j]
+    size = max(order, missing)
+    factor, precision = np.empty((size, size)), np.empty((order, order))
+    step, neighbours = np.empty(size), np.empty(order, np.int64)
     previous = math.inf
     for _ in range(MAX_STEPS):
         if previous > FULL_STEP:
@@ -56,7 +59,7 @@ def complete(matrix: Floats, adjacency: Bools) -> bool:
 
 @jit(allocates=False)
 def settled(decrement: float, previous: float) -> bool:
-    """Whether a Newton step of this decrement leaves only rounding, or is itself only rounding."""
+    """Whether Newton's method is done: the decrement is tiny, or small and no longer falls."""
     return decrement < 1e-7 or previous / 2 < decrement < 1e-3
 
 
@@ -69,7 +72,10 @@ def regress(
     The best values are those implied by regressing the vertex on its neighbours. Returns the
     residual variance, or 0 with no change if the neighbours' block is singular.
     """
-    degree = _list_neighbours(adjacency, vertex, neighbours)
+    degree = 0
+    for i in range(len(matrix)):
+        neighbours[degree] = i
+        degree += adjacency[vertex, i] and i != vertex
     for a in range(degree):
         weights[a] = matrix[vertex, neighbours[a]]
         for b in range(a + 1):
@@ -115,24 +121,3 @@ def _newton_step(
     for a in range(missing):
         gain += step[a] * precision[pairs[a, 0], pairs[a, 1]]
     return math.sqrt(2.0 * abs(gain))
-
-
-@jit(allocates=False)
-def _list_missing(adjacency: Bools, pairs: Ints) -> int:
-    count = 0
-    for i in range(len(adjacency)):
-        for j in range(i):
-            if not adjacency[i, j]:
-                pairs[count, 0], pairs[count, 1] = i, j
-                count += 1
-    return count
-
-
-@jit(allocates=False)
-def _list_neighbours(adjacency: Bools, vertex: int, neighbours: Ints) -> int:
-    count = 0
-    for i in range(len(adjacency)):
-        if adjacency[vertex, i] and i != vertex:
-            neighbours[count] = i
-            count += 1
-    return count

@@ -1,4 +1,7 @@
-"""PD-completion at any size: the covariance of the maximum likelihood estimate on a graph."""
+"""Positive definite completion: the covariance of the maximum likelihood estimate on a graph.
+
+Dempster (1972), Covariance selection.
+"""
 
 import math
 from collections.abc import Callable
@@ -27,7 +30,7 @@ _MAX_GRADIENT_STEPS = 500
 def pd_completion(matrix: ArrayLike, graph: Graph) -> Floats:
     """The matrix that equals `matrix` on the diagonal and edges, and whose inverse is 0 elsewhere.
 
-    `matrix` must be positive definite; `existence.decide` finds such a start for a singular one.
+    `matrix` must be positive definite; `decision.decide` finds such a start for a singular one.
     """
     start = checked_covariance(matrix, definite=True, what="matrix to complete")
     if len(start) != graph.order:
@@ -103,7 +106,7 @@ def _sweep_while_cheap(matrix: Floats, adjacency: Bools) -> None:
         for vertex in range(order):
             row = matrix[vertex].copy()
             regress(matrix, adjacency, vertex, *buffers)
-            if sweep > 20:  # Slow, so overshoot: the determinant is quadratic in the row.
+            if sweep > 20:  # Progress is slow, so overshoot. Any factor below 2 still gains.
                 matrix[vertex] = matrix[:, vertex] = row + 1.7 * (matrix[vertex] - row)
         if np.abs(matrix - before).max() < 1e-13:
             return

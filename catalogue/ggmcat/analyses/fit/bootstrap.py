@@ -11,7 +11,7 @@ from ggmcat.analyses.fit.result import Bootstrap, EdgeFrequency
 from ggmcat.analyses.fit.selection import Rule, held_out_scores, information_path, penalties
 from ggmcat.data.recipe import Recipe
 from ggmcat.data.sample import Sample
-from ggmcat.lasso.path import lasso_path
+from ggmcat.lasso.path import path_segments
 from ggmcat.likelihood.covariance import correlation
 from ggmcat.likelihood.existence.decision import exists_for_each
 from ggmcat.runtime.arguments import whole_number
@@ -110,5 +110,5 @@ def _supports(
 
 
 def _support_at(S: Floats, alpha: float) -> Bools:
-    estimate = lasso_path(S, [alpha])
-    return (estimate.precisions[0] != 0) & estimate.converged[0]
+    [estimate] = path_segments(S, [alpha])
+    return estimate.supports()[0] & estimate.converged[0]

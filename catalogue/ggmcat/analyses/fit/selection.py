@@ -8,8 +8,7 @@ from numbers import Real
 import numpy as np
 
 from ggmcat.data.recipe import Recipe, require_choice
-from ggmcat.lasso.active_set import suits
-from ggmcat.lasso.path import LassoPath, fits_by_columns, lasso_path
+from ggmcat.lasso.path import PathSegment, path_segments
 from ggmcat.runtime.arguments import positive_number
 from ggmcat.runtime.arrays import Bools, Floats
 from ggmcat.runtime.errors import GgmcatError
@@ -69,9 +68,8 @@ def information_path(
     """The path, scored by −2 log-likelihood at the penalised estimate plus a cost an edge."""
     size = len(S)
     supports, scores = np.empty((len(alphas), size, size), bool), np.empty(len(alphas))
-    for where, path in _stretches(S, alphas, progress, "Fitting the path"):
-        np.not_equal(path.precisions, 0, out=supports[where])
-        scores[where] = rows * _losses(path, S)
+    for fits in _reported_path(S, alphas, progress, "Fitting the path"):
+        supports[fits.places], scores[fits.places] = fits.supports(), rows * fits.losses(S)
     scores += rule.edge_cost(rows, size) / 2 * (supports.sum(axis=(1, 2)) - size)
     return ScoredPath(alphas, supports, scores)
 
@@ -99,25 +97,15 @@ def held_out_scores(
         errors = values[fold] - recipe.center * training.mean(axis=0)
         held_out = errors.T @ errors / len(fold) / recipe.units(moments)
         stage = f"Cross-validating, fold {number} of {len(folds)}"
-        for where, path in _stretches(recipe.analysed(moments), alphas, progress, stage):
-            scores[where] += len(fold) * _losses(path, held_out)
+        for fits in _reported_path(recipe.analysed(moments), alphas, progress, stage):
+            scores[fits.places] += len(fold) * fits.losses(held_out)
     return (scores if unusable < len(folds) else scores + np.inf), unusable
 
 
-def _stretches(
+def _reported_path(
     S: Floats, alphas: Floats, progress: Progress, stage: str
-) -> Iterator[tuple[slice, LassoPath]]:
-    """The path: a small one whole, and a large one, which takes time and memory, by penalty."""
+) -> Iterator[PathSegment]:
     progress(stage, 0, len(alphas))
-    if suits(len(S), len(alphas)):
-        yield slice(None), lasso_path(S, alphas)
-    else:
-        for k, fit in enumerate(fits_by_columns(S, alphas)):
-            progress(stage, k + 1, len(alphas))
-            yield slice(k, k + 1), fit
-
-
-def _losses(path: LassoPath, S: Floats) -> Floats:
-    """tr(SK) − log det K at each penalty."""
-    traces = path.precisions.reshape(-1, S.size) @ S.ravel()
-    return np.where(path.converged, traces - path.log_dets, np.inf)
+    for fits in path_segments(S, alphas):
+        progress(stage, fits.places.stop, len(alphas))
+        yield fits

@@ -88,7 +88,7 @@ def _by_sweeps(S: Floats, adjacency: Bools) -> Verdict:
 
 
 def _affordable(adjacency: Bools) -> Ints:
-    """The vertices that a shortcut may visit, each at the cube of its degree, within a second."""
+    """As many vertices as a shortcut can visit in a second. Each costs the cube of its degree."""
     return np.flatnonzero(np.cumsum(adjacency.sum(axis=1) ** 3) <= _SHORTCUT_WORK)
 
 
@@ -112,12 +112,9 @@ def _by_prime_components(S: Floats, adjacency: Bools) -> Verdict:
 
 def _on_prime(S: Floats, adjacency: Bools) -> Verdict:
     edges = adjacency.sum() // 2
-    if edges <= _FEW_EDGES:
-        general = [follow_ridge, project_identity]
-    elif edges + len(S) <= CHEAP_UNKNOWNS:
-        general = [project_identity, follow_ridge]
-    else:
-        general = [project_identity]
+    general = [follow_ridge, project_identity]
+    if edges > _FEW_EDGES:
+        general = general[::-1] if edges + len(S) <= CHEAP_UNKNOWNS else [project_identity]
     return _first_verdict([_full_rank, _by_clique, *general], S, adjacency)
 
 

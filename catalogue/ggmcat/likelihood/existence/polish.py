@@ -1,4 +1,4 @@
-"""From a rough obstruction to one that is exact up to rounding."""
+"""Refine a rough obstruction (see `certificates`) until it is exact up to rounding."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from ggmcat.runtime.arrays import Bools, Floats
 _MAX_STEPS = 40
 _MAX_GRADIENT_STEPS = 1000
 _PATIENCE = 4
-"""So many steps must cut the error to a quarter, or there is no obstruction nearby."""
+"""If this many steps do not cut the error to a quarter, there is no obstruction nearby."""
 
 
 def kernel_of(S: Floats) -> Floats:
@@ -20,7 +20,7 @@ def kernel_of(S: Floats) -> Floats:
 
 
 def _range_of(S: Floats) -> Floats:
-    """The complement of `kernel_of`. With few samples, it is the cheaper to project by."""
+    """The complement of `kernel_of`. With few samples it is small, so projections are cheap."""
     spectrum, vectors = np.linalg.eigh(S)
     return vectors[:, spectrum > SINGULAR]
 

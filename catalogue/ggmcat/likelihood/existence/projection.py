@@ -39,14 +39,14 @@ def quick_completion(S: Floats, adjacency: Bools) -> Verdict:
 
 
 class _Dual:
-    """The objective, which remembers what it saw at the last point."""
+    """The dual objective. It keeps X (`filling`) and a root of NZNᵀ from its last evaluation."""
 
     def __init__(self, kernel: Floats, missing: Bools) -> None:
         self.kernel, self.missing = kernel, missing
         self.entries, self.smallest, self.error = np.zeros(missing.sum()), 0.0, np.inf
 
     def minimise(self, tolerance: float, evaluations: int) -> bool:
-        """Go on until a certificate is in sight. True if it is a completion."""
+        """Minimise until either proof is close at hand. True if that proof is a completion."""
         from scipy.optimize import minimize
 
         def stop_if_done(_: Floats) -> None:
