@@ -17,22 +17,6 @@ if TYPE_CHECKING:
     from ggmcat.thresholds.bounds import UndecidedThreshold
     from ggmcat.wishart.constant import log_constant
 
-__all__ = [
-    "Catalogue",
-    "GgmcatError",
-    "Graph",
-    "GraphicalLassoMLE",
-    "NoMleWarning",
-    "UndecidedThreshold",
-    "fit",
-    "graphical_lasso",
-    "log_constant",
-    "mlt",
-    "posterior",
-    "simulate",
-    "stored_simulation",
-]
-
 # Loaded on first use: numba and scikit-learn each take longer to import than a whole lookup.
 _HOMES = {
     "Catalogue": "store.catalogue",
@@ -48,6 +32,8 @@ _HOMES = {
     "simulate": "analyses.simulate",
     "stored_simulation": "analyses.simulate",
 }
+
+__all__ = ["GgmcatError", *_HOMES]
 
 
 def __getattr__(name: str) -> Any:

@@ -7,6 +7,7 @@ import time
 from contextlib import ExitStack
 
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from ggmcat import Catalogue, GgmcatError
 from ggmcat.runtime import cluster
@@ -31,6 +32,18 @@ def test_results_come_in_order_and_pieces_are_drawn_lazily():
         ):
             assert result == expected
             assert len(drawn) < expected + 10
+
+
+def test_overlapping_pools_give_blas_its_threads_back():
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    with threadpool_limits(2):
+        first, second = Workers(1).__enter__(), Workers(1).__enter__()
+        first.__exit__(None, None, None)
+        assert threads() == {1}
+        second.__exit__(None, None, None)
+        assert threads() == {2}
 
 
 def test_an_unreachable_scheduler(run, tmp_path, monkeypatch):

@@ -1,32 +1,22 @@
 """`ggmcat fit`"""
 
-from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from typer import Option
+from typer import Context, Option
 
 from ggmcat.cli.data_options import Data, Missing, Standardize, table_flags
-from ggmcat.cli.options import Db, OutputFormat, Plot, Seed, WorkerCount, progress_bar
+from ggmcat.cli.options import Db, OutputFormat, Plot, Seed, WorkerCount, keywords, progress_bar
 from ggmcat.io.output import Format
-
-
-class Criterion(StrEnum):
-    ebic = "ebic"
-    bic = "bic"
-    cv = "cv"
-
-
-class Correlation(StrEnum):
-    pearson = "pearson"
-    spearman = "spearman"
 
 
 @table_flags
 def fit(
+    context: Context,
     data: Data,
     alpha: Annotated[float | None, Option("--alpha", metavar="A", help="Use this penalty.")] = None,
     select: Annotated[
-        Criterion | None, Option("--select", help="How to choose the penalty.", show_default="ebic")
+        Literal["ebic", "bic", "cv"] | None,
+        Option("--select", help="How to choose the penalty.", show_default="ebic"),
     ] = None,
     gamma: Annotated[
         float, Option("--gamma", metavar="G", help="EBIC's extra cost for an edge.")
@@ -40,8 +30,9 @@ def fit(
     ] = True,
     standardize: Standardize = True,
     correlation: Annotated[
-        Correlation, Option("--correlation", help="Correlate the values, or their ranks.")
-    ] = Correlation.pearson,
+        Literal["pearson", "spearman"],
+        Option(help="Correlate the values, or their ranks."),
+    ] = "pearson",
     missing: Missing = "error",
     bootstrap: Annotated[
         int, Option("--bootstrap", metavar="B", help="Choose again on B resamples of the rows.")
@@ -65,23 +56,7 @@ def fit(
 
     check_output(plot, data, catalogue_path(db), suffixes=PLOT_SUFFIXES)
     with progress_bar() as progress:
-        result = fit(
-            data,
-            alpha=alpha,
-            select=select and select.value,
-            gamma=gamma,
-            graph=graph,
-            center=center,
-            standardize=standardize,
-            correlation=correlation.value,
-            missing=missing,
-            bootstrap=bootstrap,
-            seed=seed,
-            workers=workers,
-            catalogue=db,
-            progress=progress,
-            **reading,
-        )
+        result = fit(**keywords(context), progress=progress)
     if plot:
         result.plot(plot)
     print_fit(result, format)

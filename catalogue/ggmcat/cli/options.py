@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Option
+from typer import Context, Option
 
 from ggmcat.io.output import Format
 
@@ -33,6 +33,13 @@ Scheduler = Annotated[
 Plot = Annotated[
     Path | None, Option("--plot", metavar="FILE", help="Draw a .png, .svg or .pdf file.")
 ]
+
+
+def keywords(context: Context, *kept: str) -> dict[str, Any]:
+    """A command's options as keywords of its Python function, but for those `kept` to itself."""
+    given = {name: value for name, value in context.params.items() if value is not None}
+    given["catalogue"] = given.pop("db", None)
+    return {name: value for name, value in given.items() if name not in ("format", "plot", *kept)}
 
 
 @contextmanager

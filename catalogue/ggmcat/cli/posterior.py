@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Context, Option
 
 from ggmcat.cli.data_options import Data, Missing, Standardize, table_flags
-from ggmcat.cli.options import Db, OutputFormat, Plot, Seed, WorkerCount, progress_bar
+from ggmcat.cli.options import Db, OutputFormat, Plot, Seed, WorkerCount, keywords, progress_bar
 from ggmcat.io.files import check_output
 from ggmcat.io.output import Format, note, print_json, print_rows, say
 from ggmcat.io.rows import Rows
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 @table_flags
 def posterior(
+    context: Context,
     data: Data,
     delta: Annotated[float, Option("--delta", help="The shape δ of the G-Wishart prior.")] = 3,
     edge_prior: Annotated[
@@ -47,20 +48,7 @@ def posterior(
 
     check_output(plot, data, catalogue_path(db), suffixes=PLOT_SUFFIXES)
     with progress_bar() as progress:
-        result = run(
-            data,
-            delta=delta,
-            edge_prior=edge_prior,
-            standardize=standardize,
-            degrees=degrees,
-            missing=missing,
-            top=top,
-            seed=seed,
-            workers=workers,
-            catalogue=db,
-            progress=progress,
-            **reading,
-        )
+        result = run(**keywords(context), progress=progress)
     for remark in result.notes:
         note(remark)
     if plot:

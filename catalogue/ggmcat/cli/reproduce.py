@@ -1,8 +1,7 @@
 """`ggmcat reproduce`."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -11,14 +10,11 @@ from ggmcat.io.output import Format, print_rows
 from ggmcat.io.rows import Rows
 
 
-class Paper(StrEnum):
-    mlt = "mlt"
-    wishart = "wishart"
-
-
 def reproduce(
     out: Annotated[Path, Option("--out", metavar="DIR", help="The folder to write to.")],
-    paper: Annotated[Paper | None, Argument(help="Which paper.", show_default="both")] = None,
+    paper: Annotated[
+        Literal["mlt", "wishart"] | None, Argument(help="Which paper.", show_default="both")
+    ] = None,
     trials: Annotated[int, Option(metavar="N", help="Trials a cell, for mlt.")] = 1000,
     seed: Seed = 0,
     workers: WorkerCount = None,
@@ -29,16 +25,14 @@ def reproduce(
 
     Example: ggmcat reproduce mlt --out figures
     """
-    written = []
-    if paper != Paper.wishart:
-        from ggmcat.report.reproduction import reproduce_mlt
+    from ggmcat.report.reproduction import reproduce_mlt, reproduce_wishart
 
+    written = []
+    if paper != "wishart":
         with progress_bar() as progress:
             written += reproduce_mlt(
                 out, trials=trials, seed=seed, workers=workers, catalogue=db, progress=progress
             )
-    if paper != Paper.mlt:
-        from ggmcat.report.reproduction import reproduce_wishart
-
+    if paper != "mlt":
         written += reproduce_wishart(out, seed=seed)
     print_rows(Rows(["written"], [(str(path),) for path in written]), format)

@@ -1,8 +1,7 @@
 """ggmcat simulate"""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Option
 
@@ -14,16 +13,6 @@ from ggmcat.report.plots.canvas import PLOT_SUFFIXES
 from ggmcat.runtime.errors import GgmcatError
 
 _SUMMARY_PENALTIES = 7
-
-
-class Scale(StrEnum):
-    mean = "mean"
-    scatter = "scatter"
-
-
-class Solver(StrEnum):
-    native = "native"
-    sklearn = "sklearn"
 
 
 def _setting(flag: str, metavar: str | None, help: str, default: str) -> Any:
@@ -40,7 +29,8 @@ def simulate(
     ] = None,
     trials: Annotated[int | None, _setting("--trials", "N", "Draws in each cell.", "1000")] = None,
     scale: Annotated[
-        Scale | None, _setting("--scale", None, "S = XXᵀ/n, or XXᵀ itself.", "mean")
+        Literal["mean", "scatter"] | None,
+        _setting("--scale", None, "S = XXᵀ/n, or XXᵀ itself.", "mean"),
     ] = None,
     center: Annotated[
         bool | None, Option("--center", help="Estimate the mean, which costs a sample.")
@@ -49,7 +39,8 @@ def simulate(
         Path | None, _setting("--covariance", "FILE", "The true covariance matrix.", "identity")
     ] = None,
     solver: Annotated[
-        Solver | None, _setting("--solver", None, "sklearn is the paper's.", "native")
+        Literal["native", "sklearn"] | None,
+        _setting("--solver", None, "sklearn is the paper's.", "native"),
     ] = None,
     seed: Annotated[int | None, _setting("--seed", "N", "The random seed.", "0")] = None,
     out: Annotated[

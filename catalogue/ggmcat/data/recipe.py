@@ -1,6 +1,5 @@
 """How rows of data become the matrix that is analysed."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,9 +8,10 @@ from ggmcat.likelihood.covariance import (
     correlation,
     unit_products,
 )
+from ggmcat.runtime.arguments import require_choice
 from ggmcat.runtime.arrays import Bools, Floats
 from ggmcat.runtime.errors import GgmcatError
-from ggmcat.runtime.wording import quoted
+from ggmcat.runtime.wording import option
 
 _ROWS_AT_ONCE = 2048  # so that a long table is not copied whole
 
@@ -28,8 +28,8 @@ class Recipe:
         require_choice("correlation", self.correlation, ("pearson", "spearman"))
         if self.correlation == "spearman" and not (self.center and self.standardize):
             raise GgmcatError(
-                "Spearman's correlation is always centred and standardised; drop --no-center "
-                "and --no-standardize."
+                "Spearman's correlation is always centred and standardised; drop "
+                f"{option('center', False)} and {option('standardize', False)}."
             )
 
     def moments(self, values: Floats) -> Floats:
@@ -73,9 +73,3 @@ class Recipe:
         # The mean was rounded, which matters when it is large beside the spread.
         products -= self.center * offset.mT * offset
         return (products + products.mT) / 2
-
-
-def require_choice(option: str, value: object, choices: Sequence[str]) -> None:
-    """Refuse a value that is none of the choices."""
-    if value not in choices:
-        raise GgmcatError(f"{option} must be {' or '.join(choices)}, not {quoted(str(value))}.")

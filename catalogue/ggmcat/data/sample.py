@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from ggmcat.data.reading import Covariance, DataLike, TableOptions, read_data, require_width
-from ggmcat.data.recipe import Recipe, require_choice
+from ggmcat.data.recipe import Recipe
 from ggmcat.data.variables import Table
 from ggmcat.likelihood.covariance import SINGULAR, VARIANCES, checked_covariance, correlation
-from ggmcat.runtime.arguments import whole_number
+from ggmcat.runtime.arguments import require_choice, whole_number
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import listed, named, option, quoted

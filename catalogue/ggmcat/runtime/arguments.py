@@ -1,10 +1,12 @@
 """Checks on the numbers that callers pass."""
 
 import math
+from collections.abc import Sequence
 from numbers import Integral, Real
 from typing import Any
 
 from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.wording import option, quoted
 
 
 def whole_number(value: Any, what: str, least: int = 0, most: int = 2**63 - 1) -> int:
@@ -19,3 +21,9 @@ def positive_number(value: Any, what: str, below: float = math.inf) -> float:
         span = "above 0" if below == math.inf else f"strictly between 0 and {below:g}"
         raise GgmcatError(f"{what} must be a finite number {span}, not {value!r}.")
     return float(value)
+
+
+def require_choice(keyword: str, value: object, choices: Sequence[str]) -> None:
+    if value not in choices:
+        wanted = " or ".join(choices)
+        raise GgmcatError(f"{option(keyword)} must be {wanted}, not {quoted(str(value))}.")

@@ -52,7 +52,7 @@ def cluster_executor(address: str) -> Iterator[tuple[Executor, int]]:
     try:
         import distributed
     except ImportError:
-        raise GgmcatError("--scheduler needs Dask; install ggmcat with its extra [dask].") from None
+        raise GgmcatError("A scheduler needs Dask; install ggmcat with its extra [dask].") from None
 
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # we report its failures
     try:

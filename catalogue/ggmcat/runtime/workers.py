@@ -1,10 +1,11 @@
 """The one way to hand out work: threads on this machine, or a Dask cluster."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import chain
 from typing import Any, Self, TypeVar
@@ -19,6 +20,8 @@ Progress = Callable[[str, int, int], None]
 """Told the stage, how much of it is done and how much there is."""
 
 MAX_WORKERS = 1024
+
+_blas_lock, _blas_limits = threading.Lock(), list[Any]()  # an entry for each open pool
 
 
 def no_progress(stage: str, done: int, total: int) -> None:
@@ -39,14 +42,12 @@ class Workers:
         self._executor: Executor
 
     def __enter__(self) -> Self:
-        from threadpoolctl import threadpool_limits
-
         with ExitStack() as stack:
             if self.scheduler:
                 executor = cluster.cluster_executor(self.scheduler)
                 self._executor, self.count = stack.enter_context(executor)
             else:
-                stack.enter_context(threadpool_limits(1))
+                stack.enter_context(_one_blas_thread())
                 self._executor = ThreadPoolExecutor(self.count)
                 # Not waiting lets Ctrl-C act at once, even while a thread compiles.
                 stack.callback(self._executor.shutdown, wait=False, cancel_futures=True)
@@ -73,6 +74,22 @@ class Workers:
                 yield in_flight.popleft().result()
         while in_flight:
             yield in_flight.popleft().result()
+
+
+@contextmanager
+def _one_blas_thread() -> Iterator[None]:
+    """The limit is the whole process's, so the first pool sets it and the last one lifts it."""
+    from threadpoolctl import threadpool_limits
+
+    with _blas_lock:
+        _blas_limits.append(_blas_limits[0] if _blas_limits else threadpool_limits(1))
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            limit = _blas_limits.pop()
+            if not _blas_limits:
+                limit.restore_original_limits()
 
 
 def _usable_cores() -> int:

@@ -217,6 +217,13 @@ def test_bootstrap_frequencies_match_a_plain_loop():
     assert bootstrap.fitted_share == 1
 
 
+def test_the_bootstrap_uses_the_penalty_that_each_resample_chose():
+    # A huge cost for each edge makes every resample choose the empty end of its path.
+    assert fit(PLANTS, select="ebic", gamma=100, bootstrap=20).bootstrap.edges == ()
+    chosen = fit(PLANTS, select="ebic", bootstrap=200).bootstrap.edges
+    assert 9 < sum(edge.frequency for edge in chosen) < 20  # of 28 pairs; the table chooses 12
+
+
 def test_the_fitted_share_is_the_chance_of_enough_distinct_rows():
     # A triangle needs all four rows. Of 4⁴ resamples, 4! hold them all and 4 hold only one.
     bootstrap = fit(PLANTS.iloc[:4, :3], graph="K3", bootstrap=4000).bootstrap
@@ -243,7 +250,7 @@ def test_the_bootstrap_depends_on_its_seed_and_not_on_workers(options):
         ({"alpha": 0.1, "select": "cv"}, "only one"),
         ({"graph": "C5"}, "5 vertices but there are 8"),
         ({"graph": "water-hieght"}, "Did you mean 'height'"),
-        ({"bootstrap": -1}, "--bootstrap"),
+        ({"bootstrap": -1}, "`bootstrap`"),
         ({"seed": -1}, "seed"),
     ],
 )

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from ggmcat.analyses.fit.result import Bootstrap, EdgeFrequency
-from ggmcat.analyses.fit.selection import Rule, held_out_scores, information_path, penalties
+from ggmcat.analyses.fit.selection import Selector, held_out_scores, information_path, penalties
 from ggmcat.data.recipe import Recipe
 from ggmcat.data.sample import Sample
 from ggmcat.lasso.path import path_segments
@@ -17,6 +17,7 @@ from ggmcat.likelihood.existence.decision import exists_for_each
 from ggmcat.runtime.arguments import whole_number
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.wording import option
 from ggmcat.runtime.workers import Progress, Workers
 
 MAX_RESAMPLES = 1_000_000
@@ -28,21 +29,21 @@ _LARGEST_THREADED = 60  # a wider resample can take seconds, and only the main t
 class _Job:
     values: Floats
     recipe: Recipe
-    choice: Rule | Bools
+    choice: Selector | Bools
     """How each resample chooses its graph, or the one graph that all are given."""
     seed: int
 
 
 def check_resamples(resamples: int, sample: Sample) -> None:
     """Refuse a bootstrap that cannot be run."""
-    whole_number(resamples, "--bootstrap", 0, MAX_RESAMPLES)
+    whole_number(resamples, option("bootstrap"), 0, MAX_RESAMPLES)
     if resamples and sample.values is None:
-        raise GgmcatError("--bootstrap resamples rows, so it needs the table and not --covariance.")
+        raise GgmcatError("A bootstrap resamples rows, so it needs the table and not its matrix.")
 
 
 def run_bootstrap(
     sample: Sample,
-    choice: Rule | Bools,
+    choice: Selector | Bools,
     resamples: int,
     seed: int,
     workers: Workers,
@@ -95,17 +96,17 @@ def _supports(
     job: _Job, tables: Floats, moments: Floats, rng: np.random.Generator
 ) -> Iterator[Bools]:
     """The support of each table's chosen estimate: all False where no estimate was found."""
-    rule, matrices = job.choice, job.recipe.analysed(moments)
+    selector, matrices = job.choice, job.recipe.analysed(moments)
     for table, S, alphas in zip(tables, matrices, penalties(matrices), strict=True):
-        if not isinstance(rule, Rule):
-            yield rule | np.eye(len(S), dtype=bool)
-        elif rule.alpha is not None:
-            yield _support_at(S, rule.alpha)
-        elif rule.criterion == "cv":
+        if not isinstance(selector, Selector):
+            yield selector | np.eye(len(S), dtype=bool)
+        elif selector.alpha is not None:
+            yield _support_at(S, selector.alpha)
+        elif selector.criterion == "cv":
             scores, _ = held_out_scores(table, job.recipe, alphas, rng)
             yield _support_at(S, alphas[scores.argmin()]) & np.isfinite(scores.min())
         else:
-            path = information_path(S, alphas, len(table), rule)
+            path = information_path(S, alphas, len(table), selector)
             yield path.supports[path.best]
 
 

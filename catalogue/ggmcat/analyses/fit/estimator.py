@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ggmcat.analyses.fit.pipeline import fit_sample
 from ggmcat.analyses.fit.refit import partial_correlations
-from ggmcat.analyses.fit.selection import Rule
+from ggmcat.analyses.fit.selection import Selector
 from ggmcat.data.recipe import Recipe
 from ggmcat.data.sample import sample_of
 from ggmcat.data.variables import default_names
@@ -69,11 +69,11 @@ class GraphicalLassoMLE(EmpiricalCovariance):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Fit to the rows of X; y is ignored."""
         recipe = Recipe(self.center, self.standardize, self.correlation)
-        rule = Rule(self.select if self.alpha is None else "ebic", self.gamma, self.alpha)
+        selector = Selector(self.select if self.alpha is None else "ebic", self.gamma, self.alpha)
         values = validate_data(self, X, dtype=np.float64, ensure_min_samples=1 + bool(self.center))
         labels = list(getattr(self, "feature_names_in_", ()))
         sample = sample_of(values, labels or default_names(values.shape[1]), recipe)
-        result = fit_sample(sample, rule, None, self.seed, open_catalogue(self.catalogue))
+        result = fit_sample(sample, selector, None, self.seed, open_catalogue(self.catalogue))
         assert result.precision is not None
 
         if self.refit and result.mle:

@@ -10,8 +10,8 @@ from ggmcat.analyses.fit import refit
 from ggmcat.analyses.fit.bootstrap import check_resamples, run_bootstrap
 from ggmcat.analyses.fit.result import Edge, FitResult, PathPoint
 from ggmcat.analyses.fit.selection import (
-    Rule,
     ScoredPath,
+    Selector,
     held_out_scores,
     information_path,
     penalties,
@@ -25,10 +25,12 @@ from ggmcat.lasso.path import graphical_lasso
 from ggmcat.runtime.arguments import whole_number
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.wording import option
 from ggmcat.runtime.workers import Progress, Workers, no_progress
 from ggmcat.store.catalogue import Catalogue, open_catalogue
 from ggmcat.thresholds.bounds import Bounds, Effort
 
+_ALTERNATIVES = ("alpha", "select", "graph")
 _WIDEST_WHOLE_PATH = 50
 """With more variables, the path stops at a fixed penalty, its MLTs get only cheap bounds, and
 the nearest penalty that can be fitted is sought by bisection."""
@@ -54,8 +56,22 @@ def fit(
 ) -> FitResult:
     """Choose a graph by graphical lasso, and refit it by maximum likelihood if that is possible.
 
-    `data` is a path, a data frame or an array. The penalty is chosen by `select` (`ebic`, the
-    default, `bic` or `cv`) unless `alpha` fixes it, or `graph` is given and needs none.
+    Parameters
+    ----------
+    data : a path, a data frame or an array, with a row for each observation.
+    alpha, select, graph : at most one of a fixed penalty, the criterion that chooses one ("ebic",
+        the default, "bic" or "cv"), and a graph to fit with no lasso.
+    gamma : the weight of EBIC's extra cost for each edge.
+    center, standardize : whether to estimate the mean, and to scale each column to variance 1.
+    correlation, missing : "pearson" or "spearman"; and "error" or "drop" for incomplete rows.
+    bootstrap, seed : how many resamples of the rows choose a graph again, and their random seed.
+    workers, catalogue, progress : the number of threads, a `Catalogue` or its path, and a function
+        that is told the stage, the work done and the total.
+    **reading : how to read the data; `ggmcat.data.reading.TableOptions` describes each keyword.
+
+    Returns
+    -------
+    FitResult : the graph, its threshold, whether its MLE exists, and that estimate.
 
     >>> rows = [[1, 0, 1, -1], [0, 1, 1, 1]]
     >>> result = fit(rows, graph="C4", center=False)
@@ -63,27 +79,21 @@ def fit(
     (3, True)
     """
     if (alpha is not None) + (select is not None) + (graph is not None) > 1:
-        raise GgmcatError("--alpha, --select and --graph are alternatives; give only one.")
-    rule, pool = Rule(select or "ebic", gamma, alpha), Workers(workers)
-    sample = prepare_sample(
-        data,
-        missing=missing,
-        center=center,
-        standardize=standardize,
-        correlation=correlation,
-        **reading,
-    )
+        raise GgmcatError(f"Give only one of {', '.join(map(option, _ALTERNATIVES))}.")
+    selector, pool = Selector(select or "ebic", gamma, alpha), Workers(workers)
+    recipe = {"center": center, "standardize": standardize, "correlation": correlation}
+    sample = prepare_sample(data, missing=missing, **recipe, **reading)  # type: ignore[arg-type]
     check_resamples(bootstrap, sample)
-    result = fit_sample(sample, rule, graph, seed, open_catalogue(catalogue), progress)
+    result = fit_sample(sample, selector, graph, seed, open_catalogue(catalogue), progress)
     if not bootstrap:
         return result
-    choice = rule if graph is None else result.graph.adjacency()
+    choice = selector if graph is None else result.graph.adjacency()
     return replace(result, bootstrap=run_bootstrap(sample, choice, bootstrap, seed, pool, progress))
 
 
 def fit_sample(
     sample: Sample,
-    rule: Rule,
+    selector: Selector,
     given: "GraphLike | None",
     seed: int,
     catalogue: Catalogue,
@@ -93,8 +103,8 @@ def fit_sample(
     whole_number(seed, "The seed")
     notes = list(sample.notes)
     if given is None:
-        path = _scored_path(sample, rule, seed, notes, progress)
-        alpha = float(rule.alpha or path.alphas[path.best])
+        path = _scored_path(sample, selector, seed, notes, progress)
+        alpha = float(selector.alpha or path.alphas[path.best])
         graph, precision = _lasso_estimate(sample, alpha)
     else:
         graph, path, alpha, precision = refit.graph_on(sample.names, given, notes), None, None, None
@@ -124,7 +134,7 @@ def fit_sample(
         rows=sample.rows,
         effective_samples=sample.effective_samples,
         centered=sample.recipe.center,
-        selection="graph" if alpha is None else "alpha" if rule.alpha else rule.criterion,
+        selection="graph" if alpha is None else "alpha" if selector.alpha else selector.criterion,
         alpha=alpha,
         graph6=graph.graph6,
         edges=_edges(graph, mle.precision if precision is None and mle else precision),
@@ -144,35 +154,33 @@ def fit_sample(
 
 
 def _scored_path(
-    sample: Sample, rule: Rule, seed: int, notes: list[str], progress: Progress
+    sample: Sample, selector: Selector, seed: int, notes: list[str], progress: Progress
 ) -> ScoredPath:
     S = sample.recipe.analysed(sample.moments)
     alphas = penalties(S)
-    if rule.criterion == "cv" and sample.values is None:
-        raise GgmcatError("Cross-validation needs the table's rows; use --select ebic or bic.")
-    if rule.alpha and len(S) > _WIDEST_WHOLE_PATH:
-        alphas = np.append(alphas[alphas > rule.alpha], rule.alpha)
-    path = information_path(S, alphas, sample.rows, rule, progress)
-    if rule.criterion == "cv" and sample.values is not None:
+    if selector.criterion == "cv" and sample.values is None:
+        raise GgmcatError("Cross-validation needs the table's rows, not only its matrix.")
+    if selector.alpha and len(S) > _WIDEST_WHOLE_PATH:
+        alphas = np.append(alphas[alphas > selector.alpha], selector.alpha)
+    path = information_path(S, alphas, sample.rows, selector, progress)
+    if selector.criterion == "cv" and sample.values is not None:
         rng = np.random.default_rng(seed)
         scores, unusable = held_out_scores(sample.values, sample.recipe, alphas, rng, progress)
         if np.isinf(scores).all():
-            raise GgmcatError(
-                "There are too few distinct rows to cross-validate; use --select ebic."
-            )
+            raise GgmcatError("There are too few distinct rows to cross-validate.")
         if unusable:
             notes.append(f"Left out {unusable} fold(s), without whose rows a column is constant.")
         path = replace(path, scores=np.where(np.isfinite(path.scores), scores, np.inf))
     if unconverged := np.isinf(path.scores).sum():
         notes.append(f"The lasso did not converge at {unconverged} penalties, which have no score.")
-    if not rule.alpha and path.best == len(alphas) - 1:
+    if not selector.alpha and path.best == len(alphas) - 1:
         notes.append(
             "The last, smallest penalty scored best; a smaller one may score better still."
         )
-    if not rule.alpha and rule.criterion != "cv" and sample.effective_samples < len(S):
+    if not selector.alpha and selector.criterion != "cv" and sample.effective_samples < len(S):
         notes.append(
-            f"With fewer samples than variables, {rule.criterion.upper()} tends to pick an end of "
-            "the path. Compare --select cv."
+            f"With fewer samples than variables, this criterion tends to pick an end of "
+            f"the path. Compare {option('select', 'cv')}."
         )
     return path
 
@@ -180,7 +188,7 @@ def _scored_path(
 def _lasso_estimate(sample: Sample, alpha: float) -> tuple[Graph, Floats]:
     estimate = graphical_lasso(sample.recipe.analysed(sample.moments), alpha)
     if not estimate.converged:
-        raise GgmcatError(f"The lasso did not converge at alpha = {alpha:g}; try a larger --alpha.")
+        raise GgmcatError(f"The lasso did not converge at alpha = {alpha:g}; try a larger one.")
     graph = replace(estimate.graph, labels=sample.names)
     return graph, estimate.precision / sample.recipe.units(sample.moments)
 

@@ -38,7 +38,7 @@ def graph_on(names: Sequence[str], source: GraphLike, notes: list[str]) -> Graph
         if graph.order != len(names):
             raise GgmcatError(
                 f"The graph has {graph.order} vertices but there are {len(names)} variables; "
-                f"give its edges by name, as in {quoted('-'.join(names[:2]))}, or use --columns."
+                f"give its edges by name, as in {quoted('-'.join(names[:2]))}, or choose some."
             )
         return Graph(graph.order, graph.code, tuple(names))
     labels = [str(label).translate(str.maketrans(hidden)) for label in graph.labels]

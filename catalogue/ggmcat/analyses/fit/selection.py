@@ -7,9 +7,9 @@ from numbers import Real
 
 import numpy as np
 
-from ggmcat.data.recipe import Recipe, require_choice
+from ggmcat.data.recipe import Recipe
 from ggmcat.lasso.path import PathSegment, path_segments
-from ggmcat.runtime.arguments import positive_number
+from ggmcat.runtime.arguments import positive_number, require_choice
 from ggmcat.runtime.arrays import Bools, Floats
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.workers import Progress, no_progress
@@ -21,7 +21,7 @@ _FRACTIONS = np.geomspace(1, 0.01, PENALTIES)
 
 
 @dataclass(frozen=True)
-class Rule:
+class Selector:
     """How the penalty is chosen. With a fixed `alpha`, the criterion only scores the path."""
 
     criterion: str = "ebic"
@@ -63,14 +63,14 @@ def penalties(S: Floats) -> Floats:
 
 
 def information_path(
-    S: Floats, alphas: Floats, rows: int, rule: Rule, progress: Progress = no_progress
+    S: Floats, alphas: Floats, rows: int, selector: Selector, progress: Progress = no_progress
 ) -> ScoredPath:
     """The path, scored by −2 log-likelihood at the penalised estimate plus a cost an edge."""
     size = len(S)
     supports, scores = np.empty((len(alphas), size, size), bool), np.empty(len(alphas))
     for fits in _reported_path(S, alphas, progress, "Fitting the path"):
         supports[fits.places], scores[fits.places] = fits.supports(), rows * fits.losses(S)
-    scores += rule.edge_cost(rows, size) / 2 * (supports.sum(axis=(1, 2)) - size)
+    scores += selector.edge_cost(rows, size) / 2 * (supports.sum(axis=(1, 2)) - size)
     return ScoredPath(alphas, supports, scores)
 
 

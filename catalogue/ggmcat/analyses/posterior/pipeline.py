@@ -17,6 +17,7 @@ from ggmcat.likelihood.covariance import correlation
 from ggmcat.runtime.arguments import positive_number, whole_number
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.wording import option
 from ggmcat.runtime.workers import Progress, Workers, no_progress
 from ggmcat.store.catalogue import Catalogue, open_catalogue
 from ggmcat.wishart.estimate import LogConstant, determinant_rounding
@@ -103,8 +104,13 @@ def posterior(
 ) -> Posterior:
     """The probability of each edge, and the `top` graphs, for 2 to 7 variables.
 
-    Each edge has prior probability `edge_prior`, and the precision matrix is G-Wishart(δ, I).
-    `data` is read as `fit` reads it. `degrees` is N in δ + N, by default the rows less 1.
+    Parameters
+    ----------
+    data, standardize, missing, seed, workers, catalogue, progress, **reading : as in `fit`.
+    delta : the shape δ of the G-Wishart(δ, I) prior on the precision matrix.
+    edge_prior : the prior probability of each edge.
+    degrees : N, which the data add to δ. By default the rows less 1.
+    top : how many of the most probable graphs the result lists.
 
     >>> result = posterior([[1, 2.1], [2, 3.9], [3, 6.2], [4, 7.8], [5, 10.1]])
     >>> round(result.edges[0].probability, 3)
@@ -176,7 +182,7 @@ def _checked_width(variables: int) -> int:
     if variables > MAX_ORDER:
         raise GgmcatError(
             f"There are {variables} variables, and posterior sums over all graphs on at most "
-            f"{MAX_ORDER}. Choose some with --columns, or select one graph with ggmcat fit."
+            f"{MAX_ORDER}. Choose some with {option('columns')}, or select one graph with fit."
         )
     if variables < 2:
         raise GgmcatError("There is one variable, and so no edge; give at least two.")

@@ -10,10 +10,9 @@ from numpy.typing import ArrayLike
 
 from ggmcat.lasso.clique_layout import MAX_ORDER
 from ggmcat.likelihood.covariance import checked_covariance
-from ggmcat.runtime.arguments import positive_number, whole_number
+from ggmcat.runtime.arguments import positive_number, require_choice, whole_number
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.ranges import MAX_VALUES, parse_decimals, parse_integers
-from ggmcat.runtime.wording import quoted
 
 Scale = Literal["mean", "scatter"]
 Solver = Literal["native", "sklearn"]
@@ -61,10 +60,8 @@ def checked_grid(
     solver: Solver,
     seed: int,
 ) -> Grid:
-    if scale not in ("mean", "scatter"):
-        raise GgmcatError(f"The scale must be mean or scatter, not {quoted(str(scale))}.")
-    if solver not in ("native", "sklearn"):
-        raise GgmcatError(f"The solver must be native or sklearn, not {quoted(str(solver))}.")
+    require_choice("scale", scale, ("mean", "scatter"))
+    require_choice("solver", solver, ("native", "sklearn"))
     matrix = None if covariance is None else checked_covariance(covariance, definite=True)
     if p is None:
         p = PAPER_P if matrix is None else len(matrix)

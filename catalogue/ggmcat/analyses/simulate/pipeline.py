@@ -31,6 +31,7 @@ from ggmcat.io.rows import Rows
 from ggmcat.runtime.arguments import whole_number
 from ggmcat.runtime.arrays import Ints
 from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.wording import option
 from ggmcat.runtime.workers import Progress, Workers, no_progress
 from ggmcat.store.catalogue import Catalogue, open_catalogue
 from ggmcat.store.runs import RUNS_SUFFIX, ClassCounts, Counts, open_runs
@@ -95,9 +96,17 @@ def simulate(
 ) -> Simulation:
     """Estimate q(p, n, α), the chance that the selected graph's MLT is at most n.
 
-    `p`, `n` and `alpha` are each a number, several, or text such as "3-9" or "0.1:1:0.1". The
-    defaults are the paper's grid: p = 3 to 9 and n = 1 to p. With `out`, a .duckdb file, the run
-    is stored and resumed, and `classes` also keeps how often each graph was selected.
+    Parameters
+    ----------
+    p, n, alpha : the variables, samples and penalties: each a number, several, or text such as
+        "3-9" or "0.1:1:0.1". By default p is 3 to 9 and n is 1 to p, as in the paper.
+    trials : the draws in each cell of that grid.
+    scale, center : "mean" for S = XXᵀ/n or "scatter" for XXᵀ; and whether to estimate the mean.
+    covariance, solver : the true covariance, by default I; and "native" or the paper's "sklearn".
+    out, classes : a .duckdb file that stores and resumes the run; and whether it also keeps how
+        often each graph was selected.
+    scheduler : the address of a Dask cluster to run on.
+    seed, workers, catalogue, progress : as in `fit`.
 
     >>> simulate(p=4, n=4, alpha=0.5, trials=100).cells.column("q")
     [1.0]
@@ -107,7 +116,7 @@ def simulate(
     pool = Workers(workers, scheduler)
     check_output(out, suffixes=[RUNS_SUFFIX])
     if classes and out is None:
-        raise GgmcatError("Counts by class go in a stored run; add --out runs.duckdb.")
+        raise GgmcatError(f"Counts by class go in a stored run; name one in {option('out')}.")
     table = open_catalogue(catalogue)
     check_output(out, table.path)
     if classes and grid.p[-1] > table.max_vertices:
@@ -134,7 +143,7 @@ def simulate(
 
 
 def stored_simulation(path: PathLike, run_id: int | None = None) -> Simulation:
-    """A run from a file, by default the newest. Nothing is computed again."""
+    """Run number `run_id`, by default the newest, of the file at `path`. Nothing is computed."""
     with open_runs(path, write=False) as file:
         runs = {run.run_id: run for run in file.runs()}
         run = runs.get(max(runs, default=0) if run_id is None else run_id)
