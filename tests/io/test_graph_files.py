@@ -120,7 +120,7 @@ def test_numbers_and_dashes_as_names(text, labels, edges, read):
         ("0,1,0,0\n1,0,1,0\n0,1,0,1", "square"),
         ("\n\n", "no graph"),
         (">>graph6<<", "no graph"),
-        (b"\xff\xfe", "UTF-8"),
+        (b"\xff\xfe", "no graph"),
     ],
 )
 def test_refusals(text, cause, read):

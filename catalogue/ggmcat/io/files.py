@@ -1,12 +1,17 @@
 """Reading text, and writing files without ever losing one."""
 
+import json
 import os
 import sys
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 
+import chardetng_py
+
 from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.wording import option
 
 PathLike = str | os.PathLike[str]
 
@@ -14,15 +19,37 @@ WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 PARQUET_SUFFIXES = (".parquet", ".pq")
 
 
-def read_text(path: PathLike) -> str:
-    """A UTF-8 file, or standard input for `-`."""
+def read_text(path: PathLike, encoding: str | None = None) -> str:
+    """The text in a file, or in standard input for `-`."""
+    return decode(read_bytes(path), encoding, source_name(path))
+
+
+def read_bytes(path: PathLike) -> bytes:
     if str(path) == "-" and sys.stdin is None:
         raise GgmcatError("Standard input is closed; name a file.")
-    raw = sys.stdin.buffer.read() if str(path) == "-" else Path(path).read_bytes()
+    return sys.stdin.buffer.read() if str(path) == "-" else Path(path).read_bytes()
+
+
+def decode(raw: bytes, encoding: str | None = None, source: str = "the input") -> str:
+    """Bytes as text, in the encoding that is given or else in the one that they show."""
     try:
-        return raw.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise GgmcatError(f"{source_name(path)} is not UTF-8 text; save it as UTF-8.") from None
+        text = raw.decode(encoding) if encoding else raw.decode(encoding_of(raw), "replace")
+    except (LookupError, UnicodeError) as error:
+        raise GgmcatError(f"Cannot read {source}: {error}. Check {option('encoding')}.") from None
+    if "\0" in text:
+        raise GgmcatError(f"Cannot read {source}: it is not text. Export it as CSV.")
+    return text.removeprefix("\ufeff")
+
+
+def encoding_of(raw: bytes) -> str:
+    """The encoding that a byte-order mark or zero bytes show, or else that Firefox would choose.
+
+    Detectors that weigh all of a file take a few accented names above many digits for Chinese.
+    """
+    if (unicode := json.detect_encoding(raw)) != "utf-8" or raw.isascii():
+        return unicode
+    accented = (line for line in raw.splitlines(keepends=True) if not line.isascii())
+    return chardetng_py.detect(b"".join(islice(accented, 1000)), allow_utf8=True).lower()
 
 
 def source_name(path: PathLike) -> str:

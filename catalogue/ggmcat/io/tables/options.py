@@ -1,0 +1,78 @@
+"""What a user may say about a file, in place of each guess that reading it would make."""
+
+import csv
+from collections.abc import Iterable, Sequence
+from typing import Any, TypedDict
+
+from ggmcat.runtime.arguments import require_choice, whole_number
+from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.ranges import parse_integers
+from ggmcat.runtime.wording import option, quoted
+
+_SPELLED_OUT = {"tab": "\t", r"\t": "\t", "space": " ", r"\s+": " ", "comma": ",", "semicolon": ";"}
+
+
+class FileOptions(TypedDict, total=False):
+    """The keywords for reading any table or matrix. Rows count from 1, as in a spreadsheet."""
+
+    sep: str | None
+    """The character between cells, or "tab" or "space"."""
+    decimal: str | None
+    """The decimal mark, "." or ","."""
+    encoding: str | None
+    """The encoding of a text file, such as "cp1251"."""
+    sheet: str | int | None
+    """The name of a workbook's sheet, or its number from 1."""
+    header_row: int | None
+    """The row that holds the columns' names, or 0 if there is none."""
+    skip_rows: Sequence[int] | int | str | None
+    """Rows to leave out, as a list or as "4,31" or "2-3"."""
+    na: Sequence[str | float] | str | float | None
+    """Further texts or numbers that stand for a missing cell, such as "*" or -99."""
+    exclude: Sequence[str] | str | None
+    """Columns to leave out, as a list or as "a,b"."""
+
+
+def checked(options: FileOptions) -> dict[str, Any]:
+    """The file options that were given, each in one form: a list, if it may hold several."""
+    given: dict[str, Any] = {
+        key: value
+        for key, value in options.items()
+        if value is not None and key in FileOptions.__annotations__
+    }
+    if "sep" in given:
+        given["sep"] = _separator(str(given["sep"]))
+    if "decimal" in given:
+        require_choice("decimal", given["decimal"], (".", ","))
+    if "header_row" in given:
+        whole_number(given["header_row"], option("header_row"))
+    if "skip_rows" in given:
+        rows, what = given["skip_rows"], option("skip_rows")
+        rows = parse_integers(rows, what) if isinstance(rows, str) else _several(rows)
+        given["skip_rows"] = sorted({whole_number(row, what, 1) for row in rows})
+    if "na" in given:
+        given["na"] = [str(text).strip() for text in _several(given["na"])]
+    if "exclude" in given:
+        given["exclude"] = names_in(given["exclude"])
+    return given
+
+
+def names_in(given: Iterable[object] | str) -> list[str]:
+    """The names in a list, or in text such as `a,b,"c, d"`."""
+    if not isinstance(given, str):
+        return list(map(str, _several(given)))
+    (names,) = csv.reader([" ".join(given.splitlines())], skipinitialspace=True)
+    return [name.strip() for name in names]
+
+
+def _several(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+
+
+def _separator(text: str) -> str:
+    mark = _SPELLED_OUT.get(text.lower(), text)
+    if len(mark) != 1 or not mark.isascii() or mark in '"\r\n\0':
+        raise GgmcatError(
+            f"{option('sep')} must be one ASCII character, tab or space, not {quoted(text)}."
+        )
+    return mark

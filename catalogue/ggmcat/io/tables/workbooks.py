@@ -1,0 +1,54 @@
+"""The cells of one sheet of a workbook, each with its own type."""
+
+from typing import Any
+
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
+
+from ggmcat.io.files import PathLike, source_name
+from ggmcat.io.tables.numbers import is_number
+from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.wording import named, option, quoted
+
+_SAMPLED_ROWS = 200
+
+
+def workbook_rows(
+    path: PathLike, sheet: str | int | None = None
+) -> tuple[list[list[Any]], tuple[str, ...]]:
+    """The rows of a sheet from cell A1 on, and a note if another sheet might have been meant.
+
+    By default it is the first visible sheet that holds a table of numbers. An empty cell is "",
+    and an error is its text, such as "#DIV/0!".
+    """
+    try:
+        with open(path, "rb") as file, CalamineWorkbook.from_filelike(file) as book:
+            names = _likeliest(book) if sheet is None else [_named(book.sheet_names, sheet)]
+            chosen = book.get_sheet_by_name(names[0], load_merged_cells=False)
+            rows = chosen.to_python(skip_empty_area=False, preserve_errors=True)
+    except CalamineError as error:
+        raise GgmcatError(f"Cannot read {source_name(path)} as a workbook: {error}.") from None
+    cells = [[cell.value if isinstance(cell, CellError) else cell for cell in row] for row in rows]
+    note = f"Read the first of {len(names)} sheets, {quoted(names[0])}; see {option('sheet')}."
+    return cells, (note,) * (len(names) > 1)
+
+
+def _named(names: list[str], wanted: str | int) -> str:
+    known = {str(number): name for number, name in enumerate(names, 1)} | {n: n for n in names}
+    if str(wanted) not in known:
+        raise GgmcatError(f"There is no sheet {quoted(str(wanted))}. There are {named(names)}.")
+    return known[str(wanted)]
+
+
+def _likeliest(book: CalamineWorkbook) -> list[str]:
+    """The visible sheets that hold a table of numbers, or else a number, or else anything."""
+
+    def promise(name: str) -> tuple[bool, bool, bool]:
+        rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(nrows=_SAMPLED_ROWS)
+        numbers = [sum(is_number(str(cell)) for cell in row[:50]) for row in rows]
+        return sum(count > 1 for count in numbers) > 1, any(numbers), bool(rows)
+
+    shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+    if len(shown) < 2:
+        return shown or book.sheet_names
+    promises = {name: promise(name) for name in shown}
+    return [name for name in shown if promises[name] == max(promises.values())]
