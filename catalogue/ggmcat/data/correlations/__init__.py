@@ -1,0 +1,7 @@
+"""Correlations of tables that are incomplete, ordinal or skewed.
+
+Each estimator takes an array of rows × columns, with NaN for a missing cell and no constant
+column, and returns `estimate.Correlations`.
+
+Other packages may import: `em`, `estimate`, `nonparanormal`, `pairwise`, `polychoric`, `repair`.
+"""

@@ -1,0 +1,137 @@
+"""Full-information maximum likelihood: the Gaussian that makes the seen cells most likely.
+
+Dempster, Laird and Rubin (1977), "Maximum likelihood from incomplete data via the EM algorithm".
+Varadhan and Roland (2008), "Simple and globally convergent methods for accelerating the convergence
+of any EM algorithm". The ridge prior is in Schafer (1997), "Analysis of incomplete multivariate
+data".
+"""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import lapack
+
+from ggmcat.data.correlations.estimate import Correlations, shared_rows, standardized
+from ggmcat.data.correlations.imputation import IncompleteTable
+from ggmcat.likelihood.covariance import correlation
+from ggmcat.runtime.arrays import Floats
+
+_MOST_LEAPS = 500
+_TOLERANCE, _LOG_DET_TOLERANCE = 1e-7, 1e-5
+_SINGULAR = 1e-8
+"""A covariance is singular if the other columns leave less than this share of one's variance."""
+_CREEPING = 0.01
+"""A climb that ends unfinished with a smaller eigenvalue is creeping towards a singular one."""
+
+
+@dataclass(frozen=True)
+class FullInformation(Correlations):
+    """Its `effective_rows` are the rows that each pair shares.
+
+    A partial correlation is about that precise. A correlation is more so, as other columns help.
+    """
+
+    mean: Floats
+    covariance: Floats
+    log_likelihood: float
+    """Of the seen cells at this estimate, with every constant; infinite if it is singular."""
+    singular: bool
+    """The likelihood rose towards a singular covariance: the rows are too few, or some columns are
+    dependent. If cells are missing, the estimate then includes one row's worth of a prior that the
+    columns are independent, as otherwise the missing cells are fitted to make a dependence."""
+
+
+def full_information(values: Floats, center: bool = True) -> FullInformation:
+    """The mean (zero unless `center`) and the covariance, by the EM algorithm."""
+    values = values[~np.isnan(values).all(axis=1)]
+    scores, origins, units = standardized(values, center)
+    missing, shared = np.isnan(values), shared_rows(values)
+    table = IncompleteTable(scores, missing)
+    has_rows_enough = len(values) - center >= len(units)
+    peak = _climb(table, center, prior_rows=0) if has_rows_enough else None
+    singular = peak is None
+    if singular and missing.any():
+        peak = _climb(table, center, prior_rows=1)
+    if peak is None:
+        covariance, mean = scores.T @ scores / len(scores), np.zeros(len(units))
+        log_likelihood = np.inf
+    else:
+        covariance, mean = peak.parameters[:-1], peak.parameters[-1]
+        log_likelihood = peak.log_likelihood - float(np.diag(shared) @ np.log(units))
+    return FullInformation(
+        matrix=correlation(covariance),
+        effective_rows=shared,
+        noise=np.zeros(len(units)),
+        converged=peak is None or peak.converged,
+        mean=origins + units * mean,
+        covariance=covariance * np.outer(units, units),
+        log_likelihood=log_likelihood,
+        singular=singular,
+    )
+
+
+class _Step(NamedTuple):
+    """One step of EM, from `parameters` to `updated`. Each is a covariance above a row of means."""
+
+    parameters: Floats
+    updated: Floats
+    log_likelihood: float
+    log_posterior: float
+    converged: bool
+
+
+def _climb(table: IncompleteTable, center: bool, prior_rows: float) -> _Step | None:
+    """The last step of a climb from independence, or None if it leads to a singular covariance.
+
+    After every two steps it leaps ahead along their curve, and keeps the leap if that gains.
+    """
+    step = partial(_step, table, center, prior_rows)
+    here, longest = step(np.eye(table.columns + 1, table.columns)), 4.0
+    for _ in range(_MOST_LEAPS):
+        if here is None or here.converged:
+            break
+        second = step(here.updated)
+        if second is None or second.converged:
+            return second
+        move = here.updated - here.parameters
+        bend = second.updated - second.parameters - move
+        length = min(float(np.linalg.norm(move) / (np.linalg.norm(bend) + 1e-300)), longest)
+        leap = step(here.parameters + 2 * length * move + length**2 * bend)
+        landing = leap and step(leap.updated)
+        if landing and landing.log_posterior >= second.log_posterior:
+            here, longest = landing, max(longest, 4 * length)
+        else:
+            here, longest = step(second.updated), max(2, length / 4)
+    if here and not here.converged and np.linalg.eigvalsh(here.parameters[:-1])[0] < _CREEPING:
+        return None
+    return here
+
+
+def _step(
+    table: IncompleteTable, center: bool, prior_rows: float, parameters: Floats
+) -> _Step | None:
+    """One E step and one M step, or None if the covariance is singular or indefinite."""
+    covariance, mean, rows = parameters[:-1], parameters[-1], table.rows
+    factor, failed = lapack.dpotrf(covariance, lower=True)
+    if failed:
+        return None
+    root = lapack.dtrtri(factor, lower=True)[0]
+    precision, log_det = root.T @ root, 2 * np.log(factor.diagonal()).sum()
+    if not precision.diagonal().max() < 1 / _SINGULAR:
+        return None
+
+    new_mean, products, gap_log_dets, distances = table.expect(mean, precision)
+    new_mean *= center
+    scatter = rows * (products - np.outer(new_mean, new_mean)) + prior_rows * np.eye(len(mean))
+    updated = np.vstack([scatter / (rows + prior_rows), new_mean])
+
+    constant = table.seen_cells * np.log(2 * np.pi)
+    log_likelihood = -(constant + rows * log_det + gap_log_dets + distances) / 2
+    log_posterior = log_likelihood - prior_rows * (log_det + precision.trace()) / 2
+    change = updated - parameters
+    # On the way to a singular covariance the entries settle, but the determinant keeps falling.
+    log_det_change = abs(np.vdot(precision, change[:-1]))
+    converged = bool(abs(change).max() < _TOLERANCE and log_det_change < _LOG_DET_TOLERANCE)
+    return _Step(parameters, updated, log_likelihood, log_posterior, converged)

@@ -1,0 +1,34 @@
+"""The order of each column's values, which is all that the estimators from ranks use."""
+
+import numpy as np
+
+from ggmcat.runtime.arrays import Floats, Ints
+
+MISSING = -1
+
+
+def levels_of(values: Floats) -> Ints:
+    """Columns × rows: 0 for a column's least value, 1 for its next, and so on, or `MISSING`."""
+    missing = np.isnan(values.T)
+    columns = np.ascontiguousarray(np.where(missing, np.inf, values.T))  # NaN would sort slowly
+    levels = np.zeros(columns.shape, np.int32)
+    for column, column_levels in zip(columns, levels, strict=True):
+        order = column.argsort()
+        ordered = column[order]
+        column_levels[order[1:]] = (ordered[1:] != ordered[:-1]).cumsum()
+    levels[missing] = MISSING
+    return levels
+
+
+def level_counts(levels: Ints) -> Ints:
+    """How many rows of one column are at each level."""
+    return np.bincount(levels + 1)[1:]
+
+
+def midranks(levels: Ints) -> Floats:
+    """Rows × columns: ranks from 1, with equal values at the mean of their ranks, or NaN."""
+    ranks = np.empty(levels.shape)
+    for column, column_ranks in zip(levels, ranks, strict=True):
+        counts = level_counts(column)
+        column_ranks[:] = np.append(counts.cumsum() - (counts - 1) / 2, np.nan)[column]
+    return ranks.T
