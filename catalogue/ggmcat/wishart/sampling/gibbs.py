@@ -1,0 +1,143 @@
+"""A Gibbs sampler for the G-Wishart(δ, D) distribution on a fixed graph, a column at a time.
+
+Take a vertex j with neighbours γ, and let Σ′ be the inverse of K without row and column j. Given
+the rest of K, the column K_γj is normal with precision A = D_jj Σ′_γγ and mean −A⁻¹ D_γj, and the
+Schur complement of K_jj is an independent χ² on δ degrees of freedom, divided by D_jj.
+
+The chain keeps Σ = K⁻¹ by one update of rank two for each column, so a sweep costs p³. Rounding
+does not build up, because each update rebuilds one whole row of the matrix that Σ inverts.
+"""
+
+import math
+
+import numpy as np
+from numpy.random import Generator
+
+from ggmcat.runtime.arrays import Floats, Ints
+from ggmcat.runtime.jit import jit
+
+_OPERATIONS_A_CALL = 2e8  # keeps a call short, so that Ctrl-C is heard
+_SMALLEST_CHI_SQUARE = 1e-10  # a smaller draw would leave no digits of Σ′; it takes δ below 2
+
+
+class GibbsChain:
+    """A chain whose `precision` K tends to the G-Wishart(`delta`, `scale`) on a graph.
+
+    `adjacency` is the graph's symmetric matrix, and `covariance` is K⁻¹. K starts out diagonal.
+    """
+
+    def __init__(self, adjacency: Ints, delta: float, scale: Floats, rng: Generator) -> None:
+        self.adjacency = np.ascontiguousarray(adjacency, np.uint8)
+        self.delta, self.scale, self.rng = delta, np.ascontiguousarray(scale, float), rng
+        self.precision = np.diag(delta / self.scale.diagonal())
+        self.covariance = np.diag(self.scale.diagonal() / delta)
+
+    def draws(self, size: int, thin: int = 1) -> Floats:
+        """Run `size` times `thin` sweeps, and return K after every `thin` of them."""
+        order = len(self.scale)
+        draws, work = np.empty((size, order, order)), workspace(order)
+        neighbours = np.empty(order, np.int64)
+        cost = order**3 + 200 * order + (self.adjacency.sum(axis=1, dtype=float) ** 3).sum()
+        step = max(1, int(_OPERATIONS_A_CALL / cost))
+        for start in range(0, size * thin, step):
+            chi2 = chi_squares(self.rng, self.delta, (min(step, size * thin - start), order))
+            _sweeps(
+                self.precision, self.covariance, self.adjacency, self.scale, chi2, self.rng,
+                neighbours, work, draws, start, thin,
+            )  # fmt: skip
+        return draws
+
+
+def workspace(order: int) -> Floats:
+    """The scratch array that `redraw_column` needs."""
+    return np.zeros((order + 3, order))
+
+
+def chi_squares(rng: Generator, delta: float, shape: tuple[int, ...]) -> Floats:
+    """The χ² draws that `redraw_column` takes, one for each column that it redraws."""
+    return np.maximum(rng.chisquare(delta, shape), _SMALLEST_CHI_SQUARE)
+
+
+@jit
+def _sweeps(
+    precision: Floats, covariance: Floats, adjacency: Ints, scale: Floats, chi2: Floats,
+    rng: Generator, neighbours: Ints, work: Floats, draws: Floats, start: int, thin: int,
+) -> None:  # fmt: skip
+    order = len(scale)
+    for sweep in range(len(chi2)):
+        for j in range(order):
+            degree = list_neighbours(adjacency, j, neighbours)
+            redraw_column(
+                precision, covariance, scale, j, neighbours, degree, chi2[sweep, j], rng, work
+            )
+        if (start + sweep + 1) % thin == 0:
+            for i in range(order):
+                for j in range(order):
+                    draws[(start + sweep) // thin, i, j] = precision[i, j]
+
+
+@jit(allocates=False, internal=True, inline=True)
+def list_neighbours(adjacency: Ints, j: int, neighbours: Ints) -> int:
+    """Write j's neighbours at the start of `neighbours`, and return their number."""
+    degree = 0
+    for i in range(len(adjacency)):
+        neighbours[degree] = i
+        degree += adjacency[j, i]
+    return degree
+
+
+@jit(allocates=False, internal=True, arithmetic="fused")
+def redraw_column(
+    precision: Floats, covariance: Floats, scale: Floats, j: int, neighbours: Ints, degree: int,
+    chi2: float, rng: Generator, work: Floats,
+) -> None:  # fmt: skip
+    """Draw row and column j of K, zero outside `neighbours[:degree]`, and update Σ to match."""
+    order, width = covariance.shape
+    old, new, column = work[order], work[order + 1], work[order + 2]
+    root = 1 / math.sqrt(covariance[j, j])
+    for i in range(width):
+        old[i], new[i] = covariance[j, i] * root, 0.0  # Σ′ = Σ − old oldᵀ
+
+    # Factor Σ′_γγ = LLᵀ, with 1/L_aa on the diagonal, and solve for the mean on the way.
+    spread = 1 / math.sqrt(scale[j, j])
+    for a in range(degree):
+        i = neighbours[a]
+        mean = -scale[j, i] * spread * spread
+        for b in range(a + 1):
+            total = covariance[i, neighbours[b]] - old[i] * old[neighbours[b]]
+            for c in range(b):
+                total -= work[a, c] * work[b, c]
+            if b < a:
+                work[a, b] = total * work[b, b]
+                mean -= work[a, b] * column[b]
+            else:
+                work[a, a] = 1 / math.sqrt(total)
+        column[a] = mean * work[a, a]
+    schur = chi2 * spread * spread
+    diagonal = schur
+    for a in range(degree):
+        column[a] += spread * rng.standard_normal()
+        diagonal += column[a] * column[a]
+
+    for i in range(order):
+        precision[i, j] = precision[j, i] = 0.0
+    precision[j, j] = diagonal
+    root, overlap = 1 / math.sqrt(schur), 0.0
+    for a in range(degree - 1, -1, -1):
+        i, entry = neighbours[a], column[a] * work[a, a]
+        for b in range(a):
+            column[b] -= work[a, b] * entry
+        precision[i, j] = precision[j, i] = entry
+        overlap += entry * root * old[i]
+        for k in range(width):
+            new[k] += entry * root * covariance[i, k]
+    for k in range(width):
+        new[k] -= overlap * old[k]  # Σ′ K_·j over the root of the Schur complement
+
+    for i in range(order):
+        gain, loss = new[i], old[i]
+        for k in range(width):
+            covariance[i, k] += gain * new[k] - loss * old[k]
+    for i in range(order):
+        covariance[i, j] = covariance[j, i] = -new[i] * root
+    covariance[j, j] = root * root
