@@ -9,7 +9,7 @@ from ggmcat.io.rows import Rows
 from ggmcat.store.building.fill import witness_columns
 from ggmcat.store.building.schema import witnesses
 from ggmcat.store.witnesses import check_witnesses
-from ggmcat.thresholds.rigidity import kcore_bounds, rigidity_columns
+from ggmcat.thresholds.rigidity import are_circuits, completion_ranks, peel_each
 from ggmcat.thresholds.ten_vertices import exact_thresholds
 from rigidity_oracles import rows_of_graphs, two_sum
 
@@ -29,7 +29,8 @@ class Slice:
     def __init__(self):
         rows = rows_of_graphs(GRAPHS)
         cliques = np.array([max(map(len, nx.find_cliques(graph))) for graph in GRAPHS])
-        gcr, is_circuit, _ = rigidity_columns(rows, kcore_bounds(rows), cliques)
+        gcr = completion_ranks(rows, peel_each(rows))
+        is_circuit = are_circuits(rows, gcr)
         mlt, found = exact_thresholds(rows, gcr, is_circuit, cliques)
         graphs = {"graph6": NAMES, "vertices": 10, "edges": [graph.size() for graph in GRAPHS]}
         graphs |= {"mlt": mlt, "gcr": gcr, "is_circuit": is_circuit, "clique_number": cliques}

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from ggmcat.graphs.convert import as_graph
-from ggmcat.thresholds import any_size, subgraph_ranks
+from ggmcat.thresholds import any_size, lanczos, subgraph_ranks
 from ggmcat.thresholds.any_size import mlt_bounds
 from ggmcat.thresholds.bounds import Effort, UndecidedThreshold, complete_bipartite_mlt
 from rigidity_oracles import completion_rank, cone, two_sum
@@ -128,14 +128,51 @@ def test_a_sparse_graph_on_1000_vertices():
     assert bounds_of(nx.random_regular_graph(6, 1000, seed=0))[:3] == (5, 5, 5)
 
 
-def test_past_the_limit_only_cheap_bounds_and_reductions_are_used(monkeypatch):
-    piece = nx.gnm_random_graph(20, 100, seed=0)
-    twice, exact = nx.disjoint_union(piece, piece), bounds_of(piece)
-    monkeypatch.setattr(any_size, "MAX_RANK_EDGES", 100)
-    monkeypatch.setattr(subgraph_ranks, "MAX_RANK_EDGES", 100)
-    assert bounds_of(twice) == exact != bounds_of(twice, effort=Effort.COUNTING)
+@pytest.fixture
+def low_limits(monkeypatch):
+    """Limits at which some hundreds of edges are handled as tens of thousands really are."""
+    for module in (any_size, subgraph_ranks):
+        monkeypatch.setattr(module, "MAX_CIRCUIT_EDGES", 100)
+    monkeypatch.setattr(subgraph_ranks, "_QUICK_RANK", 10**5)
+    monkeypatch.setattr(subgraph_ranks, "_LARGEST_RANK", 3 * 10**7)
+
+
+@pytest.mark.parametrize(("order", "density"), [(70, 0.5), (150, 0.08), (300, 0.025)])
+def test_lanczos_decides_what_elimination_does(order, density, request, monkeypatch):
+    graph = nx.gnp_random_graph(order, density, seed=1)
+    expected = bounds_of(graph)
+    request.getfixturevalue("low_limits")
+    monkeypatch.setattr(subgraph_ranks, "_elimination_work", lambda *_: 10**20)
+    assert bounds_of(graph) == expected
+    assert expected.mlt == completion_rank(graph) > 4
+
+
+def test_a_hint_from_lanczos_is_never_a_bound(low_limits, monkeypatch):
+    """With coordinates of 0 and 1, ranks are often too low."""
+    monkeypatch.setattr(subgraph_ranks, "_elimination_work", lambda *_: 10**20)
+    monkeypatch.setattr(lanczos, "_COORDINATES", 2)
+    misled = 0
+    for seed in range(12):
+        graph = nx.gnm_random_graph(40, 110 + 12 * seed, seed)
+        found, truth = bounds_of(graph), completion_rank(graph)
+        assert found.lower <= truth <= found.upper
+        assert found.gcr in (None, truth)
+        misled += found.mlt is None
+    assert misled > 2
+
+
+def test_with_no_allowance_only_counting_is_left(monkeypatch):
+    graph = nx.gnm_random_graph(20, 100, seed=0)
     monkeypatch.setattr(subgraph_ranks, "_ALLOWANCE", 0)
-    assert bounds_of(twice) == bounds_of(twice, effort=Effort.COUNTING)
+    assert bounds_of(graph) == bounds_of(graph, effort=Effort.COUNTING)
+
+
+def test_past_the_limit_the_lower_bound_is_that_of_a_subgraph_within_it(low_limits):
+    graph = nx.gnp_random_graph(150, 0.5, seed=1)
+    within = [bounds_of(graph.subgraph(range(order))) for order in range(60, 150, 8)]
+    decided = [each.mlt for each in within if each.mlt]
+    assert 0 < len(decided) < len(within)
+    assert max(decided) <= bounds_of(graph).lower < bounds_of(graph).upper
 
 
 def test_a_graph_too_large_for_a_rank_is_split_at_its_cliques():
@@ -143,10 +180,10 @@ def test_a_graph_too_large_for_a_rank_is_split_at_its_cliques():
     assert bounds_of(graph)[:3] == (19, 19, None)
 
 
-def test_a_small_dense_part_decides_a_graph_that_is_too_large_for_a_rank():
-    dense = nx.gnp_random_graph(100, 0.5, seed=0)
-    graph = glued(nx.random_regular_graph(20, 1000, seed=0), dense, (0,))
-    assert bounds_of(graph).mlt == bounds_of(dense).mlt > 21
+def test_a_tight_cluster_is_found_in_a_graph_that_is_too_large_for_a_rank(low_limits):
+    dense = nx.gnp_random_graph(40, 0.5, seed=0)
+    graph = nx.compose(nx.random_regular_graph(22, 400, seed=0), dense)
+    assert bounds_of(graph).lower >= bounds_of(dense).mlt > 10
 
 
 def test_cheap_bounds_import_no_numerical_library():
@@ -164,9 +201,9 @@ def test_the_error_carries_its_bounds_between_processes():
     assert "between 7 and 12" in str(error)
 
 
-def test_a_graph_too_large_for_a_rank_is_bounded_by_a_part_of_it(catalogue):
-    # It contains K100,100, whose MLT is 20, and its edges alone force no more than 4.
-    found = catalogue.explain("K2,100,100")
-    assert 10 < found.lower <= found.upper
-    assert found.upper >= 20
-    assert len(found.lower_reason.vertices) < 202
+def test_a_graph_too_large_for_a_rank_is_bounded_by_a_part_of_it(catalogue, low_limits):
+    # It contains K50,50, whose MLT is 14, and its edges alone force no more than 4.
+    found = catalogue.explain("K2,50,50")
+    assert 6 < found.lower <= found.upper
+    assert found.upper >= 14
+    assert len(found.lower_reason.vertices) < 102

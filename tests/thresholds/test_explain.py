@@ -64,6 +64,6 @@ def test_the_catalogue_explains_a_piece_but_not_a_catalogued_graph():
 
 
 def test_a_graph_too_large_for_a_rank_is_explained_by_its_edge_count(monkeypatch):
-    monkeypatch.setattr(explain_module, "MAX_RANK_EDGES", 10)
+    monkeypatch.setattr(explain_module, "MAX_CIRCUIT_EDGES", 10)
     reason = explain(as_graph("K4,4")).lower_reason
     assert "exceed the 13 that can be independent in dimension 2" in reason.text

@@ -7,13 +7,14 @@ import pytest
 from ggmcat.graphs.enumeration import graph_classes
 from ggmcat.graphs.packed import rows_of
 from ggmcat.thresholds.modular import PRIME
-from ggmcat.thresholds.rigidity import kcore_bounds, rigidity_columns
+from ggmcat.thresholds.rigidity import are_circuits, completion_ranks, peel_each, rigid_dimensions
 from rigidity_oracles import completion_rank, is_circuit, rigidity_rank, rows_of_graphs, two_sum
 
 
 def columns(rows):
-    """Without the help of a clique, so that every value comes from a rank."""
-    return rigidity_columns(rows, kcore_bounds(rows), np.ones(len(rows), np.int64))
+    """Without the help of counting, so that every value comes from a rank."""
+    gcr = completion_ranks(rows, peel_each(rows)._replace(least_gcr=np.ones(len(rows), int)))
+    return gcr, are_circuits(rows, gcr), rigid_dimensions(rows)[0]
 
 
 def sample(order):
@@ -27,7 +28,7 @@ def test_columns_agree_with_their_definitions(order):
     graphs = sample(order)
     rows = rows_of_graphs(graphs)
     for graph, kcore_bound, gcr, circuit, rigid in zip(
-        graphs, kcore_bounds(rows), *columns(rows), strict=True
+        graphs, peel_each(rows).kcore_bound, *columns(rows), strict=True
     ):
         assert kcore_bound == max(nx.core_number(graph).values()) + 1
         assert gcr == completion_rank(graph)

@@ -2,7 +2,7 @@ import networkx as nx
 import numpy as np
 
 from ggmcat.thresholds import obstructions
-from ggmcat.thresholds.rigidity import kcore_bounds, rigidity_columns
+from ggmcat.thresholds.rigidity import are_circuits, completion_ranks, peel_each
 from ggmcat.thresholds.ten_vertices import exact_thresholds
 from ggmcat.thresholds.witness import is_witness
 from rigidity_oracles import completion_rank, matrix_of, rows_of_graphs, two_sum
@@ -13,7 +13,8 @@ K55 = nx.complete_bipartite_graph(5, 5)
 def thresholds(*graphs):
     rows = rows_of_graphs(graphs)
     cliques = np.array([max(map(len, nx.find_cliques(graph))) for graph in graphs])
-    gcr, is_circuit, _ = rigidity_columns(rows, kcore_bounds(rows), cliques)
+    gcr = completion_ranks(rows, peel_each(rows))
+    is_circuit = are_circuits(rows, gcr)
     return gcr.tolist(), exact_thresholds(rows, gcr, is_circuit, cliques)
 
 

@@ -4,7 +4,8 @@ import pytest
 
 from ggmcat.graphs.enumeration import graph_classes
 from ggmcat.graphs.packed import rows_of
-from ggmcat.thresholds.rigidity import adjacency_of, kcore_bounds, rigidity_columns
+from ggmcat.thresholds.batch_ranks import adjacency_of
+from ggmcat.thresholds.rigidity import are_circuits, completion_ranks, peel_each
 from ggmcat.thresholds.witness import find_witness, is_witness
 from rigidity_oracles import matrix_of, rational_kernel, rational_stresses, two_sum
 
@@ -34,7 +35,8 @@ def whole(fractions):
 def test_every_small_circuit_has_a_witness(order):
     """This proves again that the MLT is the gcr on so many vertices."""
     rows = rows_of(order, graph_classes(order))
-    gcr, is_circuit, _ = rigidity_columns(rows, kcore_bounds(rows), np.ones(len(rows), np.int64))
+    gcr = completion_ranks(rows, peel_each(rows))
+    is_circuit = are_circuits(rows, gcr)
     assert is_circuit.any()
     for circuit, rank in zip(adjacency_of(rows[is_circuit]), gcr[is_circuit], strict=True):
         assert find_witness(circuit, rank - 2) is not None

@@ -1,46 +1,68 @@
 """A batch of graphs of one order, with the results that several columns share."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
-from ggmcat.graphs.enumeration import Classes
+from ggmcat.graphs.enumeration import Classes, described
 from ggmcat.graphs.packed import rows_of
 from ggmcat.invariants import subsets
-from ggmcat.invariants.distances import distances
+from ggmcat.invariants.distances import component_counts, distances
 from ggmcat.invariants.elimination import best_covers
-from ggmcat.thresholds.rigidity import kcore_bounds, rigidity_columns
-from ggmcat.thresholds.ten_vertices import exact_thresholds
+from ggmcat.runtime.arrays import Ints
+from ggmcat.thresholds import rigidity
+from ggmcat.thresholds.many import bounds_of_many
+from ggmcat.thresholds.ten_vertices import MAX_EXACT_VERTICES, exact_thresholds
 
-MAX_BATCH_VERTICES = 10
+MAX_BATCH_VERTICES = 11  # the most whose code fits 64 bits
 
 
 class Batch:
-    """The last axis of each array runs over the graphs, except in `rows`.
+    """Graphs given by their canonical codes, with each name in `_SHARED` as an attribute.
 
-    `rows` has a row of neighbour bitmasks for each graph, and `neighbours` is its transpose.
+    The last axis of each array runs over the graphs, except in `rows`, which has a row of
+    neighbour bitmasks for each graph. `neighbours` is its transpose.
     """
 
-    def __init__(self, order: int, classes: Classes) -> None:
-        self.order = order
-        self.classes = classes
-        self.edges = np.bitwise_count(classes.codes)
-        self.rows = rows_of(order, classes.codes)
-        neighbours = np.ascontiguousarray(self.rows.T, np.int16)
-        self.degrees = np.bitwise_count(neighbours)
+    def __init__(self, order: int, codes: Ints, classes: Classes | None = None) -> None:
+        self.order, self.codes = order, codes
+        self.edges, self.rows = np.bitwise_count(codes), rows_of(order, codes)
+        if classes:
+            self.classes = classes
 
-        self.eccentricities, self.components = distances(neighbours)
-        self.is_connected = self.components == 1
-        self.is_forest = self.edges + self.components == order
-        self.treewidth, self.cover_edges = best_covers(neighbours)
+    def __getattr__(self, name: str) -> Any:
+        """Compute a shared result when it is first needed."""
+        if name not in _SHARED:
+            raise AttributeError(name)
+        return vars(self).setdefault(name, _SHARED[name](self))
 
-        self.subset_edges = subsets.edge_table(neighbours)
-        self.subset_gaps = subsets.complement_table(self.subset_edges)
-        self.subset_connected = subsets.connected_table(self.subset_edges)
-        self.clique_number = subsets.independence_numbers(self.subset_gaps).astype(np.int64)
 
-        self.kcore_bound = kcore_bounds(self.rows)
-        self.gcr, self.is_circuit, self.rigid_dimension = rigidity_columns(
-            self.rows, self.kcore_bound, self.clique_number
-        )
-        self.mlt, self.witnesses = exact_thresholds(
-            self.rows, self.gcr, self.is_circuit, self.clique_number
-        )
+def _mlt_bounds(batch: Batch) -> tuple[Ints, Ints]:
+    if batch.order > MAX_EXACT_VERTICES:
+        return bounds_of_many(batch.rows)[:2]
+    mlt, _ = batch.exact_thresholds
+    return np.where(mlt, mlt, batch.clique_number), np.where(mlt, mlt, batch.gcr)
+
+
+_SHARED: dict[str, Callable[[Batch], Any]] = {
+    "classes": lambda g: described(g.order, g.codes),
+    "neighbours": lambda g: np.ascontiguousarray(g.rows.T, np.int16),
+    "degrees": lambda g: np.bitwise_count(g.neighbours),
+    "distances": lambda g: distances(g.neighbours),
+    "components": lambda g: component_counts(g.distances[1]),
+    "is_connected": lambda g: g.components == 1,
+    "is_forest": lambda g: g.edges + g.components == g.order,
+    "covers": lambda g: best_covers(g.neighbours),
+    "min_fill_in": lambda g: g.covers[1] - g.edges,
+    "subset_edges": lambda g: subsets.edge_table(g.neighbours),
+    "subset_gaps": lambda g: subsets.complement_table(g.subset_edges),
+    "subset_connected": lambda g: subsets.connected_table(g.subset_edges),
+    "clique_number": lambda g: subsets.independence_numbers(g.subset_gaps).astype(np.int64),
+    "peelings": lambda g: rigidity.peel_each(g.rows),
+    "gcr": lambda g: rigidity.completion_ranks(g.rows, g.peelings),
+    "is_circuit": lambda g: rigidity.are_circuits(g.rows, g.gcr),
+    "rigid_dimensions": lambda g: rigidity.rigid_dimensions(g.rows),
+    "exact_thresholds": lambda g: exact_thresholds(g.rows, g.gcr, g.is_circuit, g.clique_number),
+    "mlt_bounds": _mlt_bounds,
+}

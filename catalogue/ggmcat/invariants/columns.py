@@ -1,6 +1,6 @@
 """The columns of the table `graphs`. The schema, the docs and the printed labels come from here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from math import factorial
 from typing import Any, NamedTuple
 
@@ -24,7 +24,7 @@ class Column(NamedTuple):
 
 
 def _names(batch: Batch) -> list[str | None]:
-    return list(map(names_by_code(batch.order).get, batch.classes.codes.tolist()))
+    return list(map(names_by_code(batch.order).get, batch.codes.tolist()))
 
 
 def _are_perfect(batch: Batch) -> Any:
@@ -36,7 +36,7 @@ def _are_perfect(batch: Batch) -> Any:
 GROUPS = {
     "Identity": [
         Column("graph6", str, "The canonical graph6 of the isomorphism class: the key.",
-               lambda g: graph6.encode(g.order, g.classes.codes.tolist())),
+               lambda g: graph6.encode(g.order, g.codes.tolist())),
         Column("name", str, "A name that lookup takes; NULL for most graphs.", _names),
         Column("vertices", int, "The number of vertices, or variables.",
                lambda g: np.full(len(g.edges), g.order, np.uint8)),
@@ -47,24 +47,24 @@ GROUPS = {
     "Thresholds": [
         Column("mlt", int, "The maximum likelihood threshold: the fewest samples for which the MLE "
                "almost surely exists, with a known mean. An estimated mean costs one more.",
-               lambda g: masked_equal(g.mlt, 0)),
+               lambda g: masked_array(g.mlt_bounds[0], np.less(*g.mlt_bounds))),
         Column("gcr", int, "The generic completion rank: the least n for which the edges are "
                "independent in the rigidity matroid of dimension n − 1. At least mlt.",
                lambda g: g.gcr),
         Column("kcore_bound", int, "The least k with an empty k-core, which is the degeneracy "
-               "plus 1. At least gcr.", lambda g: g.kcore_bound),
+               "plus 1. At least gcr.", lambda g: g.peelings.kcore_bound),
         Column("clique_number", int, "The size of a largest clique. At most mlt.",
                lambda g: g.clique_number),
         Column("treewidth", int, "The least clique number of a chordal cover, less 1. At least "
-               "kcore_bound − 1.", lambda g: g.treewidth),
+               "kcore_bound − 1.", lambda g: g.covers[0]),
     ],
     "Decomposition": [
         Column("is_chordal", bool, "Every cycle of four or more vertices has a chord: the model is "
-               "decomposable.", lambda g: g.cover_edges == g.edges),
+               "decomposable.", lambda g: g.min_fill_in == 0),
         Column("is_prime", bool, "Connected, with no clique separator. Complete graphs are prime.",
                lambda g: subsets.are_prime(g.subset_connected, g.subset_gaps)),
         Column("min_fill_in", int, "The fewest added edges that make the graph chordal.",
-               lambda g: g.cover_edges - g.edges),
+               lambda g: g.min_fill_in),
         Column("components", int, "The number of connected components.", lambda g: g.components),
         Column("vertex_connectivity", int, "The fewest vertices whose removal disconnects the "
                "graph or leaves one vertex.",
@@ -77,7 +77,7 @@ GROUPS = {
                "no isolated vertex. K2 is one.", lambda g: g.is_circuit),
         Column("rigid_dimension", int, "The largest dimension, below the number of vertices, in "
                "which the graph is generically rigid; NULL for K1 and disconnected graphs.",
-               lambda g: masked_equal(g.rigid_dimension, 0)),
+               lambda g: masked_equal(g.rigid_dimensions[0], 0)),
     ],
     "Symmetry": [
         Column("automorphisms", np.int64, "The order of the automorphism group.",
@@ -96,10 +96,10 @@ GROUPS = {
         Column("girth", int, "The length of a shortest cycle; NULL for a forest.",
                lambda g: masked_array(subsets.girths(g.subset_edges), g.is_forest)),
         Column("diameter", int, "The largest distance between two vertices; NULL if disconnected.",
-               lambda g: masked_array(g.eccentricities.max(axis=0), ~g.is_connected)),
+               lambda g: masked_array(g.distances[0].max(axis=0), ~g.is_connected)),
         Column("radius", int, "The least distance within which one vertex has all others; NULL if "
                "disconnected.",
-               lambda g: masked_array(g.eccentricities.min(axis=0), ~g.is_connected)),
+               lambda g: masked_array(g.distances[0].min(axis=0), ~g.is_connected)),
         Column("chromatic_number", int, "The fewest colours that leave no edge within a colour.",
                lambda g: chromatic_numbers(g.rows, g.clique_number)),
         Column("independence_number", int, "The size of a largest set with no edge inside.",
@@ -121,5 +121,7 @@ GROUPS = {
 COLUMNS = [column for group in GROUPS.values() for column in group]
 
 
-def column_values(batch: Batch) -> dict[str, Any]:
-    return {column.name: column.compute(batch) for column in COLUMNS}
+def column_values(batch: Batch, names: Container[str] | None = None) -> dict[str, Any]:
+    """Every column, or just those named."""
+    wanted = (column for column in COLUMNS if names is None or column.name in names)
+    return {column.name: column.compute(batch) for column in wanted}

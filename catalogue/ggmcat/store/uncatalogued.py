@@ -1,68 +1,103 @@
 """Rows for graphs that are too large for the catalogue, computed when they are looked up."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
 
 import numpy as np
 
 from ggmcat.graphs import graph6
 from ggmcat.graphs.canonical import canonical_codes
-from ggmcat.graphs.enumeration import described
 from ggmcat.graphs.graph import Graph
+from ggmcat.graphs.packed import rows_of
 from ggmcat.invariants.batch import MAX_BATCH_VERTICES, Batch
-from ggmcat.invariants.columns import column_values
+from ggmcat.invariants.columns import COLUMNS, column_values
 from ggmcat.io.duck import Connection, infer_types_exactly
+from ggmcat.runtime.arrays import Ints
 from ggmcat.store.bulk import insert
 from ggmcat.thresholds.bounds import Bounds
+from ggmcat.thresholds.many import bounds_of_many
 
 _GRAPHS_PER_BATCH = 4096
+_WORTH_A_BATCH = 20  # fewer large graphs than this have their bounds found one at a time
+_BOUNDS = ("mlt_lower", "mlt_upper")
+
+FindBounds = Callable[[Graph], Bounds]
 
 
 def compute_rows(
-    connection: Connection, codes: dict[int, list[int]], bounds: Callable[[Graph], Bounds]
+    connection: Connection,
+    codes: dict[int, list[int]],
+    bounds: FindBounds,
+    columns: Collection[str] | None = None,
 ) -> dict[int, list[str]]:
-    """Fill the temporary table `computed`, and give each graph's key in it."""
+    """Fill the temporary table `computed`, and give each graph's key in it.
+
+    `codes` has the graphs of each order. If `columns` is given, the others stay NULL.
+    """
     connection.execute(
         "CREATE TEMP TABLE computed AS "
         "SELECT graph6 AS key, *, mlt AS mlt_lower, mlt AS mlt_upper FROM graphs LIMIT 0"
     )
-    keys = {}
-    for order, found in codes.items():
-        if order <= MAX_BATCH_VERTICES:
-            keys[order] = _insert_small(connection, order, found)
-        else:
-            keys[order] = _insert_large(connection, order, found, bounds)
-    return keys
+    names = {*(column.name for column in COLUMNS), *_BOUNDS}
+    names = names if columns is None else names.intersection(columns)
+    return {
+        order: _insert_small(connection, order, found, names)
+        if order <= MAX_BATCH_VERTICES
+        else _insert_large(connection, order, found, names, bounds)
+        for order, found in codes.items()
+    }
 
 
-def _insert_small(connection: Connection, order: int, codes: list[int]) -> list[str]:
-    """Every column, just as a larger catalogue would have it."""
+def mlts(order: int, codes: Sequence[int]) -> list[int | None]:
+    """The MLT of each graph, in any labelling, or None where the bounds do not meet."""
+    lower, upper, _ = _bounds_of_codes(order, codes)
+    return [int(low) if low == high else None for low, high in zip(lower, upper, strict=True)]
+
+
+def _bounds_of_codes(order: int, codes: Sequence[int]) -> tuple[Ints, Ints, Ints]:
+    if order <= MAX_BATCH_VERTICES:
+        return bounds_of_many(rows_of(order, np.array(codes, np.int64)))
+    return bounds_of_many([Graph(order, code) for code in codes])
+
+
+def _insert_small(
+    connection: Connection, order: int, codes: list[int], names: set[str]
+) -> list[str]:
+    """The values are just those that a larger catalogue would have."""
     canonical = canonical_codes(order, np.array(codes))
     distinct = np.unique(canonical)
     for start in range(0, len(distinct), _GRAPHS_PER_BATCH):
-        batch = Batch(order, described(order, distinct[start : start + _GRAPHS_PER_BATCH]))
-        values = column_values(batch)
-        values["key"] = values["graph6"]
-        values["mlt_lower"] = np.where(batch.mlt, batch.mlt, batch.clique_number)
-        values["mlt_upper"] = np.where(batch.mlt, batch.mlt, batch.gcr)
-        insert(connection, "computed", [values])
+        batch = Batch(order, distinct[start : start + _GRAPHS_PER_BATCH])
+        values = column_values(batch, names | {"graph6"})
+        if names.intersection(_BOUNDS):
+            values.update(zip(_BOUNDS, batch.mlt_bounds, strict=True))
+        insert(connection, "computed", [values | {"key": values["graph6"]}])
     return graph6.encode(order, canonical.tolist())
 
 
 def _insert_large(
-    connection: Connection, order: int, codes: list[int], bounds: Callable[[Graph], Bounds]
+    connection: Connection, order: int, codes: list[int], names: set[str], bounds: FindBounds
 ) -> list[str]:
-    from ggmcat.invariants.large import affordable_columns
+    from ggmcat.invariants.large import LargeGraph
 
     keys = {code: f"{order}:{place}" for place, code in enumerate(codes)}
-    rows: list[dict[str, Any]] = []
-    for code, key in keys.items():
+    if len(keys) >= _WORTH_A_BATCH and names.intersection(["mlt", "gcr", *_BOUNDS]):
+        bounds = _found_together(order, list(keys))
+    values: dict[str, list[object]] = {name: [] for name in names}
+    for code in keys:
         graph = Graph(order, code)
-        found = bounds(graph)
-        thresholds = {"mlt": found.mlt, "gcr": found.gcr}
-        thresholds |= {"mlt_lower": found.lower, "mlt_upper": found.upper}
-        rows.append({"key": key} | thresholds | affordable_columns(graph))
+        large = LargeGraph(graph, partial(bounds, graph))
+        for name in names:
+            values[name].append(large[name])
     infer_types_exactly(connection)
-    names = {name for row in rows for name in row}
-    insert(connection, "computed", [{name: [row.get(name) for row in rows] for name in names}])
+    insert(connection, "computed", [values | {"key": list(keys.values())}])
     return [keys[code] for code in codes]
+
+
+def _found_together(order: int, codes: list[int]) -> FindBounds:
+    found = np.transpose(_bounds_of_codes(order, codes)).tolist()
+    by_code = {
+        code: Bounds(lower, upper, gcr or None)
+        for code, (lower, upper, gcr) in zip(codes, found, strict=True)
+    }
+    return lambda graph: by_code[graph.code]

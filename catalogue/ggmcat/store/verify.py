@@ -9,7 +9,7 @@ import numpy as np
 from ggmcat.graphs.canonical import canonical
 from ggmcat.graphs.convert import as_graph
 from ggmcat.graphs.graph6 import pair_count
-from ggmcat.invariants.large import networkx_columns
+from ggmcat.invariants.large import BY_NETWORKX
 from ggmcat.io.duck import plain_errors
 from ggmcat.runtime.workers import Progress, no_progress
 from ggmcat.store.catalogue import Catalogue
@@ -112,7 +112,9 @@ def _row_faults(row: dict[str, Any], rng: np.random.Generator) -> list[str]:
         network = nx.from_graph6_bytes(row["graph6"].encode())
     except (nx.NetworkXError, ValueError, AttributeError, IndexError):
         return [f"{row['graph6']}, which is not graph6"]
-    expected = networkx_columns(network) | {"is_chordal": nx.is_chordal(network)}
+    expected = {name: measure(network) for name, measure in BY_NETWORKX.items()}
+    expected |= {"is_chordal": nx.is_chordal(network)}
+    expected |= {"kcore_bound": max(nx.core_number(network).values()) + 1}
     expected |= {"graph6": canonical(as_graph(network)).graph6, "edges": network.size()}
     adjacency = nx.to_numpy_array(network, dtype=bool)
     for _ in range(_FLOATING_TRIES):

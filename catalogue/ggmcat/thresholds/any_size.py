@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from ggmcat.graphs.decomposition import components, prime_components
 from ggmcat.graphs.graph import Graph, mask_of, members
 from ggmcat.thresholds import bounds
-from ggmcat.thresholds.bounds import MAX_RANK_EDGES, Bounds, Effort, complete_bipartite_mlt
+from ggmcat.thresholds.bounds import MAX_CIRCUIT_EDGES, Bounds, Effort, complete_bipartite_mlt
 from ggmcat.thresholds.evidence import Argument, Evidence, Finding
-from ggmcat.thresholds.peeling import Core, bipartition, large_clique, peel
+from ggmcat.thresholds.peeling import Core, bipartition, large_clique, least_gcr, peel
 
 if TYPE_CHECKING:
     from ggmcat.thresholds.subgraph_ranks import RankBounds
@@ -62,7 +62,7 @@ class _SubgraphBounds:
 
     def bound(self, vertices: int, depth: int) -> Finding:
         peeling = peel(self.rows, vertices)
-        cores, clique = peeling.cores, large_clique(self.rows, peeling)
+        cores, clique = peeling.cores, large_clique(self.rows, [c.vertices for c in peeling.cores])
         lower = Evidence(clique.bit_count(), Argument.CLIQUE, clique)
         for target in range(lower.value + 1, min(bounds.GCR_IS_MLT_RANK, peeling.kcore_bound) + 1):
             if (core := cores[target - 1]).has_too_many_edges(target - 2):
@@ -77,17 +77,29 @@ class _SubgraphBounds:
         if part := self.from_catalogue(core.vertices) or self.as_cone(core.vertices, depth):
             return _through_core(found, vertices, lower.value, part)
 
-        if cores[-2].edges <= MAX_RANK_EDGES:
-            found = self.ranks.with_gcr(found, cores)
-        if not found.is_exact:
-            found = self.as_bipartite(found, vertices, core)
-        if found.gcr:
-            found = self.ranks.with_stresses(found, cores)
-        if not found.is_exact and (part := self.split(core, depth)):
+        splits_first = core.edges > MAX_CIRCUIT_EDGES  # its rank would cost more than the search
+        if splits_first and (part := self.split(core, depth)):
             return _through_core(found, vertices, lower.value, part)
-        if not found.is_exact and cores[-2].edges > MAX_RANK_EDGES:
-            found = found.improved(lower=self.bound(_thinned(cores[-2]), depth - 1).lower)
+        found = self.with_ranks(found, vertices, cores)
+        if not (found.is_exact or splits_first) and (part := self.split(core, depth)):
+            return _through_core(found, vertices, lower.value, part)
+        if not found.is_exact and self.ranks.was_too_large:
+            found = self.with_dense_parts(found, core, depth)
+        if found.is_exact and found.upper.argument in (Argument.PEELING, Argument.RANK):
+            return found._replace(gcr=found.upper.value)
         return found
+
+    def with_ranks(self, found: Finding, vertices: int, cores: list[Core]) -> Finding:
+        """The gcr, then the formula for bipartite graphs, then the search for an obstruction."""
+        core = cores[found.lower.value]
+        by_formula = self.as_bipartite(found, vertices, core)
+        if core.edges > MAX_CIRCUIT_EDGES and by_formula != found:
+            found = by_formula  # the gcr would be slow to find, and seldom as good
+        elif not (with_gcr := self.ranks.with_gcr(found, cores)):
+            return by_formula
+        elif not (found := with_gcr).is_exact:
+            found = found.improved(by_formula.lower, by_formula.upper)
+        return self.ranks.with_stresses(found, cores, found.upper.value)
 
     def from_catalogue(self, vertices: int) -> Finding | None:
         if self.known is None or vertices.bit_count() > bounds.GCR_IS_MLT_VERTICES:
@@ -121,6 +133,19 @@ class _SubgraphBounds:
         upper = _extend_from_core(vertices, found.lower.value, evidence)
         return found.improved(evidence if complete else None, upper)
 
+    def with_dense_parts(self, found: Finding, core: Core, depth: int) -> Finding:
+        """The MLT grows with subgraphs, so one that is small enough gives a lower bound."""
+        if (small := self.ranks.dense_part(core.vertices, quick=True)) == core.vertices:
+            return found
+        afresh = _SubgraphBounds(self.graph, self.known, self.effort)  # with its own allowance
+        found = found.improved(lower=afresh.bound(small, depth - 1).lower)
+        large = self.ranks.dense_part(core.vertices, quick=False)
+        if found.is_exact or large == core.vertices:
+            return found
+        cores = peel(self.rows, large).cores
+        ceiling = min(least_gcr(cores, found.lower.value), found.upper.value)
+        return found.improved(lower=self.ranks.with_stresses(found, cores, ceiling).lower)
+
     def split(self, core: Core, depth: int) -> Finding | None:
         """The MLT and the gcr are the largest over components and across clique separators."""
         parts = list(components(self.rows, core.vertices))
@@ -134,13 +159,6 @@ class _SubgraphBounds:
         lower, upper = (max(each, key=lambda bound: bound.value) for each in (lowers, uppers))
         gcr = None if None in gcrs else max(gcrs)
         return Finding(lower, Evidence(upper.value, Argument.SPLIT, core.vertices, upper), gcr)
-
-
-def _thinned(core: Core) -> int:
-    """Evenly spaced vertices of a core that is too large for a rank, for a lower bound."""
-    places = members(core.vertices)
-    kept = int(len(places) * (MAX_RANK_EDGES / 4 / core.edges) ** 0.5)
-    return mask_of({places[k * len(places) // kept] for k in range(kept)} or places[:1])
 
 
 def _through_core(found: Finding, vertices: int, k: int, core: Finding) -> Finding:

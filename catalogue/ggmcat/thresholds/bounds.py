@@ -6,7 +6,7 @@ docs/methods/ten-vertices.md gives the source of each theorem.
 
 from enum import IntEnum
 from itertools import count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ggmcat.runtime.errors import GgmcatError
 
@@ -16,8 +16,8 @@ GCR_IS_MLT_VERTICES = 9
 GCR_IS_MLT_RANK = 4
 """The MLT also equals the gcr where the gcr is at most this."""
 
-MAX_RANK_EDGES = 8000
-"""No rank is taken of a graph with more edges."""
+MAX_CIRCUIT_EDGES = 8000
+"""The circuits of a graph with more edges are not sought."""
 
 
 class Effort(IntEnum):
@@ -68,7 +68,7 @@ class UndecidedThreshold(GgmcatError):
         )
 
 
-def full_rank(order: int, dimension: int) -> int:
+def full_rank(order: int, dimension: Any) -> Any:
     """The rank of a rigid graph's rigidity matrix, for dimension < order."""
     return dimension * order - dimension * (dimension + 1) // 2
 

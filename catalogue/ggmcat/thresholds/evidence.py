@@ -6,7 +6,7 @@ from enum import Enum
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from ggmcat.thresholds.obstructions import Obstruction
+    from ggmcat.runtime.arrays import Bools, Ints
 
 
 class Argument(Enum):
@@ -15,6 +15,16 @@ class Argument(Enum):
     CLIQUE, EDGE_COUNT, SMALL_CIRCUIT, GLOBALLY_RIGID, WITNESS = range(5)  # lower bounds
     PEELING, RANK, BIPARTITE, ZERO_DIAGONAL, CORE, SPLIT = range(5, 11)  # upper bounds
     CATALOGUE, COMPLETE_BIPARTITE, CONE = range(11, 14)  # either
+
+
+class Obstruction(NamedTuple):
+    """A subgraph that is dependent in some dimension d and has an MLT of at least d + 2."""
+
+    argument: Argument
+    vertices: Ints
+    adjacency: Bools
+    witness: Ints | None = None
+    """Like `adjacency`, it has a row for each of `vertices`."""
 
 
 class Evidence(NamedTuple):

@@ -10,7 +10,7 @@ from ggmcat.graphs.graph import Graph, mask_of, members
 from ggmcat.runtime.wording import listed
 from ggmcat.thresholds import bounds
 from ggmcat.thresholds.any_size import Known, find_bounds
-from ggmcat.thresholds.bounds import MAX_RANK_EDGES, Bounds, Reason, full_rank
+from ggmcat.thresholds.bounds import MAX_CIRCUIT_EDGES, Bounds, Reason, full_rank
 from ggmcat.thresholds.evidence import Argument, Evidence
 from ggmcat.thresholds.framework import Framework
 from ggmcat.thresholds.peeling import bipartition, peel
@@ -146,8 +146,7 @@ class _Words:
         size = np.count_nonzero(adjacency) // 2
         if evidence.argument is Argument.GLOBALLY_RIGID:
             claim = f"are globally rigid in dimension {dimension}"
-        elif size > MAX_RANK_EDGES:
-            most = full_rank(len(vertices), dimension)
+        elif size > MAX_CIRCUIT_EDGES and size > (most := full_rank(len(vertices), dimension)):
             claim = f"exceed the {most:,} that can be independent in dimension {dimension}"
         else:
             circuits = Framework(adjacency, dimension).circuits()

@@ -22,18 +22,18 @@ class Framework:
     `is_globally_rigid()` are proofs when true, and only very likely to be right when false.
     """
 
+    is_conclusive = True
+
     def __init__(self, adjacency: Bools, dimension: int) -> None:
-        order, size = len(adjacency), int(np.count_nonzero(adjacency)) // 2
-        self.adjacency = adjacency
-        self.dimension = dimension
+        order = len(adjacency)
+        self.adjacency, self.dimension = adjacency, dimension
         self._labels = _elimination_order(adjacency, dimension)
-        self._points = stresses.random_points(order, dimension)
-        self._inner = order - dimension
+        self._inner = inner = order - dimension
+        self._points = stresses.random_points(inner, dimension)
         adjacency = adjacency.take(self._labels, 0).take(self._labels, 1)
-        inner_edges = int(np.count_nonzero(adjacency[: self._inner, : self._inner])) // 2
-        gaps = full_rank(order, dimension) - (size - inner_edges)
+        inner_edges, gaps = _shape(adjacency, adjacency[:inner, :inner])
         self._space = stresses.workspace(inner_edges, gaps)
-        stresses.write_conditions(adjacency, self._points, self._space)
+        stresses.write_conditions(adjacency, order, inner, self._points, self._space)
         rank = _rank(self._space.matrix, self._space.pivot_rows)
         self.stress_count = inner_edges - rank
         self.is_rigid = rank == gaps
@@ -42,31 +42,51 @@ class Framework:
         """Whether it is rigid with a stress of rank order − dimension − 1 ≥ 1."""
         if not (self.is_rigid and self.stress_count):
             return False
-        laplacian = self._random_stress[: self._inner, : self._inner].copy()
+        laplacian = self._stress(self._random_weights, self._inner)
         return _rank(laplacian, np.empty(self._inner, np.int64)) == self._inner - 1
 
     def stressed_diagonal(self) -> Bools:
         """The vertices at which some stress has a non-zero diagonal entry."""
-        return (self._random_stress.diagonal() != 0)[self._labels.argsort()]
+        stress = self._stress(self._random_weights, len(self._labels))
+        return (stress.diagonal() != 0)[self._labels.argsort()]
 
     def circuits(self) -> Iterator[Bools]:
         """The adjacency matrix of one circuit for each edge outside a basis."""
         rows, places = np.arange(len(self._space.matrix)), self._labels.argsort()
         for spare in np.setdiff1d(rows, self._space.pivot_rows):
-            stress = self._stress((rows == spare).astype(np.int64))
+            stress = self._stress(self._balanced(rows == spare), len(places))
             yield (stress != 0)[np.ix_(places, places)] & self.adjacency
 
     @cached_property
-    def _random_stress(self) -> Ints:
-        return self._stress(stresses.random_residues()[1, : len(self._space.matrix)].copy())
+    def _random_weights(self) -> Ints:
+        return self._balanced(stresses.random_weights(len(self._space.matrix)))
 
-    def _stress(self, weights: Ints) -> Ints:
-        """The stress with these weights on the inner edges outside the basis."""
-        edges, _, matrix, pivot_rows = self._space
-        cancel_rows(matrix, pivot_rows, weights, np.zeros_like(pivot_rows))
-        stress = np.zeros((len(self._labels),) * 2, np.int64)
-        stresses.write_stress(self._points, edges, weights, stress)
+    def _balanced(self, weights: Ints | Bools) -> Ints:
+        """The weights of the stress that has these on the inner edges outside the basis."""
+        _, _, matrix, pivot_rows = self._space
+        balanced = weights.astype(np.int64)
+        cancel_rows(matrix, pivot_rows, balanced, np.empty_like(pivot_rows))
+        return balanced
+
+    def _stress(self, weights: Ints, order: int) -> Ints:
+        """A stress's block on the first `order` vertices."""
+        stress = np.zeros((order, order), np.int64)
+        for start in range(0, len(weights), _ROWS_PER_CALL):
+            edges, part = self._space.edges[start:], weights[start : start + _ROWS_PER_CALL]
+            stresses.write_stress(order, self._inner, self._points, edges, part, stress)
         return stress
+
+
+def conditions_shape(adjacency: Bools, dimension: int) -> tuple[int, int]:
+    """The numbers of rows and columns of the matrix that a `Framework` would eliminate."""
+    inner = adjacency.sum(axis=1).argsort(kind="stable")[: len(adjacency) - dimension]
+    return _shape(adjacency, adjacency.take(inner, 0).take(inner, 1))
+
+
+def _shape(adjacency: Bools, among_inner: Bools) -> tuple[int, int]:
+    edges, inner_edges = (int(np.count_nonzero(part)) // 2 for part in (adjacency, among_inner))
+    most = full_rank(len(adjacency), len(adjacency) - len(among_inner))
+    return inner_edges, most - (edges - inner_edges)
 
 
 def _elimination_order(adjacency: Bools, hubs: int) -> Ints:

@@ -73,10 +73,12 @@ def eliminate(matrix: Ints, width: int, pivot_rows: Ints, start: int, stop: int)
 def cancel_rows(matrix: Ints, pivot_rows: Ints, weights: Ints, owed: Ints) -> None:
     """After `eliminate`, reweight the independent rows so that the original rows sum to zero.
 
-    The dependent rows keep their `weights`. `owed` starts as a zero for each column, and gathers
-    the multiple of that column's pivot row that the later rows leave to be cancelled.
+    The dependent rows keep their `weights`. `owed` has a place for each column, and gathers the
+    multiple of that column's pivot row that the later rows leave to be cancelled.
     """
-    for index in range(len(matrix) - 1, -1, -1):
+    for column in range(len(owed)):
+        owed[column] = 0
+    for index in range(len(weights) - 1, -1, -1):
         pivot = 0
         while pivot < len(owed) and pivot_rows[pivot] != index:
             pivot += 1

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from enum import Enum, auto
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 
 from ggmcat.runtime.arrays import Bools, Ints
 from ggmcat.thresholds.bounds import GCR_IS_MLT_RANK, GCR_IS_MLT_VERTICES
-from ggmcat.thresholds.evidence import Argument
+from ggmcat.thresholds.evidence import Argument, Obstruction
 from ggmcat.thresholds.framework import Framework
+from ggmcat.thresholds.lanczos import LargeFramework
 from ggmcat.thresholds.witness import find_witness
 
 MAX_WITNESS_VERTICES = 18
@@ -19,46 +19,43 @@ MAX_WITNESS_VERTICES = 18
 _CIRCUITS_TRIED = 8
 _WITNESSES_SOUGHT = 2
 
-MakeFramework = Callable[[Bools, int], Framework]
-
-
-class Obstruction(NamedTuple):
-    """A subgraph that is dependent in some dimension d and has an MLT of at least d + 2."""
-
-    argument: Argument
-    vertices: Ints
-    adjacency: Bools
-    witness: Ints | None = None
-    """Like `adjacency`, it has a row for each of `vertices`."""
+AnyFramework = Framework | LargeFramework
+MakeFramework = Callable[[Bools, int], AnyFramework]
 
 
 class Miss(Enum):
     NONE_FOUND = auto()
     NONE_EXISTS = auto()
     """No stress in dimension d is semidefinite, so the MLT is at most d + 1."""
+    TOO_LARGE = auto()
+    """The search needed more than a `LargeFramework` can prove."""
 
 
 def find_obstruction(
-    framework: Framework, make: MakeFramework = Framework, seek_witnesses: bool = True
+    framework: AnyFramework, make: MakeFramework = Framework, seek_witnesses: bool = True
 ) -> Obstruction | Miss:
     """Try the graph, then the part where a stress can be semidefinite, then a few circuits."""
     vertices, dimension = np.arange(len(framework.adjacency)), framework.dimension
+    is_conclusive = True
     while framework.stress_count:
         if argument := _by_theorem(framework):
             return Obstruction(argument, vertices, framework.adjacency)
         # A semidefinite matrix is zero along the row of any zero on its diagonal.
         kept = framework.stressed_diagonal()
+        is_conclusive &= framework.is_conclusive
+        if kept.all() and not framework.is_conclusive:
+            return Miss.TOO_LARGE
         if kept.all():
             return _among_circuits(framework, vertices, make, seek_witnesses) or Miss.NONE_FOUND
         vertices = vertices[kept]
         if len(vertices) < dimension + 2:
             break
         framework = make(framework.adjacency[np.ix_(kept, kept)], dimension)
-    return Miss.NONE_EXISTS
+    return Miss.NONE_EXISTS if is_conclusive else Miss.TOO_LARGE
 
 
 def _among_circuits(
-    framework: Framework, vertices: Ints, make: MakeFramework, seek_witnesses: bool
+    framework: AnyFramework, vertices: Ints, make: MakeFramework, seek_witnesses: bool
 ) -> Obstruction | None:
     dimension, unsettled = framework.dimension, []
     for edges in islice(framework.circuits(), _CIRCUITS_TRIED):
@@ -74,11 +71,11 @@ def _among_circuits(
     return None
 
 
-def _by_theorem(framework: Framework) -> Argument | None:
+def _by_theorem(framework: AnyFramework) -> Argument | None:
     """The argument, if one applies, by which the framework's stresses raise the MLT."""
     if not framework.stress_count:
         return None
     order, gcr = len(framework.adjacency), framework.dimension + 2
-    if gcr <= GCR_IS_MLT_RANK or order <= GCR_IS_MLT_VERTICES:
+    if framework.is_conclusive and (gcr <= GCR_IS_MLT_RANK or order <= GCR_IS_MLT_VERTICES):
         return Argument.SMALL_CIRCUIT
     return Argument.GLOBALLY_RIGID if framework.is_globally_rigid() else None

@@ -1,6 +1,7 @@
 """The cheap facts that bound the MLT: cores, cliques and bipartitions.
 
 A graph is its neighbour bitmasks `rows`, of any length, and a set of vertices is a bitmask.
+`rigidity` compiles `k_core` and `large_clique` for batches, so they keep to what numba takes.
 """
 
 from collections.abc import Sequence
@@ -35,7 +36,7 @@ def k_core(rows: Any, vertices: int, k: int, pending: int, removed: Any) -> int:
     """What is left of `vertices` when those with fewer than k neighbours are removed one by one.
 
     Only those in `pending` may have too few at first. `removed[i]` becomes the vertex whose
-    removal left i vertices. `rigidity` compiles this function for batches of small graphs.
+    removal left i vertices.
     """
     while pending:
         vertex = pending.bit_length() - 1
@@ -63,22 +64,30 @@ def peel(rows: Sequence[int], vertices: int) -> Peeling:
     return Peeling([*cores, Core(0, 0)], removed[::-1])
 
 
-def large_clique(rows: Sequence[int], peeling: Peeling) -> int:
+def least_gcr(cores: Sequence[Core], lower: int) -> int:
+    """The least gcr, from `lower` up, at which no core has too many edges to be independent."""
+    while any(core.has_too_many_edges(lower - 1) for core in cores[lower:]):
+        lower += 1
+    return lower
+
+
+def large_clique(rows: Any, cores: Any) -> int:
     """The largest of the cliques grown greedily from each vertex, inside that vertex's core.
 
-    It is a maximum clique of a chordal graph, whose last core has a simplicial vertex.
+    `cores[k]` is the k-core. The result is a maximum clique of a chordal graph, whose last core
+    has a simplicial vertex.
     """
     best = covered = 0
-    for k in reversed(range(peeling.kcore_bound)):
-        core = peeling.cores[k].vertices
-        while k >= best.bit_count() and (starts := core & ~covered):
-            clique, vertex, candidates = 0, starts.bit_length() - 1, core
+    for k in range(len(cores) - 1, -1, -1):
+        while k >= best.bit_count() and cores[k] & ~covered != 0:
+            clique, vertex, candidates = 0, (cores[k] & ~covered).bit_length() - 1, cores[k]
             while vertex >= 0:
                 clique |= 1 << vertex
                 candidates &= rows[vertex]
                 vertex = candidates.bit_length() - 1
             covered |= clique
-            best = max(best, clique, key=int.bit_count)
+            if clique.bit_count() > best.bit_count():
+                best = clique
     return best
 
 

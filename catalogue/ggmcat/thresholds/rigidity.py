@@ -1,7 +1,6 @@
-"""The catalogue's columns that come from the rigidity matroid, for batches of small graphs.
+"""The columns that come from the rigidity matroid, for batches of graphs as in `batch_ranks`."""
 
-A batch is `rows`, of shape (count, order): the neighbours of each vertex as a bitmask.
-"""
+from typing import NamedTuple
 
 import numpy as np
 from numba import extending, types
@@ -10,91 +9,102 @@ from numba.cpython.unsafe.numbers import leading_zeros
 from ggmcat.graphs.bits import popcount
 from ggmcat.runtime.arrays import Bools, Ints
 from ggmcat.runtime.jit import jit
+from ggmcat.thresholds.batch_ranks import ranks, stress_summaries
 from ggmcat.thresholds.bounds import full_rank
-from ggmcat.thresholds.peeling import k_core
-from ggmcat.thresholds.stresses import hubs_last, stress_counts
+from ggmcat.thresholds.peeling import k_core, large_clique
 
-# numba lacks the two methods of Python's integers that `k_core` uses.
+# numba lacks the two methods of Python's integers that `peeling` uses.
 extending.overload_method(types.Integer, "bit_count")(lambda x: lambda x: popcount(x))
-extending.overload_method(types.Integer, "bit_length")(lambda x: lambda x: 64 - leading_zeros(x))
-_k_core = jit(allocates=False, internal=True)(k_core)
+extending.overload_method(types.Integer, "bit_length")(
+    lambda x: lambda x: 64 - leading_zeros(np.int64(x))
+)
+_compiled = jit(allocates=False, internal=True)
+_k_core = _compiled(k_core)
+_large_clique = _compiled(large_clique)
+_full_rank = _compiled(full_rank)
 
 
-def kcore_bounds(rows: Ints) -> Ints:
-    """The least k for which the k-core is empty, which is the degeneracy plus 1."""
-    bounds = np.zeros(len(rows), np.int64)
-    _raise_until_core_is_empty(rows, bounds, np.empty(rows.shape[1], np.int64))
-    return bounds
+class Peelings(NamedTuple):
+    """What counting shows of each graph of a batch."""
+
+    cores: Ints
+    """`cores[graph, k]` is the k-core, as a bitmask."""
+    kcore_bound: Ints
+    clique: Ints
+    """The size of a clique, which may not be the largest."""
+    least_gcr: Ints
+    """With a smaller gcr, some core would have more edges than can be independent."""
+
+
+def peel_each(rows: Ints) -> Peelings:
+    count, order = rows.shape
+    cores = np.zeros((count, order + 1), np.int64)
+    cores[:, 0] = 2**order - 1
+    found = Peelings(cores, *np.ones((3, count), np.int64))
+    _peel_each(np.ascontiguousarray(rows), found, np.empty(order, np.int64))
+    return found
 
 
 @jit(allocates=False)
-def _raise_until_core_is_empty(rows: Ints, bounds: Ints, removed: Ints) -> None:
+def _peel_each(rows: Ints, found: Peelings, removed: Ints) -> None:
     for graph in range(len(rows)):
-        core = (1 << rows.shape[1]) - 1
-        while core:
-            bounds[graph] += 1
-            core = _k_core(rows[graph], core, bounds[graph], core, removed)
+        cores, gcr = found.cores[graph], found.least_gcr[graph]
+        for k in range(1, len(cores)):
+            core = cores[k] = _k_core(rows[graph], cores[k - 1], k, cores[k - 1], removed)
+            if not core:
+                found.kcore_bound[graph] = k
+                break
+            degrees = 0
+            for vertex in range(rows.shape[1]):
+                degrees += (core >> vertex & 1) * popcount(rows[graph, vertex] & core)
+            while degrees // 2 > _full_rank(popcount(core), gcr - 1):
+                gcr += 1
+        found.clique[graph] = popcount(_large_clique(rows[graph], cores))
+        found.least_gcr[graph] = max(gcr, found.clique[graph])
 
 
-def adjacency_of(rows: Ints) -> Bools:
-    """A batch as adjacency matrices, of shape (count, order, order)."""
-    order = rows.shape[-1]
-    bits_of_mask = (np.arange(1 << order)[:, None] >> np.arange(order) & 1).astype(bool)
-    return bits_of_mask.take(rows, axis=0)
-
-
-def rigidity_columns(
-    rows: Ints, kcore_bound: Ints, clique_number: Ints
-) -> tuple[Ints, Bools, Ints]:
-    """The columns gcr, is_circuit and rigid_dimension, with 0 where the last is undefined."""
-    adjacency = hubs_last(adjacency_of(rows))
-    degrees = np.bitwise_count(np.ascontiguousarray(rows.T))
-    edges, min_degree = degrees.sum(axis=0, dtype=np.int64) // 2, degrees.min(axis=0)
-    gcr = _completion_ranks(adjacency, edges, kcore_bound, clique_number)
-    is_circuit = _are_circuits(adjacency, edges, min_degree, gcr)
-    return gcr, is_circuit, _rigid_dimensions(adjacency, edges, min_degree)
-
-
-def _completion_ranks(adjacency: Bools, edges: Ints, upper: Ints, lower: Ints) -> Ints:
-    """Work down from the upper bound for as long as the edges stay independent."""
-    order = adjacency.shape[1]
-    gcr = upper.astype(np.int64)
-    for dimension in range(order - 2, 0, -1):
-        (in_doubt,) = np.nonzero(
-            (gcr == dimension + 2) & (gcr > lower) & (edges <= full_rank(order, dimension))
-        )
-        gcr[in_doubt] -= stress_counts(adjacency[in_doubt], dimension) == 0
+def completion_ranks(rows: Ints, peelings: Peelings) -> Ints:
+    """Work up from the least gcr that counting allows, until the edges are independent."""
+    gcr = peelings.least_gcr.copy()
+    (in_doubt,) = np.nonzero(gcr < peelings.kcore_bound)
+    while len(in_doubt):
+        # A vertex with fewer than gcr neighbours lies in no circuit of dimension gcr − 1.
+        cores = peelings.cores[in_doubt, gcr[in_doubt]]
+        in_doubt = in_doubt[ranks(rows[in_doubt], gcr[in_doubt] - 1, cores).stress_count > 0]
+        gcr[in_doubt] += 1
+        in_doubt = in_doubt[gcr[in_doubt] < peelings.kcore_bound[in_doubt]]
     return gcr
 
 
-def _rigid_dimensions(adjacency: Bools, edges: Ints, min_degree: Ints) -> Ints:
-    """Work down from the most that the degrees and the number of edges allow."""
-    count, order, _ = adjacency.shape
-    rigid_dimension = np.zeros(count, np.int64)
-    for dimension in range(order - 1, 0, -1):
+def are_circuits(rows: Ints, gcr: Ints) -> Bools:
+    """A circuit has just one stress in dimension gcr − 2, and that is zero at no edge."""
+    (edges, min_degree), dimension = _edges_and_min_degrees(rows), gcr - 2
+    found = (gcr > 1) & (min_degree > dimension)
+    found &= edges <= full_rank(rows.shape[1], dimension) + 1
+    stresses = stress_summaries(rows[found], dimension[found])
+    found[found] = (stresses.stress_count == 1) & (stresses.stressed_edges == edges[found])
+    return found
+
+
+def rigid_dimensions(rows: Ints) -> tuple[Ints, Ints]:
+    """The largest dimensions in which each graph is rigid and globally rigid; 0 if there is none.
+
+    Each search works down from the most that the degrees and the number of edges allow.
+    """
+    order, (edges, min_degree) = rows.shape[1], _edges_and_min_degrees(rows)
+    rigid = np.where(min_degree == order - 1, order - 1, 0)  # a complete graph needs no stress
+    globally_rigid = rigid.copy()
+    for dimension in range(min(order - 2, min_degree.max(initial=0)), 0, -1):
         spare = edges - full_rank(order, dimension)
-        (in_doubt,) = np.nonzero((rigid_dimension == 0) & (min_degree >= dimension) & (spare >= 0))
-        rigid = stress_counts(adjacency[in_doubt], dimension) == spare[in_doubt]
-        rigid_dimension[in_doubt[rigid]] = dimension
-    return rigid_dimension
+        (in_doubt,) = np.nonzero((globally_rigid == 0) & (min_degree > dimension) & (spare > 0))
+        stresses = stress_summaries(rows[in_doubt], dimension)
+        globally_rigid[in_doubt[stresses.is_globally_rigid]] = dimension
+        rigid[in_doubt] = np.maximum(rigid[in_doubt], stresses.is_rigid * dimension)
+        (in_doubt,) = np.nonzero((rigid == 0) & (min_degree >= dimension) & (spare >= 0))
+        rigid[in_doubt[ranks(rows[in_doubt], dimension).is_rigid]] = dimension
+    return rigid, globally_rigid
 
 
-def _are_circuits(adjacency: Bools, edges: Ints, min_degree: Ints, gcr: Ints) -> Bools:
-    """A circuit is dependent, and independent without any one of its edges."""
-    count, order, _ = adjacency.shape
-    is_circuit = np.zeros(count, bool)
-    for dimension in range(order - 1):
-        (in_doubt,) = np.nonzero(
-            (gcr == dimension + 2)
-            & (min_degree > dimension)
-            & (edges <= full_rank(order, dimension) + 1)
-        )
-        for u, v in zip(*np.triu_indices(order, 1), strict=True):
-            holders = in_doubt[adjacency[in_doubt, u, v]]
-            without = adjacency[holders]
-            without[:, u, v] = without[:, v, u] = False
-            in_doubt = np.setdiff1d(in_doubt, holders[stress_counts(without, dimension) > 0], True)
-            if not len(in_doubt):
-                break
-        is_circuit[in_doubt] = True
-    return is_circuit
+def _edges_and_min_degrees(rows: Ints) -> tuple[Ints, Ints]:
+    degrees = np.bitwise_count(np.ascontiguousarray(rows.T))
+    return degrees.sum(axis=0, dtype=np.int64) // 2, degrees.min(axis=0)

@@ -11,28 +11,36 @@ matrix of conditions replaces the rigidity matrix, and is far smaller if the hub
 Its rows are independent when the graph is independent, and its columns when the graph is rigid.
 """
 
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from ggmcat.runtime.arrays import Bools, Ints
 from ggmcat.runtime.jit import jit
-from ggmcat.thresholds.modular import PRIME, eliminate, multiply, subtract
+from ggmcat.thresholds.modular import PRIME, multiply, subtract
 
 _SEED = 2210_11081
-_POOL_SIZE = 2**15
+_USUAL_COUNT = 2**15
 
 
-@cache
-def random_residues() -> Ints:
-    """Two fixed rows of random residues: one for coordinates, one for the weights of stresses."""
-    return np.random.default_rng(_SEED).integers(PRIME, size=(2, _POOL_SIZE))
+def random_residues(count: int, stream: int) -> Ints:
+    """The start of a fixed sequence of random residues. It must not be written to."""
+    return _random_residues(max(count, _USUAL_COUNT), stream)[:count]
 
 
-def random_points(order: int, dimension: int) -> Ints:
-    """The coordinates y, with a row for each vertex. The hubs' rows go unused."""
-    return random_residues()[0, : order * dimension].reshape(order, dimension)
+@lru_cache(4)
+def _random_residues(count: int, stream: int) -> Ints:
+    return np.random.default_rng([_SEED, stream]).integers(PRIME, size=count)
+
+
+def random_points(inner: int, dimension: int) -> Ints:
+    """The coordinates y, with a row for each inner vertex."""
+    return random_residues(inner * dimension, 0).reshape(inner, dimension)
+
+
+def random_weights(edges: int) -> Ints:
+    return random_residues(edges, 1)
 
 
 class Workspace(NamedTuple):
@@ -50,20 +58,20 @@ def workspace(edges: int, gaps: int) -> Workspace:
     return Workspace(*(np.empty(shape, np.int64) for shape in shapes))
 
 
-@jit(allocates=False)
-def dependency(points: Ints, u: int, v: int, vertex: int) -> int:
+@jit(allocates=False, internal=True)
+def dependency(points: Ints, inner: int, u: int, v: int, vertex: int) -> int:
     """One entry of the dependency w of the inner edge uv."""
-    hub = vertex - (points.shape[0] - points.shape[1])
-    if hub >= 0:
-        return subtract(points[v, hub], points[u, hub])
+    if vertex >= inner:
+        return subtract(points[v, vertex - inner], points[u, vertex - inner])
     return (vertex == u) + (vertex == v) * (PRIME - 1)
 
 
 @jit(allocates=False)
-def write_conditions(adjacency: Bools, points: Ints, space: Workspace) -> tuple[int, int]:
+def write_conditions(
+    adjacency: Bools, order: int, inner: int, points: Ints, space: Workspace
+) -> tuple[int, int]:
     """List the inner edges and the gaps, fill in their matrix, and return its shape."""
     edges, gaps, matrix, _ = space
-    order, inner = len(points), len(points) - points.shape[1]
     height = width = 0
     for u in range(order):
         for v in range(u + 1, order):
@@ -77,53 +85,29 @@ def write_conditions(adjacency: Bools, points: Ints, space: Workspace) -> tuple[
     for row in range(height):
         u, v = edges[row, 0], edges[row, 1]
         for column in range(width):
-            matrix[row, column] = multiply(
-                dependency(points, u, v, gaps[column, 0]), dependency(points, u, v, gaps[column, 1])
-            )
+            first = dependency(points, inner, u, v, gaps[column, 0])
+            second = dependency(points, inner, u, v, gaps[column, 1])
+            matrix[row, column] = multiply(first, second) if first else 0
     return height, width
 
 
 @jit(allocates=False)
-def write_stress(points: Ints, edges: Ints, weights: Ints, stress: Ints) -> None:
-    """Subtract weight × wwᵀ from `stress` for each inner edge."""
-    order, dimension = points.shape
+def write_stress(
+    order: int, inner: int, points: Ints, edges: Ints, weights: Ints, stress: Ints
+) -> None:
+    """Subtract weight × wwᵀ for each inner edge from the first `order` rows and columns."""
     for row in range(len(weights)):
         u, v = edges[row, 0], edges[row, 1]
-        for first in range(order - dimension - 2, order):
-            i = _end_or_hub(u, v, first, order - dimension)
-            scale = multiply(weights[row], dependency(points, u, v, i))
-            for second in range(order - dimension - 2, order):
-                j = _end_or_hub(u, v, second, order - dimension)
-                stress[i, j] = subtract(stress[i, j], multiply(scale, dependency(points, u, v, j)))
+        for first in range(inner - 2, order):
+            i = _end_or_hub(u, v, first, inner)
+            scale = multiply(weights[row], dependency(points, inner, u, v, i))
+            for second in range(inner - 2, order):
+                j = _end_or_hub(u, v, second, inner)
+                term = multiply(scale, dependency(points, inner, u, v, j))
+                stress[i, j] = subtract(stress[i, j], term)
 
 
-@jit(allocates=False)
+@jit(allocates=False, internal=True)
 def _end_or_hub(u: int, v: int, place: int, inner: int) -> int:
     """The vertices at which w is not zero, numbered as if u and v came just before the hubs."""
     return place if place >= inner else u if place == inner - 2 else v
-
-
-def hubs_last(adjacency: Bools) -> Bools:
-    """A batch of graphs, each relabelled in order of rising degree."""
-    by_degree = np.argsort(adjacency.sum(axis=2, dtype=np.int16), axis=1, kind="stable")
-    batch = np.arange(len(adjacency))[:, None]
-    return np.ascontiguousarray(adjacency[batch, by_degree].swapaxes(1, 2)[batch, by_degree])
-
-
-def stress_counts(adjacency: Bools, dimension: int) -> Ints:
-    """For each of a batch of small graphs, its edges less the rank of its rigidity matrix.
-
-    A count can only be too high. docs/methods/thresholds.md bounds the chance of that.
-    """
-    count, order, _ = adjacency.shape
-    counts = np.empty(count, np.int64)
-    pairs = order * (order - 1) // 2
-    _count_stresses(adjacency, random_points(order, dimension), workspace(pairs, pairs), counts)
-    return counts
-
-
-@jit(allocates=False)
-def _count_stresses(adjacency: Bools, points: Ints, space: Workspace, counts: Ints) -> None:
-    for graph in range(len(adjacency)):
-        height, width = write_conditions(adjacency[graph], points, space)
-        counts[graph] = height - eliminate(space.matrix, width, space.pivot_rows, 0, height)

@@ -5,16 +5,20 @@ from contextlib import suppress
 
 import numpy as np
 
-from ggmcat.graphs.graph import Graph, members
+from ggmcat.graphs.graph import Graph, mask_of, members
 from ggmcat.runtime.arrays import Bools
-from ggmcat.thresholds.bounds import MAX_RANK_EDGES
-from ggmcat.thresholds.evidence import Argument, Evidence, Finding
-from ggmcat.thresholds.framework import Framework
-from ggmcat.thresholds.obstructions import Miss, Obstruction, find_obstruction
-from ggmcat.thresholds.peeling import Core
+from ggmcat.thresholds.bounds import MAX_CIRCUIT_EDGES, full_rank
+from ggmcat.thresholds.evidence import Argument, Evidence, Finding, Obstruction
+from ggmcat.thresholds.framework import Framework, conditions_shape
+from ggmcat.thresholds.lanczos import LargeFramework
+from ggmcat.thresholds.obstructions import AnyFramework, Miss, find_obstruction
+from ggmcat.thresholds.peeling import Core, least_gcr
 
-# An elimination counts as edges³ of work. A limit in seconds would give irreproducible answers.
-_ALLOWANCE = 4 * MAX_RANK_EDGES**3
+# Work is estimated from sizes, in steps of about a nanosecond. A limit on the time really taken
+# would give answers that differ between machines.
+_LARGEST_RANK = 15 * 10**9
+_QUICK_RANK = 2 * 10**8
+_ALLOWANCE = 4 * 10**10
 _FAILED_SEARCH = _ALLOWANCE // 20
 
 
@@ -26,33 +30,39 @@ class RankBounds:
     """Each method improves the bounds found so far for a subgraph, given that one's cores."""
 
     def __init__(self, graph: Graph, *, seek_witnesses: bool) -> None:
+        self.was_too_large = False
+        """Whether some step has been cut short, so that a part of the graph may show more."""
         self._seek_witnesses = seek_witnesses
         self._adjacency = graph.adjacency()
         self._allowance = _ALLOWANCE
-        self._last_dependent: dict[tuple[int, int], Framework] = {}
+        self._last_dependent: dict[tuple[int, int], AnyFramework] = {}
 
-    def with_gcr(self, found: Finding, cores: list[Core]) -> Finding:
-        """Find the least dimension in which the edges are independent."""
+    def with_gcr(self, found: Finding, cores: list[Core]) -> Finding | None:
+        """Find the least dimension in which the edges are independent, if that is affordable."""
+        least = least_gcr(cores, found.lower.value) - 1
+        surely_dependent = {least - 1}
 
         def is_independent(dimension: int) -> bool:
             core = cores[dimension + 1]  # a vertex with fewer neighbours lies in no circuit
-            return not core.vertices or not self._framework(core, dimension).stress_count
+            if not core.vertices or not (tested := self._framework(core, dimension)).stress_count:
+                return True
+            if tested.is_conclusive or tested.is_rigid:
+                surely_dependent.add(dimension)
+            return False
 
-        least = found.lower.value - 1
-        while any(core.has_too_many_edges(least) for core in cores[least + 1 :]):
-            least += 1
         with suppress(_TooCostly):
             # The count of edges nearly always gives the dimension, or falls short of it by 1.
             dimension = next(filter(is_independent, (least, least + 1)), 0) or bisect_left(
                 range(len(cores) - 2), True, lo=least + 2, key=is_independent
             )
             upper = Evidence(dimension + 1, Argument.RANK, cores[dimension + 1].vertices)
-            return found.improved(upper=upper)._replace(gcr=upper.value)
-        return found
+            gcr = upper.value if dimension - 1 in surely_dependent else None
+            return found.improved(upper=upper)._replace(gcr=gcr)
+        return None
 
-    def with_stresses(self, found: Finding, cores: list[Core]) -> Finding:
-        """Seek a subgraph that forces the upper bound and, failing that, bisect for the best."""
-        target = ceiling = found.upper.value
+    def with_stresses(self, found: Finding, cores: list[Core], ceiling: int) -> Finding:
+        """Seek a subgraph that forces an MLT of `ceiling`. Failing that, bisect for the best."""
+        target = ceiling
         with suppress(_TooCostly):
             while target > found.lower.value:
                 core = cores[target - 1]
@@ -61,17 +71,42 @@ class RankBounds:
                 if isinstance(outcome, Obstruction):
                     lower = Evidence(target, outcome.argument, core.vertices, None, outcome)
                     found = found.improved(lower=lower)
-                else:
+                elif outcome is Miss.NONE_EXISTS:
                     ceiling = target - 1
-                    if outcome is Miss.NONE_EXISTS:
-                        upper = Evidence(ceiling, Argument.ZERO_DIAGONAL, core.vertices)
-                        found = found.improved(upper=upper)
-                    else:
-                        self._allowance -= _FAILED_SEARCH
+                    found = found.improved(
+                        upper=Evidence(ceiling, Argument.ZERO_DIAGONAL, core.vertices)
+                    )
+                elif outcome is Miss.NONE_FOUND:
+                    ceiling = target - 1
+                    self._allowance -= _FAILED_SEARCH
+                else:
+                    self.was_too_large = True
+                    break
                 target = (found.lower.value + ceiling + 1) // 2
         return found
 
-    def _framework(self, core: Core, dimension: int) -> Framework:
+    def dense_part(self, vertices: int, *, quick: bool) -> int:
+        """Some of `vertices` with many edges, whose rank is quick, or else just affordable.
+
+        The vertices that lie on the fewest closed walks of 4 steps go first. Unlike the degree,
+        that tells a tight cluster from a large sparse graph. Unlike triangles, it suits a
+        bipartite graph too.
+        """
+        work = _QUICK_RANK if quick else min(_LARGEST_RANK, self._allowance)
+        kept = members(vertices)
+        while len(kept) > 1:
+            among = self._adjacency[np.ix_(kept, kept)].astype(np.float32)
+            order, edges = len(kept), int(np.count_nonzero(among)) // 2
+            dimension = bisect_left(range(order), edges, key=lambda d: full_rank(order, d))
+            if (needed := _lanczos_work(order, edges, dimension)) <= work:
+                break
+            walks = np.square(among @ among.T, dtype=np.float64).sum(axis=1)
+            share = np.clip((max(work, 0) / needed) ** 0.25, 0.75, 0.99)
+            best = np.argsort(-walks, kind="stable")[: int(share * order)]
+            kept = [kept[index] for index in best]
+        return mask_of(kept)
+
+    def _framework(self, core: Core, dimension: int) -> AnyFramework:
         if framework := self._last_dependent.get((core.vertices, dimension)):
             return framework
         kept = np.array(members(core.vertices))
@@ -80,9 +115,35 @@ class RankBounds:
             self._last_dependent = {(core.vertices, dimension): framework}
         return framework
 
-    def _make_framework(self, adjacency: Bools, dimension: int) -> Framework:
+    def _make_framework(self, adjacency: Bools, dimension: int) -> AnyFramework:
+        """By elimination, unless Lanczos's method is cheaper and either suffices or has to."""
         edges = int(np.count_nonzero(adjacency)) // 2
-        if edges > MAX_RANK_EDGES or edges**3 > self._allowance:
-            raise _TooCostly
-        self._allowance -= edges**3
+        elimination = _elimination_work(adjacency, edges, dimension)
+        lanczos = _lanczos_work(len(adjacency), edges, dimension)
+        if elimination > max(lanczos, _QUICK_RANK):
+            self._spend(lanczos)
+            large = LargeFramework(adjacency, dimension)
+            if edges > MAX_CIRCUIT_EDGES or not large.stress_count or large.is_globally_rigid():
+                return large
+        self._spend(elimination)
         return Framework(adjacency, dimension)
+
+    def _spend(self, work: int) -> None:
+        if work > min(_LARGEST_RANK, self._allowance):
+            self.was_too_large = True
+            raise _TooCostly
+        self._allowance -= work
+
+
+def _elimination_work(adjacency: Bools, edges: int, dimension: int) -> int:
+    """A dense graph has a small matrix. A sparse one has a large matrix, with many zeros."""
+    if (if_sparse := edges**3 // 100) <= _QUICK_RANK:
+        return if_sparse
+    rows, columns = conditions_shape(adjacency, dimension)
+    if_dense = rows * columns * (min(rows, columns) + 100) // 15 + rows * dimension**2
+    return min(if_dense, if_sparse) if edges <= MAX_CIRCUIT_EDGES else if_dense
+
+
+def _lanczos_work(order: int, edges: int, dimension: int) -> int:
+    """There is a pass over the edges for each unit of the rank."""
+    return min(edges, order * dimension) * edges * (20 + dimension) // 2

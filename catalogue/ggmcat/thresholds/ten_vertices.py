@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ggmcat.runtime.arrays import Bools, Ints
+from ggmcat.thresholds.batch_ranks import adjacency_of, ranks, stress_summaries
 from ggmcat.thresholds.bounds import GCR_IS_MLT_RANK, GCR_IS_MLT_VERTICES, complete_bipartite_mlt
 from ggmcat.thresholds.framework import Framework
 from ggmcat.thresholds.obstructions import Miss, find_obstruction
 from ggmcat.thresholds.peeling import bipartition
-from ggmcat.thresholds.rigidity import adjacency_of
-from ggmcat.thresholds.stresses import hubs_last, stress_counts
+
+MAX_EXACT_VERTICES = 10
 
 
 class Witness(NamedTuple):
@@ -36,7 +37,8 @@ def exact_thresholds(
     for rank in range(GCR_IS_MLT_RANK + 1, order):
         in_doubt = (gcr == rank) & (clique_number < rank)
         (others,) = np.nonzero(in_doubt & ~is_circuit)
-        in_doubt[others] = _need_every_vertex(adjacency_of(rows[others]), rank - 2)
+        in_doubt[others] = _need_every_vertex(rows[others], rank - 2)
+        in_doubt[in_doubt] = ~stress_summaries(rows[in_doubt], rank - 2).is_globally_rigid
         for graph in np.flatnonzero(in_doubt):
             adjacency = adjacency_of(rows[graph])
             a, b = bipartition(rows[graph].tolist(), 2**order - 1) or (0, 0)
@@ -49,14 +51,12 @@ def exact_thresholds(
     return mlt, sorted(witnesses, key=lambda witness: witness.graph)
 
 
-def _need_every_vertex(adjacency: Bools, dimension: int) -> Bools:
+def _need_every_vertex(rows: Ints, dimension: int) -> Bools:
     """Which graphs become independent whichever vertex is deleted.
 
     Each of the others has a subgraph on 9 vertices with the same gcr, and so with that MLT.
     """
-    adjacency = hubs_last(adjacency)
-    needs = np.ones(len(adjacency), bool)
-    for vertex in range(adjacency.shape[1]):
-        without = np.delete(np.delete(adjacency[needs], vertex, 1), vertex, 2)
-        needs[needs] = stress_counts(np.ascontiguousarray(without), dimension) == 0
+    needs, everything = np.ones(len(rows), bool), 2 ** rows.shape[1] - 1
+    for vertex in range(rows.shape[1]):
+        needs[needs] = ranks(rows[needs], dimension, everything ^ 1 << vertex).stress_count == 0
     return needs

@@ -13,7 +13,6 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ggmcat.graphs.graph6 import pair_count
-from ggmcat.invariants.batch import MAX_BATCH_VERTICES
 from ggmcat.io.duck import Connection, connect, literal, plain_errors
 from ggmcat.io.output import note
 from ggmcat.runtime.errors import GgmcatError
@@ -24,6 +23,7 @@ from ggmcat.store.building import fill
 from ggmcat.store.building.schema import metadata
 from ggmcat.store.building.swap import swap_in
 from ggmcat.store.identity import FORMAT_VERSION, STORAGE, Info, attach, attach_catalogue, labelling
+from ggmcat.thresholds.ten_vertices import MAX_EXACT_VERTICES
 
 DEFAULT_VERTICES = 9
 DEFAULT_WISHART_VERTICES = 6
@@ -115,8 +115,8 @@ def _wanted(old: Info | None, vertices: int | None, wishart: int | None, force: 
         vertices = had[0] or DEFAULT_VERTICES
     if wishart is None:
         wishart = min(had[1] or DEFAULT_WISHART_VERTICES, vertices)
-    if not 4 <= vertices <= MAX_BATCH_VERTICES:
-        raise GgmcatError(f"--max-vertices must be 4 to {MAX_BATCH_VERTICES}, not {vertices}.")
+    if not 4 <= vertices <= MAX_EXACT_VERTICES:
+        raise GgmcatError(f"--max-vertices must be 4 to {MAX_EXACT_VERTICES}, not {vertices}.")
     if not 4 <= wishart <= (most := min(vertices, MAX_WISHART_VERTICES)):
         raise GgmcatError(f"--wishart-vertices must be 4 to {most} here, not {wishart}.")
     if not force and (vertices < had[0] or wishart < had[1]):

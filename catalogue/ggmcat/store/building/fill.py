@@ -108,9 +108,10 @@ def _pieces(levels: list[Classes], skipped: int) -> Iterator[tuple[int, Classes]
 
 
 def _piece_columns(piece: tuple[int, Classes]) -> tuple[Columns, Columns]:
-    batch = Batch(*piece)
+    order, classes = piece
+    batch = Batch(order, classes.codes, classes)
     values = column_values(batch)
-    return values, witness_columns(values["graph6"], batch.witnesses)
+    return values, witness_columns(values["graph6"], batch.exact_thresholds[1])
 
 
 def witness_columns(graph6_of_batch: Any, found: list[Witness]) -> Columns:

@@ -1,0 +1,135 @@
+"""What `Framework` tells of one graph, for each of a batch of graphs on at most 63 vertices.
+
+A batch is `rows`, of shape (count, order): the neighbours of each vertex as a bitmask. A rank can
+only be too low, and docs/methods/thresholds.md bounds the chance of that.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ggmcat.graphs.bits import lowest, popcount
+from ggmcat.runtime.arrays import Bools, Ints
+from ggmcat.runtime.jit import jit
+from ggmcat.thresholds import stresses
+from ggmcat.thresholds.modular import cancel_rows, eliminate
+from ggmcat.thresholds.stresses import Workspace, write_conditions, write_stress
+
+MAX_BITMASK_VERTICES = 63
+
+_WORK_PER_CALL = 4 * 10**11  # a graph counts as order⁶; this takes 0.2 s, so Ctrl-C is prompt
+
+
+class Ranks(NamedTuple):
+    """For each graph of a batch. Only `stress_summaries` fills in the last three."""
+
+    stress_count: Ints
+    is_rigid: Bools
+    is_globally_rigid: Bools
+    """False for a graph with no stress, even a complete one."""
+    stressed_diagonal: Ints
+    """The bitmask of the vertices at which some stress has a non-zero diagonal entry."""
+    stressed_edges: Ints
+    """The number of edges that lie in a circuit."""
+
+
+class _Scratch(NamedTuple):
+    labels: Ints
+    degrees: Ints
+    adjacency: Bools
+    weights: Ints
+    owed: Ints
+    stress: Ints
+
+
+def adjacency_of(rows: Ints) -> Bools:
+    """A graph or a batch as adjacency matrices."""
+    octets = np.ascontiguousarray(rows, "<i8")[..., None].view(np.uint8)
+    return np.unpackbits(octets, -1, rows.shape[-1], "little").view(bool)
+
+
+def ranks(rows: Ints, dimension: Ints | int, vertices: Ints | int | None = None) -> Ranks:
+    """The ranks of each graph, or of its subgraph on a bitmask of `vertices`, in its dimension."""
+    return _examine(rows, dimension, vertices, False)
+
+
+def stress_summaries(
+    rows: Ints, dimension: Ints | int, vertices: Ints | int | None = None
+) -> Ranks:
+    """`ranks`, and what a random stress shows."""
+    return _examine(rows, dimension, vertices, True)
+
+
+def _examine(rows: Ints, dimension: Ints | int, vertices: Ints | int | None, deep: bool) -> Ranks:
+    count, order = rows.shape
+    dimensions = np.full(count, dimension, np.int64)
+    subsets = np.full(count, 2**order - 1 if vertices is None else vertices, np.int64)
+    pairs, found = order * (order - 1) // 2, np.zeros((count, len(Ranks._fields)), np.int64)
+    space = stresses.workspace(pairs, min(pairs, order * int(dimensions.max(initial=0))))
+    labels, degrees, weights, owed = np.empty((4, pairs + 1), np.int64)
+    adjacency, stress = np.empty((order, order), bool), np.empty((order, order), np.int64)
+    scratch = _Scratch(labels, degrees, adjacency, weights, owed, stress)
+    random = stresses.random_points(order, order), stresses.random_weights(pairs)
+    step = _WORK_PER_CALL // order**6
+    for part in (slice(start, start + step) for start in range(0, count, step)):
+        graphs = np.ascontiguousarray(rows[part]), subsets[part], dimensions[part]
+        _examine_each(*graphs, deep, *random, space, scratch, found[part])
+    return Ranks(found[:, 0], found[:, 1] > 0, found[:, 2] > 0, found[:, 3], found[:, 4])
+
+
+@jit(allocates=False)
+def _examine_each(
+    rows: Ints,
+    subsets: Ints,
+    dimensions: Ints,
+    deep: bool,
+    points: Ints,
+    random_weights: Ints,
+    space: Workspace,
+    scratch: _Scratch,
+    found: Ints,
+) -> None:
+    labels, _, adjacency, weights, owed, stress = scratch
+    first_row = len(rows[:0])  # a plain 0 would compile `eliminate` again, for that constant
+    for graph in range(len(rows)):
+        order = _write_by_degree(rows[graph], subsets[graph], scratch)
+        inner = order - dimensions[graph]
+        if inner < 1:
+            continue
+        height, width = write_conditions(adjacency, order, inner, points, space)
+        rank = eliminate(space.matrix, width, space.pivot_rows, first_row, height)
+        found[graph, 0], found[graph, 1] = height - rank, rank == width
+        if not deep or rank == height:
+            continue
+        for edge in range(height):
+            weights[edge] = random_weights[edge]
+        cancel_rows(space.matrix, space.pivot_rows, weights[:height], owed[:width])
+        for i in range(order):
+            for j in range(order):
+                stress[i, j] = 0
+        write_stress(order, inner, points, space.edges, weights[:height], stress)
+        for i in range(order):
+            found[graph, 3] |= (stress[i, i] != 0) << labels[i]
+            for j in range(i):
+                found[graph, 4] += stress[i, j] != 0
+        if rank == width:
+            found[graph, 2] = eliminate(stress, inner, owed, first_row, inner) == inner - 1
+
+
+@jit(allocates=False, internal=True)
+def _write_by_degree(rows: Ints, vertices: int, scratch: _Scratch) -> int:
+    """Write the subgraph's labels and adjacency matrix, by rising degree, and give its order."""
+    labels, degrees, order = scratch.labels, scratch.degrees, popcount(vertices)
+    rest = vertices
+    for index in range(order):
+        degrees[index] = popcount(rows[lowest(rest)] & vertices) << 6 | lowest(rest)
+        rest &= rest - 1
+    for index in range(order):
+        place = 0
+        for other in range(order):
+            place += degrees[other] < degrees[index]
+        labels[place] = degrees[index] & 63
+    for i in range(order):
+        for j in range(i + 1, order):
+            scratch.adjacency[i, j] = rows[labels[i]] >> labels[j] & 1
+    return order
