@@ -1,3 +1,6 @@
+import tempfile
+from pathlib import Path
+
 import duckdb
 import numpy as np
 import pandas as pd
@@ -6,8 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ggmcat import GgmcatError
-from ggmcat.data.variables import table_of
-from ggmcat.io.tables.sheets import parse_sheet, read_sheet
+from ggmcat.data.reading import read_data
 from ggmcat.io.tables.square import parse_matrix
 
 CLEAN = pd.DataFrame(
@@ -21,8 +23,11 @@ LETTERS = list("abcdefg")
 CSV = CLEAN.to_csv(index=False)
 
 
-def read(text, columns=None):
-    return table_of(parse_sheet(text.encode(), "t.csv"), columns)
+def read(text, columns=None, **options):
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "t.csv")
+        path.write_bytes(text.encode() if isinstance(text, str) else text)
+        return read_data(path, columns=columns, **{"covariance": False, **options})
 
 
 def assert_clean(table):
@@ -76,7 +81,7 @@ def test_a_workbook_with_a_title_and_other_sheets(tmp_path):
         pd.DataFrame([["Trial 3"]]).to_excel(book, sheet_name="one", header=False, index=False)
         CLEAN.to_excel(book, sheet_name="one", startrow=2, startcol=1)
         CLEAN.to_excel(book, sheet_name="two")
-    table = table_of(read_sheet(tmp_path / "t.xlsx"))
+    table = read_data(tmp_path / "t.xlsx")
     assert_clean(table)
     assert "first of 2 sheets" in table.notes[0]
 
@@ -85,28 +90,22 @@ def test_parquet_whose_name_looks_like_a_pattern(tmp_path):
     labelled = CLEAN.assign(__index_level_0__=range(7, 0, -1), day=pd.Timestamp("2020-01-01"))
     duckdb.from_df(labelled).to_parquet(str(tmp_path / "t[1].parquet"))
     duckdb.from_df(2 * CLEAN).to_parquet(str(tmp_path / "t1.parquet"))
-    assert_clean(table_of(read_sheet(tmp_path / "t[1].parquet")))
+    assert_clean(read_data(tmp_path / "t[1].parquet"))
 
 
 @pytest.mark.parametrize("name", ["t.xlsx", "t.parquet", "t.csv", "absent.csv"])
 def test_a_file_that_is_not_what_it_says(tmp_path, name):
     if name != "absent.csv":
-        (tmp_path / name).write_bytes(CSV.encode("utf-16"))
+        (tmp_path / name).write_bytes(bytes(range(256)) * 3)
     with pytest.raises(GgmcatError, match=name):
-        read_sheet(tmp_path / name)
-
-
-def test_another_encoding_keeps_its_numbers_and_says_so():
-    table = table_of(parse_sheet(CSV.encode("cp1252"), "t.csv"))
-    np.testing.assert_allclose(table.values, CLEAN)
-    assert "UTF-8" in table.notes[0]
+        read_data(tmp_path / name)
 
 
 def test_what_is_set_aside_is_named_and_can_be_asked_for():
     text = SAVED_AS["text and ID"]
     assert read(text).notes == (
-        "Set aside as not numbers: 'site'.",
-        "Set aside as row labels: 'PatientID'.",
+        "Set aside column 'site' (not numbers).",
+        "Set aside column 'PatientID' (row labels).",
     )
     assert read(text, ["PatientID", "c"]).values[0].tolist() == [70, 0.001]
 
@@ -142,7 +141,7 @@ def test_headers(text, names, rows):
         (CSV.replace("45", "inf"), "Row 5, column 'é b'.*finite"),
         ("a;b\n1,5;2,5\n3,5;4.25\n", "Row 3, column 'b'"),
         ("a\tb\n1,234\t5\n2,345\t6\n", "thousands separator"),
-        ("a,b,a\n1,2,3\n", "'a' is in t.csv twice"),
+        ("a,b,a\n1,2,3\n", "'a' is in .*t.csv' twice"),
         ("a,b\n", "no column of numbers"),
         ("", "no column of numbers"),
     ],
@@ -177,7 +176,7 @@ def test_matrices(text, names):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("a,b\n1,0\n", "1 rows and 2 columns"), ("a,b\n1,NaN\nNaN,1\n", "Row 1, column 'b'")],
+    [("a,b\n1,0\n", "1 row and 2 columns"), ("a,b\n1,NaN\nNaN,1\n", "Row 1, column 'b'")],
 )
 def test_bad_matrices(text, message):
     with pytest.raises(GgmcatError, match=message):

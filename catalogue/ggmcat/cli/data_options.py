@@ -1,8 +1,8 @@
 """The options of the commands that read a table of data."""
 
 from collections.abc import Callable
-from inspect import Parameter, signature
-from typing import Annotated, Literal
+from inspect import Parameter, Signature, signature
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
@@ -22,25 +22,52 @@ Standardize = Annotated[
     Option("--standardize/--no-standardize", help="Scale each column to variance 1."),
 ]
 
+Command = Callable[..., None]
+
+
+def _flag(kind: Any, flag: str, metavar: str | None, help: str) -> Any:
+    shown = Option(flag, metavar=metavar, help=help, show_default=False, rich_help_panel="Reading")
+    return Annotated[kind | None, shown]
+
+
+_FILE_FLAGS = {
+    "exclude": _flag(str, "--exclude", "A,B", "Leave out these columns."),
+    "skip_rows": _flag(str, "--skip-rows", "4,31", "Leave out these rows of the file."),
+    "header_row": _flag(int, "--header-row", "N", "The row with the names, or 0 for none."),
+    "na": _flag(list[str], "--na", "TEXT", "Also take this for a missing cell; may be repeated."),
+    "sep": _flag(str, "--sep", "CHAR", "The character between cells, or tab or space."),
+    "decimal": _flag(str, "--decimal", "MARK", "The decimal mark: . or ,"),
+    "encoding": _flag(str, "--encoding", "NAME", "The text's encoding, such as cp1251."),
+    "sheet": _flag(str, "--sheet", "NAME", "The workbook's sheet, by name or by number from 1."),
+}
 _TABLE_FLAGS = {
-    "columns": (str, "--columns", "A,B", "Use only these columns."),
-    "covariance": (
+    "columns": _flag(str, "--columns", "A,B", "Use only these columns."),
+    **_FILE_FLAGS,
+    "as_is": _flag(bool, "--as-is", None, "Keep what looks like a total or a missing-value code."),
+    "covariance": _flag(
         bool,
         "--covariance/--no-covariance",
         None,
         "DATA is a covariance or correlation matrix (needs --samples), or is a table even though "
         "it is square and symmetric.",
     ),
-    "samples": (int, "--samples", "N", "The number of rows behind a covariance matrix."),
+    "samples": _flag(int, "--samples", "N", "The number of rows behind a covariance matrix."),
 }
 
 
-def table_flags(command: Callable[..., None]) -> Callable[..., None]:
+def table_flags(command: Command) -> Command:
     """Give a command a flag for each of the `TableOptions`, which it takes as `**reading`."""
+    return _with_flags(command, _TABLE_FLAGS)
+
+
+def file_flags(command: Command) -> Command:
+    """Give a command a flag for each of the `FileOptions`, which it takes as `**reading`."""
+    return _with_flags(command, _FILE_FLAGS)
+
+
+def _with_flags(command: Command, flags: dict[str, Any]) -> Command:
     *parameters, _ = signature(command, eval_str=True).parameters.values()
-    for name, (kind, flag, metavar, help) in _TABLE_FLAGS.items():
-        shown = Option(flag, metavar=metavar, help=help, show_default=False)
-        annotation = Annotated[kind | None, shown]  # type: ignore[valid-type]
+    for name, annotation in flags.items():
         parameters += [Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)]
-    command.__signature__ = signature(command).replace(parameters=parameters)  # type: ignore[attr-defined]
+    command.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
     return command

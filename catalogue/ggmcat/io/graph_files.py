@@ -16,7 +16,7 @@ from ggmcat.graphs.parse import (
 from ggmcat.graphs.reading import Reading
 from ggmcat.io.edge_lists import Fields, Lines, edge_header, read_edge_list
 from ggmcat.io.files import PARQUET_SUFFIXES, WORKBOOK_SUFFIXES, PathLike, read_text, source_name
-from ggmcat.io.tables.layout import find_separator
+from ggmcat.io.tables.dialect import find_separator
 from ggmcat.runtime.errors import GgmcatError
 
 _GRAPH6_SUFFIXES = (".g6", ".s6", ".graph6", ".sparse6")

@@ -14,7 +14,7 @@ from ggmcat.analyses.fit.refit import partial_correlations
 from ggmcat.analyses.fit.selection import Selector
 from ggmcat.data.recipe import Recipe
 from ggmcat.data.sample import sample_of
-from ggmcat.data.variables import default_names
+from ggmcat.io.tables.sheets import default_names
 from ggmcat.store.catalogue import open_catalogue
 
 

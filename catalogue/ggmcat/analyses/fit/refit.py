@@ -10,9 +10,9 @@ import numpy as np
 from ggmcat.analyses.fit.result import Certificate, Mle
 from ggmcat.analyses.fit.selection import ScoredPath
 from ggmcat.data.sample import Sample
-from ggmcat.data.variables import positions_of
 from ggmcat.graphs.convert import GraphLike, as_graph
 from ggmcat.graphs.graph import Graph
+from ggmcat.io.tables.sheets import positions_of
 from ggmcat.likelihood.covariance import SINGULAR, correlation, unit_products
 from ggmcat.likelihood.existence.certificates import Verdict
 from ggmcat.likelihood.existence.decision import decide, is_plainly_fittable

@@ -1,4 +1,5 @@
-"""Reading a CSV, Excel or Parquet file as a table of cells.
+"""Reading a CSV, Excel or Parquet file as a sheet of cells, or as a square matrix.
 
-Other packages may import: `dialect`, `layout`, `options`, `workbooks`, `sheets`, `square`.
+Other packages may import: `dialect`, `layout`, `numbers`, `options`, `parquet`, `sheets`,
+`sources`, `square`, `workbooks`.
 """

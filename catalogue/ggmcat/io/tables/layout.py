@@ -1,187 +1,190 @@
-"""Where the table is in a text file: its separator, its header and its first row of data."""
+"""Where a table lies among the first rows of a file: its header, and its first row of data."""
 
-import csv
-import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import islice, pairwise, zip_longest
+from itertools import pairwise, zip_longest
+from typing import Any
 
-from ggmcat.io.tables.numbers import MISSING, decimal_mark, is_number, is_word
+from ggmcat.io.tables.numbers import MISSING, is_number, is_word, to_number
 from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.wording import option, quoted
 
-_LONE_DECIMAL_COMMA = re.compile(r"(?<!\S)-?\d+,\d+(?:e[-+]\d+)?(?!\S)")
-_PLAIN_NUMBER = re.compile(r"-?\d+([.,]\d+)?")
-_FEWEST_LINES, _SAMPLED_LINES, _SAMPLED_CHARACTERS = 12, 188, 100_000
+SAMPLED_ROWS = 200
+_SAMPLED_CELLS = 30  # of each column
 
 Row = list[str]
 
 
 @dataclass(frozen=True)
 class Layout:
-    separator: str
-    padded: bool
-    """Whether cells begin with spaces. Allowing for them slows the reading by half."""
-    decimal: str
     header: Row | None
-    """One name a column, empty where a column has none."""
-    width: int
-    titles: int
-    """How many rows with text lie above the table."""
+    """One name for each column, empty where a column has none."""
+    body: list[Row]
+    """The first rows of data."""
     start: int
-    """How many rows, blank or not, lie above the data."""
+    """The number of the first row of data."""
+    titles: tuple[int, ...]
+    """The numbers of the rows with text above the table."""
+    numeric: list[int]
+    """The columns that hold numbers."""
+    numbered: bool
+    """Whether numbers were taken for the header, though they might be data."""
+
+    @property
+    def width(self) -> int:
+        return max(len(self.header or ()), *map(len, self.body))
 
 
-def find_layout(lines: Iterator[str], source: str) -> Layout:
-    """The layout that a file's first lines show."""
-    head = list(islice(lines, _FEWEST_LINES))
-    head += islice(lines, min(_SAMPLED_LINES, _SAMPLED_CHARACTERS // max([1, *map(len, head)])))
-    separator, numbered = _split(head, source)
-    rows = list(numbered.values())
-    numeric = _numeric_columns(rows)
+def find_layout(first_rows: list[Row], options: Mapping[str, Any], source: str) -> Layout:
+    """The layout that these rows show, unless the options give the header's row."""
+    skipped, na = set(options.get("skip_rows", ())), options.get("na", ())
+    stripped = ([cell.strip() for cell in row] for row in first_rows)
+    rows = {k: row for k, row in enumerate(stripped, 1) if any(row) and k not in skipped}
+    header_at = options.get("header_row")
+    if header_at and header_at not in rows:
+        raise GgmcatError(f"Row {header_at} of {source} is empty; check {option('header_row')}.")
+    below = {
+        number: ["NA" if cell in na and is_word(cell) else cell for cell in row] if na else row
+        for number, row in rows.items()
+        if number > (header_at or 0)
+    }
+    numeric = _numeric_columns(list(below.values()))
     if not numeric:
-        raise GgmcatError(
-            f"Found no column of numbers in {source}. Give a table with a column for each "
-            "variable and a row for each observation."
+        raise no_numbers([cell for row in list(below.values())[1:][-1:] for cell in row], source)
+    is_guess = header_at is None
+    header_at = _header_row(below, numeric) if is_guess else header_at
+    first = next(number for number, row in below.items() if not all(map(_is_text, row)))
+    start = first if is_guess and not header_at else min(k for k in below if k > (header_at or 0))
+    body = [row for number, row in below.items() if number >= start]
+    header = _names(rows[header_at], body) if header_at else None
+    titles = tuple(number for number in rows if number < (header_at or start))
+    numbered = is_guess and header is not None and 2 * sum(map(is_number, header)) >= len(header)
+    return Layout(header, body, start, titles, numeric, numbered)
+
+
+def no_numbers(examples: Row, source: str) -> GgmcatError:
+    """The error for a table without a column of numbers, which holds these cells instead."""
+    if words := list(filter(is_word, examples)):
+        return GgmcatError(
+            f"Found no column of numbers in {source}, only text such as {quoted(words[-1])}. If "
+            f"these are answers in words, code them as numbers; otherwise check {option('sep')}."
         )
-    header_at, first = _find_header(rows, list(numbered), numeric)
-    body = rows[first:]
-    width = Counter(map(len, body)).most_common(1)[0][0]
-    header = None if header_at is None else _names(rows[header_at], body, width)
-    return Layout(
-        separator=separator,
-        padded=any(f"{separator} " in separator + line for line in head),
-        decimal=decimal_mark((cell for row in body for cell in row), separator, source),
-        header=header,
-        width=max(len(header or ()), *map(len, body)),
-        titles=first if header_at is None else header_at,
-        start=list(numbered)[first],
+    return GgmcatError(
+        f"Found no column of numbers in {source}. Give a table with a column for each variable "
+        "and a row for each observation."
     )
 
 
-def find_separator(lines: Iterable[str], is_data: Callable[[str], object] = bool) -> str:
-    """The separator that splits the most lines into cells, of which one at least is data."""
-
-    def splits(line: str, mark: str) -> bool:
-        cells = next(csv.reader([line[:100_000]], delimiter=mark)) if mark in line else []
-        return len(cells) > 1 and any(is_data(cell.strip()) for cell in cells)
-
-    # A comma may be a decimal mark and a space may be padding, so they lose a tie.
-    uses = Counter(dict.fromkeys("\t;|, ", 0))
-    for line in lines:
-        uses.update([mark for mark in "\t;|," if splits(line, mark)] or " " * splits(line, " "))
-    return max(uses, key=uses.__getitem__) if uses.total() else ","
-
-
-def _split(lines: list[str], source: str) -> tuple[str, dict[int, Row]]:
-    """The separator, and the rows that are not empty, by their positions."""
-    if any("\0" in line for line in lines):
-        raise GgmcatError(f"{source} is not UTF-8 text. Save it as CSV UTF-8, xlsx or Parquet.")
-    spaced = 3 * sum(len(_LONE_DECIMAL_COMMA.findall(line)) > 1 for line in lines) > len(lines)
-    filled = [line.strip("\r\n ") for line in lines if line.strip("\t;|, \r\n")]
-    later = filled[len(filled) // 2 :]  # below any title
-    pointed = (line.replace(",", ".") if spaced else line for line in later)
-    separator = find_separator(pointed, is_number)
-    return separator, _rows(lines, separator)
-
-
-def _rows(lines: list[str], separator: str) -> dict[int, Row]:
-    if separator == " ":
-        lines = [line.strip() + "\n" for line in lines]
-    try:
-        records = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
-    except csv.Error:
-        return {}
-    rows = ([cell.strip() for cell in record] for record in records)
-    return {position: row for position, row in enumerate(rows) if any(row)}
+def _is_text(cell: str) -> bool:
+    return cell in MISSING or is_word(cell)
 
 
 def _numeric_columns(rows: list[Row]) -> list[int]:
-    """The columns with more numbers than words, from the first row that holds a number on."""
-    first = next((i for i, row in enumerate(rows) if any(map(is_number, row))), len(rows))
-    columns = zip_longest(*rows[first:], fillvalue="")
+    """The columns with no fewer numbers than words, from the first row with a number on."""
+    first = next((k for k, row in enumerate(rows) if not all(map(_is_text, row))), len(rows))
+    sample = rows[first :: 1 + len(rows) // _SAMPLED_CELLS]
+    columns = (list(filter(None, cells)) for cells in zip_longest(*sample))
     return [
         position
         for position, cells in enumerate(columns)
-        if sum(map(is_number, cells)) >= max(1, sum(map(is_word, cells)))
+        if (numbers := len(cells) - sum(map(_is_text, cells)))
+        and (2 * numbers >= len(cells) or numbers >= sum(map(is_word, cells)))
     ]
 
 
-def _find_header(rows: list[Row], lines: list[int], numeric: list[int]) -> tuple[int | None, int]:
-    """The header's position, if there is one, and that of the first row of data."""
+def _header_row(rows: dict[int, Row], numeric: list[int]) -> int:
+    """The number of the row that names the columns, or 0 if none does."""
 
-    def cells(position: int) -> Row:
-        return [rows[position][column] for column in numeric if column < len(rows[position])]
+    def cells(number: int) -> Row:
+        return [rows[number][column] for column in numeric if column < len(rows[number])]
 
-    def numbers(position: int) -> int:
-        return sum(map(is_number, cells(position)))
+    def numbers(number: int) -> int:
+        return sum(not _is_text(cell) for cell in cells(number))
 
-    positions = range(len(rows))
-    first = next(i for i in positions if numbers(i))
-    full = next((i for i in positions if 2 * numbers(i) > len(numeric)), first)
-    width = max(map(len, rows[full:]))
-    filled = {
-        i: sum(map(bool, rows[i]))
-        for i in range(full)
-        if sum(map(is_word, rows[i])) > numbers(i)
-        and (len(rows[i]) <= width + 1 or i == full - 1)
-        and not (numbers(i) and not any(map(is_word, cells(i))))
+    first = next(filter(numbers, rows))
+    full = next((number for number in rows if 2 * numbers(number) > len(numeric)), first)
+    body = [row for number, row in rows.items() if number >= full]
+    width = Counter(map(len, body)).most_common(1)[0][0]
+    above = [number for number in rows if number < full]
+    names = {
+        number: len(set(rows[number]) - {""})
+        for number in above
+        if sum(map(is_word, rows[number])) > numbers(number)
+        and any(map(is_word, cells(number) if numbers(number) else rows[number]))
+        and (len(rows[number]) <= max(map(len, body)) + 1 or number == above[-1])
     }
-    # The header is the fullest row of words. Of two as full it is the upper one, as names stand
-    # above units, unless an empty row parts them, as it parts a title from its table.
-    fullest = max(filled, key=lambda i: (filled[i], lines[i] - i), default=None)
-    if fullest is not None and (2 * filled[fullest] >= len(numeric) and filled[fullest] > 1):
-        return fullest, fullest + 1
-    if first + 1 < len(rows) and _are_numbered_names(rows[first], rows[first + 1 :], numeric):
-        return first, first + 1
-    return (0, 1) if width == 1 and first else (None, first)
+    # The header is the row with the most names. Of two with as many it is the upper one, as names
+    # stand above units, unless an empty row parts them, as it parts a title from its table.
+    best = max(names, key=lambda number: (names[number], number - above.index(number)), default=0)
+    if best and names[best] >= min(width, max(2, len(numeric) / 2)):
+        return best
+    after = [row for number, row in rows.items() if number > first]
+    if after and _are_names(rows[first], after, numeric):
+        return first
+    # R's write.table puts one name above the row names and a single column.
+    return best if best and width == 2 and best == above[-1] == 1 and len(rows[best]) == 1 else 0
 
 
-def _are_numbered_names(top: Row, body: list[Row], numeric: list[int]) -> bool:
-    """Whether a first row of numbers is a header, such as years or pandas' 0, 1, 2."""
-    cells = [top[column] for column in numeric if column < len(top)]
-    if len(set(cells)) < len(cells):
-        return False
-    if any(map(is_word, cells)):
-        return True
-    if _has_corner(top, body):
-        return True
-    names = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 10]
-    if len(names) < sum(cell not in MISSING for cell in cells):
-        return _evenly_spaced(cells) and not any(map(_evenly_spaced, body))
-    rising = len(names) > 1 and all(a < b for a, b in pairwise(names))
-    counting = rising and names[-1] - names[0] == len(names) - 1
-    values = {cell for row in body for cell in row if is_number(cell)}
-    whole = all(cell.lstrip("-").isdecimal() for cell in values)
-    has_corner = not top[0] and all(row[0] for row in body)
-    if rising and (has_corner or not whole):
-        return True
-    # Answers on a scale may well run 1, 2, 3, 4.
-    return counting and len(names) > 3 and (names[0] == 0 or not values.issuperset(cells))
-
-
-def _has_corner(top: Row, body: list[Row]) -> bool:
-    """Whether an empty cell heads a column that is plainly of row names."""
+def _are_names(top: Row, body: list[Row], numeric: list[int]) -> bool:
+    """Whether a first row of numbers, such as years or genes' numbers, is a header."""
     labels = [row[0] for row in body]
-    counts = [str(number) for number in range(len(labels) + 1)]
-    return not top[0] and (
-        all(map(is_word, labels)) or labels in (counts[1:], counts[:-1], top[1:])
-    )
+    is_short = all(len(row) == len(top) + 1 and row[-1] for row in body)  # as R's write.table's
+    if (not top[0] or is_short) and _are_labels(labels, top[1:]):
+        return len(set(top)) == len(top)
+    columns = [column for column in numeric if column < len(top) and top[column]]
+    cells = [top[column] for column in columns]
+    if len(set(cells)) < len(cells) or len(cells) < 2:
+        return False
+    names = _values([cell for cell in cells if not is_word(cell)])
+    if len(names) > 5 and _is_grid(names):
+        return not any(_is_grid(_values(row)) for row in body[:10])
+    if not all(cell.isdecimal() or (k == 0 and cell.isalpha()) for k, cell in enumerate(cells)):
+        return False
+    below = [[row[column] for row in body if column < len(row)] for column in columns]
+    strange = sum(map(_is_unlike, cells, below))
+    if len(names) > 1 and all(b == a + 1 for a, b in pairwise(names)):
+        # Answers on a scale may well run 1, 2, 3, 4, but then they recur below.
+        is_new = not set(cells) <= {cell for column in below for cell in column}
+        return strange > 0 or (len(names) > 2 and is_new) or (len(names) > 3 and names[0] == 0)
+    return strange == len(cells) or is_word(cells[0])
 
 
-def _evenly_spaced(cells: Row) -> bool:
-    """Whether these are six or more numbers on a grid, such as wavelengths."""
-    numbers = [float(cell.replace(",", ".")) for cell in cells if _PLAIN_NUMBER.fullmatch(cell)]
-    steps = [b - a for a, b in pairwise(numbers)]
-    return len(numbers) > 5 and max(steps) - min(steps) < 1e-6 * abs(steps[0])
+def _are_labels(cells: Row, header: Row) -> bool:
+    """Whether a column plainly names the rows: each has its own word or whole number."""
+    is_plain = all(cell.isdecimal() or is_word(cell) for cell in cells)
+    is_sure = len(cells) > 5 or cells == header or cells[0] in "01" or is_word(cells[0])
+    return is_plain and is_sure and (len(set(cells)) == len(cells) or all(map(is_word, cells)))
 
 
-def _names(header: Row, body: list[Row], width: int) -> Row:
+def _is_unlike(name: str, column: Row) -> bool:
+    """Whether a whole number stands above fractions, or lies far outside the column's range."""
+    values = _values(column)
+    if len(values) < 2 or not name.isdecimal():
+        return False
+    low, high = min(values), max(values)
+    is_far = len(values) > 4 and not 3 * low - 2 * high <= float(name) <= 3 * high - 2 * low
+    return is_far or 2 * sum(cell.lstrip("-").isdecimal() for cell in column) <= len(values)
+
+
+def _is_grid(values: list[float]) -> bool:
+    """Whether these are evenly spaced, as wavelengths are."""
+    steps = [b - a for a, b in pairwise(values)]
+    return len(steps) > 1 and max(steps) - min(steps) < 1e-6 * abs(steps[0])
+
+
+def _values(cells: Row) -> list[float]:
+    values = (to_number(cell, "," if "," in cell else ".") for cell in cells)
+    return [value for value in values if value is not None]
+
+
+def _names(header: Row, body: list[Row]) -> Row:
+    width = Counter(map(len, body)).most_common(1)[0][0]
     if header[0].startswith("# "):  # as numpy.savetxt writes it
         header = [header[0][2:], *header[1:]]
     elif header[0] == "#" and len(header) > width:
         header = header[1:]
     # R's write.table gives the row names no heading.
     if len(header) == width - 1 and any(row[-1] for row in body if len(row) == width):
-        return ["", *header]
-    return header
+        header = ["", *header]
+    return header + [""] * (max(map(len, body)) - len(header))

@@ -1,113 +1,164 @@
-"""A CSV, TSV, Excel or Parquet file as a sheet of cells, before any is taken for a variable."""
+"""A table's cells, before any column is taken for a variable or any row for an observation."""
 
-import glob
-import io
+import math
 import re
-import sys
-import warnings
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
-from os import PathLike
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from difflib import get_close_matches
+from numbers import Real
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from ggmcat.io.files import PARQUET_SUFFIXES, WORKBOOK_SUFFIXES
-from ggmcat.io.tables.layout import Layout, find_layout
-from ggmcat.io.tables.numbers import MISSING, is_number, to_number
+from ggmcat.io.tables.layout import SAMPLED_ROWS, Layout
+from ggmcat.io.tables.numbers import MISSING, decimal_mark, is_number, is_word, to_number
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.errors import GgmcatError
-from ggmcat.runtime.wording import named, quoted
+from ggmcat.runtime.wording import named, option, quoted
+
+Texts = NDArray[np.object_]
 
 INDEX_NAME = re.compile(r"|Unnamed: \d+(\.\d+)?|__index_level_\d+__|row\.?names|\.\.\.1")
-ID_NAME = re.compile(r"(?i:(.*[ _.-])?id|index|row|obs|case|subject|patient|no\.?|#)|.*[a-z]I[Dd]")
+"""What pandas and R call a column of row names."""
 
 
 @dataclass(frozen=True)
 class Sheet:
-    cells: pd.DataFrame
-    """Its columns are numbered from 0, and its index holds the row numbers that the user sees."""
-    header: list[str] | None
+    values: Floats
+    """The numbers, with NaN for a cell that is missing or is a word."""
+    texts: dict[int, Texts]
+    """For each column that was not plain numbers, the text of its cells, or "" for none."""
+    row_numbers: Ints
+    """As the user's editor or spreadsheet shows them."""
     source: str
-    decimal: str = "."
-    notes: tuple[str, ...] = ()
+    header: list[str] | None = None
     numbered: bool = False
-    """Whether the header is mostly numbers, and so might have been data."""
+    """Whether numbers were taken for the header, though they might be data."""
+    titles: tuple[int, ...] = ()
+    """The rows with text above the table."""
+    notes: tuple[str, ...] = ()
+    index: Texts | None = None
+    """A data frame's own names for its rows."""
+
+    @property
+    def names(self) -> list[str]:
+        return self.header or default_names(self.values.shape[1])
+
+    def words(self, column: int) -> Bools:
+        """Which cells of a column hold text that is no number."""
+        if column not in self.texts:
+            return np.zeros(len(self.values), bool)
+        return np.isnan(self.values[:, column]) & (self.texts[column] != "")
+
+    def bare_rows(self) -> list[int]:
+        """The positions of the rows that hold no number."""
+        rows = np.flatnonzero(np.isnan(self.values[:, -1:]))
+        return rows[np.isnan(self.values[rows]).all(axis=1)].tolist()
+
+    def remark(self, row: int) -> str:
+        """The first text in a row, or "" if it has none."""
+        return next((cells[row] for cells in self.texts.values() if cells[row]), "")
+
+    def without(self, rows: Ints | Sequence[int]) -> Self:
+        """The sheet less the rows at these positions."""
+        if not len(rows):
+            return self
+        kept = np.ones(len(self.values), bool)
+        kept[rows] = False
+        return replace(
+            self,
+            values=self.values.T.compress(kept, axis=1).T,
+            texts={column: cells[kept] for column, cells in self.texts.items()},
+            row_numbers=self.row_numbers[kept],
+            index=None if self.index is None else self.index[kept],
+        )
+
+    def require_numbers(self, columns: Sequence[int]) -> None:
+        """Refuse the first word in these columns, with the remedy that suits it."""
+        for column in filter(self.texts.__contains__, columns):
+            for row in np.flatnonzero(self.words(column))[:1]:
+                name, word = self.names[column], self.texts[column][row]
+                raise GgmcatError(
+                    f"Row {self.row_numbers[row]}, column {quoted(name) if name else column + 1} "
+                    f"of {self.source} holds {quoted(word)}, {self._fault(row, column, columns)}."
+                )
+
+    def _fault(self, row: int, column: int, columns: Sequence[int]) -> str:
+        word, skip = self.texts[column][row], option("skip_rows", int(self.row_numbers[row]))
+        missing = option("na", word if len(word) < 20 else None)
+        if re.fullmatch(r"#[A-Z/0]+[!?]", word):
+            return f"a formula's error. Mend the formula, or add {missing} to take it as missing"
+        if is_number(word):
+            return f"whose decimal mark is not the table's. Correct it, or give {option('decimal')}"
+        if np.isnan(self.values[:, column]).all():
+            return "which is not a number, nor is any in the column. Code its answers as numbers"
+        if len(columns) > 1 and np.isnan(self.values[row, columns]).all():
+            return f"and the row has no number. If it is no observation, add {skip}"
+        return (
+            f"which is not a number. Correct it, or add {missing} if it stands for a missing cell, "
+            f"or leave out the column with {option('exclude')}"
+        )
 
 
-def read_sheet(path: str | PathLike[str]) -> Sheet:
-    """The table in a file, by its extension; `-` is text on standard input."""
-    if str(path) == "-":
-        return parse_sheet(sys.stdin.buffer.read(), "standard input")
-    file, source = Path(path), quoted(str(path), 200)
-    try:
-        with file.open("rb") as stream:
-            if file.suffix.lower() in WORKBOOK_SUFFIXES:
-                return _workbook(stream, source)
-            if file.suffix.lower() in PARQUET_SUFFIXES:
-                return _parquet(file, source)
-            # pandas reads a path on several cores; a pipe can be read only once.
-            return parse_sheet(file.absolute() if file.is_file() else stream.read(), source)
-    except OSError as error:
-        raise GgmcatError(f"Cannot read {source}: {error.strerror}. Check the path.") from None
+def sheet_of(
+    cells: pd.DataFrame | NDArray[Any],
+    row_numbers: Ints,
+    header: list[str] | None,
+    source: str,
+    options: Mapping[str, Any],
+) -> Sheet:
+    """Cells as a sheet. Numbers keep their values, and text is read as the options say."""
+    kinds = {cells.dtype.kind} if isinstance(cells, np.ndarray) else {t.kind for t in cells.dtypes}
+    texts, na = {}, options.get("na", ())
+    if kinds <= set("iuf") and type(cells) is np.ndarray:
+        values = np.array(cells, dtype=float, order="F")
+    elif kinds <= set("iuf"):
+        values = np.asfortranarray(pd.DataFrame(cells).to_numpy(float, copy=True))
+    else:
+        columns = [column for _, column in pd.DataFrame(cells).items()]
+        decimal = options.get("decimal") or _mark_of_text(columns, header, source, options)
+        values = np.empty(cells.shape, order="F")
+        for k, column in enumerate(columns):
+            if column.dtype.kind in "iuf":
+                values[:, k] = column.to_numpy(float, na_value=np.nan)
+            else:
+                values[:, k], texts[k] = _read_column(column, decimal, MISSING.union(na))
+    for text in filter(is_number, na):
+        coded = values == to_number(text, "," if "," in text else ".")
+        values[coded] = np.nan
+        for k, column in texts.items():
+            column[coded[:, k]] = ""
+    return Sheet(values, texts, row_numbers, source, header)
 
 
-def frame_sheet(frame: pd.DataFrame, source: str) -> Sheet:
-    """A data frame as a sheet, with its rows counted from 1."""
-    cells = frame.set_axis(range(frame.shape[1]), axis=1).set_axis(range(1, len(frame) + 1))
-    return Sheet(cells, [str(name) for name in frame.columns], source)
+def laid_out(sheet: Sheet, layout: Layout, notes: tuple[str, ...]) -> Sheet:
+    """The sheet, with what was found above its rows."""
+    return replace(sheet, numbered=layout.numbered, titles=layout.titles, notes=notes)
 
 
-def parse_sheet(content: bytes | Path, source: str, notes: tuple[str, ...] = ()) -> Sheet:
-    """The table in delimited UTF-8 text."""
-    stream = io.BytesIO(content) if isinstance(content, bytes) else content.open("rb")
-    with io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace") as lines:
-        layout = find_layout(lines, source)
-    cells = _cells(content, layout, source)
-    if layout.titles:
-        notes += (f"Skipped {layout.titles} line(s) of text above the table.",)
-    header = layout.header
-    if header is not None:
-        if "\ufffd" in "".join(header):
-            notes += ("Some letters of the names are not UTF-8; save as CSV UTF-8 to keep them.",)
-        header = header + [""] * (layout.width - len(header))
-    numbered = header is not None and 2 * sum(map(is_number, header)) >= len(header)
-    return Sheet(cells, header, source, layout.decimal, notes, numbered)
+def in_use(names: Sequence[str], options: Mapping[str, Any]) -> list[int]:
+    """The columns that the options `columns` and `exclude` leave, in the order asked for."""
+    wanted, excluded = options.get("columns"), options.get("exclude", ())
+    _require_present(excluded, names)
+    chosen = range(len(names)) if wanted is None else positions_of(wanted, names)
+    return [position for position in chosen if names[position] not in excluded]
 
 
-def numbers_in(sheet: Sheet, position: int, name: str, *, strict: bool) -> Floats | None:
-    """A column's values, or None if it is text. A word among numbers is an error."""
-    cells = sheet.cells[position]
-    if cells.dtype.kind in ("iufb" if strict else "iuf"):
-        return cells.to_numpy(dtype=float, na_value=np.nan)
-    spread = cells.iloc[:: 1 + len(cells) // 1000].dropna()
-    if not strict and {cell_value(cell, sheet.decimal) for cell in spread} == {None}:
-        return None
-    codes, distinct = pd.factorize(cells)
-    parsed = [cell_value(cell, sheet.decimal) for cell in distinct] + [np.nan]  # code −1 is missing
-    values = np.array(parsed, dtype=float)[codes]
-    words = np.array([value is None for value in parsed])[codes]
-    if not words.any():
-        return values
-    is_label = ID_NAME.fullmatch(name) or (position == 0 and INDEX_NAME.fullmatch(name))
-    if not strict and (is_label or words.sum() > np.isfinite(values).sum()):
-        return None
-    row = cells.index[words.argmax()]
-    raise GgmcatError(
-        f"Row {row}, column {quoted(name) if name else position + 1} of {sheet.source} holds "
-        f"{quoted(str(cells[row]))}, which is not a number. Correct it, or write NA if missing."
-    )
+def default_names(count: int) -> list[str]:
+    """The names of columns that have none."""
+    return [f"V{number}" for number in range(1, count + 1)]
 
 
-def cell_value(cell: object, decimal: str) -> float | None:
-    return to_number(cell, decimal) if isinstance(cell, str) else to_number(str(cell), ".")
-
-
-def counts_rows(numbers: Floats) -> bool:
-    """Whether these are 0, 1, 2, … or 1, 2, 3, …"""
-    return len(numbers) > 0 and numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
+def positions_of(wanted: Sequence[str], names: Sequence[str]) -> list[int]:
+    """Where each wanted column is."""
+    require_distinct(wanted, "the list of columns")
+    require_distinct(list(filter(set(wanted).__contains__, names)), "the table")
+    _require_present(wanted, names)
+    return list(map({name: k for k, name in enumerate(names)}.__getitem__, wanted))
 
 
 def require_distinct(names: Sequence[str], source: str) -> None:
@@ -115,74 +166,42 @@ def require_distinct(names: Sequence[str], source: str) -> None:
         raise GgmcatError(f"The name {named(repeated)} is in {source} twice; names must differ.")
 
 
-def require_finite(
-    bad: Bools, values: Floats, names: Sequence[str], row_numbers: Ints | range, source: str
-) -> None:
-    if bad.any():
-        i, j = np.argwhere(bad)[0]
-        found = "is empty or NaN" if np.isnan(values[i, j]) else f"holds {values[i, j]}"
-        raise GgmcatError(
-            f"Row {row_numbers[i]}, column {quoted(names[j])} of {source} {found}; "
-            "it must be a finite number."
-        )
+def _require_present(wanted: Sequence[str], names: Sequence[str]) -> None:
+    for name in sorted(set(wanted) - set(names), key=wanted.index)[:1]:
+        spellings = {known.casefold(): known for known in names if known}
+        near = [spellings[match] for match in get_close_matches(name.casefold(), spellings, 1)]
+        hint = f"Did you mean {named(near)}?" if near else f"There are {named(names)}."
+        raise GgmcatError(f"There is no column {quoted(name)}. {hint}")
 
 
-def _cells(content: bytes | Path, layout: Layout, source: str) -> pd.DataFrame:
-    def read(**options: object) -> pd.DataFrame:
-        return pd.read_csv(
-            io.BytesIO(content) if isinstance(content, bytes) else content,
-            compression=None,
-            encoding="utf-8-sig",
-            encoding_errors="replace",
-            sep=r"\s+" if layout.separator == " " else layout.separator,
-            skipinitialspace=layout.padded,
-            skiprows=layout.start,
-            skip_blank_lines=False,
-            header=None,
-            index_col=False,
-            names=range(layout.width),
-            keep_default_na=False,
-            **options,
-        )
-
-    try:
-        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-            warnings.simplefilter("error", pd.errors.ParserWarning)  # it would drop cells
-            cells = read(decimal=layout.decimal, na_values=[*MISSING, " "])
-            if cells[0].hasnans and (empty := cells.isna().all(axis=1)).any():
-                # A row of NA is missing data, but a row of nothing is only spacing.
-                empty &= read(usecols=[0], dtype=str)[0].fillna("").str.strip() == ""
-                cells = cells[~empty]
-    except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
-        cause = str(error).rpartition("error: ")[2].strip().partition(". ")[0]
-        raise GgmcatError(
-            f"Cannot read {source}: {cause}. Check its separators and quotes."
-        ) from None
-    return cells.set_axis(cells.index + layout.start + 1)
+def _mark_of_text(
+    columns: list[pd.Series], header: list[str] | None, source: str, options: Mapping[str, Any]
+) -> str:
+    """The decimal mark of numbers that are stored as text, beside typed cells."""
+    used = [columns[k] for k in in_use(header or default_names(len(columns)), options)]
+    cells = [cell for column in used for cell in column.to_numpy()[:SAMPLED_ROWS].tolist()]
+    mark = decimal_mark((cell.strip() for cell in cells if isinstance(cell, str)), ".", source)
+    # Where fractions are typed, a text such as 1,2 is more likely a list of answers.
+    return "." if any(isinstance(cell, float) and cell % 1 > 0 for cell in cells) else mark
 
 
-def _workbook(stream: io.BufferedReader, source: str) -> Sheet:
-    from python_calamine import CalamineError
-
-    try:
-        book = pd.read_excel(
-            stream, sheet_name=None, engine="calamine", header=None, dtype=object, na_filter=False
-        )
-    except CalamineError as error:
-        raise GgmcatError(f"Cannot read {source} as a workbook: {error}.") from None
-    filled = [
-        name for name, sheet in book.items() if any(map(is_number, map(str, sheet.values.flat)))
+def _read_column(column: pd.Series, decimal: str, missing: frozenset[str]) -> tuple[Floats, Texts]:
+    codes, distinct = pd.factorize(column.to_numpy())
+    cells = [*distinct, ""]  # a missing cell has the code -1
+    texts = ["" if _is_typed(cell) else str(cell).strip() for cell in cells]
+    texts = ["" if text in missing else text for text in texts]
+    if len(cells) > 10_000 and all(map(is_word, texts[:-1:100])):  # too many names to read each
+        return np.full(len(codes), np.nan), np.array(texts, dtype=object)[codes]
+    values = [
+        to_number(text, decimal) if text else float(cell) if _is_typed(cell) else math.nan
+        for cell, text in zip(cells, texts, strict=True)
     ]
-    if not filled:
-        raise GgmcatError(f"{source} has no numbers. Give a workbook that holds a table.")
-    notes = (f"Read the first of {len(filled)} sheets with numbers, {quoted(filled[0])}.",)
-    text = book[filled[0]].to_csv(sep="\t", header=False, index=False)
-    return parse_sheet(text.encode(), source, notes if len(filled) > 1 else ())
+    return np.array(values, dtype=float)[codes], np.array(texts, dtype=object)[codes]
 
 
-def _parquet(file: Path, source: str) -> Sheet:
-    from ggmcat.io.duck import connect, plain_errors
-
-    with plain_errors(), connect() as connection:
-        table = connection.read_parquet(glob.escape(str(file.resolve())), hive_partitioning=False)
-        return frame_sheet(table.df(), source)
+def _is_typed(cell: object) -> bool:
+    """Whether a cell is a number and not text. A truth value or a duration counts as text."""
+    kind = type(cell)
+    if kind in (float, str):
+        return kind is float
+    return kind not in (bool, np.timedelta64) and isinstance(cell, Real | Decimal)

@@ -1,0 +1,213 @@
+"""Rows that summarise other rows: totals, subtotals, means and the statistics beside them.
+
+A label such as "Total" is believed at either end of the table, and elsewhere if the numbers bear
+it out. Without a label, a row must agree with a sum or a mean more closely than chance allows.
+"""
+
+import math
+import re
+from collections.abc import Iterator
+from itertools import pairwise, takewhile
+from typing import NamedTuple
+
+import numpy as np
+
+from ggmcat.data.checks.profile import Profile, resolution, spaced_rows
+from ggmcat.io.tables.sheets import Texts
+from ggmcat.runtime.arrays import Bools, Floats, Ints
+
+_TOTAL_WORDS = (
+    *("total", "sum", "mean", "average", "avg", "overall", "gesamt", "mittelwert", "moyenne"),
+    *("totaal", "promedio", "итого", "всего", "среднее", "合计", "总计", "合計", "小计", "平均"),
+)
+_TOTAL = rf"(?:grand |sub[- ]?|ins|zwischen)?(?:{'|'.join(_TOTAL_WORDS)})(?:s|e|a|me)?"
+_MENTIONS_TOTAL = re.compile(rf"\b{_TOTAL}\b")
+_NAMES_TOTAL = re.compile(rf"{_TOTAL}\W*(\(.*\))?", re.IGNORECASE)
+_NAMES_STATISTIC = re.compile(
+    r"(n|count|median|min(imum)?|max(imum)?|range|\d\d%|var(iance)?|s\.?[de]\.?|sem"
+    r"|(std?\.?|standard) ?(dev(iation)?|err(or)?)?)\W*",
+    re.IGNORECASE,
+)
+
+_NO_CHANCE = 1e-5
+_NO_CHANCE_WITH_A_LABEL = 0.02
+_FEWEST_ROWS = 5
+"""A lone row without a label may be the sum of fewer by design, as in a test of rank."""
+_EDGE_ROWS = 4
+_LONGEST_RUN = 2000
+_COMPARED_COLUMNS = 24
+
+
+class Summary(NamedTuple):
+    rows: list[int]
+    """Positions in the table."""
+    kind: str
+    """Either "total" or "mean"."""
+    is_certain: bool
+
+
+class _Match(NamedTuple):
+    chance: float
+    """About how often an ordinary row would agree as well."""
+    is_exact: bool
+
+
+def labelled_summaries(labels: Texts, values: Floats) -> list[int]:
+    """The positions of the rows that this column of labels shows to be summaries."""
+    whole_text = "\n".join(labels.tolist()).lower()
+    if len(labels) < 3 or not any(word in whole_text for word in _TOTAL_WORDS):
+        return []
+    mentions = {label for label in set(labels) if _MENTIONS_TOTAL.search(label.lower())}
+    rows = np.flatnonzero([label in mentions for label in labels])
+    positions = range(len(labels))
+    found = {*_end_block(labels, positions[:-2]), *_end_block(labels, positions[:1:-1])}
+    inner = np.setdiff1d(rows, list(found)).astype(int)
+    is_subtotal = all(re.match("sub|zwischen", label, re.IGNORECASE) for label in labels[inner])
+    if is_subtotal or _are_borne_out(values[:, :_COMPARED_COLUMNS], inner, rows):
+        found.update(inner.tolist())
+    return sorted(found)
+
+
+def unlabelled_summary(values: Floats, columns: list[int], profile: Profile) -> Summary | None:
+    """Subtotals, or else a total or a mean of all the other rows, if these columns show one."""
+    columns = [k for k in columns if profile.low[k] < profile.high[k]][:_COMPARED_COLUMNS]
+    if len(values) <= _FEWEST_ROWS or len(columns) < 2:
+        return None
+    last = len(values) - 1
+    for is_upward in (False, True):
+        if found := _subtotals(values[::-1] if is_upward else values, columns):
+            return found._replace(rows=sorted(last - k if is_upward else k for k in found.rows))
+    for rows, kind, target in _candidates(values, columns, profile.part(columns)):
+        others = np.setdiff1d(spaced_rows(np.arange(len(values)), 1000), rows)
+        terms = len(values) if kind == "total" else 0
+        match = _match(values[rows[0], columns], target, values[others][:, columns], terms)
+        if match.chance < _NO_CHANCE:
+            return Summary(sorted(rows), kind, match.is_exact and kind == "total" and not rows[1:])
+    return None
+
+
+def _end_block(labels: Texts, inward: range) -> list[int]:
+    """The rows at one end that are named as statistics, if a total or a mean is among them."""
+
+    def is_statistic(row: int) -> bool:
+        return bool(_NAMES_TOTAL.fullmatch(labels[row]) or _NAMES_STATISTIC.fullmatch(labels[row]))
+
+    block = list(takewhile(is_statistic, inward))
+    # A label that recurs is a category, like "average" among ratings.
+    totals = [label for label in labels[block] if _NAMES_TOTAL.fullmatch(label)]
+    return block if any((labels == label).sum() == 1 for label in totals) else []
+
+
+def _are_borne_out(values: Floats, rows: Ints, labelled: Ints) -> bool:
+    """Whether these rows add up to all the others, or most summarise the rows next to them."""
+    others = np.delete(values, labelled, axis=0)
+    if len(others) < 2:
+        return False
+
+    def summarises(row: Floats, group: Floats) -> bool:
+        sums, counts = np.nansum(group, axis=0), np.isfinite(group).sum(axis=0)
+        targets = (sums, len(group)), (sums / counts, 0)
+        chances = (_match(row, target, others, terms).chance for target, terms in targets)
+        return len(group) > 1 and min(chances) < _NO_CHANCE_WITH_A_LABEL
+
+    groups = [values[a + 1 : b] for a, b in pairwise([-1, *labelled, len(values)])]
+    places = np.searchsorted(labelled, rows[:20])
+    agree = [any(summarises(values[labelled[k]], g) for g in groups[k : k + 2]) for k in places]
+    return 2 * sum(agree) > len(agree) or summarises(np.nansum(values[rows], axis=0), others)
+
+
+def _subtotals(values: Floats, columns: list[int]) -> Summary | None:
+    """The rows that each add up those above them, back to the top or to the last such row."""
+    rows: list[int] = []
+    start, chance, is_exact, longest = 0, 1.0, True, _LONGEST_RUN
+    while start < len(values) - 1:
+        run = values[start : start + longest, columns]
+        sums = np.where(np.isnan(run), 0, run).cumsum(axis=0)[:-1]
+        is_near = _enough(np.abs(run[1:] - sums) < 0.02 * np.abs(sums), run[1:], 3)
+        lengths = (np.flatnonzero(is_near) + 1).tolist()
+        for length in [length for length in lengths if rows or length > 1][:5]:
+            others = np.delete(
+                values[max(start - 100, 0) : start + length + 100, columns],
+                min(start, 100) + length,
+                axis=0,
+            )
+            match = _match(run[length], sums[length - 1], others, length)
+            # Once there are subtotals, the next is expected. Alone, one needs better evidence.
+            if match.chance < (0.1 if rows else 0.01):
+                break
+        else:
+            break
+        rows.append(start + length)
+        start, chance = start + length + 1, chance * match.chance
+        is_exact = is_exact and match.is_exact
+        longest = min(_LONGEST_RUN, 50 * length + 50)
+    is_enough = chance < _NO_CHANCE ** min(len(rows), 1.5) and start > _FEWEST_ROWS
+    return Summary(rows, "total", is_exact) if is_enough else None
+
+
+def _candidates(
+    values: Floats, columns: list[int], profile: Profile
+) -> Iterator[tuple[list[int], str, Floats]]:
+    """Rows that come near the total or the mean of the rest, with any rows beyond them."""
+    spread = profile.high - profile.low
+    blocks = [list(range(count - 1, -1, -1)) for count in range(1, _EDGE_ROWS + 1)]
+    blocks = [block for block in blocks if len(values) - len(block) >= _FEWEST_ROWS]
+    blocks += [[len(values) - 1 - row for row in block] for block in blocks]
+    edges = len(blocks)
+    halves = np.flatnonzero(np.abs(2 * profile.high - profile.sums) < 0.02 * profile.sums)
+    blocks += [[int(np.nanargmax(values[:, columns[k]]))] for k in halves[:3]]
+
+    cells = values[[block[0] for block in blocks]][:, columns]
+    filled, seen = np.where(np.isnan(cells), 0, cells), 1.0 * ~np.isnan(cells)
+    for part in (filled, seen):  # a block at an end holds the blocks before it
+        part[:edges] = part[:edges].reshape(2, edges // 2, -1).cumsum(axis=1).reshape(edges, -1)
+    sums = profile.sums - filled
+    means = sums / (profile.counts - seen)
+    for k in np.flatnonzero(_enough(np.abs(cells - sums) < 0.02 * np.abs(sums), cells, 3)):
+        yield blocks[k], "total", sums[k]
+    for k in np.flatnonzero(_enough(np.abs(cells - means) < 0.05 * spread, cells)[:edges]):
+        yield blocks[k], "mean", means[k]
+
+
+def _enough(agree: Bools, cells: Floats, suffice: float = math.inf) -> Bools:
+    """Whether half of each row's cells agree, or as many as suffice, and two at least."""
+    half = (~np.isnan(cells)).sum(axis=-1) / 2
+    return agree.sum(axis=-1) >= np.maximum(2, np.minimum(half, suffice))
+
+
+def _match(row: Floats, target: Floats, others: Floats, terms: int) -> _Match:
+    """How well a row agrees with a target, which is a sum of so many terms, or a mean if of 0."""
+    miss, unit = np.abs(row - target), resolution(row[None])
+    # A total may have been taken before its terms were rounded.
+    leeway = 0.501 * unit + resolution(others) * (math.sqrt(terms) if terms else 0.1)
+    agree = miss <= leeway + 1e-6 * np.abs(target)
+    if agree.sum() < 2:
+        return _Match(1.0, False)
+    others = spaced_rows(others, 1000)[:, agree]
+    freedom = 1.0 if terms else _freedom(others)
+    others = np.sort(others, axis=0)
+    counts = (~np.isnan(others)).sum(axis=0)
+    places = (np.outer([0.25, 0.5, 0.75], counts - 1)).round().astype(int)
+    lower, median, upper = np.take_along_axis(others, places, axis=0)
+    # An ordinary cell falls in this window about as often as the window is narrow beside the
+    # column's spread, or beside the target's distance from it; or as often as the others do.
+    window, target = np.maximum(2 * miss, unit)[agree] + 1e-9 * (upper - lower), target[agree]
+    narrowness = window / freedom / np.maximum(2 * (upper - lower), np.abs(target - median))
+    chances = np.maximum(narrowness, (np.abs(others - target) <= window).sum(axis=0) / counts)
+    telling = chances < 0.15
+    if telling.sum() < 2:
+        return _Match(1.0, False)
+    chance = chances[telling].prod() * math.comb(int(np.isfinite(row).sum()), int(telling.sum()))
+    is_beyond_all = not ((others > row[agree]) & telling).any()
+    is_exact = (miss[agree] <= 1e-6 * np.abs(target))[telling].mean() > 0.5
+    return _Match(chance / len(others) if is_beyond_all else chance, bool(is_exact))
+
+
+def _freedom(values: Floats) -> Floats:
+    """The part of each column's spread that the columns before it leave free.
+
+    A row that is near the mean in one column is near it in those that go with that column too.
+    """
+    scores = np.nan_to_num((values - np.nanmean(values, axis=0)) / np.nanstd(values, axis=0))
+    products = scores.T @ scores / len(scores) + 1e-3 * np.eye(values.shape[1])
+    return np.linalg.cholesky(products).diagonal()

@@ -1,0 +1,164 @@
+"""Delimited text, such as CSV, as a sheet."""
+
+import codecs
+import csv
+import io
+import re
+import warnings
+from collections.abc import Mapping
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ggmcat.io.files import decode, encoding_of
+from ggmcat.io.tables.dialect import find_separator
+from ggmcat.io.tables.layout import SAMPLED_ROWS, Layout, Row, find_layout
+from ggmcat.io.tables.numbers import MISSING, decimal_mark, is_number
+from ggmcat.io.tables.sheets import Sheet, default_names, in_use, laid_out, sheet_of
+from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.wording import option
+
+_SAMPLED_BYTES, _FEWEST_LINES = 2**16, 8
+
+# Before version 3.1, pandas by default reads only 17 digits of a number, leading zeros included.
+_IS_OLD_PANDAS = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
+_EVERY_DIGIT = {"float_precision": "round_trip"} if _IS_OLD_PANDAS else {}
+
+
+def delimited_sheet(content: bytes | Path, source: str, options: Mapping[str, Any]) -> Sheet:
+    """The table in some bytes, or in a file, which pandas can read on several cores."""
+    start, encoding, notes = _first_bytes(content, options), options.get("encoding"), []
+    if encoding or not (found := encoding_of(start)).startswith("utf-8"):
+        raw = content if isinstance(content, bytes) else content.read_bytes()
+        content = decode(raw, encoding, source).encode()
+        start = _first_bytes(content, options)
+        if not encoding and not found.startswith("utf"):
+            found = codecs.lookup(encoding_of(raw)).name
+            notes.append(
+                f"Read the text as {found}. If names look wrong, see {option('encoding')}."
+            )
+    text = io.StringIO(decode(start, "utf-8", source), newline=None)
+    lines = list(islice(text, SAMPLED_ROWS + options.get("header_row", 0)))
+    table_lines = lines[max(options.get("header_row", 0) - 1, 0) :]
+    separator = options.get("sep") or find_separator(line[:2000] for line in table_lines)
+    layout = find_layout(_rows(lines, separator, source), options, source)
+
+    used = set(in_use(layout.header or default_names(layout.width), options))
+    columns = used.intersection(layout.numeric)
+    numbers = (row[k] for row in layout.body for k in columns if k < len(row))
+    usual = "," if separator == ";" else "."
+    options = {**options, "decimal": options.get("decimal") or decimal_mark(numbers, usual, source)}
+    padded = any(f"{separator} " in separator + line for line in lines)
+    cells = _cells(content, separator, padded, layout, source, options)
+    sheet = sheet_of(cells, cells.index.to_numpy(), layout.header, source, options)
+    _refuse_swallowed_rows(sheet, separator, len(layout.numeric))
+    if separator == " " and layout.header and layout.width > max(map(len, layout.body)):
+        raise GgmcatError(
+            f"The header of {source} has more names than its rows have cells. If a name has a "
+            "space, put it in quotes, or separate the cells with commas or tabs."
+        )
+    return laid_out(sheet, layout, tuple(notes))
+
+
+def _first_bytes(content: bytes | Path, options: Mapping[str, Any]) -> bytes:
+    with io.BytesIO(content) if isinstance(content, bytes) else content.open("rb") as stream:
+        above = options.get("header_row", 0)
+        return stream.read(_SAMPLED_BYTES) + b"".join(islice(stream, _FEWEST_LINES + above))
+
+
+def _rows(lines: list[str], separator: str, source: str) -> list[Row]:
+    spaced = [line.replace("\t", " ").strip() + "\n" for line in lines] if separator == " " else []
+    try:
+        rows = list(csv.reader(spaced or lines, delimiter=separator, skipinitialspace=True))
+    except csv.Error as error:
+        raise GgmcatError(f"Cannot read {source}: {error}. Check its quotes.") from None
+    first = next((k for k, row in enumerate(rows) if any(map(is_number, row))), 0)
+    if spaced and len(rows) == len(lines):
+        for k in range(max(first - 2, 0), min(first + 1, len(rows) - 1)):
+            rows[k] = _aligned_names(lines[k], lines[max(k + 1, first) :][:5]) or rows[k]
+    return rows
+
+
+def _aligned_names(line: str, below: list[str]) -> Row | None:
+    """Names with spaces in them, where each ends with its column, as pandas and R print them."""
+    ends = [{word.end() for word in re.finditer(r"\S+", text)} for text in (line, *below)]
+    cuts = sorted(set.intersection(*ends))
+    is_aligned = all(len(row) - 1 <= len(cuts) and max(row, default=0) in cuts for row in ends[1:])
+    if not is_aligned or '"' in line or line.startswith("#") or max(ends[0]) != cuts[-1]:
+        return None
+    return [line[start:end].strip() for start, end in zip([0, *cuts], cuts, strict=False)]
+
+
+def _cells(
+    content: bytes | Path,
+    separator: str,
+    padded: bool,
+    layout: Layout,
+    source: str,
+    options: Mapping[str, Any],
+) -> pd.DataFrame:
+    """The rows of data, with their numbers in the file for an index."""
+    skipped = [number - 1 for number in options.get("skip_rows", ()) if number >= layout.start]
+
+    def read(**settings: object) -> pd.DataFrame:
+        return pd.read_csv(
+            io.BytesIO(content) if isinstance(content, bytes) else content,
+            compression=None,
+            encoding="utf-8-sig",
+            encoding_errors="replace",
+            sep=r"\s+" if separator == " " else separator,
+            skipinitialspace=padded,  # it slows the reading by half
+            skiprows=[*range(layout.start - 1), *skipped] if skipped else layout.start - 1,
+            skip_blank_lines=False,
+            header=None,
+            index_col=False,
+            names=range(layout.width),
+            keep_default_na=False,
+            **settings,
+        )
+
+    try:
+        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+            warnings.simplefilter("error", pd.errors.ParserWarning)  # it would drop cells
+            missing = [
+                *MISSING,
+                " ",
+                *filter(lambda text: not is_number(text), options.get("na", ())),
+            ]
+            cells = read(decimal=options["decimal"], na_values=missing, **_EVERY_DIGIT)
+            numbers = np.arange(len(cells) + len(skipped)) + layout.start
+            cells.index = np.delete(numbers, np.isin(numbers - 1, skipped))[: len(cells)]
+            if cells[0].hasnans and (empty := cells.isna().all(axis=1)).any():
+                # A row of NA is missing data, but a row of nothing is only spacing.
+                first = read(usecols=[0], dtype=str)[0].fillna("").str.strip().to_numpy()
+                cells = cells[~(empty & (first == ""))]
+    except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
+        cause = str(error).rpartition("error: ")[2].strip().partition(". ")[0]
+        if unclosed := re.fullmatch(r"EOF inside string starting at row (\d+)", cause):
+            raise _lone_quote(int(unclosed[1]) + 1, source) from None
+        raise GgmcatError(
+            f"Cannot read {source}: {cause}. Check that row's separators and quotes, or leave it "
+            f"out with {option('skip_rows')}."
+        ) from None
+    return cells
+
+
+def _refuse_swallowed_rows(sheet: Sheet, separator: str, numbers_in_a_row: int) -> None:
+    """Two stray quotes, such as ditto marks, make one cell of all the rows between them."""
+    for texts in sheet.texts.values():
+        if not re.search("[\r\n]", "".join(texts.tolist())):
+            continue
+        for number, text in zip(sheet.row_numbers, texts, strict=True):
+            cells = re.split(f"[\r\n{re.escape(separator)}]", text)
+            if re.search("[\r\n]", text) and sum(map(is_number, cells)) >= numbers_in_a_row:
+                raise _lone_quote(number, sheet.source)
+
+
+def _lone_quote(row: int, source: str) -> GgmcatError:
+    return GgmcatError(
+        f'Row {row} of {source} has a quote (") that the row does not close, so the rows below '
+        "would be read as one cell. Remove it, or close it."
+    )

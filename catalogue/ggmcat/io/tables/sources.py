@@ -1,0 +1,99 @@
+"""A file, a data frame or an array as a sheet."""
+
+import gzip
+import zlib
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ggmcat.io.files import PARQUET_SUFFIXES, WORKBOOK_SUFFIXES, PathLike, read_bytes
+from ggmcat.io.tables.delimited import delimited_sheet
+from ggmcat.io.tables.layout import SAMPLED_ROWS, find_layout
+from ggmcat.io.tables.sheets import Sheet, laid_out, sheet_of
+from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.wording import option, quoted
+
+
+def read_sheet(path: PathLike, options: Mapping[str, Any]) -> Sheet:
+    """The table in a file, by its extension; `-` is text on standard input."""
+    file, suffix = Path(path), Path(path).suffix.lower()
+    source = "standard input" if str(path) == "-" else quoted(str(path), 200)
+    try:
+        if suffix in WORKBOOK_SUFFIXES:
+            return _workbook_sheet(file, source, options)
+        if suffix in PARQUET_SUFFIXES:
+            from ggmcat.io.tables.parquet import parquet_frame
+
+            return frame_sheet(parquet_frame(file), options, source)
+        _refuse_options(options, source, "sheet")
+        if suffix == ".gz":
+            return delimited_sheet(gzip.decompress(read_bytes(path)), source, options)
+        is_plain = str(path) != "-" and file.is_file()  # a pipe can be read only once
+        return delimited_sheet(file.absolute() if is_plain else read_bytes(path), source, options)
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise GgmcatError(f"Cannot read {source}: {cause}. Check the path.") from None
+
+
+def frame_sheet(data: Any, options: Mapping[str, Any], source: str = "the data frame") -> Sheet:
+    """A data frame of any library, or an array, with its rows counted from 1."""
+    if hasattr(data, "columns") and hasattr(data, "to_numpy"):
+        header = [str(name) for name in data.columns]
+        cells = data if isinstance(data, pd.DataFrame) else np.asarray(data.to_numpy())
+    else:
+        header, cells, source = None, _array(data), "the array"
+    _refuse_options(options, source, "sep", "encoding", "sheet", "header_row")
+    numbers = np.arange(1, len(cells) + 1)
+    if "skip_rows" in options:
+        kept = ~np.isin(numbers, options["skip_rows"])
+        cells, numbers = cells[kept], numbers[kept]
+    sheet = sheet_of(cells, numbers, header, source, options)
+    if isinstance(cells, pd.DataFrame) and cells.index.dtype.kind == "O":
+        return replace(sheet, index=np.array(list(map(str, cells.index.tolist())), dtype=object))
+    return sheet
+
+
+def _array(data: Any) -> Any:
+    try:
+        array = data if np.ma.isMaskedArray(data) else np.asarray(data)
+    except ValueError:
+        raise GgmcatError("The rows of the data must all have the same length.") from None
+    if array.ndim != 2:
+        raise GgmcatError(
+            "The data must have a row for each observation and a column for each variable, "
+            f"not the shape {array.shape}."
+        )
+    return array
+
+
+def _workbook_sheet(file: Path, source: str, options: Mapping[str, Any]) -> Sheet:
+    from ggmcat.io.tables.workbooks import workbook_rows
+
+    _refuse_options(options, source, "sep", "encoding")
+    rows, notes = workbook_rows(file, options.get("sheet"))
+    first_rows = rows[: SAMPLED_ROWS + options.get("header_row", 0)]
+    layout = find_layout([list(map(_spelled, row)) for row in first_rows], options, source)
+    skipped = set(options.get("skip_rows", ()))
+    numbers = [
+        number
+        for number, row in enumerate(rows, 1)
+        if number >= layout.start and number not in skipped and any(str(c).strip() for c in row)
+    ]
+    cells = pd.DataFrame([rows[number - 1] for number in numbers])
+    return laid_out(
+        sheet_of(cells, np.array(numbers), layout.header, source, options), layout, notes
+    )
+
+
+def _spelled(cell: object) -> str:
+    """A workbook stores every number as a float, even a year that names a column."""
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+
+
+def _refuse_options(options: Mapping[str, Any], source: str, *keywords: str) -> None:
+    for keyword in filter(options.__contains__, keywords):
+        raise GgmcatError(f"{option(keyword)} does not apply to {source}; leave it out.")

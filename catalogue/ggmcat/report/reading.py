@@ -1,0 +1,23 @@
+"""The first line of an answer: what was read, and what was left out."""
+
+from collections.abc import Sequence
+
+from ggmcat.data.left_out import LeftOut
+from ggmcat.runtime.wording import counted
+
+
+def what_was_read(
+    rows: int, variables: int, left_out: Sequence[LeftOut] = (), *, matrix: bool = False
+) -> str:
+    """One sentence on a table, or on a `matrix` of covariances with so many rows behind it.
+
+    >>> left_out = [LeftOut("row", (32,), "a total"), LeftOut("column", ("site",), "text")]
+    >>> what_was_read(30, 4, left_out)
+    "Read 30 rows of 4 variables; left out row 32 (a total) and column 'site' (text)."
+    """
+    read = f"{counted(rows, 'row')} of {counted(variables, 'variable')}"
+    items = [item.described(3) for item in left_out]
+    if not items:
+        return f"Read {'a matrix for ' * matrix}{read}."
+    left = f"{', '.join(items[:-1])} and {items[-1]}".removeprefix(" and ")
+    return f"Read {'a matrix for ' * matrix}{read}; left out {left}."
