@@ -54,7 +54,7 @@ def covariance_of(sheet: Sheet, rows: int, options: Mapping[str, Any]) -> Covari
 def holds_matrix(sheet: Sheet) -> bool:
     """Whether the numbers are square and symmetric, or are so but for some means and deviations."""
     height, width = sheet.values.shape
-    if abs(height - width) > 2 * _MOST_EXTRAS:
+    if abs(height - width) > 2 * _MOST_EXTRAS or (width == 2 != height):
         return False
     try:
         return any(_matrices(block_of(sheet)))

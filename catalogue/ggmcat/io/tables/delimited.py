@@ -6,7 +6,7 @@ import io
 import re
 import warnings
 from collections.abc import Mapping
-from itertools import islice
+from itertools import compress, count, islice
 from pathlib import Path
 from typing import Any
 
@@ -75,10 +75,12 @@ def _rows(lines: list[str], separator: str, source: str) -> list[Row]:
         rows = list(csv.reader(spaced or lines, delimiter=separator, skipinitialspace=True))
     except csv.Error as error:
         raise GgmcatError(f"Cannot read {source}: {error}. Check its quotes.") from None
-    first = next((k for k, row in enumerate(rows) if any(map(is_number, row))), 0)
     if spaced and len(rows) == len(lines):
-        for k in range(max(first - 2, 0), min(first + 1, len(rows) - 1)):
-            rows[k] = _aligned_names(lines[k], lines[max(k + 1, first) :][:5]) or rows[k]
+        # Below the header, most cells are numbers.
+        is_data = (2 * sum(map(is_number, row)) > len(row) for row in rows)
+        first = next(compress(count(), is_data), 0)
+        for k in range(max(first - 2, 0), first):
+            rows[k] = _aligned_names(lines[k], lines[first : first + 5]) or rows[k]
     return rows
 
 
