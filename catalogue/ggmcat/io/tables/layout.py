@@ -164,7 +164,7 @@ def _is_unlike(name: str, column: Row) -> bool:
         return False
     low, high = min(values), max(values)
     is_far = len(values) > 4 and not 3 * low - 2 * high <= float(name) <= 3 * high - 2 * low
-    return is_far or 2 * sum(cell.lstrip("-").isdecimal() for cell in column) <= len(values)
+    return is_far or 2 * sum(cell.lstrip("-").isdecimal() for cell in column) < len(values)
 
 
 def _is_grid(values: list[float]) -> bool:

@@ -67,9 +67,10 @@ def block_of(sheet: Sheet, exclude: Sequence[str] = ()) -> Block:
     sheet.require_numbers(used)
     names, values = [header[k] for k in used] if header else None, values[:, used]
     # Only the shape tells whether a first row of numbers is a header.
-    if names and sheet.numbered and not row_names and len(values) == len(used) - 1:
+    if names and sheet.numbered and len(values) == len(used) - 1:
         top = np.array([to_number(name, "," if "," in name else ".") for name in names], float)
-        return Block(np.vstack([top, values]), None, None, [numbers[0] - 1, *numbers])
+        row_names = row_names and [sheet.names[0], *row_names]
+        return Block(np.vstack([top, values]), None, row_names, [numbers[0] - 1, *numbers])
     if not names and len(values) == len(used) + 1 and counts_rows(values[0]):
         names, values, numbers = [f"{name:.0f}" for name in values[0]], values[1:], numbers[1:]
     if row_names:
