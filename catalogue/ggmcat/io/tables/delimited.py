@@ -43,7 +43,7 @@ def delimited_sheet(content: bytes | Path, source: str, options: Mapping[str, An
     text = io.StringIO(decode(start, "utf-8", source), newline=None)
     lines = list(islice(text, SAMPLED_ROWS + options.get("header_row", 0)))
     table_lines = lines[max(options.get("header_row", 0) - 1, 0) :]
-    separator = options.get("sep") or find_separator(line[:2000] for line in table_lines)
+    separator = options.get("sep") or find_separator(table_lines)
     layout = find_layout(_rows(lines, separator, source), options, source)
 
     used = set(in_use(layout.header or default_names(layout.width), options))

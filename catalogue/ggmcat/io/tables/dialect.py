@@ -7,7 +7,7 @@ from itertools import islice
 _SEPARATORS = "\t;|, "
 _QUOTED = re.compile(r'(?<![^\s;|,])"[^"]*"')
 _DECIMAL_COMMA = re.compile(r"(?:(?<=[\s;|])|^(?=\S+[\s;|]))-?1,1(?:[eE][-+]?1)?(?![^\s;|])")
-_SAMPLED_LINES = 200
+_FIRST_LINES, _SAMPLED_LINES, _LONGEST_LINE = 200, 30, 1000
 
 
 def find_separator(lines: Iterable[str]) -> str:
@@ -18,7 +18,8 @@ def find_separator(lines: Iterable[str]) -> str:
     >>> find_separator(["mass,age,ticked", "2.5,31,1;5", "3.25,40,2;3"])
     ','
     """
-    shapes = [_shape(line) for line in islice(filter(str.strip, lines), _SAMPLED_LINES)]
+    first = list(islice(filter(str.strip, lines), _FIRST_LINES))
+    shapes = [_shape(line[:_LONGEST_LINE]) for line in first[:: 1 + len(first) // _SAMPLED_LINES]]
     uses = {mark: sum(mark in shape for shape in shapes) for mark in _SEPARATORS}
     common = [mark for mark, count in uses.items() if 2 * count >= max(1, *uses.values())]
     if len(common) < 2:

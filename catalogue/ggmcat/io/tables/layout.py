@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise, zip_longest
 from typing import Any
 
-from ggmcat.io.tables.numbers import MISSING, is_number, is_word, to_number
+from ggmcat.io.tables.numbers import TRUTHS, is_number, is_word, to_number
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option, quoted
 
@@ -39,7 +40,7 @@ class Layout:
 def find_layout(first_rows: list[Row], options: Mapping[str, Any], source: str) -> Layout:
     """The layout that these rows show, unless the options give the header's row."""
     skipped, na = set(options.get("skip_rows", ())), options.get("na", ())
-    stripped = ([cell.strip() for cell in row] for row in first_rows)
+    stripped = (list(map(str.strip, row)) for row in first_rows)
     rows = {k: row for k, row in enumerate(stripped, 1) if any(row) and k not in skipped}
     header_at = options.get("header_row")
     if header_at and header_at not in rows:
@@ -77,7 +78,7 @@ def no_numbers(examples: Row, source: str) -> GgmcatError:
 
 
 def _is_text(cell: str) -> bool:
-    return cell in MISSING or is_word(cell)
+    return not (is_number(cell) or cell.lower() in TRUTHS)
 
 
 def _numeric_columns(rows: list[Row]) -> list[int]:
@@ -99,6 +100,7 @@ def _header_row(rows: dict[int, Row], numeric: list[int]) -> int:
     def cells(number: int) -> Row:
         return [rows[number][column] for column in numeric if column < len(rows[number])]
 
+    @cache
     def numbers(number: int) -> int:
         return sum(not _is_text(cell) for cell in cells(number))
 
@@ -164,7 +166,7 @@ def _is_unlike(name: str, column: Row) -> bool:
         return False
     low, high = min(values), max(values)
     is_far = len(values) > 4 and not 3 * low - 2 * high <= float(name) <= 3 * high - 2 * low
-    return is_far or 2 * sum(cell.lstrip("-").isdecimal() for cell in column) < len(values)
+    return is_far or 2 * sum(cell.lstrip("-").isdecimal() for cell in column) <= len(values)
 
 
 def _is_grid(values: list[float]) -> bool:

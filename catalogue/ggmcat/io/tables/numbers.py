@@ -58,6 +58,8 @@ def decimal_mark(cells: Iterable[str], usual: str, source: str) -> str:
     A cell such as 1,234 shows nothing, since it is a number with either mark.
     """
     cells = list(cells)
+    if _OTHER_MARK[usual] not in "".join(cells):
+        return usual
     shapes = [cell.translate(_TO_SHAPE) for cell in cells]
     shown: Counter[str] = Counter()
     doubtful: dict[str, list[str]] = {".": [], ",": []}

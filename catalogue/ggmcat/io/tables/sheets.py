@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from difflib import get_close_matches
+from functools import cached_property
 from numbers import Real
 from typing import Any, Self
 
@@ -44,7 +45,7 @@ class Sheet:
     index: Texts | None = None
     """A data frame's own names for its rows."""
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         return self.header or default_names(self.values.shape[1])
 
