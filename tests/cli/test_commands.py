@@ -22,6 +22,8 @@ def test_the_answer_comes_first_in_words(run):
     first, second, *_ = run("lookup", "K3,3").stdout.splitlines()
     assert "MLT 3" in first and "4 rows" in first
     assert "a name" in second
+    words = " ".join(run("lookup", "K3,3").stdout.split())
+    assert "fewer than 2 samples, sometimes exists from 2, and almost surely exists from 3" in words
     assert "Read as graph6" in run("lookup", "Heawood").stdout
 
 

@@ -7,6 +7,7 @@ from math import factorial
 import networkx as nx
 import numpy as np
 import pytest
+from scipy.linalg import null_space
 
 from ggmcat.graphs.convert import as_graph
 from ggmcat.invariants.columns import COLUMNS
@@ -23,6 +24,30 @@ def rank(graph, dimension, edges=None):
 
 def gcr(graph):
     return next(d + 1 for d in count() if rank(graph, d) == graph.size())
+
+
+def global_rigid_dimension(graph):
+    """By a stress of full rank (Gortler, Healy and Thurston), in floating point."""
+    order, rng = len(graph), np.random.default_rng(0)
+    if nx.density(graph) == 1:
+        return order - 1
+    incidence = nx.incidence_matrix(graph, oriented=True).toarray().T
+    for dimension in range(order - 2, 0, -1) if graph.size() else ():
+        bars = incidence @ rng.normal(size=(order, dimension))
+        stresses = null_space((incidence[:, :, None] * bars[:, None]).reshape(len(bars), -1).T)
+        stress = incidence.T * (stresses @ rng.normal(size=stresses.shape[1])) @ incidence
+        if np.linalg.matrix_rank(stress, 1e-9) == order - dimension - 1:
+            return dimension
+    return None
+
+
+def is_hamiltonian(graph):
+    return any(len(cycle) == len(graph) for cycle in nx.simple_cycles(graph))
+
+
+def cut_vertices(graph):
+    pieces = nx.number_connected_components
+    return sum(pieces(graph.subgraph(graph.nodes - {v})) > pieces(graph) for v in graph)
 
 
 def is_circuit(graph):
@@ -127,15 +152,25 @@ ORACLES = {
     "is_planar": nx.is_planar,
     "is_perfect": is_perfect,
     "is_regular": nx.is_regular,
+    "weak_mlt": clique_number,  # tests/thresholds/test_weak.py checks the samples that show it
+    "global_rigid_dimension": global_rigid_dimension,
+    "cut_vertices": cut_vertices,
+    "matching_number": lambda g: len(nx.max_weight_matching(g)),
+    "is_hamiltonian": is_hamiltonian,
+    "spanning_trees": lambda g: round(nx.number_of_spanning_trees(g)),
+    "spectral_radius": lambda g: pytest.approx(max(nx.adjacency_spectrum(g).real), abs=1e-11),
+    "algebraic_connectivity": lambda g: (
+        pytest.approx(nx.laplacian_spectrum(g)[1], abs=1e-11) if len(g) > 1 else None
+    ),
 }
 GRAPH_VALUED = {"graph6": lambda g: g, "name": lambda g: g, "complement": nx.complement}
 
 
 @pytest.fixture(scope="module")
 def cases(catalogue):
-    """All graphs on up to 6 vertices, and a sample of 7 to 10; those on 10 are computed."""
+    """All graphs on up to 6 vertices, and a sample of 7 to 11; those past 9 are computed."""
     graphs = nx.graph_atlas_g()[1:209]
-    for order, many in [(7, 20), (8, 20), (9, 20), (10, 6)]:
+    for order, many in [(7, 20), (8, 20), (9, 20), (10, 5), (11, 2)]:
         densities = np.linspace(0.25, 0.8, many)
         graphs += [nx.gnp_random_graph(order, p, seed) for seed, p in enumerate(densities)]
     return list(zip(graphs, catalogue.lookup_many(graphs), strict=True))
@@ -151,7 +186,7 @@ def test_column(name, cases):
             assert nx.is_isomorphic(as_graph(value).to_networkx(), GRAPH_VALUED[name](graph))
 
 
-@pytest.mark.parametrize("name", ["W11", "grid3x4", "P11", "C11"])
+@pytest.mark.parametrize("name", ["W12", "grid3x4", "P12", "C13"])
 def test_what_is_given_of_a_larger_graph_is_right(name, catalogue):
     graph, entry = as_graph(name).to_networkx(), catalogue.lookup(name)
     assert entry.name == name
@@ -159,3 +194,34 @@ def test_what_is_given_of_a_larger_graph_is_right(name, catalogue):
     for column, oracle in ORACLES.items():
         if getattr(entry, column) is not None:
             assert getattr(entry, column) == oracle(graph), column
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("C200", {"weak_mlt": 2, "is_hamiltonian": True, "spanning_trees": 200, "cut_vertices": 0}),
+        ("P300", {"matching_number": 150, "is_hamiltonian": False, "spanning_trees": 1}),
+        ("K17", {"spanning_trees": 17**15, "global_rigid_dimension": 16, "spectral_radius": 16}),
+        ("K18", {"spanning_trees": None, "algebraic_connectivity": 18}),  # 18¹⁶ > 2⁶³
+        ("K7,8", {"is_hamiltonian": False, "weak_mlt": 2, "spanning_trees": 7**7 * 8**6}),
+        ("W26", {"weak_mlt": 3, "mlt": 4, "is_circuit": True, "global_rigid_dimension": 2}),
+    ],
+)
+def test_known_values_of_large_graphs(name, expected, catalogue):
+    entry = catalogue.lookup(name)
+    assert {column: getattr(entry, column) for column in expected} == expected
+
+
+def test_the_weak_mlt_is_null_where_it_exceeds_the_clique_number(catalogue):
+    """The Grötzsch graph has no triangle, and yet no MLE with two samples."""
+    grotzsch = nx.mycielski_graph(4)
+    bits = {edge: 1 << place for place, edge in enumerate(grotzsch.edges)}
+    orientations = np.arange(2 ** len(bits))
+    for cycle in nx.simple_cycles(grotzsch, 5):  # the argument in docs/methods/weak-threshold.md
+        steps = list(nx.utils.pairwise(cycle, cyclic=True))
+        along, against = (sum(bits.get(step[::way], 0) for step in steps) for way in (1, -1))
+        forward = np.bitwise_count((orientations ^ against) & (along | against))
+        orientations = orientations[(forward > 1) & (forward < len(cycle) - 1)]
+    assert not len(orientations)
+    for entry in catalogue.lookup_many([grotzsch, nx.disjoint_union(grotzsch, nx.path_graph(2))]):
+        assert (entry.clique_number, entry.chromatic_number, entry.weak_mlt) == (2, 4, None)

@@ -11,6 +11,10 @@ TOTALS = {
     "is_bipartite": [1, 2, 3, 7, 13, 35, 88, 303, 1119, 5479],  # A033995
     "is_forest": [1, 2, 3, 6, 10, 20, 37, 76, 153, 329],  # A005195
     "is_perfect": [1, 2, 4, 11, 33, 148, 906, 8887, 136756, 3269264],  # A052431
+    # A003216, but for K1, which it counts as Hamiltonian
+    "is_hamiltonian": [0, 0, 1, 3, 8, 48, 383, 6196, 177083, 9305118],
+    # A002218, from 3 vertices on
+    "is_connected AND cut_vertices = 0": [1, 1, 1, 3, 10, 56, 468, 7123, 194066, 9743542],
     # A227117: minimally rigid in dimension 2, from 3 vertices on
     "rigid_dimension = 2 AND gcr <= 3": [0, 0, 1, 1, 3, 13, 70, 608, 7222, 110132],
     # A328419: minimally rigid in dimension 3, from 4 vertices on
@@ -58,6 +62,19 @@ def test_distributions(catalogue):
             sql = f"SELECT {column}, count(*) FROM graphs WHERE vertices = ? GROUP BY 1 ORDER BY 1"
             first = column != "treewidth"
             assert catalogue.query(sql, [vertices]).records == list(enumerate(expected, first))
+
+
+def test_globally_rigid_graphs_in_the_plane(catalogue):
+    """The counts are those of PyRigi's lists."""
+    sql = """SELECT count_if(global_rigid_dimension >= 2) AS n FROM graphs
+             WHERE vertices BETWEEN 5 AND 8 GROUP BY vertices ORDER BY vertices"""
+    assert catalogue.query(sql).column("n") == [3, 15, 132, 2346]
+
+
+def test_spanning_trees_add_up_by_cayleys_formula(catalogue):
+    sql = "SELECT vertices, sum(labelled_count * spanning_trees) FROM graphs GROUP BY ALL"
+    for p, total in catalogue.query(sql).records:
+        assert total == p ** (p - 2) * 2 ** ((p - 1) * (p - 2) // 2)
 
 
 def test_only_k55_has_an_mlt_below_its_gcr(catalogue):

@@ -23,7 +23,7 @@ def verify(
     Example: ggmcat verify --all
     """
     from ggmcat.store.catalogue import Catalogue
-    from ggmcat.store.verify import Check, verify
+    from ggmcat.store.checking.verify import Check, verify
 
     catalogue = Catalogue(db)
     with progress_bar() as progress:

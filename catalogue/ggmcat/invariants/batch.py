@@ -8,12 +8,16 @@ import numpy as np
 from ggmcat.graphs.enumeration import Classes, described
 from ggmcat.graphs.packed import rows_of
 from ggmcat.invariants import subsets
+from ggmcat.invariants.colouring import colourings
 from ggmcat.invariants.distances import component_counts, distances
 from ggmcat.invariants.elimination import best_covers
+from ggmcat.invariants.spectra import spectra
 from ggmcat.runtime.arrays import Ints
 from ggmcat.thresholds import rigidity
+from ggmcat.thresholds.batch_ranks import adjacency_of
 from ggmcat.thresholds.many import bounds_of_many
 from ggmcat.thresholds.ten_vertices import MAX_EXACT_VERTICES, exact_thresholds
+from ggmcat.thresholds.weak import Samples, find_samples
 
 MAX_BATCH_VERTICES = 11  # the most whose code fits 64 bits
 
@@ -45,6 +49,16 @@ def _mlt_bounds(batch: Batch) -> tuple[Ints, Ints]:
     return np.where(mlt, mlt, batch.clique_number), np.where(mlt, mlt, batch.gcr)
 
 
+def _weak_samples(batch: Batch) -> list[Samples]:
+    """For the graphs that no colouring settles, samples as small as their largest cliques."""
+    in_doubt, found = batch.chromatic_number > batch.clique_number, []
+    for size in np.unique(batch.clique_number[in_doubt]):
+        (graphs,) = np.nonzero(in_doubt & (batch.clique_number == size))
+        samples = find_samples(adjacency_of(batch.rows[graphs]), size)
+        found.append(samples._replace(graphs=graphs[samples.graphs]))
+    return found
+
+
 _SHARED: dict[str, Callable[[Batch], Any]] = {
     "classes": lambda g: described(g.order, g.codes),
     "neighbours": lambda g: np.ascontiguousarray(g.rows.T, np.int16),
@@ -59,6 +73,9 @@ _SHARED: dict[str, Callable[[Batch], Any]] = {
     "subset_gaps": lambda g: subsets.complement_table(g.subset_edges),
     "subset_connected": lambda g: subsets.connected_table(g.subset_edges),
     "clique_number": lambda g: subsets.independence_numbers(g.subset_gaps).astype(np.int64),
+    "chromatic_number": lambda g: colourings(g.rows, g.clique_number).max(axis=1) + 1,
+    "weak_samples": _weak_samples,
+    "spectra": lambda g: spectra(g.neighbours),
     "peelings": lambda g: rigidity.peel_each(g.rows),
     "gcr": lambda g: rigidity.completion_ranks(g.rows, g.peelings),
     "is_circuit": lambda g: rigidity.are_circuits(g.rows, g.gcr),

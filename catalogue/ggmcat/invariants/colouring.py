@@ -1,4 +1,4 @@
-"""The chromatic number, by backtracking."""
+"""Colourings with the fewest colours, by backtracking."""
 
 import numpy as np
 
@@ -6,17 +6,21 @@ from ggmcat.runtime.arrays import Ints
 from ggmcat.runtime.jit import jit
 
 
-def chromatic_numbers(rows: Ints, clique_numbers: Ints) -> Ints:
-    """For a batch with a row of neighbour bitmasks for each graph."""
-    colours = clique_numbers.astype(np.int64)
-    _raise_until_colourable(rows, colours, *np.zeros((2, rows.shape[1] + 1), np.int64))
-    return colours
+def colourings(rows: Ints, least: Ints) -> Ints:
+    """Each vertex's colour, from 0, for a batch with a row of neighbour bitmasks for each graph.
+
+    A graph is allowed `least` colours, or its chromatic number if that is more.
+    """
+    found = np.zeros(rows.shape, np.int64)
+    _raise_until_colourable(rows, least.astype(np.int64), np.zeros(rows.shape[1] + 1, int), found)
+    return found
 
 
 @jit(allocates=False)
-def _raise_until_colourable(rows: Ints, colours: Ints, classes: Ints, colour_of: Ints) -> None:
+def _raise_until_colourable(rows: Ints, colours: Ints, classes: Ints, found: Ints) -> None:
     order = rows.shape[1]
     for graph in range(len(rows)):
+        colour_of = found[graph]
         for colour in range(order):
             classes[colour] = 0
         # nauty puts high degrees last, and starting with those fails soonest.

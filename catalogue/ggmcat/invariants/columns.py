@@ -1,6 +1,7 @@
 """The columns of the table `graphs`. The schema, the docs and the printed labels come from here."""
 
 from collections.abc import Callable, Container
+from itertools import chain
 from math import factorial
 from typing import Any, NamedTuple
 
@@ -11,7 +12,7 @@ from ggmcat.graphs import graph6
 from ggmcat.graphs.names import names_by_code
 from ggmcat.invariants import subsets
 from ggmcat.invariants.batch import Batch
-from ggmcat.invariants.colouring import chromatic_numbers
+from ggmcat.invariants.hamiltonian import are_hamiltonian
 from ggmcat.invariants.planarity import are_planar
 
 
@@ -21,10 +22,20 @@ class Column(NamedTuple):
     description: str
     compute: Callable[[Batch], Any]
     """A value for each graph: a list of text, or an array, masked where it is undefined."""
+    since: int = 1
+    """The format version that added it. Later columns come last, so that none ever moves."""
 
 
 def _names(batch: Batch) -> list[str | None]:
     return list(map(names_by_code(batch.order).get, batch.codes.tolist()))
+
+
+def _weak_mlts(batch: Batch) -> Any:
+    """The clique number, which is a lower bound, where a colouring or a sample attains it."""
+    is_unproved = batch.chromatic_number > batch.clique_number
+    for samples in batch.weak_samples:
+        is_unproved[samples.graphs] = False
+    return masked_array(batch.clique_number, is_unproved)
 
 
 def _are_perfect(batch: Batch) -> Any:
@@ -48,6 +59,9 @@ GROUPS = {
         Column("mlt", int, "The maximum likelihood threshold: the fewest samples for which the MLE "
                "almost surely exists, with a known mean. An estimated mean costs one more.",
                lambda g: masked_array(g.mlt_bounds[0], np.less(*g.mlt_bounds))),
+        Column("weak_mlt", int, "The weak MLT: the fewest samples for which the MLE exists with "
+               "positive probability, with a known mean. From clique_number to mlt; NULL if it is "
+               "not proved.", _weak_mlts, since=2),
         Column("gcr", int, "The generic completion rank: the least n for which the edges are "
                "independent in the rigidity matroid of dimension n − 1. At least mlt.",
                lambda g: g.gcr),
@@ -71,6 +85,8 @@ GROUPS = {
                lambda g: subsets.vertex_connectivities(g.subset_connected)),
         Column("edge_connectivity", int, "The fewest edges whose removal disconnects the graph; "
                "0 for K1.", lambda g: subsets.edge_connectivities(g.subset_edges)),
+        Column("cut_vertices", int, "The number of vertices whose removal leaves more components.",
+               lambda g: subsets.cut_vertex_counts(g.subset_connected, g.distances[1]), since=2),
     ],
     "Rigidity": [
         Column("is_circuit", bool, "A circuit of the rigidity matroid of dimension gcr − 2, with "
@@ -78,6 +94,10 @@ GROUPS = {
         Column("rigid_dimension", int, "The largest dimension, below the number of vertices, in "
                "which the graph is generically rigid; NULL for K1 and disconnected graphs.",
                lambda g: masked_equal(g.rigid_dimensions[0], 0)),
+        Column("global_rigid_dimension", int, "The largest dimension, below the number of "
+               "vertices, in which the graph is generically globally rigid; NULL if there is none: "
+               "for K1, and for a graph that is disconnected or has a cut vertex.",
+               lambda g: masked_equal(g.rigid_dimensions[1], 0), since=2),
     ],
     "Symmetry": [
         Column("automorphisms", np.int64, "The order of the automorphism group.",
@@ -101,7 +121,7 @@ GROUPS = {
                "disconnected.",
                lambda g: masked_array(g.distances[0].min(axis=0), ~g.is_connected)),
         Column("chromatic_number", int, "The fewest colours that leave no edge within a colour.",
-               lambda g: chromatic_numbers(g.rows, g.clique_number)),
+               lambda g: g.chromatic_number),
         Column("independence_number", int, "The size of a largest set with no edge inside.",
                lambda g: subsets.independence_numbers(g.subset_edges)),
         Column("is_connected", bool, "There is one component.", lambda g: g.is_connected),
@@ -114,11 +134,25 @@ GROUPS = {
                "number.", _are_perfect),
         Column("is_regular", bool, "All degrees are equal.",
                lambda g: np.ptp(g.degrees, axis=0) == 0),
+        Column("matching_number", int, "The most edges of which no two share a vertex.",
+               lambda g: subsets.matching_numbers(g.subset_edges), since=2),
+        Column("is_hamiltonian", bool, "One cycle passes through every vertex; false for K1 and "
+               "K2.", lambda g: are_hamiltonian(g.neighbours), since=2),
+    ],
+    "Spectrum": [
+        Column("spectral_radius", float, "The largest eigenvalue of the adjacency matrix, to 12 "
+               "decimal places.", lambda g: g.spectra.spectral_radius, since=2),
+        Column("algebraic_connectivity", float, "The second smallest eigenvalue of the Laplacian, "
+               "to 12 decimal places; 0 if disconnected, and NULL for K1.",
+               lambda g: masked_array(g.spectra.algebraic_connectivity, g.order == 1), since=2),
+        Column("spanning_trees", np.int64, "The number of spanning trees; 0 if disconnected.",
+               lambda g: g.spectra.spanning_trees, since=2),
     ],
 }
 # fmt: on
 
-COLUMNS = [column for group in GROUPS.values() for column in group]
+COLUMNS = sorted(chain(*GROUPS.values()), key=lambda column: column.since)
+GROUP_OF = {column.name: group for group, columns in GROUPS.items() for column in columns}
 
 
 def column_values(batch: Batch, names: Container[str] | None = None) -> dict[str, Any]:

@@ -12,19 +12,53 @@ from ggmcat.graphs import decomposition
 from ggmcat.graphs.canonical import MAX_CANONICAL_VERTICES, canonical, symmetry
 from ggmcat.graphs.graph import Graph
 from ggmcat.graphs.names import names_by_code
-from ggmcat.runtime.arrays import Ints
+from ggmcat.invariants.colouring import colourings
+from ggmcat.invariants.hamiltonian import are_hamiltonian
+from ggmcat.invariants.spectra import DECIMALS
+from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.thresholds import rigidity
 from ggmcat.thresholds.bounds import Bounds
 from ggmcat.thresholds.peeling import peel
+from ggmcat.thresholds.weak import MAX_SAMPLE_VERTICES, find_samples
 
 _MOST_FOR_NAMES = 20  # vertices; also the last whose factorial fits the column
+_MOST_FOR_SUBSETS = 20  # vertices, for searches whose time can grow exponentially
 _MOST_FOR_SEARCHES = 50  # vertices
+_MOST_FOR_MATCHINGS = 400  # vertices
+_MOST_FOR_SPECTRA = 1000  # vertices
 _MOST_FOR_DISTANCES = 2_000_000  # vertices × edges
+_MOST_CORE_FOR_CLIQUES = 16  # with a larger k-core bound, cliques can be too many to list
 _MOST_FOR_NETWORKX = 100_000  # edges
 
 
 def _clique_number(graph: nx.Graph) -> int:
     return nx.max_weight_clique(graph, weight=None)[1]
+
+
+def _adjacency(graph: nx.Graph) -> Floats:
+    return nx.to_numpy_array(graph, weight=None)
+
+
+def _laplacian(graph: nx.Graph) -> Floats:
+    adjacency = _adjacency(graph)
+    return np.diag(adjacency.sum(axis=1)) - adjacency
+
+
+def _eigenvalue(matrix: Floats, place: int) -> float:
+    """Rounding errors grow with the matrix, and must stay below the last place that is kept."""
+    decimals = DECIMALS if len(matrix) <= _MOST_FOR_SEARCHES else DECIMALS - 2
+    return abs(round(float(np.linalg.eigvalsh(matrix)[place]), decimals))
+
+
+def _spanning_trees(graph: nx.Graph) -> int | None:
+    """A minor of the Laplacian, by Bareiss's exact elimination. None if it exceeds 64 bits."""
+    if not nx.is_connected(graph):
+        return 0
+    minor, pivot = _laplacian(graph)[1:, 1:].astype(int).astype(object), 1
+    while len(minor):
+        rest = (minor[0, 0] * minor[1:, 1:] - np.outer(minor[1:, 0], minor[0, 1:])) // pivot
+        minor, pivot = rest, minor[0, 0]
+    return pivot if pivot < 2**63 else None
 
 
 BY_NETWORKX: dict[str, Callable[[nx.Graph], Any]] = {
@@ -41,6 +75,11 @@ BY_NETWORKX: dict[str, Callable[[nx.Graph], Any]] = {
     "independence_number": lambda g: _clique_number(nx.complement(g)),
     "vertex_connectivity": nx.node_connectivity,
     "edge_connectivity": lambda g: nx.edge_connectivity(g) if len(g) > 1 else 0,
+    "cut_vertices": lambda g: sum(1 for _ in nx.articulation_points(g)),
+    "matching_number": lambda g: len(nx.max_weight_matching(g, weight=None)),
+    "spectral_radius": lambda g: _eigenvalue(_adjacency(g), -1),
+    "algebraic_connectivity": lambda g: _eigenvalue(_laplacian(g), 1) if len(g) > 1 else None,
+    "spanning_trees": _spanning_trees,
 }
 """Also `verify`'s second opinion on the catalogue."""
 
@@ -89,6 +128,27 @@ def _is_circuit(g: LargeGraph) -> bool | None:
     return g["gcr"] and bool(rigidity.are_circuits(g.rows, np.array([g["gcr"]]))[0])
 
 
+def _weak_mlt(g: LargeGraph) -> int | None:
+    """The clique number, if a colouring, the MLT or a sample shows that so few can suffice."""
+    clique = g["clique_number"]
+    is_attained = (
+        clique == (g["chromatic_number"] or max(nx.greedy_color(g.network).values()) + 1)
+        or clique == g.bounds.upper
+        or (g.order <= MAX_SAMPLE_VERTICES and _has_sample(g, clique))
+    )
+    return clique if is_attained else None
+
+
+def _has_sample(g: LargeGraph, size: int) -> bool:
+    return len(find_samples(g.graph.adjacency()[None], size).graphs) > 0
+
+
+def _chromatic_number(g: LargeGraph) -> int:
+    by_degree = sorted(range(g.order), key=lambda vertex: g.graph.rows[vertex].bit_count())
+    rows = np.array([g.graph.subgraph(by_degree).rows])
+    return int(colourings(rows, np.array([g["clique_number"]])).max()) + 1
+
+
 # Each column takes the first of its methods that applies. Some names here only serve the others.
 # fmt: off
 _METHODS: list[tuple[Callable[[LargeGraph], Any], _Methods]] = [
@@ -108,7 +168,7 @@ _METHODS: list[tuple[Callable[[LargeGraph], Any], _Methods]] = [
     (lambda g: g.graph.size <= _MOST_FOR_NETWORKX, {
         "is_chordal": lambda g: decomposition.is_chordal(g.graph),
         **_by_networkx("components", "is_connected", "is_forest", "is_bipartite", "is_planar"),
-        **_by_networkx("triangles"),
+        **_by_networkx("triangles", "cut_vertices"),
     }),
     (lambda g: g["is_chordal"], {  # the last vertices to be peeled are then a largest clique
         "clique_number": lambda g: g["kcore_bound"],
@@ -122,6 +182,23 @@ _METHODS: list[tuple[Callable[[LargeGraph], Any], _Methods]] = [
         "chromatic_number": lambda g: 2,
         "is_perfect": lambda g: True,
     }),
+    (lambda g: g["is_connected"] is False or g["cut_vertices"], {
+        "is_hamiltonian": lambda g: False,
+    }),
+    (lambda g: g["is_forest"], {"spanning_trees": lambda g: int(g["is_connected"])}),
+    (lambda g: 2 * g["min_degree"] >= g.order, {"is_hamiltonian": lambda g: True}),  # Dirac
+    (lambda g: g["is_connected"] and g["min_degree"] == g["max_degree"] == 2, {
+        "is_hamiltonian": lambda g: True,
+        "spanning_trees": lambda g: g.order,
+    }),
+    (lambda g: g["clique_number"], {"weak_mlt": _weak_mlt}),
+    (lambda g: g["kcore_bound"] <= _MOST_CORE_FOR_CLIQUES and g.graph.size <= _MOST_FOR_NETWORKX, {
+        "clique_number": lambda g: max(map(len, nx.find_cliques(g.network))),
+    }),
+    (lambda g: g.order <= _MOST_FOR_SPECTRA and g.graph.size <= _MOST_FOR_NETWORKX,
+        _by_networkx("spectral_radius", "algebraic_connectivity")),
+    (lambda g: g.order <= _MOST_FOR_MATCHINGS and g.order * g.graph.size <= _MOST_FOR_DISTANCES,
+        _by_networkx("matching_number")),
     (lambda g: g.graph.size <= min(_MOST_FOR_DISTANCES // g.order, _MOST_FOR_NETWORKX), {
         "is_prime": lambda g: len(decomposition.prime_components(g.graph)) == 1,
         **_by_networkx("girth", "diameter", "radius"),
@@ -138,8 +215,13 @@ _METHODS: list[tuple[Callable[[LargeGraph], Any], _Methods]] = [
         "is_circuit": _is_circuit,
         "dimensions": lambda g: [int(d[0]) or None for d in rigidity.rigid_dimensions(g.rows)],
         "rigid_dimension": lambda g: g["dimensions"][0],
+        "global_rigid_dimension": lambda g: g["dimensions"][1],
         **_by_networkx("clique_number", "independence_number"),
-        **_by_networkx("vertex_connectivity", "edge_connectivity"),
+        **_by_networkx("vertex_connectivity", "edge_connectivity", "spanning_trees"),
+    }),
+    (lambda g: g.order <= _MOST_FOR_SUBSETS, {
+        "chromatic_number": _chromatic_number,
+        "is_hamiltonian": lambda g: bool(are_hamiltonian(g.rows.T)[0]),
     }),
     (lambda g: g.order <= _MOST_FOR_NAMES, {
         "name": lambda g: names_by_code(g.order).get(g["canonical"].code),

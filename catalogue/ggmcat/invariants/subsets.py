@@ -59,6 +59,24 @@ def are_bipartite(edges: Ints) -> Bools:
     return (edges | edges[::-1]).min(axis=0) == 0
 
 
+def matching_numbers(edges: Ints) -> Ints:
+    """A set is perfectly matched if it is so without its last vertex and one of its neighbours."""
+    is_matched = np.zeros(edges.shape, bool)
+    is_matched[0] = True
+    for vertex in range(_order(edges)):
+        for other in range(vertex):
+            by_other = 2, -1, 2, 1 << other, edges.shape[1]  # the axes of size 2 are their bits
+            sets = is_matched[: 2 << vertex].reshape(by_other)
+            sets[1, :, 1] |= sets[0, :, 0] & edges[1 << vertex | 1 << other].view(bool)
+    return _largest(is_matched) // 2
+
+
+def cut_vertex_counts(connected: Bools, component_of: Ints) -> Ints:
+    """The number of vertices without which the rest of their component is disconnected."""
+    rests = component_of ^ 1 << np.arange(len(component_of))[:, None]
+    return (~np.take_along_axis(connected, rests, axis=0)).sum(axis=0)
+
+
 def have_odd_holes(edges: Ints) -> Bools:
     """A hole is a minimal set with a cycle, on four or more vertices."""
     is_forest = ~_is_cyclic(edges)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from textwrap import fill
 from typing import TYPE_CHECKING
 
 from ggmcat.graphs.reading import Reading
@@ -36,6 +37,8 @@ def print_answers(
             say()
         say(verdict(entry.input, entry.mlt_lower, entry.mlt_upper))
         say(f"Read as {form}: {graph_size(entry.vertices, entry.edges)}.")
+        if text := weak_verdict(entry):
+            say(fill(text, min(_WIDTH, terminal_width())))
         if reasons:
             say()
             found = reasons[index]
@@ -59,6 +62,19 @@ def verdict(name: str, lower: int, upper: int) -> str:
     )
 
 
+def weak_verdict(entry: Entry) -> str | None:
+    """With how many samples the MLE never, sometimes and almost surely exists, if that is known."""
+    weak, clique = (getattr(entry, name, None) for name in ("weak_mlt", "clique_number"))
+    if weak == 1 or not (weak or clique):
+        return None
+    never = f"with a known mean, the MLE never exists with fewer than {weak or clique} samples"
+    if weak is None:
+        return f"Its weak MLT is not settled, but {never}."
+    sometimes = "" if weak == entry.mlt_upper else f"sometimes exists from {weak}, "
+    surely = f"almost surely exists from {entry.mlt_upper}"
+    return f"Its weak MLT is {weak}: {never}, {sometimes}and {surely}."
+
+
 def explained_rows(entries: Entries, reasons: Sequence[Bounds]) -> Rows:
     records = [
         (*record, _text(found.lower_reason), _text(found.upper_reason))
@@ -72,7 +88,16 @@ def graph_size(vertices: int, edges: int) -> str:
 
 
 def _print_summary(entries: Entries, forms: list[str]) -> None:
-    columns = ["name", "vertices", "edges", "gcr", "kcore_bound", "clique_number", "is_chordal"]
+    columns = [
+        "name",
+        "vertices",
+        "edges",
+        "weak_mlt",
+        "gcr",
+        "kcore_bound",
+        "clique_number",
+        "is_chordal",
+    ]
     records = []
     for record, form in zip(entries.records, forms, strict=True):
         row = dict(zip(entries.columns, record, strict=True))

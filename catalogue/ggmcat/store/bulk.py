@@ -37,7 +37,8 @@ def insert(connection: Connection, table: str, pieces: Sequence[Columns]) -> Non
 def _joined(parts: list[Any]) -> Any:
     if isinstance(parts[0], np.ma.MaskedArray):
         values = np.ma.concatenate(parts)
-        return pd.arrays.IntegerArray(values.data, np.ma.getmaskarray(values))
+        nullable = pd.arrays.FloatingArray if values.dtype.kind == "f" else pd.arrays.IntegerArray
+        return nullable(values.data, np.ma.getmaskarray(values))
     if isinstance(parts[0], np.ndarray) and parts[0].dtype.kind in "biuf":
         return np.concatenate(parts)
     return pd.Series(np.fromiter(chain.from_iterable(parts), object), dtype=object)

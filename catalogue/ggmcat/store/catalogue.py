@@ -13,11 +13,11 @@ from ggmcat.graphs.graph import Graph
 from ggmcat.graphs.reading import Reading
 from ggmcat.io.duck import Connection, connect, plain_errors
 from ggmcat.io.files import PathLike
-from ggmcat.io.output import note
 from ggmcat.io.rows import Rows
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.store import identity
 from ggmcat.store.lookup import Entries, Entry, look_up
+from ggmcat.store.opening import attach_current
 from ggmcat.store.sql import Parameters, run_query
 from ggmcat.thresholds.bounds import Bounds, Effort, UndecidedThreshold
 
@@ -34,20 +34,16 @@ class Catalogue:
 
     Parameters
     ----------
-    path : The catalogue file, which is built if it does not exist. By default it is GGMCAT_DB,
-        else db/catalogue.duckdb if that exists, else a file in the user's data folder.
+    path : The catalogue file, which is built if it does not exist and upgraded if it is old.
+        By default it is GGMCAT_DB, else db/catalogue.duckdb if that exists, else a file in the
+        user's data folder.
     attach : Another DuckDB file, such as stored runs, whose tables queries can then name.
     """
 
     def __init__(self, path: PathLike | None = None, *, attach: PathLike | None = None) -> None:
         self.path = identity.catalogue_path(path).absolute()
-        if not self.path.exists():
-            _build_first(self.path)
         self._connection = connect()
-        self.info = identity.attach_catalogue(self._connection, self.path, "catalogue")
-        if reason := self.info.why_outdated() or identity.why_incomplete(self._connection):
-            self.close()
-            raise GgmcatError(f"{self.path} {reason}; run `ggmcat build` to bring it up to date.")
+        self.info = attach_current(self._connection, self.path)
         self.max_vertices = self.info.max_vertices
         self._search_path = "catalogue.main"
         if attach is not None:
@@ -204,12 +200,3 @@ def mlt(graph: GraphLike, *, catalogue: Catalogue | PathLike | None = None) -> i
 @lru_cache(1)
 def _shared(path: Path, *_file_version: int) -> Catalogue:
     return Catalogue(path)
-
-
-def _build_first(path: Path) -> None:
-    from ggmcat.io.progress import shown_progress
-    from ggmcat.store.building.build import build
-
-    note(f"There is no catalogue yet, so it is being built at {path}. This happens once.")
-    with shown_progress() as progress:
-        build(path, progress=progress)

@@ -15,7 +15,7 @@ from ggmcat.io.duck import Connection, DamagedFile, literal, plain_errors
 from ggmcat.io.files import PathLike
 from ggmcat.runtime.errors import GgmcatError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 STORAGE = "STORAGE_VERSION 'v1.2.0'"  # so that any client from DuckDB 1.2 on opens a new file
 
 _IN_CHECKOUT = "db/catalogue.duckdb"
@@ -31,10 +31,12 @@ class Info(NamedTuple):
     built_by: str
 
     def why_outdated(self) -> str | None:
-        if self.format_version != FORMAT_VERSION:
-            return f"has format version {self.format_version}, not {FORMAT_VERSION}"
+        if self.format_version > FORMAT_VERSION:
+            return f"is from a newer ggmcat ({self.built_by})"
         if self.labelling != labelling():
             return "was made with another canonical labelling"
+        if self.format_version < FORMAT_VERSION:
+            return f"has format version {self.format_version}, not {FORMAT_VERSION}"
         return None
 
 
@@ -93,8 +95,8 @@ def why_incomplete(connection: Connection) -> str | None:
     """Whether the attached `catalogue` lacks a table or column that commands rely on."""
     try:
         connection.execute(
-            "SELECT g.graph6, vertices, mlt, gcr, clique_number FROM catalogue.graphs g, "
-            "catalogue.wishart_priors, catalogue.witnesses LIMIT 0"
+            "SELECT g.graph6, vertices, mlt, gcr, weak_mlt, clique_number "
+            "FROM catalogue.graphs g, catalogue.wishart_priors, catalogue.witnesses LIMIT 0"
         )
     except duckdb.Error:
         return "is damaged, or has lost a table or a column"

@@ -30,6 +30,7 @@ class Entry:
     vertices: int
     edges: int
     mlt: int | None
+    weak_mlt: int | None
     gcr: int | None
     mlt_lower: int
     mlt_upper: int

@@ -58,7 +58,7 @@ def test_sizes_out_of_range(sizes, tmp_path):
         build(tmp_path / "c.duckdb", *sizes)
 
 
-@pytest.mark.parametrize("change", ["format_version = 0", "format_version = 99", "labelling = 'x'"])
+@pytest.mark.parametrize("change", ["format_version = 99", "labelling = 'x'"])
 def test_an_outdated_catalogue_is_rebuilt_with_what_a_user_added(change, small, run):
     expected = contents(small)
     edit(
@@ -146,6 +146,8 @@ def test_a_lost_table_or_column_names_the_remedy(loss, small, run):
         "UPDATE graphs SET is_planar = true WHERE name = 'K3,3'",
         "UPDATE graphs SET graph6 = 'Dhc' WHERE name = 'C5'",
         "DELETE FROM graphs WHERE name = 'C5'",
+        "UPDATE graphs SET weak_mlt = 3 WHERE name = 'C5'",
+        "UPDATE graphs SET spectral_radius = spectral_radius - 1e-8 WHERE name = 'W6'",
     ],
 )
 def test_verify_finds_a_doctored_row(doctoring, small, run):

@@ -164,7 +164,8 @@ def _open_new(folder: Path, wanted: Info, reusable: Info | None, old_path: Path)
         same_wishart = reusable.wishart_vertices == wanted.wishart_vertices
         attach(connection, old_path, "old")
         for table in fill.GRAPH_TABLES + (fill.WISHART_TABLES if same_wishart else []):
-            connection.execute(f"INSERT INTO {table} FROM old.{table}")
+            columns = ", ".join(metadata.tables[table].columns.keys())
+            connection.execute(f"INSERT INTO {table} SELECT {columns} FROM old.{table}")
         connection.execute("DETACH old")
     begun.touch()
     return connection

@@ -16,12 +16,14 @@ from ggmcat.invariants.columns import column_values
 from ggmcat.io.duck import Connection
 from ggmcat.io.files import move_into_place
 from ggmcat.runtime.workers import Progress, Workers
-from ggmcat.store.building.schema import graphs, metadata, witnesses
+from ggmcat.store.building.schema import graphs, metadata, weak_samples, witnesses
 from ggmcat.store.building.wishart_tables import wishart_rows
 from ggmcat.store.bulk import Columns, insert
+from ggmcat.thresholds.batch_ranks import adjacency_of
 from ggmcat.thresholds.ten_vertices import Witness
+from ggmcat.thresholds.weak import zero_completions
 
-GRAPH_TABLES = [graphs.name, witnesses.name]
+GRAPH_TABLES = [graphs.name, witnesses.name, weak_samples.name]
 WISHART_TABLES = [name for name in metadata.tables if name.startswith(("wishart", "iris"))]
 
 _GRAPHS_PER_PIECE = 4096
@@ -107,11 +109,28 @@ def _pieces(levels: list[Classes], skipped: int) -> Iterator[tuple[int, Classes]
         position += len(classes.codes)
 
 
-def _piece_columns(piece: tuple[int, Classes]) -> tuple[Columns, Columns]:
+def _piece_columns(piece: tuple[int, Classes]) -> tuple[Columns, ...]:
     order, classes = piece
     batch = Batch(order, classes.codes, classes)
     values = column_values(batch)
-    return values, witness_columns(values["graph6"], batch.exact_thresholds[1])
+    names, (_, found) = values["graph6"], batch.exact_thresholds
+    return values, witness_columns(names, found), _weak_sample_columns(names, batch)
+
+
+def _weak_sample_columns(graph6_of_batch: Any, batch: Batch) -> Columns:
+    rows: list[tuple[int, str, str | None]] = []
+    for places, data, completions in batch.weak_samples:
+        is_plain = completions == zero_completions(adjacency_of(batch.rows[places]), data)
+        texts = np.full(len(places), None)
+        for index in np.flatnonzero(~is_plain.all(axis=(1, 2))):
+            texts[index] = json.dumps(completions[index].tolist())
+        rows += zip(places.tolist(), map(json.dumps, data.tolist()), texts, strict=True)
+    rows.sort()
+    return {
+        "graph6": [graph6_of_batch[place] for place, _, _ in rows],
+        "data": [data for _, data, _ in rows],
+        "completion": [completion for _, _, completion in rows],
+    }
 
 
 def witness_columns(graph6_of_batch: Any, found: list[Witness]) -> Columns:

@@ -1,16 +1,17 @@
 """The catalogue's tables, in SQLAlchemy. Other table modules add theirs to `metadata`."""
 
 import numpy as np
-from sqlalchemy import ARRAY, BigInteger, Boolean, Column, Integer, MetaData, String, Table
+from sqlalchemy import ARRAY, BigInteger, Boolean, Column, Double, Integer, MetaData, String, Table
 from sqlalchemy.types import TypeEngine
 
-from ggmcat.invariants.columns import GROUPS
+from ggmcat.invariants.columns import COLUMNS, GROUP_OF
 
 # Nothing is narrower than INTEGER: DuckDB packs small values anyway, and users' sums overflow.
 _TYPES: dict[type, TypeEngine] = {
     bool: Boolean(),
     int: Integer(),
     np.int64: BigInteger(),
+    float: Double(),
     list: ARRAY(Integer()),
     str: String(),
 }
@@ -22,9 +23,8 @@ graphs = Table(
     "graphs",
     metadata,
     *(
-        Column(column.name, _TYPES[column.type], comment=f"{group}: {column.description}")
-        for group, columns in GROUPS.items()
-        for column in columns
+        Column(name, _TYPES[kind], comment=f"{GROUP_OF[name]}: {description}")
+        for name, kind, description, *_ in COLUMNS
     ),
     comment="One row for each isomorphism class of graphs.",
 )
@@ -47,6 +47,26 @@ witnesses = Table(
         "The circuit has no MLE at these samples, nor at any near them.",
     ),
     comment="A proof of the MLT for each graph on 10 vertices that no theorem settles.",
+)
+
+weak_samples = Table(
+    "ggmcat_weak_samples",
+    metadata,
+    Column("graph6", String, nullable=False, comment="The graph, as in the table graphs."),
+    Column(
+        "data",
+        String,
+        nullable=False,
+        comment="A JSON matrix X of integers, with a row for each vertex and weak_mlt columns. "
+        "The graph has an MLE at these samples, and at any near them.",
+    ),
+    Column(
+        "completion",
+        String,
+        comment="A positive definite JSON matrix that equals XXᵀ on the diagonal and the edges; "
+        "NULL if XXᵀ with zeros at the non-edges is one.",
+    ),
+    comment="A proof of weak_mlt for each graph in which it is below the chromatic number.",
 )
 
 catalogue_info = Table(

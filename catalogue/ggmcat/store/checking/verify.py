@@ -1,6 +1,8 @@
 """Checking a catalogue by other means than those that built it."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 import networkx as nx
@@ -13,13 +15,15 @@ from ggmcat.invariants.large import BY_NETWORKX
 from ggmcat.io.duck import plain_errors
 from ggmcat.runtime.workers import Progress, no_progress
 from ggmcat.store.catalogue import Catalogue
-from ggmcat.store.witnesses import check_witnesses
+from ggmcat.store.checking.weak_samples import check_weak_samples
+from ggmcat.store.checking.witnesses import check_witnesses
 from ggmcat.thresholds.bounds import GCR_IS_MLT_VERTICES
 from ggmcat.thresholds.floating_rank import algorithm_1
 
 SAMPLE = 2000
 
 _ROWS_AT_A_TIME = 100
+_EIGENVALUE_TOLERANCE = 1e-11
 _FLOATING_TRIES = 3  # a nearly singular draw can only overstate the gcr
 
 # What theory says of every row. A NULL breaks a law, unless the law allows for it.
@@ -35,6 +39,24 @@ _LAWS = {
     "degrees": """list_sum(degree_sequence) = 2 * edges AND len(degree_sequence) = vertices
         AND degree_sequence[1] = max_degree AND degree_sequence[-1] = min_degree
         AND vertex_connectivity <= edge_connectivity AND edge_connectivity <= min_degree""",
+    "weak MLT": f"coalesce(weak_mlt = clique_number, vertices > {GCR_IS_MLT_VERTICES})",
+    "cycles and matchings": """(cut_vertices > 0 AND is_connected)
+            = (vertex_connectivity = 1 AND vertices > 2)
+        AND 2 * matching_number <= vertices AND (matching_number > 0) = (edges > 0)
+        AND (NOT is_bipartite OR matching_number + independence_number = vertices)
+        AND (NOT is_hamiltonian OR vertex_connectivity > 1 AND matching_number = vertices // 2)
+        AND (is_hamiltonian OR vertices < 3 OR vertex_connectivity < independence_number)""",
+    "spectra": """spectral_radius BETWEEN 2 * edges / vertices - 1e-9 AND max_degree
+        AND chromatic_number <= spectral_radius + 1 AND (spanning_trees > 0) = is_connected
+        AND (spanning_trees = 1) = (is_forest AND is_connected)
+        AND (vertices = 1 OR (algebraic_connectivity > 0) = is_connected
+            AND algebraic_connectivity <= vertex_connectivity + (clique_number = vertices)::INT)""",
+    "global rigidity": """CASE
+        WHEN clique_number = vertices THEN coalesce(global_rigid_dimension, 0) = vertices - 1
+        WHEN vertex_connectivity < 2 THEN global_rigid_dimension IS NULL
+        ELSE global_rigid_dimension BETWEEN rigid_dimension - 1 AND rigid_dimension
+            AND global_rigid_dimension < vertex_connectivity AND global_rigid_dimension <= gcr - 2
+        END""",
     "symmetry": "automorphisms * labelled_count = factorial(vertices) AND orbits <= vertices",
     "rigidity": """(rigid_dimension IS NULL) = (vertices = 1 OR NOT is_connected)
         AND coalesce(rigid_dimension, 0) <= vertex_connectivity
@@ -63,6 +85,8 @@ def verify(
         checks.append(_check(name, broken.column("graph6"), f"holds in {total:,} rows"))
     checks.append(_check("complements", _complement_faults(catalogue), "each is in the table"))
     checks.append(_check("witnesses", check_witnesses(catalogue), "hold in exact arithmetic"))
+    unproved = list(islice(check_weak_samples(catalogue), 4))
+    checks.append(_check("weak MLT samples", unproved, "each has an MLE, in exact arithmetic"))
     count = total if everything else min(SAMPLE, total)
     faults = list(_disagreements(catalogue, count, total, seed, progress))
     return [*checks, _check("networkx and Algorithm 1", faults, f"agree on {count:,} graphs")]
@@ -113,7 +137,7 @@ def _row_faults(row: dict[str, Any], rng: np.random.Generator) -> list[str]:
     except (nx.NetworkXError, ValueError, AttributeError, IndexError):
         return [f"{row['graph6']}, which is not graph6"]
     expected = {name: measure(network) for name, measure in BY_NETWORKX.items()}
-    expected |= {"is_chordal": nx.is_chordal(network)}
+    expected |= {"is_chordal": nx.is_chordal(network), "is_hamiltonian": _is_hamiltonian(network)}
     expected |= {"kcore_bound": max(nx.core_number(network).values()) + 1}
     expected |= {"graph6": canonical(as_graph(network)).graph6, "edges": network.size()}
     adjacency = nx.to_numpy_array(network, dtype=bool)
@@ -124,5 +148,23 @@ def _row_faults(row: dict[str, Any], rng: np.random.Generator) -> list[str]:
     return [
         f"{row['graph6']}, whose {name} is {value}, not {row[name]}"
         for name, value in expected.items()
-        if row[name] != value
+        if not _agree(row[name], value)
     ]
+
+
+def _agree(stored: Any, expected: Any) -> bool:
+    if isinstance(stored, float) and isinstance(expected, float):
+        return abs(stored - expected) <= _EIGENVALUE_TOLERANCE
+    return stored == expected
+
+
+def _is_hamiltonian(network: nx.Graph) -> bool:
+    """By a depth-first search for a path from vertex 0."""
+
+    @cache
+    def returns(vertex: int, left: frozenset[int]) -> bool:
+        if not left:
+            return network.has_edge(vertex, 0)
+        return any(returns(each, left - {each}) for each in left.intersection(network[vertex]))
+
+    return len(network) > 2 and returns(0, frozenset(network) - {0})

@@ -1,0 +1,49 @@
+"""Attaching the catalogue, after building it if it is missing or upgrading it if it is old."""
+
+import os
+from pathlib import Path
+
+from ggmcat.io.duck import Connection
+from ggmcat.io.output import note
+from ggmcat.runtime.errors import GgmcatError
+from ggmcat.store import identity
+from ggmcat.store.identity import FORMAT_VERSION, Info
+
+
+def attach_current(connection: Connection, path: Path) -> Info:
+    """Attach the file as `catalogue`, read-only. If it cannot be used, nothing stays attached."""
+    if not path.exists():
+        _build(path, f"There is no catalogue yet, so it is being built at {path}.")
+    info = identity.attach_catalogue(connection, path, "catalogue")
+    # Under another labelling the keys would change, and the user's tables might no longer join.
+    if info.format_version < FORMAT_VERSION and info.labelling == identity.labelling():
+        connection.execute("DETACH catalogue")
+        _upgrade(path, info)
+        info = identity.attach_catalogue(connection, path, "catalogue")
+    if reason := info.why_outdated() or identity.why_incomplete(connection):
+        connection.execute("DETACH catalogue")
+        raise GgmcatError(f"{path} {reason}; run `ggmcat build` to make it fit this version.")
+    return info
+
+
+def _upgrade(path: Path, old: Info) -> None:
+    if not all(os.access(place, os.W_OK) for place in (path, path.resolve().parent)):
+        raise GgmcatError(
+            f"{path} is from an older ggmcat and has to be upgraded, but it or its folder is "
+            "read-only. Allow writing, or copy it and name the copy with --db or GGMCAT_DB."
+        )
+    is_slow = old.max_vertices > 9 or old.wishart_vertices > 8
+    _build(
+        path,
+        f"{path} is from an older ggmcat, so it is being upgraded, which takes "
+        f"{'some minutes' if is_slow else 'some seconds'}. Tables that you added are kept.",
+    )
+
+
+def _build(path: Path, reason: str) -> None:
+    from ggmcat.io.progress import shown_progress
+    from ggmcat.store.building.build import build
+
+    note(f"{reason} This happens once.")
+    with shown_progress() as progress:
+        build(path, progress=progress)
