@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from ggmcat.analyses.posterior.pipeline import posterior
     from ggmcat.analyses.simulate import simulate, stored_simulation
     from ggmcat.graphs.graph import Graph
-    from ggmcat.lasso.path import graphical_lasso
+    from ggmcat.lasso.estimates import graphical_lasso, graphical_lasso_path
     from ggmcat.store.catalogue import Catalogue, mlt
     from ggmcat.thresholds.bounds import UndecidedThreshold
     from ggmcat.wishart.constant import log_constant
@@ -25,7 +25,8 @@ _HOMES = {
     "NoMleWarning": "analyses.fit.estimator",
     "UndecidedThreshold": "thresholds.bounds",
     "fit": "analyses.fit.pipeline",
-    "graphical_lasso": "lasso.path",
+    "graphical_lasso": "lasso.estimates",
+    "graphical_lasso_path": "lasso.estimates",
     "log_constant": "wishart.constant",
     "mlt": "store.catalogue",
     "posterior": "analyses.posterior.pipeline",

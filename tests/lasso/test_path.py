@@ -8,9 +8,10 @@ import pytest
 from sklearn import covariance as sklearn_covariance
 
 from ggmcat import GgmcatError, graphical_lasso
-from ggmcat.lasso import active_set, block_descent
-from ggmcat.lasso import path as path_module
-from ggmcat.lasso.block_descent import descend, empty_graph_start
+from ggmcat.lasso.cliques import active_set
+from ggmcat.lasso.cliques.solver import segment_by_cliques
+from ggmcat.lasso.columns import solver as columns
+from ggmcat.lasso.columns.descent import descend
 from ggmcat.lasso.path import path_segments
 from ggmcat.lasso.stretches import selected_graphs
 
@@ -26,8 +27,8 @@ def sample_covariance(p, n, seed, chain=0.0):
 def lasso_path(S, alphas):
     names = ("precisions", "log_dets", "residuals", "converged")
     parts = [[getattr(fits, name).copy() for name in names] for fits in path_segments(S, alphas)]
-    columns = map(np.concatenate, zip(*parts, strict=True))
-    return SimpleNamespace(**dict(zip(names, columns, strict=True)))
+    joined = map(np.concatenate, zip(*parts, strict=True))
+    return SimpleNamespace(**dict(zip(names, joined, strict=True)))
 
 
 def violation(S, alpha, K):
@@ -152,9 +153,10 @@ def test_a_penalty_lost_in_rounding_is_not_called_converged():
 
 
 def test_running_out_of_sweeps_is_not_called_converged(monkeypatch):
-    monkeypatch.setattr(block_descent, "_MAX_SWEEPS", 4)
+    monkeypatch.setattr(columns, "CAUTIONS", [c._replace(sweeps=6) for c in columns.CAUTIONS])
     fit = graphical_lasso(sample_covariance(40, 10, 7), 0.05)
-    assert fit.residual > 1e-9
+    assert 1e-9 < fit.residual < 1
+    assert np.array_equal(fit.precision, fit.precision.T)
     assert not fit.converged
 
 
@@ -169,14 +171,13 @@ def test_five_hundred_variables_with_common_factors(n, alpha):
 
 
 def test_a_breakdown_starts_again_with_stricter_regressions(monkeypatch):
-    def fragile(state, alpha):
-        if alpha < 0.1 and state.slack > 1e-3:
-            state.covariance[:] = np.nan
-            return np.inf
-        return descend(state, alpha)
+    def fragile(problem, estimate, caution, last, alpha, interrupted):
+        if alpha < 0.1 and caution.slack > 1e-5:
+            estimate.covariance[:] = np.nan
+        return descend(problem, estimate, caution, last, alpha, interrupted)
 
     S, alphas = sample_covariance(40, 10, 0), [0.2, 0.05, 0.04]
-    monkeypatch.setattr(path_module, "descend", fragile)
+    monkeypatch.setattr(columns, "descend", fragile)
     assert max(map(violation, [S] * 3, alphas, lasso_path(S, alphas).precisions)) < 1e-8
 
 
@@ -202,10 +203,9 @@ def test_bad_input_is_refused(S, alpha, message):
 
 
 def graphs_by_columns(S, alphas):
-    state = empty_graph_start(S)
-    for alpha in alphas:
-        assert descend(state, alpha) <= 1e-9
-        yield (state.precision != 0) & ~np.eye(len(S), dtype=bool)
+    for fits in columns.segments_by_columns(S, alphas, 0, None):
+        assert fits.converged.all()
+        yield from fits.supports() & ~np.eye(len(S), dtype=bool)
 
 
 def unpacked(stretches):
@@ -246,13 +246,12 @@ def test_the_checks_of_a_fit_borrow_no_buffer_that_is_sized_for_added_edges():
 
 @pytest.mark.parametrize("n", [1, 2, 4, 20])
 def test_a_simulation_counts_only_fits_whose_residual_is_small(n):
-    records, W, K = active_set.workspace(), np.empty((8, 8)), np.empty((1, 8, 8))
-    alphas, unproved = np.geomspace(1, 1e-9, 40), 0
+    records, alphas, unproved = active_set.workspace(), np.geomspace(1, 1e-9, 40), 0
     for seed in range(10):
-        S, checks = sample_covariance(8, n, seed), np.empty((2, 1))
+        S = sample_covariance(8, n, seed)
         for alpha in alphas:
-            if path_module._path_by_cliques(records, S, np.array([alpha]), K, W, checks):
-                assert checks[1, 0] <= records["residual_bound"][0] + 1e-15
+            for residual in segment_by_cliques(S, np.array([alpha])).residuals:
+                assert residual <= records["residual_bound"][0] + 1e-15
                 unproved += records["residual_bound"][0] > 1e-9
     assert unproved or n == 20
     found = selected_graphs(S[None], alphas[-1:] * 1e-8)

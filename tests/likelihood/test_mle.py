@@ -4,6 +4,7 @@ import pytest
 from ggmcat import GgmcatError, Graph
 from ggmcat.likelihood import mle
 from ggmcat.likelihood.mle import pd_completion
+from ggmcat.likelihood.panels import factor_in_panels
 
 
 def known_answer(order, density, seed, smallest=0.05):
@@ -54,5 +55,5 @@ def test_refuses_a_singular_matrix_or_the_wrong_graph():
 @pytest.mark.parametrize("size", [5, 512, 1100])
 def test_the_factor_in_panels_is_the_cholesky_factor(size):
     matrix = np.cov(np.random.default_rng(0).normal(size=(size, 2 * size)))
-    factor = np.tril(mle._factor_in_panels(np.tril(matrix)))
+    factor = np.tril(factor_in_panels(np.tril(matrix)))
     np.testing.assert_allclose(factor, np.linalg.cholesky(matrix), atol=1e-12)

@@ -4,11 +4,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggmcat.lasso.active_set import Cliques, cliques_are_faster, solve_at, start_path, workspace
+from ggmcat.lasso.cliques.active_set import (
+    Cliques,
+    cliques_are_faster,
+    solve_at,
+    start_path,
+    workspace,
+)
 from ggmcat.lasso.optimality import TOLERANCE
 from ggmcat.lasso.path import path_segments
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.jit import jit
+
+MAX_ORDER = 30
+"""The most variables: the neighbours of a vertex must fit in 32 bits."""
 
 
 class Stretches(NamedTuple):

@@ -1,4 +1,4 @@
 """Maximum likelihood on a given graph: whether the estimate exists, and what it is.
 
-Other packages may import: `cholesky`, `completion`, `covariance`, `existence`, `mle`.
+Other packages may import: `cholesky`, `completion`, `covariance`, `existence`, `mle`, `panels`.
 """

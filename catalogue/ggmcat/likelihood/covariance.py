@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ggmcat.runtime.arrays import Floats
+from ggmcat.likelihood.panels import factor_in_panels
+from ggmcat.runtime.arrays import Bools, Floats
 from ggmcat.runtime.errors import GgmcatError
 
 SINGULAR = 1e-12
@@ -14,6 +15,7 @@ VARIANCES = (1e-200, 1e200)
 
 _ASYMMETRY = 1e-8
 _NEGATIVE_ROUNDING = 1e-10
+_LARGEST_SPECTRUM = 2000  # past this size, an eigenvalue for a message would take seconds
 
 
 def checked_covariance(
@@ -24,7 +26,7 @@ def checked_covariance(
     Symmetry and definiteness are judged on the correlation scale, so units do not matter.
     """
     values = _square(matrix, what)
-    for i, j in np.argwhere(~np.isfinite(values))[:1]:
+    for i, j in _first(~np.isfinite(values)):
         raise GgmcatError(f"The {what} has {_entry(values, i, j)}; every entry must be finite.")
     variances = values.diagonal()
     for i in np.flatnonzero(variances <= 0)[:1]:
@@ -33,24 +35,31 @@ def checked_covariance(
         raise GgmcatError(f"The {what} has {_entry(values, i, i)}; change that variable's unit.")
 
     with np.errstate(over="ignore"):
-        scaled = np.clip(correlation(values), -2, 2)
-    for i, j in np.argwhere(np.abs(scaled - scaled.T) > _ASYMMETRY)[:1]:
+        symmetric, units = np.add(values, values.T, order="C"), unit_products(values)
+        symmetric /= 2
+        scaled = symmetric / units
+        asymmetry = values - symmetric
+    units *= _ASYMMETRY / 2
+    kind = "positive definite" if definite else "positive semidefinite"
+    for i, j in _first((np.abs(asymmetry, out=asymmetry) > units) & np.isfinite(scaled)):
         raise GgmcatError(
             f"The {what} is not symmetric: it has {_entry(values, i, j)} "
             f"but {_entry(values, j, i)}."
         )
-    kind = "positive definite" if definite else "positive semidefinite"
-    for i, j in np.argwhere(np.abs(scaled) > 1 + _NEGATIVE_ROUNDING)[:1]:
+    for i, j in _first(np.abs(scaled, out=asymmetry) > 1 + _NEGATIVE_ROUNDING):
         raise GgmcatError(
             f"The {what} is not {kind}: {_entry(values, i, j)} makes a correlation beyond ±1."
         )
-    smallest = np.linalg.eigvalsh((scaled + scaled.T) / 2)[0]
-    if smallest <= (SINGULAR if definite else -_NEGATIVE_ROUNDING):
+    del units, asymmetry
+    np.fill_diagonal(scaled, 1 - (SINGULAR if definite else -_NEGATIVE_ROUNDING))
+    try:
+        factor_in_panels(scaled)
+    except np.linalg.LinAlgError:
         raise GgmcatError(
-            f"The {what} is not {kind}: as correlations, its smallest eigenvalue is "
-            f"{smallest:.3g}. Check its entries, and give them unrounded."
-        )
-    return np.ascontiguousarray((values + values.T) / 2)
+            f"The {what} is not {kind}{_evidence(symmetric)}. Check its entries, and give them "
+            "unrounded."
+        ) from None
+    return symmetric
 
 
 def correlation(covariance: Floats) -> Floats:
@@ -71,12 +80,24 @@ def _square(matrix: ArrayLike, what: str) -> Floats:
         values = np.asarray(matrix)
         if np.iscomplexobj(values):
             raise TypeError
-        values = values.astype(np.float64)
+        values = values.astype(np.float64, copy=False)
     except (TypeError, ValueError):
         raise GgmcatError(f"The {what} must be a square array of real numbers.") from None
     if values.ndim != 2 or values.shape[0] != values.shape[1] or not values.size:
         raise GgmcatError(f"The {what} must be square and not empty; its shape is {values.shape}.")
     return values
+
+
+def _first(faults: Bools) -> list[tuple[int, int]]:
+    """The row and column of the first fault, if there is one."""
+    return [divmod(int(faults.argmax()), len(faults))] if faults.any() else []
+
+
+def _evidence(covariance: Floats) -> str:
+    if len(covariance) > _LARGEST_SPECTRUM:
+        return ""
+    smallest = np.linalg.eigvalsh(correlation(covariance))[0]
+    return f": as correlations, its smallest eigenvalue is {smallest:.3g}"
 
 
 def _entry(values: Floats, i: int, j: int) -> str:

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from ggmcat.graphs.graph import Graph
 from ggmcat.likelihood.completion import FULL_STEP, complete, fill_hessian, regress, settled
 from ggmcat.likelihood.covariance import checked_covariance, correlation, unit_products
+from ggmcat.likelihood.panels import factor_in_panels
 from ggmcat.runtime.arrays import Bools, Floats
 from ggmcat.runtime.errors import GgmcatError
 
@@ -19,7 +20,6 @@ CHEAP_UNKNOWNS = 3000
 """A larger Newton system is factorised only if conjugate gradients fail on it."""
 
 _MAX_UNKNOWNS = 8000  # 500 MB
-_PANEL = 512
 _KERNEL_ORDER = 20
 _MAX_SWEEPS = 2000
 _MAX_STEPS = 60
@@ -159,23 +159,10 @@ def _solve_on(pattern: Bools, matrix: Floats, right_side: Floats) -> Floats:
     rows, columns = pairs.T
     hessian = np.zeros((len(pairs), len(pairs)))
     fill_hessian(matrix, pairs, len(pairs), hessian)
-    factor = _factor_in_panels(hessian).T, False
+    factor = factor_in_panels(hessian).T, False
     lower = np.zeros_like(matrix)
     lower[rows, columns] = cho_solve(factor, right_side[rows, columns], check_finite=False)
     return lower + lower.T
-
-
-def _factor_in_panels(matrix: Floats) -> Floats:
-    """Overwrite the lower triangle with its Cholesky factor, in calls short enough for Ctrl-C."""
-    from scipy.linalg import solve_triangular
-
-    for start in range(0, len(matrix), _PANEL):
-        done, panel = matrix[start:, :start], matrix[start:, start : start + _PANEL]
-        panel -= done @ done[:_PANEL].T
-        top, rest = panel[:_PANEL], panel[_PANEL:]
-        top[:] = np.linalg.cholesky(top)
-        rest[:] = solve_triangular(top, rest.T, lower=True, check_finite=False).T
-    return matrix
 
 
 def conjugate_gradients(

@@ -21,7 +21,7 @@ from ggmcat.data.sample import Sample, prepare_sample
 from ggmcat.graphs.convert import GraphLike
 from ggmcat.graphs.graph import Graph
 from ggmcat.graphs.packed import codes_of_adjacency
-from ggmcat.lasso.path import graphical_lasso
+from ggmcat.lasso.estimates import graphical_lasso
 from ggmcat.runtime.arguments import whole_number
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ggmcat.lasso.clique_layout import MAX_ORDER
+from ggmcat.lasso.stretches import MAX_ORDER
 from ggmcat.likelihood.covariance import checked_covariance
 from ggmcat.runtime.arguments import positive_number, require_choice, whole_number
 from ggmcat.runtime.errors import GgmcatError

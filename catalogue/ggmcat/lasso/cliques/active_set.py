@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from ggmcat.graphs.bits import lowest, popcount
-from ggmcat.lasso.clique_layout import LAYOUT, MAX_FILL, MAX_ORDER, lay_out_cliques
+from ggmcat.lasso.cliques.layout import LAYOUT, MAX_FILL, MAX_ORDER, lay_out_cliques
 from ggmcat.lasso.optimality import ROUNDING, TOLERANCE
 from ggmcat.likelihood.cholesky import cholesky, solve
 from ggmcat.runtime.arrays import Floats
@@ -31,7 +31,7 @@ CLIQUES = np.dtype(
         ("S", *_MATRIX),
         ("unit", np.float64, MAX_ORDER),  # 1/√S_ii
         ("first_edge", np.float64),  # the largest |S_ij|, below which the graph has an edge
-        ("residual_bound", np.float64),  # at least `optimality.residual_of` the estimate
+        ("residual_bound", np.float64),  # at least the residual that `optimality` defines
         ("Z", *_MATRIX),  # the feasible point, as (W − S)/α: ±1 on the edges, at any smaller α too
         ("W", *_MATRIX),
         ("K", *_MATRIX),  # only K[v, v] and K[v, parent of v]
@@ -300,11 +300,10 @@ def _toggle_edge(state: Cliques, a: int, b: int) -> None:
 
 
 @_kernel
-def copy_estimate(state: Cliques, covariance: Floats, precision: Floats) -> None:
-    """Write W, and K with exact zeros off the graph."""
+def copy_precision(state: Cliques, precision: Floats) -> None:
+    """Write K, with exact zeros off the graph."""
     layout = state.layout
     for v in range(layout.order):
         for u in range(layout.order):
-            covariance[v, u] = state.W[v, u]
             entry = state.K[u, v] if layout.parents[u] >> v & 1 else state.K[v, u]
             precision[v, u] = entry if u == v or layout.edges[v] >> u & 1 else 0.0

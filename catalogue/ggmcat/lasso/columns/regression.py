@@ -1,0 +1,79 @@
+"""The lasso regression of one variable on a few others, by conjugate gradients.
+
+With the weights' signs fixed the problem is quadratic. A weight that reaches zero is held there.
+"""
+
+import math
+
+from ggmcat.lasso.lanes import LANES, largest, load, store, total, zeros
+from ggmcat.runtime.arrays import Floats
+from ggmcat.runtime.jit import jit
+
+# The rows of `work`. The caller sets the first three, and pads the weights with zeros.
+WEIGHT, PULL, PENALTY, _SIGN, _DIRECTION, _PRODUCT, WORK_ROWS = range(7)
+
+_GAIN = 0.2
+_LEAST_ERROR = 1e-16
+
+
+@jit(allocates=False, arithmetic="fused", internal=True)
+def regress(gram: Floats, work: Floats, count: int, allowed: float) -> bool:
+    """Lower βᵀ·gram·β/2 − sᵀβ + Σ penalty·|β| over `count` weights β; the pull is s − gram·β.
+
+    The error falls to a fixed share of its first value, or of `allowed` if that is less. False if
+    `gram` proves not to be definite.
+    """
+    store(work, _SIGN, max(count - 1, 0) & -LANES, zeros())
+    for a in range(count):
+        weight, pull, penalty = work[WEIGHT, a], work[PULL, a], work[PENALTY, a]
+        sign = math.copysign(1.0, weight or pull) if weight or abs(pull) > penalty else 0.0
+        work[_SIGN, a], work[PULL, a] = sign, pull - sign * penalty
+    squares = zeros()
+    for i in range(0, count, LANES):
+        pull = load(work, PULL, i) * abs(load(work, _SIGN, i))
+        store(work, PULL, i, pull)
+        store(work, _DIRECTION, i, pull)
+        squares += pull * pull
+    error = total(squares)
+    goal = max(_GAIN * _GAIN * min(error, allowed * allowed), _LEAST_ERROR * _LEAST_ERROR)
+
+    for _ in range(10 * count):
+        if error <= goal:
+            break
+        curvature = zeros()
+        for i in range(0, count, LANES):
+            w = x = y = z = zeros()  # Four sums run side by side, so that none waits for another.
+            for a in range(0, count, 4):
+                w += work[_DIRECTION, a] * load(gram, a, i)
+                x += work[_DIRECTION, a + 1] * load(gram, a + 1, i)
+                y += work[_DIRECTION, a + 2] * load(gram, a + 2, i)
+                z += work[_DIRECTION, a + 3] * load(gram, a + 3, i)
+            product = ((w + x) + (y + z)) * abs(load(work, _SIGN, i))
+            store(work, _PRODUCT, i, product)
+            curvature += product * load(work, _DIRECTION, i)
+        length = error / total(curvature)
+        if not length > 0.0:
+            return False
+
+        overshoot, held = zeros(), -1
+        for i in range(0, count, LANES):
+            weight = load(work, WEIGHT, i) + length * load(work, _DIRECTION, i)
+            overshoot = max(overshoot, -1.0 * weight * load(work, _SIGN, i))
+        if largest(overshoot) > 0.0:
+            for a in range(count):
+                if (work[WEIGHT, a] + length * work[_DIRECTION, a]) * work[_SIGN, a] < 0.0:
+                    length, held = -work[WEIGHT, a] / work[_DIRECTION, a], a
+        if held >= 0:
+            for row in range(WORK_ROWS):
+                work[row, held] = 0.0
+
+        squares = zeros()
+        for i in range(0, count, LANES):
+            store(work, WEIGHT, i, load(work, WEIGHT, i) + length * load(work, _DIRECTION, i))
+            pull = load(work, PULL, i) - length * load(work, _PRODUCT, i)
+            store(work, PULL, i, pull)
+            squares += pull * pull
+        momentum, error = total(squares) / error if held < 0 else 0.0, total(squares)
+        for i in range(0, count, LANES):
+            store(work, _DIRECTION, i, load(work, PULL, i) + momentum * load(work, _DIRECTION, i))
+    return True

@@ -1,0 +1,158 @@
+"""A path by columns: its memory, its restarts, and its estimates in the caller's terms."""
+
+import mmap
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+
+from ggmcat.lasso.columns.descent import Caution, Estimate, descend
+from ggmcat.lasso.columns.problem import arranged
+from ggmcat.lasso.columns.regression import WORK_ROWS
+from ggmcat.lasso.lanes import padded_zeros
+from ggmcat.lasso.optimality import TOLERANCE
+from ggmcat.lasso.segments import (
+    DenseSegment,
+    PathSegment,
+    SparseMatrix,
+    SparseSegment,
+    dense_log_dets,
+    sparse_log_det,
+)
+from ggmcat.runtime.arrays import Floats, Ints
+from ggmcat.runtime.jit import jit
+
+# Bold steps are fast, but can leave W indefinite. The path then starts again with the next here.
+CAUTIONS = (
+    Caution(slack=3e-2, overshoot=1.4, sweeps=500),
+    *(Caution(slack, overshoot=1.0, sweeps=5000) for slack in (1e-3, 1e-6, 1e-12)),
+)
+
+_LARGEST_SMALL = 128  # up to here a fit is brief, and is cheaper to hand over as a dense matrix
+_MOST_FITS, _MOST_ENTRIES = 16, 50_000  # in a dense segment, so that stopping early wastes little
+
+
+def segments_by_columns(
+    S: Floats, alphas: Floats, first: int, factors: Floats | None
+) -> Iterator[PathSegment]:
+    """The path from `alphas[first]` on. See `path_segments`."""
+    size, solver = len(S), _Solver(S, factors)
+    step = min(_MOST_FITS, _MOST_ENTRIES // size**2) if size <= _LARGEST_SMALL else 1
+    for start in range(first, len(alphas), step):
+        places = slice(start, min(start + step, len(alphas)))
+        if size <= _LARGEST_SMALL:
+            yield solver.dense_segment(places, alphas[places])
+        else:
+            yield solver.sparse_segment(places, alphas[start])
+
+
+class _Solver:
+    estimate: Estimate
+    last: float  # the penalty at which `estimate` is the solution
+
+    def __init__(self, S: Floats, factors: Floats | None) -> None:
+        self.problem, self.size = arranged(S, factors), len(S)
+        self.caution, self.interrupted = 0, np.zeros(1, bool)
+        self._start_from_the_empty_graph()
+
+    def dense_segment(self, places: slice, alphas: Floats) -> DenseSegment:
+        K, residuals = np.zeros((len(alphas), self.size, self.size)), np.empty(len(alphas))
+        for k, alpha in enumerate(alphas.tolist()):
+            residuals[k] = self._solve(alpha)
+            precision = self._precision()
+            K[k].put(precision.positions, precision.values)
+        return DenseSegment(places, residuals, dense_log_dets(K), self._covariance, K)
+
+    def sparse_segment(self, places: slice, alpha: float) -> SparseSegment:
+        # A kernel is deaf to Ctrl-C, so it runs in another thread while this one listens.
+        pool = ThreadPoolExecutor(1)
+        try:
+            residual = pool.submit(self._solve, float(alpha)).result()
+        except BaseException:
+            self.interrupted[0] = True
+            raise
+        finally:
+            pool.shutdown(wait=False)
+        K = self._precision()
+        residuals, log_dets = np.array([[residual], [sparse_log_det(K)]])
+        return SparseSegment(places, residuals, log_dets, self._covariance, K)
+
+    def _solve(self, alpha: float) -> float:
+        """Returns the residual. If even exact steps break down, K is that of the empty graph."""
+        while True:
+            caution = CAUTIONS[self.caution]
+            residual = descend(
+                self.problem, self.estimate, caution, self.last, alpha, self.interrupted
+            )
+            self.last = alpha
+            is_final = residual <= TOLERANCE or (self.caution > 0 and residual < np.inf)
+            if is_final or self.interrupted[0]:
+                return residual
+            self._start_from_the_empty_graph()
+            if caution is CAUTIONS[-1]:
+                return np.inf
+            self.caution += 1
+
+    def _start_from_the_empty_graph(self) -> None:
+        size, W = self.size, padded_zeros(self.size, self.size)
+        np.fill_diagonal(W, 1.0)
+        width, zeros = W.shape[1], np.zeros if size <= _LARGEST_SMALL else _untouched_zeros
+        self.last = np.inf
+        self.estimate = Estimate(
+            covariance=W,
+            counts=np.zeros(size, np.int64),
+            neighbours=zeros(W.shape, np.uint32),
+            weights=zeros(W.shape, np.float64),
+            entries=zeros(W.shape, np.float64),
+            variances=np.ones(size),
+            gram=padded_zeros(width, size)
+            if size <= _LARGEST_SMALL
+            else zeros((width, width), float),
+            work=padded_zeros(WORK_ROWS, size),
+        )
+
+    def _covariance(self) -> Floats:
+        back, unit = np.argsort(self.problem.order), self.problem.unit
+        return self.estimate.covariance[np.ix_(back, back)] / np.outer(unit[back], unit[back])
+
+    def _precision(self) -> SparseMatrix:
+        problem, (_, counts, neighbours, _, entries, variances, _, _) = self.problem, self.estimate
+        most = self.size + int(counts.sum())
+        positions, values = np.empty(most, np.int64), np.empty(most)
+        rows = counts, neighbours, entries, variances
+        used = _list_entries(
+            problem.order, problem.variances, problem.unit, rows, positions, values
+        )
+        return SparseMatrix(self.size, positions[:used], values[:used])
+
+
+def _untouched_zeros(shape: tuple[int, ...], kind: Any) -> Any:
+    """A matrix that takes memory only where it is written, which is the start of each row.
+
+    `np.zeros` asks for huge pages, each of which would hold many whole rows.
+    """
+    length = shape[0] * shape[1] * np.dtype(kind).itemsize
+    return np.frombuffer(mmap.mmap(-1, length, access=mmap.ACCESS_COPY), kind).reshape(shape)
+
+
+@jit(allocates=False)
+def _list_entries(
+    order: Ints,
+    scales: Floats,
+    unit: Floats,
+    rows: tuple[Ints, Ints, Floats, Floats],
+    positions: Ints,
+    values: Floats,
+) -> int:
+    """Write the entries of K that are not zero, in the order and units of S. Returns how many."""
+    (counts, neighbours, entries, variances), size, used = rows, len(order), 0
+    for j in range(size):
+        positions[used], values[used] = order[j] * (size + 1), 1.0 / (variances[j] * scales[j])
+        used += 1
+        for a in range(counts[j]):
+            k = neighbours[j, a]
+            positions[used] = order[j] * size + order[k]
+            values[used] = entries[j, a] * (unit[j] * unit[k])
+            used += entries[j, a] != 0.0
+    return used

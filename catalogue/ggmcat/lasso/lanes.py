@@ -1,0 +1,169 @@
+"""Eight numbers that a kernel treats as one, so that each operation is a vector instruction.
+
+The lasso's loops are often only a few dozen numbers long, and the compiler's own vector loops spend
+most of that on setting up and on leftovers. Lanes have `+`, `-`, `*`, `abs`, `min` and `max`, with
+each other or with a float. Rows that are read this way are padded to a whole number of lanes.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+from ggmcat.runtime.arrays import Floats
+
+LANES = 8
+
+Lanes = Any
+
+
+def padded_zeros(rows: int, length: int) -> Floats:
+    """Rows of at least this length, each starting a cache line.
+
+    A row takes an odd number of lines, or else all of a column would compete for one cache set.
+    """
+    length = (-(-length // LANES) | 1) * LANES
+    memory = np.zeros(rows * length + LANES)
+    return memory[-memory.ctypes.data % 64 // 8 :][: rows * length].reshape(rows, length)
+
+
+class _LanesType(types.Type):
+    pass
+
+
+_LANES, _VECTOR = _LanesType("lanes"), ir.VectorType(ir.DoubleType(), LANES)
+_FLAGS = ("contract", "nsz")
+
+
+@register_model(_LanesType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, _VECTOR)
+
+
+def _shuffled(builder: Any, vector: Any, places: list[int]) -> Any:
+    return builder.shuffle_vector(vector, vector, ir.VectorType(ir.IntType(32), LANES)(places))
+
+
+def _spread(builder: Any, value: Any) -> Any:
+    if value.type == _VECTOR:
+        return value
+    first = builder.insert_element(_VECTOR(None), value, cgutils.int32_t(0))
+    return _shuffled(builder, first, [0] * LANES)
+
+
+def _address(context: Any, builder: Any, kind: Any, matrix: Any, *index: Any) -> Any:
+    array = context.make_array(kind)(context, builder, matrix)
+    wide = [builder.zext(each, cgutils.intp_t) for each in index]
+    return cgutils.get_item_pointer(context, builder, kind, array, wide)
+
+
+def _define(function: Any, emit: Callable[..., Any]) -> None:
+    """Extend a Python function of two numbers to lanes."""
+    pairs = [(_LANES, _LANES), (_LANES, types.float64), (types.float64, _LANES)]
+    type_callable(function)(lambda _: lambda a, b: _LANES if (a, b) in pairs else None)
+    for pair in pairs:
+        lower_builtin(function, *pair)(
+            lambda _, builder, __, values: emit(builder, *(_spread(builder, v) for v in values))
+        )
+
+
+def _add(builder: Any, a: Any, b: Any) -> Any:
+    return builder.fadd(a, b, flags=_FLAGS)
+
+
+def _larger(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+
+_define(operator.add, _add)
+_define(operator.iadd, _add)
+_define(operator.sub, lambda builder, a, b: builder.fsub(a, b, flags=_FLAGS))
+_define(operator.mul, lambda builder, a, b: builder.fmul(a, b, flags=_FLAGS))
+_define(max, _larger)
+_define(min, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+type_callable(abs)(lambda _: lambda a: _LANES if a == _LANES else None)
+
+
+@lower_builtin(abs, _LANES)
+def _absolute(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    kind = ir.FunctionType(_VECTOR, [_VECTOR])
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.fabs.v{LANES}f64")
+    return builder.call(function, values)
+
+
+def _reduction(combine: Callable[..., Any]) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        vector = values[0]
+        for half in 4, 2, 1:
+            swapped = _shuffled(builder, vector, [lane ^ half for lane in range(LANES)])
+            vector = combine(builder, vector, swapped)
+        return builder.extract_element(vector, cgutils.int32_t(0))
+
+    return intrinsic(lambda context, lanes: (types.float64(_LANES), emit))
+
+
+total, largest = _reduction(_add), _reduction(_larger)
+
+
+def _kernel_only(define: Any) -> Any:
+    """numba's `intrinsic`, whose result the type checker cannot follow."""
+    return intrinsic(define)
+
+
+@_kernel_only
+def zeros(context: Any) -> Any:
+    return _LANES(), lambda *_: _VECTOR(None)
+
+
+@_kernel_only
+def load(context: Any, matrix: Any, row: Any, column: Any) -> Any:
+    """`matrix[row, column : column + LANES]`."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = _address(context, builder, matrix, *values)
+        return builder.load(builder.bitcast(address, _VECTOR.as_pointer()), align=8)
+
+    return _LANES(matrix, row, column), emit
+
+
+@_kernel_only
+def store(context: Any, matrix: Any, row: Any, column: Any, lanes: Any) -> Any:
+    """`matrix[row, column : column + LANES] = lanes`."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = _address(context, builder, matrix, *values[:3])
+        builder.store(values[3], builder.bitcast(address, _VECTOR.as_pointer()), align=8)
+
+    return types.none(matrix, row, column, lanes), emit
+
+
+@_kernel_only
+def indices(context: Any, matrix: Any, row: Any, column: Any) -> Any:
+    """`matrix[row, column : column + LANES]` as a tuple, for `pick`."""
+    kind = types.UniTuple(matrix.dtype, LANES)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = _address(context, builder, matrix, *values)
+        return builder.load(builder.bitcast(address, context.get_value_type(kind).as_pointer()))
+
+    return kind(matrix, row, column), emit
+
+
+@_kernel_only
+def pick(context: Any, matrix: Any, row: Any, columns: Any) -> Any:
+    """`matrix[row, columns]`."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        vector = _VECTOR(None)
+        for lane, column in enumerate(cgutils.unpack_tuple(builder, values[2])):
+            entry = builder.load(_address(context, builder, matrix, *values[:2], column))
+            vector = builder.insert_element(vector, entry, cgutils.int32_t(lane))
+        return vector
+
+    return _LANES(matrix, row, columns), emit
