@@ -31,7 +31,8 @@ def covariance_of(sheet: Sheet, rows: int, options: Mapping[str, Any]) -> Covari
     """The matrix in a sheet that is known to hold one."""
     block = block_of(sheet)
     height, width = block.values.shape
-    down, across = next(_matrices(block), (slice(0, height), slice(0, width)))
+    parts = (part for part in _matrices(block) if not _drops_a_variable(block, *part))
+    down, across = next(parts, (slice(0, height), slice(0, width)))
     core = replace(
         block,
         values=_filled(block.values[down, across]),
@@ -83,6 +84,19 @@ def _matrices(block: Block) -> Iterator[tuple[slice, slice]]:
             down, across = slice(top, top + size), slice(left, left + size)
             if (top in (0, height - size)) and _is_plainly_a_matrix(block, down, across):
                 yield down, across
+
+
+def _drops_a_variable(block: Block, down: slice, across: slice) -> bool:
+    """Whether a row and a column beside this part may be one variable's, with a wrong entry."""
+    height, width = block.values.shape
+    rows = _beside(block.row_names or [""] * height, down)
+    columns = _beside(block.names or [""] * width, across)
+    is_numbered = any(not name or name.isdecimal() for name in rows + columns)
+    return bool(
+        rows
+        and columns
+        and (is_numbered or set(map(str.lower, rows)) & set(map(str.lower, columns)))
+    )
 
 
 def _is_symmetric(square: Floats) -> bool:

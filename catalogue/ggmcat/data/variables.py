@@ -24,6 +24,7 @@ from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import counted, listed, named, option, quoted
 
 _CHOICES = re.compile(r"[1-9]\d?([,;] ?[1-9]\d?)+")  # as a form saves several ticked boxes
+_DRESSED_NUMBER = re.compile(r"\W*[\d.,]+\W*")
 _RULE = re.compile(r"[-=:+| ]{3,}")
 
 
@@ -148,8 +149,9 @@ def _is_text(sheet: Sheet, column: int) -> bool:
         return True
     if all(map(_CHOICES.fullmatch, words)) and (numbers % 1 == 0).all():
         return len(words) > 1 or len(values) < 10
-    # One or two marks, such as "." or "<0.5", may fill most of a column of measurements.
-    is_marked = len(set(words)) <= 2 < len(set(numbers))
+    # Marks such as "." and numbers such as "<0.5" may fill most of a column of measurements.
+    marks = {word for word in words if not _DRESSED_NUMBER.fullmatch(word)}
+    is_marked = len(marks) <= 2 < len(set(numbers))
     return len(words) > len(numbers) and not is_marked and not all(map(is_number, words))
 
 

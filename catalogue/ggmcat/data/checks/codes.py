@@ -84,7 +84,7 @@ def _apart(cells: Floats, column: int, sign: int) -> list[Code]:
         if gap >= 3 * unit and sign * code > 0 and (is_far or is_wrong_sign):
             # A column that thins out towards its end may well have a gap there.
             chance = (unit / gap) ** min(copies[-count:].sum(), 50) / copies[-count - 1]
-            is_absurd = len(cells) > 9 and abs(code) > 8 and (is_wrong_sign or gap > 5 * span)
+            is_absurd = len(cells) > 9 and not -9 < code < 10 and (is_wrong_sign or gap > 5 * span)
             ends = zip(ordered[-count:].tolist(), copies[-count:].tolist(), strict=True)
             return [Code(sign * end, column, number, chance, is_absurd) for end, number in ends]
     return []

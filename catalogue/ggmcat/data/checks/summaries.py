@@ -132,8 +132,10 @@ def _subtotals(values: Floats, columns: list[int]) -> Summary | None:
                 axis=0,
             )
             match = _match(run[length], sums[length - 1], others, length)
-            # Once there are subtotals, the next is expected. Alone, one needs better evidence.
-            if match.chance < (0.1 if rows else 0.01):
+            # Once there is a subtotal, the next is expected, and needs less evidence.
+            if rows and np.array_equal(run[length], sums[length - 1]):
+                match = _Match(min(match.chance, 0.5), True)
+            if match.chance <= (0.5 if rows else 0.01):
                 break
         else:
             break
@@ -180,11 +182,13 @@ def _match(row: Floats, target: Floats, others: Floats, terms: int) -> _Match:
     miss, unit = np.abs(row - target), resolution(row[None])
     # A total may have been taken before its terms were rounded.
     leeway = 0.501 * unit + resolution(others) * (math.sqrt(terms) if terms else 0.1)
-    agree = miss <= leeway + 1e-6 * np.abs(target)
+    others = spaced_rows(others, 1000)
+    agree = (miss <= leeway + 1e-6 * np.abs(target)) & np.isfinite(others).any(axis=0)
     if agree.sum() < 2:
         return _Match(1.0, False)
-    others = spaced_rows(others, 1000)[:, agree]
-    freedom = 1.0 if terms else _freedom(others)
+    others = others[:, agree]
+    is_equal = (miss <= 1e-6 * np.abs(target))[agree]
+    freedom = np.where(is_equal & (terms > 0), 1, _freedom(others))
     others = np.sort(others, axis=0)
     counts = (~np.isnan(others)).sum(axis=0)
     places = (np.outer([0.25, 0.5, 0.75], counts - 1)).round().astype(int)
@@ -194,13 +198,14 @@ def _match(row: Floats, target: Floats, others: Floats, terms: int) -> _Match:
     window, target = np.maximum(2 * miss, unit)[agree] + 1e-9 * (upper - lower), target[agree]
     narrowness = window / freedom / np.maximum(2 * (upper - lower), np.abs(target - median))
     chances = np.maximum(narrowness, (np.abs(others - target) <= window).sum(axis=0) / counts)
+    is_largest = (others >= row[agree]).sum(axis=0) == 0
+    chances[is_equal & is_largest] /= 4  # which tells even in a column of small counts
     telling = chances < 0.15
     if telling.sum() < 2:
         return _Match(1.0, False)
     chance = chances[telling].prod() * math.comb(int(np.isfinite(row).sum()), int(telling.sum()))
-    is_beyond_all = not ((others > row[agree]) & telling).any()
-    is_exact = (miss[agree] <= 1e-6 * np.abs(target))[telling].mean() > 0.5
-    return _Match(chance / len(others) if is_beyond_all else chance, bool(is_exact))
+    chance /= len(others) if is_largest[telling].all() else 1
+    return _Match(chance, bool(is_equal[telling].mean() > 0.5))
 
 
 def _freedom(values: Floats) -> Floats:

@@ -1,9 +1,9 @@
 """Delimited text, such as CSV, as a sheet."""
 
-import codecs
 import csv
 import io
 import re
+import statistics
 import warnings
 from collections.abc import Mapping
 from itertools import compress, count, islice
@@ -17,7 +17,14 @@ from ggmcat.io.files import decode, encoding_of
 from ggmcat.io.tables.dialect import find_separator
 from ggmcat.io.tables.layout import SAMPLED_ROWS, Layout, Row, find_layout
 from ggmcat.io.tables.numbers import MISSING, decimal_mark, is_number
-from ggmcat.io.tables.sheets import Sheet, default_names, in_use, laid_out, sheet_of
+from ggmcat.io.tables.sheets import (
+    Sheet,
+    default_names,
+    is_used,
+    laid_out,
+    require_skipped_rows,
+    sheet_of,
+)
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option
 
@@ -30,24 +37,22 @@ _EVERY_DIGIT = {"float_precision": "round_trip"} if _IS_OLD_PANDAS else {}
 
 def delimited_sheet(content: bytes | Path, source: str, options: Mapping[str, Any]) -> Sheet:
     """The table in some bytes, or in a file, which pandas can read on several cores."""
-    start, encoding, notes = _first_bytes(content, options), options.get("encoding"), []
-    if encoding or not (found := encoding_of(start)).startswith("utf-8"):
+    header_row = options.get("header_row", 0)
+    start, encoding, notes = _first_bytes(content, header_row), options.get("encoding"), []
+    # pandas miscounts rows that end in a lone carriage return.
+    if encoding or not encoding_of(start).startswith("utf-8") or re.search(rb"\r[^\n]", start):
         raw = content if isinstance(content, bytes) else content.read_bytes()
-        content = decode(raw, encoding, source).encode()
-        start = _first_bytes(content, options)
-        if not encoding and not found.startswith("utf"):
-            found = codecs.lookup(encoding_of(raw)).name
-            notes.append(
-                f"Read the text as {found}. If names look wrong, see {option('encoding')}."
-            )
+        content = re.sub("\r\n?", "\n", decode(raw, encoding, source)).encode()
+        start = _first_bytes(content, header_row)
+        if not encoding and not (found := encoding_of(raw)).startswith("utf"):
+            notes = [f"Read the text as {found}. If names look wrong, see {option('encoding')}."]
     text = io.StringIO(decode(start, "utf-8", source), newline=None)
-    lines = list(islice(text, SAMPLED_ROWS + options.get("header_row", 0)))
-    table_lines = lines[max(options.get("header_row", 0) - 1, 0) :]
-    separator = options.get("sep") or find_separator(table_lines)
+    lines = list(islice(text, SAMPLED_ROWS + header_row))
+    separator = options.get("sep") or find_separator(_table_lines(lines[max(header_row - 1, 0) :]))
     layout = find_layout(_rows(lines, separator, source), options, source)
 
-    used = set(in_use(layout.header or default_names(layout.width), options))
-    columns = used.intersection(layout.numeric)
+    names = layout.header or default_names(layout.width)
+    columns = [column for column in layout.numeric if is_used(names[column], options)]
     numbers = (row[k] for row in layout.body for k in columns if k < len(row))
     usual = "," if separator == ";" else "."
     options = {**options, "decimal": options.get("decimal") or decimal_mark(numbers, usual, source)}
@@ -63,10 +68,20 @@ def delimited_sheet(content: bytes | Path, source: str, options: Mapping[str, An
     return laid_out(sheet, layout, tuple(notes))
 
 
-def _first_bytes(content: bytes | Path, options: Mapping[str, Any]) -> bytes:
+def _first_bytes(content: bytes | Path, header_row: int) -> bytes:
     with io.BytesIO(content) if isinstance(content, bytes) else content.open("rb") as stream:
-        above = options.get("header_row", 0)
-        return stream.read(_SAMPLED_BYTES) + b"".join(islice(stream, _FEWEST_LINES + above))
+        return stream.read(_SAMPLED_BYTES) + b"".join(islice(stream, _FEWEST_LINES + header_row))
+
+
+def _table_lines(lines: list[str]) -> list[str]:
+    """The lines less a long title, which has far fewer numbers than the last lines have."""
+
+    def numbers(line: str) -> int:
+        return len(re.findall("[0-9]+", line[:1000]))
+
+    usual = statistics.median(map(numbers, [line for line in lines if line.strip()][-9:] or [""]))
+    first = next((k for k, line in enumerate(lines) if 2 * numbers(line) >= usual), 0)
+    return lines[max(first - 1, 0) :]
 
 
 def _rows(lines: list[str], separator: str, source: str) -> list[Row]:
@@ -132,7 +147,8 @@ def _cells(
             ]
             cells = read(decimal=options["decimal"], na_values=missing, **_EVERY_DIGIT)
             numbers = np.arange(len(cells) + len(skipped)) + layout.start
-            cells.index = np.delete(numbers, np.isin(numbers - 1, skipped))[: len(cells)]
+            require_skipped_rows(options, layout.start - 1 + len(numbers), source)
+            cells.index = np.delete(numbers, np.array(skipped, int) + 1 - layout.start)
             if cells[0].hasnans and (empty := cells.isna().all(axis=1)).any():
                 # A row of NA is missing data, but a row of nothing is only spacing.
                 first = read(usecols=[0], dtype=str)[0].fillna("").str.strip().to_numpy()

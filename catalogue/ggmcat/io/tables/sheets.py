@@ -143,10 +143,19 @@ def laid_out(sheet: Sheet, layout: Layout, notes: tuple[str, ...]) -> Sheet:
 
 def in_use(names: Sequence[str], options: Mapping[str, Any]) -> list[int]:
     """The columns that the options `columns` and `exclude` leave, in the order asked for."""
-    wanted, excluded = options.get("columns"), options.get("exclude", ())
-    _require_present(excluded, names)
+    wanted = options.get("columns")
+    _require_present(options.get("exclude", ()), names)
     chosen = range(len(names)) if wanted is None else positions_of(wanted, names)
-    return [position for position in chosen if names[position] not in excluded]
+    return [position for position in chosen if is_used(names[position], options)]
+
+
+def is_used(name: str, options: Mapping[str, Any]) -> bool:
+    return name in options.get("columns", [name]) and name not in options.get("exclude", ())
+
+
+def require_skipped_rows(options: Mapping[str, Any], rows: int, source: str) -> None:
+    if (last := max(options.get("skip_rows") or [0])) > rows:
+        raise GgmcatError(f"There is no row {last} in {source}; check {option('skip_rows')}.")
 
 
 def default_names(count: int) -> list[str]:
@@ -179,7 +188,8 @@ def _mark_of_text(
     columns: list[pd.Series], header: list[str] | None, source: str, options: Mapping[str, Any]
 ) -> str:
     """The decimal mark of numbers that are stored as text, beside typed cells."""
-    used = [columns[k] for k in in_use(header or default_names(len(columns)), options)]
+    names = header or default_names(len(columns))
+    used = [column for column, name in zip(columns, names, strict=True) if is_used(name, options)]
     cells = [cell for column in used for cell in column.to_numpy()[:SAMPLED_ROWS].tolist()]
     mark = decimal_mark((cell.strip() for cell in cells if isinstance(cell, str)), ".", source)
     # Where fractions are typed, a text such as 1,2 is more likely a list of answers.
@@ -187,7 +197,10 @@ def _mark_of_text(
 
 
 def _read_column(column: pd.Series, decimal: str, missing: frozenset[str]) -> tuple[Floats, Texts]:
-    codes, distinct = pd.factorize(column.to_numpy())
+    try:
+        codes, distinct = pd.factorize(column.to_numpy())
+    except TypeError:  # its cells are lists or records
+        codes, distinct = pd.factorize(column.map(str).to_numpy())
     cells = [*distinct, ""]  # a missing cell has the code -1
     texts = ["" if _is_typed(cell) else str(cell).strip() for cell in cells]
     texts = ["" if text in missing else text for text in texts]

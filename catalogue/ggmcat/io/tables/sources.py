@@ -13,7 +13,7 @@ import pandas as pd
 from ggmcat.io.files import PARQUET_SUFFIXES, WORKBOOK_SUFFIXES, PathLike, read_bytes
 from ggmcat.io.tables.delimited import delimited_sheet
 from ggmcat.io.tables.layout import SAMPLED_ROWS, find_layout
-from ggmcat.io.tables.sheets import Sheet, laid_out, sheet_of
+from ggmcat.io.tables.sheets import Sheet, laid_out, require_skipped_rows, sheet_of
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option, quoted
 
@@ -47,6 +47,7 @@ def frame_sheet(data: Any, options: Mapping[str, Any], source: str = "the data f
     else:
         header, cells, source = None, _array(data), "the array"
     _refuse_options(options, source, "sep", "encoding", "sheet", "header_row")
+    require_skipped_rows(options, len(cells), source)
     numbers = np.arange(1, len(cells) + 1)
     if "skip_rows" in options:
         kept = ~np.isin(numbers, options["skip_rows"])
@@ -77,6 +78,7 @@ def _workbook_sheet(file: Path, source: str, options: Mapping[str, Any]) -> Shee
     rows, notes = workbook_rows(file, options.get("sheet"))
     first_rows = rows[: SAMPLED_ROWS + options.get("header_row", 0)]
     layout = find_layout([list(map(_spelled, row)) for row in first_rows], options, source)
+    require_skipped_rows(options, len(rows), source)
     skipped = set(options.get("skip_rows", ()))
     numbers = [
         number

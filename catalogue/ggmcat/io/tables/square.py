@@ -8,7 +8,7 @@ import numpy as np
 
 from ggmcat.io.files import PathLike
 from ggmcat.io.tables.delimited import delimited_sheet
-from ggmcat.io.tables.numbers import to_number
+from ggmcat.io.tables.numbers import is_number, to_number
 from ggmcat.io.tables.options import FileOptions, checked
 from ggmcat.io.tables.sheets import INDEX_NAME, Sheet, in_use, require_distinct
 from ggmcat.io.tables.sources import read_sheet
@@ -53,33 +53,28 @@ def parse_matrix(text: str, source: str, **options: Unpack[FileOptions]) -> Matr
 def block_of(sheet: Sheet, exclude: Sequence[str] = ()) -> Block:
     """The numbers, less the columns in `exclude` and the rows of the same names."""
     remarks = {row: sheet.remark(row) for row in sheet.bare_rows()}
-    sheet = sheet.without(
-        [row for row, text in remarks.items() if text and text not in sheet.names]
-    )
-    header, values, numbers = sheet.header, sheet.values, sheet.row_numbers.tolist()
-    filled = (~np.isnan(values)).sum(axis=0)
-    used = [k for k in range(len(filled)) if filled[k] or sheet.words(k).any() or _named(header, k)]
-    row_names = None
-    while len(used) > 1 and _names_rows(sheet, used):
-        row_names = _labels(sheet, used.pop(0))
-    kept = set(in_use(sheet.names, {"exclude": exclude}))
-    used = [column for column in used if column in kept]
+    footnotes = [row for row, text in remarks.items() if text and text not in sheet.names]
+    sheet = sheet.without(footnotes if len(footnotes) < len(sheet.values) else [])
+    row_names, used = _split_off_labels(sheet, in_use(sheet.names, {"exclude": exclude}))
     sheet.require_numbers(used)
-    names, values = [header[k] for k in used] if header else None, values[:, used]
+    names = [sheet.names[column] for column in used] if sheet.header else None
+    values, numbers = sheet.values[:, used], sheet.row_numbers.tolist()
     # Only the shape tells whether a first row of numbers is a header.
-    if names and sheet.numbered and len(values) == len(used) - 1:
-        top = np.array([to_number(name, "," if "," in name else ".") for name in names], float)
+    if names and sheet.numbered and len(values) == len(used) - 1 and all(map(is_number, names)):
+        top = np.array([to_number(name, "," if "," in name else ".") for name in names])
         row_names = row_names and [sheet.names[0], *row_names]
         return Block(np.vstack([top, values]), None, row_names, [numbers[0] - 1, *numbers])
     if not names and len(values) == len(used) + 1 and counts_rows(values[0]):
-        names, values, numbers = [f"{name:.0f}" for name in values[0]], values[1:], numbers[1:]
-    if row_names:
-        order = [k for k, name in enumerate(row_names) if name not in exclude]
-        if names and sorted(names) == sorted(row_names[k] for k in order):
-            order = list(map(row_names.index, names))
-        values, numbers = values[order], [numbers[k] for k in order]
-        row_names = [row_names[k] for k in order]
-    return Block(values, names, row_names, numbers)
+        return Block(values[1:], [f"{name:.0f}" for name in values[0]], None, numbers[1:])
+    if not row_names:
+        return Block(values, names, None, numbers)
+    # The rows that are named like columns take the columns' order.
+    places = {name: place for place, name in enumerate(names or ())}
+    rows = [row for row, name in enumerate(row_names) if name not in exclude]
+    matched = [row for row in rows if row_names[row] in places]
+    moved = dict(zip(matched, sorted(matched, key=lambda row: places[row_names[row]]), strict=True))
+    rows = [moved.get(row, row) for row in rows]
+    return Block(values[rows], names, [row_names[k] for k in rows], [numbers[k] for k in rows])
 
 
 def matrix_of(block: Block, source: str) -> Matrix:
@@ -90,7 +85,9 @@ def matrix_of(block: Block, source: str) -> Matrix:
             f"{source} must hold a square matrix, but it has {counted(rows, 'row')} and "
             f"{counted(columns, 'column')} of numbers."
         )
-    names = block.names or block.row_names
+    # A journal numbers the columns of a matrix, and names its rows.
+    choices = filter(None, [block.names, block.row_names])
+    names = min(choices, key=lambda names: all(map(is_number, names)), default=None)
     require_distinct(names or (), source)
     values = mirrored(block.values)
     if np.isnan(values.diagonal()).all():
@@ -118,8 +115,18 @@ def counts_rows(numbers: Floats) -> bool:
     return len(numbers) > 0 and numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
 
 
-def _named(header: list[str] | None, column: int) -> bool:
-    return bool(header and header[column])
+def _split_off_labels(sheet: Sheet, columns: list[int]) -> tuple[list[str] | None, list[int]]:
+    """The names of the rows, if a column holds them, and the columns of numbers."""
+    has_numbers = (~np.isnan(sheet.values)).sum(axis=0) > 0
+    texts = [k for k in columns if not has_numbers[k] and sheet.words(k).any()]
+    used = [k for k in columns if has_numbers[k] or (sheet.header and sheet.header[k])]
+    used = [column for column in used if column not in texts]
+    if len(used) > 1 and _names_rows(sheet, used):
+        texts.append(used.pop(0))
+    candidates = (_labels(sheet, column) for column in texts)
+    return max(
+        candidates, key=lambda labels: len(set(labels) & set(sheet.names)), default=None
+    ), used
 
 
 def _labels(sheet: Sheet, column: int) -> list[str]:

@@ -1,0 +1,68 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from ggmcat import GgmcatError
+from ggmcat.data.given_matrix import is_covariance
+from ggmcat.data.reading import read_data
+from ggmcat.data.sample import prepare_sample
+
+RNG = np.random.default_rng(0)
+ROWS = pd.DataFrame(RNG.normal(size=(50, 5)) @ RNG.normal(size=(5, 5)) + 9, columns=list("abcde"))
+R = ROWS.corr().round(3)
+BELOW = np.tri(5, dtype=bool)
+MOMENTS = ROWS.agg(["mean", "std"]).round(2)
+COUNTS = ROWS.agg(["count"])
+
+PUBLISHED = {
+    "mean and SD below": pd.concat([R, MOMENTS]),
+    "N below": pd.concat([R, COUNTS]),
+    "as SPSS has it": pd.concat([MOMENTS, COUNTS, R]),
+    "M and SD before": MOMENTS.T.join(R),
+    "M and SD after": R.join(MOMENTS.T),
+    "M and SD before, N below": pd.concat([MOMENTS.T.join(R), COUNTS]),
+    "zeros above": R.where(BELOW, 0),
+    "zeros below, and moments": pd.concat([R.where(BELOW.T, 0), MOMENTS]),
+    "a journal's": MOMENTS.T.join(R.where(np.tri(5, k=-1) > 0).set_axis(list("12345"), axis=1)),
+    "columns in another order": pd.concat([R, MOMENTS])[list("edcba")],
+}
+
+
+@pytest.mark.parametrize(
+    ("form", "has_row_names"),
+    [(form, True) for form in PUBLISHED] + [(form, False) for form in list(PUBLISHED)[:5]],
+)
+def test_a_published_matrix_is_never_data_and_is_read_on_request(tmp_path, form, has_row_names):
+    PUBLISHED[form].to_csv(path := tmp_path / "r.csv", index=has_row_names)
+    with pytest.raises(GgmcatError, match="covariance=True"):
+        read_data(path)
+    given = read_data(path, covariance=True, samples=50, columns=list(R))
+    assert given.matrix.tolist() == R.to_numpy().tolist()
+
+
+def test_what_lies_beside_the_matrix_is_named():
+    given = read_data(PUBLISHED["mean and SD below"], covariance=True, samples=50, exclude="b")
+    assert given.names == tuple("acde")
+    assert given.notes == ("Set aside rows 6, 7 (beside the matrix).",)
+
+
+def test_a_wrong_entry_does_not_cost_its_variable():
+    mistyped = R.copy()
+    mistyped.loc["e", "a"] += 0.1
+    assert is_covariance(mistyped.to_numpy())
+    with pytest.raises(GgmcatError, match="not symmetric"):
+        prepare_sample(mistyped, covariance=True, samples=50)
+
+
+def test_single_precision_is_symmetrised():
+    rounded = np.corrcoef(ROWS.T, dtype=np.float32)
+    assert (rounded != rounded.T).any() and is_covariance(rounded.astype(float))
+    moments = prepare_sample(rounded, covariance=True, samples=50).moments
+    np.testing.assert_allclose(moments, ROWS.corr(), atol=1e-6)
+
+
+def test_short_tables_are_not_taken_for_matrices():
+    rng = np.random.default_rng(1)
+    for rows, columns in rng.integers(4, 9, size=(300, 2)):
+        assert not is_covariance(rng.integers(1, 6, (rows, columns)).astype(float))
+        assert not is_covariance(rng.random((rows, columns)).round(2))

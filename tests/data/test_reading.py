@@ -1,0 +1,363 @@
+import gzip
+import re
+import tempfile
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ggmcat import GgmcatError
+from ggmcat.data.reading import read_data
+from ggmcat.io.tables.square import parse_matrix
+from ggmcat.report.reading import what_was_read
+
+CLEAN = pd.DataFrame(
+    {
+        "größe": [1.5, -2.25, 3.0, 0.5, 7.0, 1.0, 2.0],
+        "é b": [10, 2000, 30, 45, 5, 1, 8],
+        "c": [0.001, 1234.5, 2e-9, 4.0, 5.0, 6.5, 0.0],
+    }
+)
+LETTERS = list("abcdefg")
+CSV = CLEAN.to_csv(index=False)
+
+
+def read(text, columns=None, **options):
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "t.csv")
+        path.write_bytes(text.encode() if isinstance(text, str) else text)
+        return read_data(path, columns=columns, **{"covariance": False, **options})
+
+
+def assert_clean(table):
+    assert table.names == tuple(CLEAN)
+    np.testing.assert_allclose(table.values, CLEAN, rtol=1e-15)
+
+
+SAVED_AS = {
+    "plain": CSV,
+    "pandas index": CLEAN.to_csv(),
+    "pandas index twice": CLEAN.reset_index(names="Unnamed: 0").to_csv(),
+    "R write.csv": CLEAN.set_axis(list("1234567")).to_csv(quoting=2),
+    "R write.csv2": CLEAN.set_axis(LETTERS).to_csv(sep=";", decimal=","),
+    "R write.table": CLEAN.set_axis(LETTERS).to_csv(sep=" ", index_label=False, quoting=2),
+    "R write.table, tabs": CLEAN.to_csv(sep="\t", index_label=False),
+    "Excel": "\ufeff" + CSV.replace("\n", "\r\n") + ",,\r\n,,\r\n",
+    "old Mac": CSV.replace("\n", "\r"),
+    "sep line": "sep=;\n" + CLEAN.to_csv(index=False, sep=";", decimal=","),
+    "quoted decimal commas": CLEAN.to_csv(index=False, decimal=","),
+    "title": "Trial 3, spring\n\n" + CSV,
+    "padded title": '"Trial ""3""",,\nYear,2024,\n,,\n' + CSV,
+    "empty rows": "\n" + CSV.replace("\n", "\n\n"),
+    "empty margins": "".join(f",{line},\n" for line in CSV.splitlines()),
+    "trailing separator": CSV.replace("\n", ",\n").replace("c,\n", "c\n"),
+    "padding": CSV.replace(",", " , "),
+    "thousands": CSV.replace("1234.5", '"1,234.5"').replace("2000", '"2,000"'),
+    "minus sign": CSV.replace("-2.25", "−2.25"),
+    "savetxt header": "# " + CSV,
+    "text and ID": CLEAN.assign(site="a; b", PatientID=range(70, 0, -10)).to_csv(index=False),
+    "row counter": CLEAN.assign(n=range(1, 8)).to_csv(index=False),
+    "total": pd.concat([CLEAN, CLEAN.sum().to_frame().T]).to_csv(index=False),
+    "mean": pd.concat([CLEAN, CLEAN.mean().to_frame("Mean").T]).to_csv(),
+    "mean and SD": pd.concat([CLEAN, CLEAN.agg(["mean", "std"])]).to_csv(),
+    "describe": pd.concat([CLEAN, CLEAN.describe()]).to_csv(),
+    "a rating of average": CLEAN.assign(r=["average", *"bcdef", "average"]).to_csv(),
+    "a last row called Max": CLEAN.set_axis([*"abcdef", "Max"]).to_csv(),
+    "R write.table, commas": CLEAN.to_csv(sep=" ", decimal=",", index=False),
+    "title as wide as the table": "Made by,me,today\n\n" + CSV,
+    "a footnote": CSV + "\nSource: field notes, 2024 edition\n",
+    "a long title": "".join(f"Setting {k}: on\n" for k in range(40)) + CSV,
+    "groups above the names": "body,body,other\n" + CSV,
+    "two files joined": CLEAN[:3].to_csv(index=False) + CLEAN[3:].to_csv(index=False),
+    "a named index under two levels": CLEAN.set_axis(LETTERS)
+    .to_csv()
+    .replace("c\n", "c\nk,,,\n", 1),
+    "Markdown": "".join(f"| {line} |\n" for line in CSV.replace(",", " | ").splitlines()).replace(
+        "c |\n", "c |\n|---|---:|---|\n"
+    ),
+    "to_string": CLEAN.to_string(),
+    "to_string without the index": CLEAN.to_string(index=False),
+    "ticked boxes": CLEAN.assign(t=["1;5", "2;3", "4", "1;2;3", "2", "1", "3"]).to_csv(index=False),
+    "ticked boxes, commas": CLEAN.assign(t=["1,5", "2,3", *"41213"]).to_csv(index=False),
+    "a comment of two lines": CLEAN.assign(t=["wet, cold,\nand 2 late", *"bcdefg"]).to_csv(),
+    "inches": CLEAN.assign(t=[f'{k}" pot' for k in range(7)]).to_csv(sep="\t", quoting=3),
+    "currency and percent": CSV.replace("1234.5", '"$1,234.50"').replace("0.001", "0.1%"),
+    "truth values": CLEAN.assign(ok=[True, False, None, True, True, False, True]).to_csv(),
+    "R's row names, read and saved again": CLEAN.set_axis([9, 3, 70, 4, 1, 12, 5]).to_csv(
+        index_label="X"
+    ),
+    "two levels of index": CLEAN.set_index([[5, 5, 5, 2, 2, 2, 2], [3, 1, 2, 3, 1, 2, 9]]).to_csv(),
+}
+
+
+@pytest.mark.parametrize("form", SAVED_AS)
+def test_every_way_of_saving_gives_the_clean_table(form):
+    assert_clean(read(SAVED_AS[form]))
+
+
+def test_a_workbook_with_a_title_and_other_sheets(tmp_path):
+    with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
+        pd.DataFrame([["Read me"]]).to_excel(book, sheet_name="cover", header=False, index=False)
+        pd.DataFrame([["Trial 3"]]).to_excel(book, sheet_name="one", header=False, index=False)
+        CLEAN.to_excel(book, sheet_name="one", startrow=2, startcol=1)
+        CLEAN.to_excel(book, sheet_name="two")
+    table = read_data(tmp_path / "t.xlsx")
+    assert_clean(table)
+    assert "first of 2 sheets" in table.notes[0]
+
+
+def test_parquet_whose_name_looks_like_a_pattern(tmp_path):
+    labelled = CLEAN.assign(__index_level_0__=range(7, 0, -1), day=pd.Timestamp("2020-01-01"))
+    duckdb.from_df(labelled).to_parquet(str(tmp_path / "t[1].parquet"))
+    duckdb.from_df(2 * CLEAN).to_parquet(str(tmp_path / "t1.parquet"))
+    assert_clean(read_data(tmp_path / "t[1].parquet"))
+
+
+@pytest.mark.parametrize("name", ["t.xlsx", "t.parquet", "t.csv", "absent.csv"])
+def test_a_file_that_is_not_what_it_says(tmp_path, name):
+    if name != "absent.csv":
+        (tmp_path / name).write_bytes(bytes(range(256)) * 3)
+    with pytest.raises(GgmcatError, match=name):
+        read_data(tmp_path / name)
+
+
+def test_what_is_set_aside_is_named_and_can_be_asked_for():
+    text = SAVED_AS["text and ID"]
+    assert read(text).notes == (
+        "Set aside column 'site' (not numbers).",
+        "Set aside column 'PatientID' (row labels).",
+    )
+    assert read(text, ["PatientID", "c"]).values[0].tolist() == [70, 0.001]
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "rows"),
+    [
+        ("1.5 2\n3   4\n", ("V1", "V2"), 2),
+        ("0,1,2\n0.5,1,2\n3,4,5\n", ("0", "1", "2"), 2),
+        ("land,2019,2020\nFR,1.5,2\nDE,3,4\n", ("2019", "2020"), 2),
+        ("a,b\nNA,NA\n\n1,2\n", ("a", "b"), 2),
+        ("a\n1\n2\n", ("a",), 2),
+        (",7157,672\ns1,1.5,2\ns2,3,4\n", ("7157", "672"), 2),
+        (",0.5,0.25\n0,1.5,2\n1,3,4\n", ("0.5", "0.25"), 2),
+        ("1.5,2,2.5,3,3.5,4\n1,5,2,7,3,3\n", ("1.5", "2", "2.5", "3", "3.5", "4"), 1),
+        ("1,2,3,4\n4,4,1,5\n2,3,3,1\n", ("V1", "V2", "V3", "V4"), 3),
+        (CLEAN.to_csv(header=False), ("V2", "V3", "V4"), 7),
+    ],
+)
+def test_headers(text, names, rows):
+    table = read(text)
+    assert (table.names, len(table.values)) == (names, rows)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Title\n\n" + CSV.replace("45", "oops"), "Row 7, column 'é b'.*'oops'"),
+        (CSV.replace("1.5", "?"), "Row 2, column 'größe'"),
+        (CSV + "1,2,3\n" * 600 + "1,x,3\n", "Row 609, column 'é b'"),
+        (CSV + "1,2,3\n" * 600 + "1,2,3,4\n", "line 609"),
+        (CSV.replace("45", "4,5"), "Row 5 .* column 4, which has no name"),
+        (CSV.replace("45", "inf"), "Row 5, column 'é b'.*finite"),
+        ("a;b\n1,5;2,5\n3,5;4.25\n", "Row 3, column 'b'"),
+        ("a\tb\n1,234\t5\n2,345\t6\n", "thousands separator"),
+        ("a,b,a\n1,2,3\n", "'a' is in .*t.csv' twice"),
+        ("a,b\n", "no column of numbers"),
+        ("", "no column of numbers"),
+    ],
+)
+def test_faults_are_placed(text, message):
+    with pytest.raises(GgmcatError, match=message):
+        read(text)
+
+
+def test_an_unknown_column_gets_a_suggestion():
+    with pytest.raises(GgmcatError, match="Did you mean 'größe'"):
+        read(CSV, ["größer"])
+
+
+@given(st.text(alphabet='012.,,;\t"\n\n\r -eaN#é', max_size=40) | st.text(max_size=20))
+def test_any_text_gives_a_result_or_our_own_error(text):
+    for parse in (read, lambda text: parse_matrix(text, "m.csv")):
+        try:
+            assert parse(text).values.ndim == 2
+        except GgmcatError as error:
+            assert "\n" not in str(error)
+
+
+NAMES = {
+    "utf-8": ["größe", "质量", "µg/l", "a, b"],
+    "utf-8-sig": ["größe", "рост", "a;b", "x y"],
+    "utf-16": ["größe", "质量", "рост", "x y"],
+    "utf-16-be": ["mass", "größe", "рост", "x y"],
+    "cp1252": ["año", "Höhe", "température (°C)", "vægt"],
+    "cp1250": ["długość", "wysokość", "ciężar", "wiek"],
+    "cp1251": ["масса", "длина", "высота", "возраст"],
+    "gbk": ["质量", "长度", "身高", "年龄"],
+    "cp932": ["質量", "長さ", "身長", "年齢"],
+}
+
+
+@pytest.mark.parametrize("encoding", NAMES)
+def test_no_dialect_or_encoding_changes_the_table(encoding):
+    rng = np.random.default_rng(list(encoding.encode()))
+    for _ in range(40):
+        rows = rng.choice([3, 10, 40, 300])
+        values = rng.normal(size=(rows, 4)) * 10.0 ** rng.integers(-1, 4, size=4)
+        clean = pd.DataFrame(values.round(rng.choice([2, 4, 20])), columns=NAMES[encoding])
+        saved = clean.copy()
+        if rng.random() < 0.5:
+            labels = rng.choice(["a; b", "St. John's, NL", 'the "old" one', "x|y", "z"], rows)
+            saved.insert(rng.integers(5), "site", labels)
+        sep, end = str(rng.choice(list(",;\t| "))), rng.choice(["\n", "\r\n", "\r"])
+        text = saved.to_csv(
+            sep=sep,
+            decimal=rng.choice(list(".,")),
+            quoting=int(rng.integers(3)),
+            index=rng.random() < 0.5,
+            lineterminator=end,
+        )
+        above = rng.choice(["", "Trial 3, spring" + end * 2, end])
+        below = rng.choice(["", end * 2, "Source: notes" + end])
+        table = read((above + text + below).encode(encoding))
+        assert table.names == tuple(clean), text
+        assert table.values.tolist() == clean.to_numpy().tolist(), text
+
+
+def test_every_digit_of_a_tiny_number_is_read():
+    assert read("a,b\n0.00000000000000000123,1\n2.5,3\n").values[0, 0] == 1.23e-18
+
+
+def test_a_compressed_file(tmp_path):
+    (tmp_path / "t.csv.gz").write_bytes(gzip.compress(CSV.encode()))
+    assert_clean(read_data(tmp_path / "t.csv.gz"))
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (CSV.replace(",", ":"), {"sep": ":"}),
+        (CSV.replace(",", "\t"), {"sep": "tab"}),
+        (CSV.encode("mac_roman"), {"encoding": "mac_roman"}),
+        ("p,q,r,s\n1,2,3,4\n5,6,7,8\n" + CSV, {"header_row": 4}),
+        ("1,2,3\n" * 300 + CSV, {"header_row": 301}),
+        (CSV.replace("c\n", "c\ng,m,s\n") + "1,2,3,4,5\n", {"skip_rows": "2,10"}),
+        (CSV.replace("c\n", "c\n1,2,3\n4,5,6\n"), {"skip_rows": [2, 3]}),
+        (CLEAN.assign(n=range(1, 8)).iloc[[0, 1, 1, 2, 3, 4, 5, 6]].to_csv(), {"skip_rows": 3}),
+        (CLEAN.assign(d="oops", e=[*range(6), "?"]).to_csv(), {"exclude": "d, e"}),
+    ],
+)
+def test_each_guess_can_be_overridden(text, options):
+    assert_clean(read(text, **options))
+
+
+def test_only_the_columns_in_use_decide_the_decimal_mark():
+    text = "a\tb\tc\n1.234\t1\t0,5\n2.345\t3\t0,25\n3.456\t2\t0,75\n"
+    assert read(text, ["a", "b"]).values[0, 0] == 1.234
+    assert read(text, exclude=["c"]).values[0, 0] == 1.234
+    assert read(text, decimal=",").values[0, 0] == 1234
+    with pytest.raises(GgmcatError, match=r"'1\.234' may have .*`decimal`"):
+        read(text)
+
+
+def test_header_row_zero_says_that_there_is_none():
+    text = "2019,2020\n1.5,2.5\n3.5,4.5\n"
+    assert (len(read(text).values), len(read(text, header_row=0).values)) == (2, 3)
+
+
+@pytest.mark.parametrize("mark", ["*", ".", "-99", "no answer"])
+def test_a_mark_for_missing_cells_is_refused_until_it_is_named(mark):
+    text = CLEAN.astype(object).mask(np.eye(7, 3) + np.eye(7, 3, -3) > 0, mark).to_csv(index=False)
+    with pytest.raises(GgmcatError, match=f"na='{re.escape(mark)}'"):
+        read(text)
+    assert np.isnan(read(text, na=[mark]).values).sum() == 6
+
+
+def test_a_column_of_mostly_marks_is_not_taken_for_text():
+    with pytest.raises(GgmcatError, match="column 'd'"):
+        read(CLEAN.assign(d=[".", ".", "<1", ".", 2.5, 3.5, 4.5]).to_csv())
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        (CLEAN.assign(t=list('a"bc"de')).to_csv(sep="\t", quoting=3), {}, "Row 3 .* has a quote"),
+        (CLEAN.assign(t=list('ab"cdef')).to_csv(sep="\t", quoting=3), {}, "Row 4 .* has a quote"),
+        (CSV.replace("c\n", 'c\nHow big?,Why?,Who?\n"{""Id"":1}",x,y\n'), {}, "skip_rows='2,3'"),
+        ("q1,q2\nAgree,Disagree\nAgree,Agree\n", {}, "'Agree'.*code them as numbers"),
+        ("age,q1\n31,Agree\n45,Disagree\n", {"columns": "age,q1"}, "Code its answers as numbers"),
+        (CSV.replace("45", "#DIV/0!"), {}, "Row 5.*formula's error"),
+        (CLEAN.assign(d=None).to_csv(), {"columns": "c,d"}, "'d' .* is empty"),
+        ("body mass age\n1.5 31\n2.25 4\n", {}, "more names than"),
+        (CSV, {"exclude": "C"}, "no column 'C'. Did you mean 'c'"),
+        (CSV, {"sep": "::"}, "one ASCII character"),
+        (CSV, {"decimal": ";"}, "`decimal` must be"),
+        (CSV, {"encoding": "klingon"}, "unknown encoding"),
+        (CSV, {"encoding": "ascii"}, "Check `encoding`"),
+        (CSV, {"sheet": 1}, "does not apply"),
+        (CSV, {"header_row": 99}, "Row 99 .* is empty"),
+        (CSV, {"skip_rows": 99}, "no row 99"),
+        (CSV, {"skip_rows": [0]}, "at least 1"),
+    ],
+)
+def test_a_refusal_names_the_cause(text, options, message):
+    with pytest.raises(GgmcatError, match=message):
+        read(text, **options)
+
+
+def test_an_unknown_keyword_is_refused():
+    with pytest.raises(TypeError, match="'seperator'"):
+        read_data(CLEAN, seperator=";")
+
+
+def test_a_workbook_keeps_its_typed_cells_and_its_hidden_sheets(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "t.xlsx"
+    book.active.sheet_state = "hidden"
+    for row in [("x", "y"), (1, 2), (3, 5), (4, "#DIV/0!")]:
+        book.active.append(row)
+    shown = book.create_sheet("data")
+    for row in [("a", 2019, "ticked"), (1.125, "7", "2,4"), (2.375, 9, "1"), (3.625, 8, "1,3")]:
+        shown.append(row)
+    book.save(path)
+    table = read_data(path)
+    assert table.names == ("a", "2019")
+    assert table.values.tolist() == [[1.125, 7], [2.375, 9], [3.625, 8]]
+    assert read_data(path, sheet=1, na="#DIV/0!").names == ("x", "y")
+    with pytest.raises(GgmcatError, match=r"Row 4, column 'y'.*'#DIV/0!'"):
+        read_data(path, sheet="Sheet")
+    with pytest.raises(GgmcatError, match=r"no sheet 'Data'.*'Sheet', 'data'"):
+        read_data(path, sheet="Data")
+
+
+def test_parquet_names_that_differ_only_in_case(tmp_path):
+    path = tmp_path / "t.parquet"
+    rows = "SELECT i * i AS qq, {'a': [i], 'b': 1} AS nested, 1 / (i + 1) AS zz FROM range(5) t(i)"
+    duckdb.sql(rows).to_parquet(str(path))
+    path.write_bytes(path.read_bytes().replace(b"\x02zz", b"\x02QQ"))  # DuckDB will not write it
+    assert read_data(path).names == ("qq", "QQ")
+
+
+def test_data_frames_and_arrays_take_the_same_options_and_are_not_changed():
+    frame = CLEAN.replace(45, -1).astype({"é b": "Int64"}).assign(day=pd.Timestamp("2020-01-01"))
+    before = frame.copy()
+    table = read_data(frame, na=-1, skip_rows=[1], exclude=["c"])
+    assert (table.names, table.row_numbers[0]) == (("größe", "é b"), 2)
+    assert np.argwhere(np.isnan(table.values)).tolist() == [[2, 1]]
+    pd.testing.assert_frame_equal(frame, before)
+    masked = np.ma.masked_equal(CLEAN.to_numpy(), 45)
+    assert np.argwhere(np.isnan(read_data(masked).values)).tolist() == [[3, 1]]
+
+
+def test_the_first_line_says_what_was_left_out():
+    table = read(
+        "Title\n" + CLEAN.assign(site="x").to_csv(index=False) + "Source: me\n", skip_rows=4
+    )
+    assert what_was_read(len(table.values), len(table.names), table.left_out) == (
+        "Read 6 rows of 3 variables; left out row 1 (above the table), row 4 (as asked), "
+        "row 10 (no numbers) and column 'site' (not numbers)."
+    )
