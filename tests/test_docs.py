@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import ggmcat
-from ggmcat.graphs.names import WELL_KNOWN
+from ggmcat.graphs.forms.names import WELL_KNOWN
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ggmcat.analyses.posterior.pipeline import posterior
     from ggmcat.analyses.simulate import simulate, stored_simulation
     from ggmcat.graphs.graph import Graph
+    from ggmcat.io.graph_files.source import load_graph
     from ggmcat.lasso.estimates import graphical_lasso, graphical_lasso_path
     from ggmcat.store.catalogue import Catalogue, mlt
     from ggmcat.thresholds.bounds import UndecidedThreshold
@@ -27,6 +28,7 @@ _HOMES = {
     "fit": "analyses.fit.pipeline",
     "graphical_lasso": "lasso.estimates",
     "graphical_lasso_path": "lasso.estimates",
+    "load_graph": "io.graph_files.source",
     "log_constant": "wishart.constant",
     "mlt": "store.catalogue",
     "posterior": "analyses.posterior.pipeline",

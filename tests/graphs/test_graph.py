@@ -10,9 +10,9 @@ from ggmcat.graphs.canonical import canonical, canonical_codes, symmetry
 from ggmcat.graphs.convert import as_graph
 from ggmcat.graphs.decomposition import components, is_chordal, prime_components
 from ggmcat.graphs.enumeration import graph_classes
+from ggmcat.graphs.forms.parse import parse_graph, parse_many
 from ggmcat.graphs.graph import members
 from ggmcat.graphs.packed import rows_of
-from ggmcat.graphs.parse import parse_graph, parse_many
 
 networks = st.builds(
     nx.gnp_random_graph,

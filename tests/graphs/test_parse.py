@@ -8,9 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ggmcat import GgmcatError
-from ggmcat.graphs.convert import as_graph, read_graph
-from ggmcat.graphs.names import WELL_KNOWN, names_by_code
-from ggmcat.graphs.parse import parse_graph6
+from ggmcat.graphs.canonical import names_by_code
+from ggmcat.graphs.convert import as_graph, graphs_of, read_graph
+from ggmcat.graphs.forms.names import WELL_KNOWN
+from ggmcat.graphs.forms.parse import parse_graph6
 
 
 @pytest.mark.parametrize(
@@ -133,7 +134,7 @@ def test_an_inverted_covariance_gives_its_graph_at_any_scale():
     scale = np.diag([1e-6, 1, 1e3, 1e6, 7])
     precision = scale @ (np.eye(5) + 0.3 * as_graph("C5").adjacency()) @ scale
     reading = read_graph(np.linalg.inv(np.linalg.inv(precision)))
-    assert reading.graphs() == [as_graph("C5")]
+    assert graphs_of(reading) == [as_graph("C5")]
     assert "under 1e-08 as zero" in reading.form
     assert as_graph(precision, tolerance=0.5).size == 0
 

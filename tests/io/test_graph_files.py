@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ggmcat import GgmcatError
-from ggmcat.graphs.convert import as_graph
-from ggmcat.io.graph_files import read_graph_file
+from ggmcat.graphs.convert import as_graph, graphs_of
+from ggmcat.io.graph_files.source import read_file
 
 
 @pytest.fixture(scope="module")
@@ -15,7 +15,7 @@ def read(tmp_path_factory):
 
     def read(text):
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
-        return [graph for reading in read_graph_file(path) for graph in reading.graphs()]
+        return [graph for reading in read_file(path) for graph in graphs_of(reading)]
 
     return read
 
@@ -105,17 +105,13 @@ def test_numbers_and_dashes_as_names(text, labels, edges, read):
         ("IL-6,TNF\nTNF,CRP\nCRP,IL-6\nIL-8", "pairs of names with dashes"),
         ("a-b\nb-c\nc a", "'c a' would be an isolated vertex"),
         ("a-b\nb-c\nc–a", "looks like an edge"),
-        ("a,b\nb,c\nc;a", "looks like an edge"),
+        ("a,b\nb,c\nc;a", "line 3.*not an edge"),
         ("from,to\nx y", "line 2.*not separated as the other lines"),
         ("K3,3\nK4,4", "names of graphs or edges"),
-        ("1 2 0.5\n2 3 0.1", "from,to,weight"),
-        ("1 2 0.5\n2 3 0.1\n3 1 0.2", "from,to,weight"),
-        pytest.param("@\n" * 2_000_001, "over 2,000,000 lines", id="too long"),
-        ("a,b\nc,c", "line 2.*loop"),
+        ("a,b\nb,b", "line 2.*loop"),
         ("a-b\nb->c", "line 2.*directed"),
         ("a b\nb -> c", "line 2.*directed"),
-        ("a,b,0.5\nb,c,0", "line 1.*from,to,weight"),
-        ("0,1\n1,0", "2 × 2 matrix or two edges"),
+        ("a,b,0.5\nb,c,0", "line 2.*from,to,weight"),
         ("0,1,0\n0,0,1\n1,0,0", "directed"),
         ("0,1,0,0\n1,0,1,0\n0,1,0,1", "square"),
         ("\n\n", "no graph"),

@@ -74,7 +74,7 @@ def test_a_wrong_column_suggests_the_right_one(catalogue):
         catalogue.query("SELECT chordal FROM graphs")
     with pytest.raises(GgmcatError, match='Did you mean "mlt"'):
         catalogue.query("SELECT g.mtl FROM graphs g")
-    with pytest.raises(GgmcatError, match=r"There are .*graphs.*--attach"):
+    with pytest.raises(GgmcatError, match=r"There are .*graphs.*`attach`"):
         catalogue.query("FROM run_cells")
 
 

@@ -23,7 +23,9 @@ def fit(
     ] = 0.5,
     graph: Annotated[
         str | None,
-        Option("--graph", metavar="GRAPH", help="Fit this graph, such as a-b,b-c, with no lasso."),
+        Option(
+            "--graph", metavar="GRAPH", help="Fit this graph, such as a-b,b-c, or a file of one."
+        ),
     ] = None,
     center: Annotated[
         bool, Option("--center/--no-center", help="Estimate the mean, or take it to be zero.")

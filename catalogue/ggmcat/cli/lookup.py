@@ -2,40 +2,55 @@
 
 import os
 import sys
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from ggmcat.cli.data_options import file_flags
 from ggmcat.cli.options import Db, OutputFormat, Plot
-from ggmcat.graphs.convert import TOLERANCE
-from ggmcat.graphs.parse import parse_graph
-from ggmcat.graphs.reading import Reading, first_graphs
+from ggmcat.graphs.convert import graphs_of, inputs_of
+from ggmcat.graphs.forms.objects import TOLERANCE
+from ggmcat.graphs.forms.parse import EDGE_LIST
+from ggmcat.graphs.forms.reading import Reading, in_batches
+from ggmcat.graphs.graph import Graph
 from ggmcat.io.files import check_output
-from ggmcat.io.output import TABLE_ROWS, Format, note, print_rows, say_cut
+from ggmcat.io.graph_files.source import read_file, read_unless_file
+from ggmcat.io.output import TABLE_ROWS, Format, note, print_rows, say, say_cut
+from ggmcat.io.rows import Rows
 from ggmcat.report.lookup import explained_rows, print_answers
 from ggmcat.report.plots.canvas import PLOT_SUFFIXES
 from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.wording import quoted
 from ggmcat.store.catalogue import Catalogue
 from ggmcat.store.identity import catalogue_path
+from ggmcat.thresholds.bounds import Bounds
 
 MAX_PLOTTED = 12
 MAX_PLOTTED_VERTICES = 1000
 MAX_PLOTTED_EDGES = 10_000
 
+_GRAPHS_AT_A_TIME = 2**16
 
+
+@file_flags
 def lookup(
     graphs: Annotated[
         list[str] | None,
         Argument(
             metavar="GRAPH...",
-            help="A name (C5, K3,3, petersen), graph6, sparse6, or edges (a-b,b-c,d).",
+            help="A name (C5, K3,3, petersen), graph6, edges (a-b,b-c,d), or a file.",
             show_default=False,
         ),
     ] = None,
     file: Annotated[
         Path | None,
-        Option("--file", metavar="FILE", help="Lines of graph6, an edge list or a matrix."),
+        Option("--file", metavar="FILE", help="graph6, edges, a matrix, GraphML, GML and more."),
+    ] = None,
+    columns: Annotated[
+        str | None, Option("--columns", metavar="A,B", help="Give and compute only these columns.")
     ] = None,
     tolerance: Annotated[
         float, Option(metavar="T", help="Smaller partial correlations in a matrix are no edges.")
@@ -44,62 +59,108 @@ def lookup(
     plot: Plot = None,
     db: Db = None,
     format: OutputFormat = Format.table,
+    **reading: Any,
 ) -> None:
     """How many samples does a graph need? Look it up, in any labelling and at any size.
 
     Example: ggmcat lookup K3,3 a-b,b-c,c-d,d-a --explain
     """
-    check_output(plot, file, catalogue_path(db), suffixes=PLOT_SUFFIXES)
-    readings = _read(graphs or [], file, tolerance)
-    count = sum(len(reading.codes) for reading in readings)
+    check_output(
+        plot,
+        file,
+        *filter(os.path.exists, graphs or []),
+        catalogue_path(db),
+        suffixes=PLOT_SUFFIXES,
+    )
+    readings: Iterable[Reading] = _read(graphs or [], file, tolerance, reading)
     if plot:
-        _check_drawable(readings, count)
-    if format == Format.table and not explain:
-        readings = first_graphs(readings, TABLE_ROWS)
+        readings = _drawable(readings)
+    is_cut = format == Format.table and not explain
+    batches = in_batches(readings, TABLE_ROWS if is_cut else _GRAPHS_AT_A_TIME)
+    first = next(batches)  # so that a mistake in it does not wait for a catalogue to be built
     catalogue = Catalogue(db)
-    entries = catalogue.entries(readings)
-    drawn = [graph for reading in readings for graph in reading.graphs()] if explain or plot else []
-    reasons = list(map(catalogue.explain, drawn))
     if format == Format.table:
-        print_answers(readings, entries, reasons if explain else [], catalogue.column_groups())
-        if len(entries) < count:
-            say_cut(len(entries), count)
+        left_out = sum(len(run.codes) for batch in batches for run in batch)
+        _print_table(catalogue, first, columns, explain)
+        if left_out:
+            shown = sum(len(run.codes) for run in first)
+            say_cut(shown, shown + left_out)
     else:
-        for form in {reading.form for reading in readings if "as zero" in reading.form}:
-            note(f"Read as {form}.")
-        print_rows(explained_rows(entries, reasons) if explain else entries, format)
+        from ggmcat.io.export import print_exported
+
+        parts = (_rows(catalogue, batch, columns, explain) for batch in chain([first], batches))
+        print_exported(parts, format)
     if plot:
         from ggmcat.report.plots.lookup import plot_explanations
 
-        plot_explanations(plot, entries.column("input"), drawn, reasons)
+        titles = [text for run in first for text in inputs_of(run)]
+        plot_explanations(plot, titles, _graphs(first), _reasons(catalogue, first))
         note(f"Wrote {plot}.")
 
 
-def _check_drawable(readings: list[Reading], count: int) -> None:
-    if count > MAX_PLOTTED or any(
-        graph.order > MAX_PLOTTED_VERTICES or graph.size > MAX_PLOTTED_EDGES
-        for reading in readings
-        for graph in reading.graphs()
+def _print_table(
+    catalogue: Catalogue, readings: list[Reading], columns: str | None, explain: bool
+) -> None:
+    if columns is not None:
+        print_rows(_rows(catalogue, readings, columns, explain), Format.table, limit=None)
+        return
+    for remark in _mistaken_names(readings):
+        say(remark)
+    reasons = _reasons(catalogue, readings) if explain else []
+    print_answers(readings, catalogue.entries(readings), reasons, catalogue.column_groups())
+
+
+def _rows(
+    catalogue: Catalogue, readings: list[Reading], columns: str | None, explain: bool
+) -> Rows:
+    """The rows of some graphs. As they do not say how each was read, notes do if it matters."""
+    caveats = [f"Read as {reading.form}." for reading in readings if reading.has_caveat]
+    for remark in dict.fromkeys([*_mistaken_names(readings), *caveats]):
+        note(remark)
+    entries = catalogue.entries(readings, columns)
+    return explained_rows(entries, _reasons(catalogue, readings)) if explain else entries
+
+
+def _mistaken_names(readings: list[Reading]) -> Iterator[str]:
+    """An argument such as `triple-banana` is one edge, but was probably meant as a name."""
+    for reading in readings:
+        words = [str(label) for label in reading.labels or ()]
+        is_one_edge = reading.form == EDGE_LIST and len(words) == 2 and reading.codes[0]
+        if is_one_edge and reading.texts and max(map(len, words)) > 1:
+            yield (
+                f"{quoted(reading.texts[0])} is read as one edge, between {quoted(words[0])} and "
+                f"{quoted(words[1])}, since no graph has that name."
+            )
+
+
+def _graphs(readings: list[Reading]) -> list[Graph]:
+    return [graph for reading in readings for graph in graphs_of(reading)]
+
+
+def _reasons(catalogue: Catalogue, readings: list[Reading]) -> list[Bounds]:
+    return list(map(catalogue.explain, _graphs(readings)))
+
+
+def _drawable(readings: Iterable[Reading]) -> list[Reading]:
+    first = next(in_batches(readings, MAX_PLOTTED + 1))
+    graphs = _graphs(first)
+    if len(graphs) > MAX_PLOTTED or any(
+        graph.order > MAX_PLOTTED_VERTICES or graph.size > MAX_PLOTTED_EDGES for graph in graphs
     ):
         raise GgmcatError(
             f"--plot draws at most {MAX_PLOTTED} graphs, each of up to {MAX_PLOTTED_VERTICES:,} "
             f"vertices and {MAX_PLOTTED_EDGES:,} edges; leave it out."
         )
+    return first
 
 
-def _read(arguments: list[str], file: Path | None, tolerance: float) -> list[Reading]:
-    def from_file(path: Path | str) -> list[Reading]:
-        from ggmcat.io.graph_files import read_graph_file
-
-        return read_graph_file(path, tolerance)
-
+def _read(
+    arguments: list[str], file: Path | None, tolerance: float, options: dict[str, Any]
+) -> Iterator[Reading]:
     if not arguments and file is None:
         if sys.stdin is None or sys.stdin.isatty():
             raise GgmcatError("Give a graph, such as: ggmcat lookup C5")
         arguments = ["-"]
-    readings = []
-    for argument in arguments:
-        if "-" in argument and os.path.isfile(argument):  # Path raises on a long one
-            raise GgmcatError(f"{argument} is a file; read it with --file.")
-        readings += from_file("-") if argument == "-" else [parse_graph(argument)]
-    return readings + (from_file(file) if file else [])
+    for source in [*arguments, *filter(None, [file])]:
+        reading = read_unless_file(source, tolerance)
+        yield from [reading] if reading else read_file(source, tolerance, **options)

@@ -25,7 +25,7 @@ def wishart(
     graph: Annotated[
         str,
         Argument(
-            metavar="GRAPH", help="A name, graph6, or edges such as a-b,b-c.", show_default=False
+            metavar="GRAPH", help="A name, graph6, edges (a-b,b-c) or a file.", show_default=False
         ),
     ],
     delta: Annotated[float, Option("--delta", help="The shape δ, any positive number.")] = 3,
@@ -48,12 +48,13 @@ def wishart(
 
     Example: ggmcat wishart C5 --delta 3.5
     """
-    from ggmcat.graphs.convert import read_graph
+    from ggmcat.graphs.convert import graphs_of
+    from ggmcat.io.graph_files.source import read_source
     from ggmcat.wishart.constant import log_constant
     from ggmcat.wishart.inputs import rows_by_label
 
-    reading = read_graph(graph)
-    (parsed,) = reading.graphs()
+    reading = read_source(graph)
+    (parsed,) = graphs_of(reading)
     matrix = None
     if scale is not None:
         import pandas as pd

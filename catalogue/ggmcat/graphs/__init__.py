@@ -1,5 +1,5 @@
-"""The graph type, its text forms, canonical labelling, enumeration and decomposition.
+"""The graph type, the forms that it is read from, canonical labels, enumeration and decomposition.
 
-Other packages may import: `bits`, `canonical`, `convert`, `decomposition`, `enumeration`, `graph`,
-`graph6`, `matrices`, `names`, `packed`, `parse`, `reading`, `relabel`.
+Other packages may import: `bits`, `canonical`, `codes`, `convert`, `decomposition`, `edits`,
+`enumeration`, `forms`, `graph`, `graph6`, `packed`, `relabel`, `subgraphs`.
 """

@@ -8,11 +8,12 @@ McKay and Piperno (2014), Practical graph isomorphism, II.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
 import pynauty
 
+from ggmcat.graphs import graph6
 from ggmcat.graphs.graph import Graph
 
 if TYPE_CHECKING:
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 # Up to this size, each row of a certificate is one machine word.
 MAX_CANONICAL_VERTICES = 64
+
+_WORTH_IMPORTING_NUMPY = 200
 
 
 class _Unchecked(pynauty.Graph):
@@ -49,6 +52,24 @@ def canonical_codes(order: int, codes: Ints) -> Ints:
     certificates = b"".join(map(pynauty.certificate, _many(order, codes)))
     words = np.frombuffer(certificates, np.uint64).reshape(-1, order).T
     return _certificate_code(words).astype(np.int64)
+
+
+def canonical_graph6(order: int, codes: Sequence[int]) -> list[str]:
+    """The graph6 of the canonical form of each of some graphs of one order."""
+    if len(codes) < _WORTH_IMPORTING_NUMPY or graph6.pair_count(order) > 63:
+        return graph6.encode(order, [canonical(Graph(order, code)).code for code in codes])
+    import numpy as np
+
+    return graph6.encode(order, canonical_codes(order, np.array(codes)).tolist())
+
+
+@cache
+def names_by_code(order: int) -> dict[int, str]:
+    """The preferred name of each named class on this many vertices, by its canonical code."""
+    from ggmcat.graphs.forms.names import named_graphs
+
+    named = reversed(list(named_graphs(order)))
+    return {canonical(Graph(order, code)).code: name for name, code in named}
 
 
 def symmetry(graph: Graph) -> tuple[int | None, int]:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ggmcat.graphs import graph6
+from ggmcat.graphs.codes import checked_order, code_of_edges, code_of_rows
 from ggmcat.runtime.errors import GgmcatError
 
 if TYPE_CHECKING:
@@ -15,18 +16,7 @@ if TYPE_CHECKING:
 
     from ggmcat.runtime.arrays import Bools
 
-MAX_VERTICES = 5000
-
 Labels = Iterable[Hashable] | None
-
-
-def checked_order(order: int) -> int:
-    """`order`, if a graph may have that many vertices. Call it before allocating for them."""
-    if order < 1:
-        raise GgmcatError("A graph needs at least one vertex.")
-    if order > MAX_VERTICES:
-        raise GgmcatError(f"The graph has {order:,} vertices; the limit is {MAX_VERTICES:,}.")
-    return order
 
 
 def members(mask: int) -> list[int]:
@@ -44,52 +34,53 @@ def mask_of(vertices: Iterable[int]) -> int:
     return sum(1 << int(vertex) for vertex in vertices)
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, init=False, repr=False)
 class Graph:
     """An undirected graph with no loops, on the vertices 0 to order − 1.
+
+    `Graph(source)` reads a name such as "C5", graph6, an edge list such as "a-b,b-c", a networkx
+    graph, or an adjacency or precision matrix. `Graph(order, code)` takes the fields as they are.
 
     Parameters
     ----------
     order : The number of vertices.
     code : The edges, as a number with one bit for each of the pairs (0, 1), (0, 2), (1, 2),
         (0, 3), …. The first pair is the highest bit, as in the graph6 format.
-    labels : A name for each vertex, or None to call the vertices by their numbers.
+    labels : A name for each vertex. By default they are those in the source, if it has any.
 
-    >>> Graph.from_edges(3, [(0, 1), (1, 2)], labels="abc")
+    >>> Graph("a-b,b-c")
     Graph('Bg', labels=('a', 'b', 'c'))
     """
 
     order: int
     code: int
-    labels: tuple[Hashable, ...] | None = None
+    labels: tuple[Hashable, ...] | None
+
+    def __init__(self, order: Any, code: int | None = None, labels: Labels = None) -> None:
+        labels = None if labels is None else tuple(labels)
+        if code is None:
+            order, code, labels = _read(order, labels)
+        fields = self.__dict__  # a frozen class refuses to set them as attributes
+        fields["order"], fields["code"], fields["labels"] = order, code, labels
 
     @classmethod
     def from_edges(
         cls, order: int, edges: Iterable[tuple[int, int]], labels: Labels = None
     ) -> Graph:
         """The graph on `order` vertices with these `edges`, each a pair of vertex numbers."""
-        bits = bytearray(b"0") * graph6.pair_count(checked_order(order))
-        for i, j in edges:
-            if i > j:
-                i, j = j, i
-            if not 0 <= i < j < order:
-                raise GgmcatError(f"({i}, {j}) is not a pair of vertices below {order}.")
-            bits[j * (j - 1) // 2 + i] = 49  # "1"
-        return cls(order, int(bits or b"0", 2), _frozen(labels))
+        return cls(order, code_of_edges(order, edges), labels)
 
     @classmethod
     def from_rows(cls, rows: Sequence[int], labels: Labels = None) -> Graph:
         """From each vertex's neighbours as a bitmask. Only its earlier neighbours are read."""
-        columns = (f"{row & (1 << j) - 1 | 1 << j:b}"[:0:-1] for j, row in enumerate(rows))
-        return cls(checked_order(len(rows)), int("".join(columns) or "0", 2), _frozen(labels))
+        return cls(checked_order(len(rows)), code_of_rows(rows), labels)
 
     @classmethod
     def from_adjacency(cls, adjacency: Bools, labels: Labels = None) -> Graph:
         """From a symmetric boolean matrix. Its diagonal is not read."""
         from ggmcat.graphs.packed import codes_of_adjacency
 
-        order = checked_order(len(adjacency))
-        return cls(order, codes_of_adjacency(adjacency[None])[0], _frozen(labels))
+        return cls(checked_order(len(adjacency)), codes_of_adjacency(adjacency[None])[0], labels)
 
     @property
     def size(self) -> int:
@@ -163,5 +154,13 @@ class Graph:
         return f"Graph({self.graph6!r}{labels})"
 
 
-def _frozen(labels: Labels) -> tuple[Hashable, ...] | None:
-    return None if labels is None else tuple(labels)
+def _read(source: Any, labels: Any) -> tuple[int, int, Any]:
+    """The order, the code and the labels of a graph in any form."""
+    from ggmcat.graphs.forms.objects import read_object
+
+    if not isinstance(source, Graph):
+        reading = read_object(source)
+        source = Graph(reading.order, reading.codes[0], reading.labels)
+    if labels is not None and not len(labels) == len(set(labels)) == source.order:
+        raise GgmcatError(f"Give {source.order:,} distinct labels, one for each vertex.")
+    return source.order, source.code, labels or source.labels

@@ -1,7 +1,7 @@
 """The graph6 and sparse6 formats of nauty, to and from numbers.
 
-Both put six bits in each character, as base64 does, but use the alphabet from `?` to `~`. So
-binascii can convert a whole list of graphs in one call.
+Both put six bits in each character, from `?` to `~`. That is two octal digits, and it is also
+base64 in another alphabet, so binascii can convert a whole list of graphs in one call.
 """
 
 import binascii
@@ -13,6 +13,7 @@ _BASE64 = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 _ALPHABET = bytes(range(63, 127))
 _FROM_BASE64 = bytes.maketrans(_BASE64, _ALPHABET)
 _TO_BASE64 = bytes.maketrans(_ALPHABET, _BASE64)
+_TO_OCTAL = {character: f"{character - 63:02o}" for character in _ALPHABET}
 
 
 def pair_count(order: int) -> int:
@@ -35,37 +36,59 @@ def encode(order: int, codes: Sequence[int]) -> list[str]:
     return [text[start : start + length] for start in range(0, len(text), width // 3 * 4)]
 
 
-def decode(texts: Sequence[str]) -> tuple[int, list[int]]:
-    """The order and the codes of some graph6 strings of one length and one order."""
-    order, body = split(texts[0])
-    pairs = pair_count(order)
-    padding = 6 * len(body) - pairs
+def decode_one(text: str) -> tuple[int, int]:
+    """The order and the code of a graph6 string.
+
+    >>> decode_one("Dhc") == (5, 0b1010011001)
+    True
+    """
+    order, bits, body = split(text)
+    pairs = order * (order - 1) // 2
+    padding = bits - pairs
     if not 0 <= padding < 6:
         raise GgmcatError(
             f"it is {'cut short' if padding < 0 else 'too long'}: {order:,} vertices take "
-            f"{(pairs + 5) // 6:,} more characters, not {len(body):,}"
+            f"{(pairs + 5) // 6:,} more characters, not {bits // 6:,}"
         )
-    numbers = _numbers(texts)
-    if min(numbers) >> pairs + padding != max(numbers) >> pairs + padding:
-        raise GgmcatError("the graphs differ in order")
-    if padding and any(number % (1 << padding) for number in numbers):
+    if body & (1 << padding) - 1:
         raise GgmcatError("its last character sets bits past the last pair of vertices")
-    mask = (1 << pairs) - 1
+    return order, body >> padding
+
+
+def decode(texts: Sequence[str]) -> tuple[int, list[int]]:
+    """The order and the codes of some graph6 strings of one length and one order."""
+    order, code = decode_one(texts[0])
+    if len(texts) == 1:
+        return order, [code]
+    zeros = "?" * (-len(texts[0]) % 4)
+    joined = (zeros + zeros.join(texts)).encode(errors="surrogatepass")
+    if joined.translate(None, _ALPHABET) or len(joined) != len(texts) * len(zeros + texts[0]):
+        raise GgmcatError("they are not all graph6 of one length")
+    raw, read = binascii.a2b_base64(joined.translate(_TO_BASE64)), int.from_bytes
+    width, pairs = len(raw) // len(texts), pair_count(order)
+    numbers = [read(raw[start : start + width]) for start in range(0, len(raw), width)]
+    padding, mask = -pairs % 6, (1 << pairs) - 1
+    differ_in_order = min(numbers) >> pairs + padding != max(numbers) >> pairs + padding
+    if differ_in_order or (padding and any(number % (1 << padding) for number in numbers)):
+        raise GgmcatError("they are not all graph6 of one order")
     return order, [number >> padding & mask for number in numbers]
 
 
-def split(text: str) -> tuple[int, str]:
-    """The number of vertices that graph6, or sparse6 without its colon, claims; and the rest."""
-    _in_alphabet(text)
-    start, end = (2, 8) if text[:2] == "~~" else (1, 4) if text[:1] == "~" else (0, 1)
-    if len(text) < end:
+def split(text: str) -> tuple[int, int, int]:
+    """The order at the start of graph6 or sparse6, and then the rest: its bits and its value."""
+    octal = text.translate(_TO_OCTAL)
+    if len(octal) != 2 * len(text):
+        foreign = next(character for character in text if ord(character) not in _TO_OCTAL)
+        raise GgmcatError(f"it holds {foreign!r}, which is outside the range ? to ~")
+    start, end = (0, 2) if text < "~" else (2, 8) if text < "~~" else (4, 16)
+    if len(octal) < end:
         raise GgmcatError("it is cut short")
-    return _numbers([text[start:end]])[0], text[end:]
+    return int(octal[start:end], 8), 3 * (len(octal) - end), int(octal[end:] or "0", 8)
 
 
-def sparse_edges(order: int, body: str) -> Iterator[tuple[int, int]]:
-    """The edges in the body of a sparse6 string."""
-    bits = f"{_numbers(['@' + body])[0]:b}"[1:]  # @ is 1, which keeps the leading zeros
+def sparse_edges(order: int, length: int, body: int) -> Iterator[tuple[int, int]]:
+    """The edges of a sparse6 string, from the parts that `split` gives."""
+    bits = f"{1 << length | body:b}"[1:]  # the 1 keeps the leading zeros
     step = 1 + (order - 1).bit_length()
     current = 0
     for start in range(0, len(bits) - step + 1, step):
@@ -81,19 +104,3 @@ def sparse_edges(order: int, body: str) -> Iterator[tuple[int, int]]:
             raise GgmcatError(f"it has a loop at vertex {current}")
         else:
             yield other, current
-
-
-def _numbers(texts: Sequence[str]) -> list[int]:
-    """Strings of one length, each as one number."""
-    zeros = "?" * (-len(texts[0]) % 4)
-    raw = binascii.a2b_base64(_in_alphabet(zeros + zeros.join(texts)).translate(_TO_BASE64))
-    width, number = len(raw) // len(texts), int.from_bytes
-    return [number(raw[start : start + width]) for start in range(0, len(raw), width)]
-
-
-def _in_alphabet(text: str) -> bytes:
-    raw = text.encode(errors="surrogatepass")
-    if foreign := raw.translate(None, _ALPHABET):
-        first = foreign.decode(errors="surrogatepass")[0]
-        raise GgmcatError(f"it holds {first!r}, which is outside the range ? to ~")
-    return raw

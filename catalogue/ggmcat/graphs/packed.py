@@ -7,9 +7,12 @@ import numpy as np
 from ggmcat.graphs.graph6 import pair_count
 from ggmcat.runtime.arrays import Bools, Ints
 
+MAX_PACKED_VERTICES = 11
+"""A code then fits a 64-bit integer."""
+
 
 def rows_of(order: int, codes: Ints) -> Ints:
-    """Each graph's neighbour bitmasks, for codes that fit 64 bits (at most 11 vertices)."""
+    """Each graph's neighbour bitmasks, on at most `MAX_PACKED_VERTICES` vertices."""
     rows = np.zeros((len(codes), order), np.int64)
     for shift, table in _rows_by_byte(order):
         rows |= table[codes >> shift & 255]

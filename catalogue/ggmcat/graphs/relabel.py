@@ -3,12 +3,14 @@
 import numpy as np
 
 from ggmcat.graphs.bits import lowest, popcount
-from ggmcat.graphs.canonical import canonical_codes
+from ggmcat.graphs.canonical import canonical_codes, canonical_graph6
+from ggmcat.graphs.packed import MAX_PACKED_VERTICES
 from ggmcat.runtime.arrays import Ints
 from ggmcat.runtime.jit import jit
 
 _MOST_REMEMBERED = 400_000  # of one order; there are 274,668 classes on 9 vertices
 _memos: dict[int, dict[int, int]] = {}
+_graph6_memos: dict[int, dict[int, str]] = {}
 
 
 def classes_of(rows: Ints) -> tuple[Ints, Ints]:
@@ -24,6 +26,20 @@ def classes_of(rows: Ints) -> tuple[Ints, Ints]:
     return classes, merged[place]
 
 
+def distinct_graph6(order: int, codes: list[int]) -> list[str]:
+    """The canonical graph6 of each class among a few graphs, sorted. It is quick to call."""
+    if order > MAX_PACKED_VERTICES or not codes:
+        return sorted(set(canonical_graph6(order, codes)))
+    relabelled = np.array(codes, np.int64)
+    _relabel(order, relabelled)
+    memo, distinct = _graph6_memos.setdefault(order, {}), set(relabelled.tolist())
+    if fresh := list(distinct.difference(memo)):
+        memo.update(zip(fresh, canonical_graph6(order, fresh), strict=True))
+        if len(memo) > 2 * _MOST_REMEMBERED:
+            _graph6_memos[order] = {}
+    return sorted(set(map(memo.__getitem__, distinct)))
+
+
 def _remembered_codes(order: int, codes: list[int]) -> Ints:
     """`canonical_codes`, remembered, since nauty takes longer than a fit and holds the GIL."""
     memo = _memos.setdefault(order, {})
@@ -32,6 +48,26 @@ def _remembered_codes(order: int, codes: list[int]) -> Ints:
     if len(memo) > _MOST_REMEMBERED:
         _memos[order] = {}  # a new one, as another thread may be reading this
     return np.fromiter(map(memo.get, codes), np.int64, len(codes))
+
+
+@jit(allocates=False, inline=True, internal=True)
+def fill_rows(code: int, rows: Ints) -> None:
+    """Write each vertex's neighbours, as a bitmask, from the graph's code."""
+    for j in range(len(rows)):
+        rows[j] = 0
+    for j in range(len(rows) - 1, 0, -1):
+        for i in range(j - 1, -1, -1):
+            rows[j] |= (code & 1) << i
+            rows[i] |= (code & 1) << j
+            code >>= 1
+
+
+@jit
+def _relabel(order: int, codes: Ints) -> None:
+    rows = np.empty((len(codes), order), np.int64)
+    for graph in range(len(codes)):
+        fill_rows(codes[graph], rows[graph])
+    _codes_by_degree(rows, codes, np.empty(order, np.int64), np.empty(order, np.int64))
 
 
 @jit(allocates=False)

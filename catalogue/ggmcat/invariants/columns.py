@@ -9,7 +9,7 @@ import numpy as np
 from numpy.ma import masked_array, masked_equal
 
 from ggmcat.graphs import graph6
-from ggmcat.graphs.names import names_by_code
+from ggmcat.graphs.canonical import names_by_code
 from ggmcat.invariants import subsets
 from ggmcat.invariants.batch import Batch
 from ggmcat.invariants.hamiltonian import are_hamiltonian

@@ -9,9 +9,8 @@ import networkx as nx
 import numpy as np
 
 from ggmcat.graphs import decomposition
-from ggmcat.graphs.canonical import MAX_CANONICAL_VERTICES, canonical, symmetry
+from ggmcat.graphs.canonical import MAX_CANONICAL_VERTICES, canonical, names_by_code, symmetry
 from ggmcat.graphs.graph import Graph
-from ggmcat.graphs.names import names_by_code
 from ggmcat.invariants.colouring import colourings
 from ggmcat.invariants.hamiltonian import are_hamiltonian
 from ggmcat.invariants.spectra import DECIMALS

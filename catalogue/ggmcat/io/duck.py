@@ -1,8 +1,9 @@
 """Connections to DuckDB, SQL literals, and DuckDB's errors in one line."""
 
+import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from tempfile import gettempdir
 
@@ -13,6 +14,8 @@ from ggmcat.runtime.errors import GgmcatError
 Connection = duckdb.DuckDBPyConnection
 
 _DAMAGE = re.compile(r"orrupt|checksum|Could not read|Serialization Error|INTERNAL Error")
+_RAISED_IN_PYTHON = re.compile(r"executing the UDF: (GgmcatError|KeyboardInterrupt):? ?(.*)")
+_NEWER_FILE = "created with a newer version of DuckDB"
 
 
 class DamagedFile(GgmcatError):
@@ -46,6 +49,11 @@ def literal(text: object) -> str:
     return "'" + str(text).encode(errors="replace").decode().replace("'", "''") + "'"
 
 
+def text_list(texts: Sequence[str]) -> str:
+    """Any number of texts as a SQL list, which DuckDB parses far faster as JSON."""
+    return f"""from_json({literal(json.dumps(texts, ensure_ascii=False))}, '["VARCHAR"]')"""
+
+
 def identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
@@ -56,11 +64,22 @@ def plain_errors() -> Iterator[None]:
     try:
         yield
     except (duckdb.Error, RuntimeError) as error:
+        raised = _RAISED_IN_PYTHON.search(str(error))
         if isinstance(error, duckdb.InterruptException) or str(error) == "Query interrupted":
             raise KeyboardInterrupt from None
+        if raised:
+            raise (
+                GgmcatError(raised[2]) if raised[1] == "GgmcatError" else KeyboardInterrupt
+            ) from None
         if not isinstance(error, duckdb.Error):
             raise
         message = " ".join(re.split(r"\n\s*LINE \d|\nStack Trace", str(error))[0].split())
+        if _NEWER_FILE in message:
+            raise GgmcatError(
+                f"The file was made by a newer DuckDB than ggmcat's ({duckdb.__version__}). "
+                "Copy it to the older format there: ATTACH 'FILE' AS a; ATTACH 'copy.duckdb' AS b "
+                "(STORAGE_VERSION 'v1.2.0'); COPY FROM DATABASE a TO b;"
+            ) from None
         if _DAMAGE.search(message) and "No space" not in message:
             raise DamagedFile(
                 f"The database is damaged ({message[:160]}). If it is the catalogue, "

@@ -1,7 +1,10 @@
 """Rows as CSV, JSON, Parquet or graph6, through DuckDB's writers."""
 
+import os
+import re
 import shutil
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,6 +20,8 @@ _OPTIONS = {
 }
 # A spreadsheet runs such text. `@` alone, the graph6 of K1, and signed numbers are harmless.
 _FORMULA = r"^([=\t\r]|[-+@].*[^0-9.])"
+_JSON_END = b"\n]\n"
+_STRING_OR_NAN = r'("(?:[^"\\]|\\.)*")|NaN|-?Infinity'
 
 
 def export(rows: Rows, path: Path, format: str) -> None:
@@ -30,29 +35,41 @@ def export(rows: Rows, path: Path, format: str) -> None:
         else:
             columns = enumerate(zip(rows.columns, relation.types, strict=True), 1)
             relation = relation.project(
-                ", ".join(_written(f"#{k}", name, kind.id, format) for k, (name, kind) in columns)
+                ", ".join(_written(f"#{k}", name, str(kind), format) for k, (name, kind) in columns)
             )
         options = _OPTIONS[format] + ", USE_TMP_FILE false"
         rows.connection.register("exported", relation)
         rows.connection.execute(f"COPY (FROM exported) TO {literal(path)} ({options})")
 
 
-def print_exported(rows: Rows, format: str) -> None:
+def print_exported(parts: Iterable[Rows], format: str) -> None:
+    """Print some parts of one table as one CSV or JSON text. Only one is in memory at a time."""
     with TemporaryDirectory() as folder:
-        path = Path(folder, "rows")
-        export(rows, path, format)
+        path, output = Path(folder, "rows"), sys.stdout.buffer
         sys.stdout.flush()
-        with path.open("rb") as file:
-            shutil.copyfileobj(file, sys.stdout.buffer)
+        for place, rows in enumerate(parts):
+            export(rows, path, format)
+            if format == "json":
+                os.truncate(path, path.stat().st_size - len(_JSON_END))
+            with path.open("rb") as file:
+                if place:
+                    file.readline()  # the header, or the opening bracket
+                    output.write(b",\n" * (format == "json"))
+                shutil.copyfileobj(file, output)
+        output.write(_JSON_END * (format == "json"))
 
 
 def _written(column: str, name: str, kind: str, format: str) -> str:
     """One column's SQL: CSV gets an apostrophe before a formula, and JSON has no NaN."""
     if format == "csv":
         name = "'" + name if name.startswith(tuple("=+-@")) else name
-        if kind == "varchar":
+        if kind == "VARCHAR":
             is_formula = f"{column} < 'A' AND regexp_matches({column}, '{_FORMULA}', 's')"
             column = f"CASE WHEN {is_formula} THEN '''' || {column} ELSE {column} END"
-    elif format == "json" and kind in ("double", "float"):
+    elif format == "json" and kind in ("DOUBLE", "FLOAT"):
         column = f"CASE WHEN isfinite({column}) THEN {column} END"
+    elif format == "json" and re.search(r"\b(DOUBLE|FLOAT|JSON)\b", kind):
+        # Mark the end of each string, and put the mark alone in place of each NaN, at any depth.
+        marked = f"regexp_replace(to_json({column}), '{_STRING_OR_NAN}', '\\1' || chr(1), 'g')"
+        column = f"""replace(replace({marked}, '"' || chr(1), '"'), chr(1), 'null')::JSON"""
     return f"{column} AS {identifier(name)}"

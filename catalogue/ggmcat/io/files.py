@@ -4,9 +4,10 @@ import json
 import os
 import sys
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from itertools import islice
 from pathlib import Path
+from typing import BinaryIO
 
 import chardetng_py
 
@@ -25,9 +26,15 @@ def read_text(path: PathLike, encoding: str | None = None) -> str:
 
 
 def read_bytes(path: PathLike) -> bytes:
+    with opened(path) as stream:
+        return stream.read()
+
+
+def opened(path: PathLike) -> AbstractContextManager[BinaryIO]:
+    """A file, or standard input for `-`, to read bytes from."""
     if str(path) == "-" and sys.stdin is None:
         raise GgmcatError("Standard input is closed; name a file.")
-    return sys.stdin.buffer.read() if str(path) == "-" else Path(path).read_bytes()
+    return nullcontext(sys.stdin.buffer) if str(path) == "-" else open(path, "rb")
 
 
 def decode(raw: bytes, encoding: str | None = None, source: str = "the input") -> str:

@@ -52,7 +52,7 @@ def print_rows(rows: Rows, format: Format, limit: int | None = TABLE_ROWS) -> No
     if format != Format.table:
         from ggmcat.io.export import print_exported
 
-        print_exported(rows, format)
+        print_exported([rows], format)
         return
     records = rows.records if limit is None else rows.head(limit + 1)
     _print_table(rows.columns, records[:limit])

@@ -79,8 +79,11 @@ class Rows:
 class SqlRows(Rows):
     """The result of a query. DuckDB computes only what is asked of it, when it is asked."""
 
-    def __init__(self, connection: Connection, relation: DuckDBPyRelation) -> None:
+    def __init__(
+        self, connection: Connection, relation: DuckDBPyRelation, owner: object = None
+    ) -> None:
         self.connection = connection  # a relation does not keep its connection open
+        self._owner = owner
         self.relation = relation
         self.columns = relation.columns
 

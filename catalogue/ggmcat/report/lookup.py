@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from textwrap import fill
 from typing import TYPE_CHECKING
 
-from ggmcat.graphs.reading import Reading
+from ggmcat.graphs.forms.reading import Reading
 from ggmcat.io.output import Format, print_rows, say, shown, terminal_width
 from ggmcat.io.rows import Rows
 from ggmcat.runtime.wording import counted, shortened, span
 from ggmcat.thresholds.bounds import Bounds, Reason
 
 if TYPE_CHECKING:
-    from ggmcat.store.lookup import Entries, Entry
+    from ggmcat.store.entries import Entries, Entry
 
 _MOST_IN_FULL = 3  # more graphs than this get a line each
 _WIDTH = 100

@@ -1,4 +1,5 @@
 """The catalogue file: opening, looking up, querying and verifying it. Also the files of runs.
 
-Other packages may import: `building`, `catalogue`, `checking`, `identity`, `lookup`, `runs`, `sql`.
+Other packages may import: `building`, `catalogue`, `checking`, `entries`, `identity`, `runs`,
+`sql`.
 """

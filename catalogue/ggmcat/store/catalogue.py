@@ -3,30 +3,38 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
+from weakref import WeakMethod, WeakValueDictionary
 
 from ggmcat.graphs.canonical import canonical
-from ggmcat.graphs.convert import TOLERANCE, GraphLike, as_graph, read_graph, read_graphs
+from ggmcat.graphs.convert import inputs_of
+from ggmcat.graphs.forms.objects import TOLERANCE
+from ggmcat.graphs.forms.reading import Reading
 from ggmcat.graphs.graph import Graph
-from ggmcat.graphs.reading import Reading
 from ggmcat.io.duck import Connection, connect, plain_errors
 from ggmcat.io.files import PathLike
+from ggmcat.io.graph_files.source import GraphSource, load_graph, read_source, read_sources
 from ggmcat.io.rows import Rows
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.store import identity
-from ggmcat.store.lookup import Entries, Entry, look_up
+from ggmcat.store.entries import WITH_BOUNDS, Cells, Entries, Entry, LoadedEntries
+from ggmcat.store.lookup import chosen_columns, codes_by_order, entries_at, look_up
 from ggmcat.store.opening import attach_current
-from ggmcat.store.sql import Parameters, run_query
+from ggmcat.store.sql.functions import GraphFunctions, add_users_graphs
+from ggmcat.store.sql.query import Parameters, run_query
 from ggmcat.thresholds.bounds import Bounds, Effort, UndecidedThreshold
 
 if TYPE_CHECKING:
     from sqlalchemy import Engine
 
-    from ggmcat.store.mlt_index import MltIndex
+    from ggmcat.store.memory import LoadedGraphs
 
 _MOST_VERTICES_IN_MEMORY = 9  # for one graph at a time; the next level takes seconds to load
+_WORTH_LOADING = 5  # graphs: until so many have been looked up, a query for each is quicker
+
+Columns = Sequence[str] | str | None
 
 
 class Catalogue:
@@ -46,52 +54,100 @@ class Catalogue:
         self.info = attach_current(self._connection, self.path)
         self.max_vertices = self.info.max_vertices
         self._search_path = "catalogue.main"
+        self._attached = None if attach is None else Path(attach).absolute()
         if attach is not None:
             if not Path(attach).is_file():
                 raise GgmcatError(f"There is no file {attach} to attach.")
             identity.attach(self._connection, Path(attach), "runs")
             self._search_path += ",runs.main"
-        self._thresholds: dict[int, MltIndex] = {}
+        self._thresholds: dict[int, LoadedGraphs] = {}
+        self._cells: WeakValueDictionary[Any, Cells] = WeakValueDictionary()
+        self._looked_up = 0
+        self._functions = GraphFunctions(self._connection, WeakMethod(self._mlt_in_memory))
 
-    def lookup(self, graph: GraphLike, tolerance: float = TOLERANCE) -> Entry:
+    def lookup(
+        self, graph: GraphSource, tolerance: float = TOLERANCE, *, columns: Columns = None
+    ) -> Entry:
         """All that is known of one graph, of any size and in any labelling.
 
         Parameters
         ----------
-        graph : A name, graph6, an edge list, a networkx graph, or an adjacency or precision matrix.
+        graph : A name, graph6, an edge list, a networkx graph, an adjacency or precision matrix,
+            or the path of a file that holds one graph.
         tolerance : In a precision matrix, smaller partial correlations are not edges.
+        columns : The only columns to give, which saves time past the catalogue's size.
 
         Returns
         -------
         An `Entry`, which has each column of the table `graphs` as an attribute.
         """
-        return self.entries([read_graph(graph, tolerance)])[0]
+        reading = read_source(graph, tolerance)
+        if not self._answers_from_memory(reading.order, 1):
+            return self.entries([reading], columns)[0]
+        order, (code,) = reading.order, reading.codes
+        place = self.thresholds(order).place(canonical(Graph(order, code)).code)
+        return Entry(inputs_of(reading)[0], self._cells_of(order, self._chosen(columns)), place)
 
-    def lookup_many(self, graphs: Iterable[GraphLike], tolerance: float = TOLERANCE) -> Entries:
-        """`lookup` for each of `graphs`: a list, or a three-dimensional array of matrices.
+    def lookup_many(
+        self,
+        graphs: Iterable[GraphSource] | PathLike,
+        tolerance: float = TOLERANCE,
+        *,
+        columns: Columns = None,
+    ) -> Entries:
+        """`lookup` for each of `graphs`: a list, a three-dimensional array, or a file of graphs.
 
-        `tolerance` is as in `lookup`. The result has an `Entry` for each graph, in their order.
+        `tolerance` and `columns` are as in `lookup`. The result has an `Entry` for each graph.
         """
-        return self.entries(read_graphs(graphs, tolerance))
+        readings, chosen = read_sources(graphs, tolerance), self._chosen(columns)
+        codes, query = codes_by_order(readings), partial(self.entries, readings, columns)
+        count = sum(map(len, codes.values()))
+        if not codes or not self._answers_from_memory(max(codes), count):
+            return query()
 
-    def entries(self, readings: Sequence[Reading]) -> Entries:
-        """`lookup_many` for graphs that have been read already."""
-        return look_up(self.cursor(), readings, self.max_vertices, self.bounds)
+        def find() -> list[Entry]:
+            places = {order: self.thresholds(order).places_of(codes[order]) for order in codes}
+            return entries_at(readings, places, {p: self._cells_of(p, chosen) for p in codes})
 
-    def query(self, sql: str, parameters: Parameters = None) -> Rows:
-        """The rows of one SELECT in DuckDB's SQL, which runs when they are asked for.
+        return LoadedEntries(
+            ["input", *(self._columns if chosen is None else chosen)], count, find, query
+        )
 
-        `parameters` is a list for the `?` marks in `sql`, or a dictionary for its `$name` marks.
+    def entries(self, readings: Sequence[Reading], columns: Columns = None) -> Entries:
+        """`lookup_many` for graphs that have been read already, as one query."""
+        chosen = self._chosen(columns)
+        return look_up(self.cursor(), readings, self.max_vertices, self.bounds, chosen)
+
+    def query(
+        self,
+        sql: str,
+        parameters: Parameters = None,
+        *,
+        graphs: Iterable[GraphSource] | PathLike | None = None,
+    ) -> Rows:
+        """The rows of one SELECT, which runs when they are asked for.
+
+        Parameters
+        ----------
+        sql : DuckDB's SQL, with ggmcat's graph functions such as `canonical` and `has_subgraph`.
+        parameters : A list for the `?` marks in `sql`, or a dictionary for its `$name` marks.
+        graphs : Graphs as `lookup_many` takes them. The query sees them as the table `mine`, with
+            the columns `input` and the canonical `graph6`.
         """
-        return run_query(self.cursor(), sql, parameters)
+        if GraphFunctions.are_named_in(sql):
+            self._functions.register()
+        cursor = self.cursor()
+        if graphs is not None:
+            add_users_graphs(cursor, read_sources(graphs), self.max_vertices)
+        return run_query(cursor, sql, parameters, owner=self)
 
     @cached_property
     def engine(self) -> Engine:
-        """A read-only SQLAlchemy engine, as `pandas.read_sql` takes."""
-        from sqlalchemy import URL, NullPool, create_engine
+        """A SQLAlchemy engine, as `pandas.read_sql` takes. It sees all that `query` does."""
+        from ggmcat.store.sql.engine import read_only_engine
 
-        url = URL.create("duckdb", database=str(self.path))
-        return create_engine(url, connect_args={"read_only": True}, poolclass=NullPool)
+        self._functions.register()
+        return read_only_engine(self.cursor)
 
     def bounds(self, graph: Graph, effort: Effort = Effort.WITNESSES) -> Bounds:
         """Bounds on the MLT of a graph of any size. `effort` says how hard to tighten them."""
@@ -101,27 +157,53 @@ class Catalogue:
 
         return mlt_bounds(graph, self.catalogued_mlt, effort)
 
-    def explain(self, graph: GraphLike) -> Bounds:
+    def explain(self, graph: GraphSource) -> Bounds:
         """Bounds on the MLT of `graph` (as in `lookup`), with reasons that name its vertices."""
         from ggmcat.thresholds.explain import explain
 
-        return explain(as_graph(graph), self.catalogued_mlt)
+        return explain(load_graph(graph), self.catalogued_mlt)
 
     def catalogued_mlt(self, graph: Graph) -> int | None:
         """The MLT in the table, or None for a graph that is too large for it."""
         if graph.order > self.max_vertices:
             return None
         if graph.order > _MOST_VERTICES_IN_MEMORY:
-            return self.lookup(graph).mlt
-        table = self.thresholds(graph.order)
-        return int(table.mlt[table.places(canonical(graph).code)]) or None
+            return self.lookup(graph, columns=["mlt"]).mlt
+        return self._mlt_in_memory(graph)
 
-    def thresholds(self, order: int) -> MltIndex:
+    def _mlt_in_memory(self, graph: Graph) -> int | None:
+        if graph.order > min(self.max_vertices, _MOST_VERTICES_IN_MEMORY):
+            return None
+        table = self.thresholds(graph.order)
+        return table.mlt.item(table.place(canonical(graph).code)) or None
+
+    def _answers_from_memory(self, order: int, count: int) -> bool:
+        self._looked_up += count
+        fits = order <= min(self.max_vertices, _MOST_VERTICES_IN_MEMORY)
+        return fits and self._looked_up >= _WORTH_LOADING
+
+    def _cells_of(self, order: int, chosen: tuple[str, ...] | None) -> Cells:
+        if (cells := self._cells.get((order, chosen))) is None:
+            columns = self._columns if chosen is None else dict.fromkeys(chosen)
+            cells = self._cells[order, chosen] = Cells(columns, self.thresholds(order).value)
+        return cells
+
+    def _chosen(self, columns: Columns) -> tuple[str, ...] | None:
+        return None if columns is None else tuple(chosen_columns(columns, self._columns))
+
+    @cached_property
+    def _columns(self) -> dict[str, None]:
+        """The names of an entry's columns, in order."""
+        cursor = self.cursor()
+        with plain_errors():
+            return dict.fromkeys(cursor.sql(f"SELECT {WITH_BOUNDS} FROM graphs").columns)
+
+    def thresholds(self, order: int) -> LoadedGraphs:
         """The MLT of every graph of one order, loaded once."""
         if order not in self._thresholds:
-            from ggmcat.store.mlt_index import MltIndex
+            from ggmcat.store.memory import LoadedGraphs
 
-            self._thresholds[order] = MltIndex(self.cursor(), order)
+            self._thresholds[order] = LoadedGraphs(self.cursor(), order)
         return self._thresholds[order]
 
     def tables(self) -> Rows:
@@ -151,6 +233,9 @@ class Catalogue:
 
     def close(self) -> None:
         """Let go of the file, which a writer then can open."""
+        for cells in list(self._cells.values()):  # entries in use keep their values
+            for name in cells.columns:
+                cells.value(name, 0)
         self._connection.close()
 
     def __enter__(self) -> Self:
@@ -160,7 +245,7 @@ class Catalogue:
         self.close()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Catalogue, (self.path,)
+        return partial(Catalogue, attach=self._attached), (self.path,)
 
     def __repr__(self) -> str:
         return f"Catalogue({str(self.path)!r})"
@@ -178,7 +263,7 @@ def open_catalogue(catalogue: Catalogue | PathLike | None = None) -> Catalogue:
     return _shared(path, status.st_ino, status.st_mtime_ns)
 
 
-def mlt(graph: GraphLike, *, catalogue: Catalogue | PathLike | None = None) -> int:
+def mlt(graph: GraphSource, *, catalogue: Catalogue | PathLike | None = None) -> int:
     """The maximum likelihood threshold (MLT) of a graph.
 
     It is the fewest samples, with a known mean, at which the Gaussian model on the graph almost
@@ -186,12 +271,13 @@ def mlt(graph: GraphLike, *, catalogue: Catalogue | PathLike | None = None) -> i
 
     Parameters
     ----------
-    graph : A name, graph6, an edge list, a networkx graph, or an adjacency or precision matrix.
+    graph : A name, graph6, an edge list, a networkx graph, an adjacency or precision matrix, or
+        the path of a file that holds one graph.
     catalogue : A `Catalogue`, or its path. By default, the one that the commands use.
 
     Raises `UndecidedThreshold`, which carries the bounds, for a large graph where they differ.
     """
-    bounds = open_catalogue(catalogue).bounds(as_graph(graph))
+    bounds = open_catalogue(catalogue).bounds(load_graph(graph))
     if bounds.mlt is None:
         raise UndecidedThreshold(bounds.lower, bounds.upper)
     return bounds.mlt

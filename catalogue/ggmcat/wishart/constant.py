@@ -8,8 +8,8 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ggmcat.graphs.convert import GraphLike
 from ggmcat.graphs.graph import Graph
+from ggmcat.io.graph_files.source import GraphSource
 from ggmcat.likelihood.covariance import correlation
 from ggmcat.runtime.arguments import whole_number
 from ggmcat.runtime.arrays import Floats
@@ -25,7 +25,7 @@ MAX_EXPANSION_SIZES = {"roverato": (150, 800), "corrected": (60, 250)}
 
 
 def log_constant(
-    graph: GraphLike,
+    graph: GraphSource,
     delta: float = 3,
     scale: ArrayLike | None = None,
     method: str = "auto",

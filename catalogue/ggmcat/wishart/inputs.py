@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ggmcat.graphs.convert import GraphLike, as_graph
 from ggmcat.graphs.graph import Graph
+from ggmcat.io.graph_files.source import GraphSource, load_graph
 from ggmcat.likelihood.covariance import checked_covariance
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
@@ -19,10 +19,10 @@ DELTAS = (1e-100, 1e12)
 
 
 def checked_problem(
-    graph: GraphLike, delta: float, scale: ArrayLike | None
+    graph: GraphSource, delta: float, scale: ArrayLike | None
 ) -> tuple[Graph, float, Floats]:
     """The graph with its vertices in the order of D's rows, δ, and D (by default the identity)."""
-    graph, delta = as_graph(graph), checked_delta(delta)
+    graph, delta = load_graph(graph), checked_delta(delta)
     if graph.order > MAX_VERTICES:
         raise GgmcatError(
             f"The graph has {graph.order:,} vertices; the limit for a G-Wishart constant is "

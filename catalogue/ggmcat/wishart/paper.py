@@ -9,8 +9,8 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ggmcat.graphs.convert import GraphLike
 from ggmcat.graphs.decomposition import prime_components
+from ggmcat.io.graph_files.source import GraphSource
 from ggmcat.likelihood import mle
 from ggmcat.runtime.arguments import whole_number
 from ggmcat.runtime.arrays import Floats
@@ -27,7 +27,7 @@ MAX_ISSERLIS_ENTRIES = 5000
 MAX_DRAWS = 10**9
 
 
-def pd_completion(matrix: ArrayLike, graph: GraphLike) -> Floats:
+def pd_completion(matrix: ArrayLike, graph: GraphSource) -> Floats:
     """Return the PD-completion of a positive definite `matrix`, with rows in the same order.
 
     It equals `matrix` on the diagonal and on the edges of `graph`, and its inverse is 0 elsewhere.
@@ -36,7 +36,7 @@ def pd_completion(matrix: ArrayLike, graph: GraphLike) -> Floats:
     return mle.pd_completion(d, graph)
 
 
-def isserlis(matrix: ArrayLike, graph: GraphLike) -> Floats:
+def isserlis(matrix: ArrayLike, graph: GraphSource) -> Floats:
     """Return the Isserlis matrix of a positive definite `matrix` d, on `graph`.
 
     Its entry ((i, j), (k, l)) is d_ik d_jl + d_il d_jk. The pairs (i, i) come first, then edges.
@@ -54,7 +54,7 @@ def isserlis(matrix: ArrayLike, graph: GraphLike) -> Floats:
     return d[np.ix_(i, i)] * d[np.ix_(j, j)] + d[np.ix_(i, j)] * d[np.ix_(j, i)]
 
 
-def roverato(graph: GraphLike, delta: float = 3, scale: ArrayLike | None = None) -> float:
+def roverato(graph: GraphSource, delta: float = 3, scale: ArrayLike | None = None) -> float:
     """Return log C_G(δ, D) by Roverato's formula, which is exact on chordal graphs only.
 
     `graph`, `delta` and `scale` are as in `log_constant`.
@@ -71,12 +71,14 @@ def ratio_approximation(delta: float, common_neighbours: int) -> float:
     return math.exp(log_gamma_step((checked_delta(delta) + shared) / 2)) / (2 * math.sqrt(math.pi))
 
 
-def chordal(graph: GraphLike, delta: float = 3, scale: ArrayLike | None = None) -> float:
+def chordal(graph: GraphSource, delta: float = 3, scale: ArrayLike | None = None) -> float:
     """Return log C_G(δ, D) of a chordal `graph`. `delta` and `scale` are as in `log_constant`."""
     return _with_missing_chords(0, graph, delta, scale)
 
 
-def one_missing_chord(graph: GraphLike, delta: float = 3, scale: ArrayLike | None = None) -> float:
+def one_missing_chord(
+    graph: GraphSource, delta: float = 3, scale: ArrayLike | None = None
+) -> float:
     """Return log C_G(δ, D) of a `graph` that one more edge makes chordal, by a single integral.
 
     `delta` and `scale` are as in `log_constant`.
@@ -85,7 +87,7 @@ def one_missing_chord(graph: GraphLike, delta: float = 3, scale: ArrayLike | Non
 
 
 def atay_kayis_massam(
-    graph: GraphLike,
+    graph: GraphSource,
     delta: float = 3,
     scale: ArrayLike | None = None,
     draws: int = 1000,
@@ -103,7 +105,7 @@ def atay_kayis_massam(
 
 
 def _with_missing_chords(
-    count: int, graph: GraphLike, delta: float, scale: ArrayLike | None
+    count: int, graph: GraphSource, delta: float, scale: ArrayLike | None
 ) -> float:
     checked = checked_problem(graph, delta, scale)[0]
     primes = (checked.subgraph(part.vertices) for part in prime_components(checked))

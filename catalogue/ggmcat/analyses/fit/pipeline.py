@@ -16,11 +16,12 @@ from ggmcat.analyses.fit.selection import (
     information_path,
     penalties,
 )
+from ggmcat.data.given_graph import graph_on
 from ggmcat.data.reading import DataLike, TableOptions
 from ggmcat.data.sample import Sample, prepare_sample
-from ggmcat.graphs.convert import GraphLike
 from ggmcat.graphs.graph import Graph
 from ggmcat.graphs.packed import codes_of_adjacency
+from ggmcat.io.graph_files.source import GraphSource
 from ggmcat.lasso.estimates import graphical_lasso
 from ggmcat.runtime.arguments import whole_number
 from ggmcat.runtime.arrays import Floats
@@ -42,7 +43,7 @@ def fit(
     alpha: float | None = None,
     select: str | None = None,
     gamma: float = 0.5,
-    graph: "GraphLike | None" = None,
+    graph: "GraphSource | None" = None,
     center: bool = True,
     standardize: bool = True,
     correlation: str = "pearson",
@@ -94,7 +95,7 @@ def fit(
 def fit_sample(
     sample: Sample,
     selector: Selector,
-    given: "GraphLike | None",
+    given: "GraphSource | None",
     seed: int,
     catalogue: Catalogue,
     progress: Progress = no_progress,
@@ -107,7 +108,7 @@ def fit_sample(
         alpha = float(selector.alpha or path.alphas[path.best])
         graph, precision = _lasso_estimate(sample, alpha)
     else:
-        graph, path, alpha, precision = refit.graph_on(sample.names, given, notes), None, None, None
+        graph, path, alpha, precision = graph_on(sample.names, given, notes), None, None, None
 
     adjacency, bounds = graph.adjacency(), catalogue.bounds(graph)
     progress("Deciding whether the MLE exists", 0, 2)

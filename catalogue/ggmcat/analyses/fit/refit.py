@@ -1,7 +1,6 @@
 """Maximum likelihood on a chosen graph, in the user's names and units."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 
@@ -10,42 +9,12 @@ import numpy as np
 from ggmcat.analyses.fit.result import Certificate, Mle
 from ggmcat.analyses.fit.selection import ScoredPath
 from ggmcat.data.sample import Sample
-from ggmcat.graphs.convert import GraphLike, as_graph
-from ggmcat.graphs.graph import Graph
-from ggmcat.io.tables.sheets import positions_of
 from ggmcat.likelihood.covariance import SINGULAR, correlation, unit_products
 from ggmcat.likelihood.existence.certificates import Verdict
 from ggmcat.likelihood.existence.decision import decide, is_plainly_fittable
 from ggmcat.likelihood.mle import maximise_determinant, sparse_inverse, support
 from ggmcat.runtime.arrays import Bools, Floats
-from ggmcat.runtime.errors import GgmcatError
-from ggmcat.runtime.wording import named, quoted
 from ggmcat.runtime.workers import Progress
-
-_PRIVATE_USE = 0xE000
-
-
-def graph_on(names: Sequence[str], source: GraphLike, notes: list[str]) -> Graph:
-    """A user's graph on the variables: by name if it has labels, and otherwise in order."""
-    # In an edge list, a name that holds a dash or a comma is hidden from the parser.
-    awkward = sorted((name for name in names if {"-", ","} & set(name)), key=len, reverse=True)
-    hidden = {chr(_PRIVATE_USE + index): name for index, name in enumerate(awkward)}
-    if isinstance(source, str):
-        for stand_in, name in hidden.items():
-            source = source.replace(name, stand_in)
-    graph = as_graph(source)
-    if graph.labels is None:
-        if graph.order != len(names):
-            raise GgmcatError(
-                f"The graph has {graph.order} vertices but there are {len(names)} variables; "
-                f"give its edges by name, as in {quoted('-'.join(names[:2]))}, or choose some."
-            )
-        return Graph(graph.order, graph.code, tuple(names))
-    labels = [str(label).translate(str.maketrans(hidden)) for label in graph.labels]
-    place = positions_of(labels, names)
-    if absent := [name for name in names if name not in labels]:
-        notes.append(f"Not in the graph, so taken to have no edges: {named(absent)}.")
-    return Graph.from_edges(len(names), ((place[i], place[j]) for i, j in graph.edges), names)
 
 
 def verdict_for(sample: Sample, adjacency: Bools) -> Verdict:

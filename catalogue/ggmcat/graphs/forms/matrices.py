@@ -6,16 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from ggmcat.graphs.graph import checked_order
+from ggmcat.graphs.codes import checked_order
+from ggmcat.graphs.forms.reading import Reading, loop_error
 from ggmcat.graphs.packed import codes_of_adjacency
-from ggmcat.graphs.parse import loop_error
-from ggmcat.graphs.reading import Reading
 from ggmcat.runtime.arrays import Bools, Floats
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import quoted
 
-# A printed or inverted matrix is symmetric to about this much, on the scale of correlations.
-_ASYMMETRY = 1e-5
+# A solver leaves a precision matrix symmetric to within this, on the scale of correlations.
+_SOLVER_NOISE = 1e-3
 
 Names = Sequence[Hashable]
 
@@ -80,7 +79,10 @@ def _have_positive_diagonals(matrices: Any, names: Names) -> Bools:
     stray = (diagonals != 0) & ~is_positive[:, None]
     if stray.any():
         on_diagonal = np.eye(len(names), dtype=bool)
-        _refuse(~(matrices >= 0) & on_diagonal, names, "is on the diagonal, so must be 0 or more")
+        _refuse(
+            np.isnan(matrices) & on_diagonal, names, "is NaN; a diagonal holds zeros, or precisions"
+        )
+        _refuse((matrices < 0) & on_diagonal, names, "is on the diagonal, so must be 0 or more")
         raise loop_error(names[np.argwhere(stray)[0, 1]])
     return is_positive
 
@@ -94,11 +96,15 @@ def _scaled(matrices: Any, is_precision: Bools) -> Floats:
 
 
 def _refuse_directed(matrices: Any, support: Bools, names: Names) -> None:
-    above, below = np.triu(support, 1), np.tril(support, -1)
-    both_filled = np.logical_and(above.any(axis=(1, 2)), below.any(axis=(1, 2)))
-    differs = np.abs(matrices.astype(float) - matrices.mT) > _ASYMMETRY
+    """The two triangles may hold different weights, but must agree on which pairs are edges.
+
+    A matrix with no zero at all must also agree in its values, or it could be any table of data.
+    """
+    both_filled = np.logical_and(np.triu(support, 1).any((1, 2)), np.tril(support, -1).any((1, 2)))
+    disputed = (support != support.mT) | support.all(axis=(1, 2), keepdims=True)
+    differs = np.abs(matrices.astype(float) - matrices.mT) > _SOLVER_NOISE
     fault = "differs from its mirror image, so the graph is directed; make it symmetric"
-    _refuse(differs & both_filled[:, None, None], names, fault)
+    _refuse(disputed & differs & both_filled[:, None, None], names, fault)
 
 
 def _refuse(faulty: Bools, names: Names, fault: str) -> None:

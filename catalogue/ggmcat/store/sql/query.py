@@ -1,4 +1,4 @@
-"""Running a user's SQL, which must not change any file."""
+"""Running a user's query, and helping with its mistakes."""
 
 import os
 import re
@@ -9,26 +9,29 @@ from typing import Any
 from duckdb import BinderException, CatalogException, StatementType
 
 from ggmcat.io.duck import Connection, plain_errors
-from ggmcat.io.rows import SqlRows
+from ggmcat.io.rows import Rows, SqlRows
 from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.wording import option
+from ggmcat.store.sql.guard import checked_statements, not_a_select
 
 Parameters = Sequence[Any] | Mapping[str, Any] | None
 
 
-def run_query(connection: Connection, sql: str, parameters: Parameters = None) -> SqlRows:
-    """The rows of a SELECT, which temporary views or macros may precede.
+def run_query(connection: Connection, sql: str, parameters: Parameters, owner: object) -> Rows:
+    """The rows of a SELECT, which temporary views or macros may precede, or its plan.
 
-    A read-only database is not enough: COPY and ATTACH write files whatever it is.
+    The rows keep `owner` alive, since they are computed later, with the functions that it holds.
     """
     with plain_errors():
-        kinds = [statement.type for statement in connection.extract_statements(sql)]
         # DuckDB turns a PIVOT into a CREATE and a SELECT.
-        if kinds != [StatementType.CREATE] * (len(kinds) - 1) + [StatementType.SELECT]:
-            raise GgmcatError(
-                "A query is read-only: give one SELECT, such as SELECT * FROM graphs LIMIT 5."
-            )
+        *before, last = checked_statements(connection, sql) or [StatementType.CREATE]
+        if last == StatementType.CREATE or set(before) - {StatementType.CREATE}:
+            raise not_a_select()
         try:
-            return SqlRows(connection, connection.sql(sql, params=parameters))
+            if last == StatementType.EXPLAIN:
+                plans = connection.execute(sql, parameters).fetchall()
+                return Rows(["explain_key", "explain_value"], plans)
+            return SqlRows(connection, connection.sql(sql, params=parameters), owner)
         except (BinderException, CatalogException) as error:
             if advice := _advice(connection, str(error)):
                 raise GgmcatError(advice) from None
@@ -42,7 +45,12 @@ def _advice(connection: Connection, message: str) -> str | None:
     known = connection.execute("SELECT name, column_names FROM (SHOW ALL TABLES)").fetchall()
     if table := re.search(r"Table with name (.+?) does not exist", message):
         tables = ", ".join(name for name, _ in known)
-        return f"There is no table {table[1]}. There are {tables}; stored runs need --attach."
+        other = (
+            f"`mine` needs {option('graphs')}"
+            if table[1] == "mine"
+            else f"stored runs need {option('attach')}"
+        )
+        return f"There is no table {table[1]}. There are {tables}; {other}."
     if column := re.search(r'(?:Referenced column|column named) "(.+?)"', message):
         names = {name for _, columns in known for name in columns}
         close = get_close_matches(column[1].lower(), names, 1)

@@ -1,0 +1,72 @@
+"""Graphs from Python objects: text, networkx graphs, arrays and data frames."""
+
+from __future__ import annotations
+
+import os
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+from ggmcat.graphs.codes import checked_order
+from ggmcat.graphs.forms.parse import parse_graph
+from ggmcat.graphs.forms.reading import Reading, loop_error
+from ggmcat.runtime.errors import GgmcatError
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+TOLERANCE = 1e-8
+"""Inverting a covariance leaves rounding: smaller partial correlations are no edges."""
+
+
+def read_object(source: Any, tolerance: float = TOLERANCE) -> Reading:
+    """The graph that one object stands for."""
+    if isinstance(source, str):
+        return parse_graph(source)
+    if isinstance(source, bytes):  # as networkx writes graph6
+        return parse_graph(source.decode(errors="replace"))
+    if hasattr(source, "is_directed"):
+        return _from_networkx(source)
+    if isinstance(source, os.PathLike):
+        raise GgmcatError("That is a path; `ggmcat.load_graph` reads a graph from a file.")
+    if hasattr(source, "columns"):
+        return read_stack([_aligned(source).to_numpy()], tolerance, list(source.columns))[0]
+    return read_stack([source.toarray() if hasattr(source, "toarray") else source], tolerance)[0]
+
+
+def read_stack(stack: Any, tolerance: float, labels: list[Any] | None = None) -> list[Reading]:
+    """The graphs of some matrices of one shape."""
+    from ggmcat.graphs.forms.matrices import read_matrices  # a lookup can do without numpy
+
+    return list(read_matrices(stack, tolerance, labels))
+
+
+def _aligned(frame: Any) -> Any:
+    """A data frame with its rows in the order of its columns, if they have the same names."""
+    rows = list(getattr(frame, "index", ()))
+    same = len(rows) == len(set(rows)) and set(rows) == set(frame.columns)
+    return frame.loc[list(frame.columns)] if same else frame
+
+
+def _from_networkx(graph: nx.Graph) -> Reading:
+    if not hasattr(graph, "adjacency"):
+        raise GgmcatError("That is not a networkx graph; from igraph, pass graph.to_networkx().")
+    if graph.is_directed():
+        raise GgmcatError("The graph is directed; pass graph.to_undirected().")
+    neighbours = dict(graph.adjacency())
+    order = checked_order(len(neighbours))
+    bit, labels = _bits_by_number(order), None
+    if neighbours.keys() != bit.keys():
+        labels = tuple(neighbours)
+        bit = dict(zip(labels, bit.values(), strict=True))
+    code, bit_of = 0, bit.__getitem__
+    for earlier, name in enumerate(bit):
+        if name in (adjacent := neighbours[name]):
+            raise loop_error(name)
+        code = code << earlier | sum(map(bit_of, adjacent)) >> order - earlier
+    return Reading(order, [code], "a networkx graph", labels)
+
+
+@lru_cache(64)
+def _bits_by_number(order: int) -> dict[Any, int]:
+    """The first vertex is the highest bit, as in a code."""
+    return {vertex: 1 << order - 1 - vertex for vertex in range(order)}

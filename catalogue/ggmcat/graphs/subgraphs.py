@@ -1,0 +1,119 @@
+"""Whether a graph holds a copy of a pattern, by backtracking.
+
+The pattern's vertices are placed one at a time. The places open to the next one are the common
+neighbours of the places of its earlier neighbours, which is a few operations on bitmasks.
+
+Ullmann (1976), An algorithm for subgraph isomorphism.
+"""
+
+import numpy as np
+
+from ggmcat.graphs.bits import lowest, popcount
+from ggmcat.graphs.graph import Graph
+from ggmcat.graphs.packed import MAX_PACKED_VERTICES
+from ggmcat.graphs.relabel import fill_rows
+from ggmcat.runtime.arrays import Ints
+from ggmcat.runtime.jit import jit
+
+_STEPS = 2**22  # between two chances for Ctrl-C
+_JOINED, _APART = 1, -1
+_DEGREE, _TWIN = -2, -1  # the last two columns of a plan
+
+
+class Pattern:
+    """A graph to search for. An induced copy must also lack the edges that the pattern lacks."""
+
+    def __init__(self, graph: Graph, induced: bool) -> None:
+        self.order, self.size = graph.order, graph.size
+        self._plan = _plan(graph, induced)
+
+    def is_in(self, order: int, code: int) -> bool:
+        """Whether the graph with this order and code has a copy of the pattern."""
+        if order < self.order or code.bit_count() < self.size:
+            return False
+        if order <= MAX_PACKED_VERTICES:
+            return _is_in_small(order, code, self._plan)
+        words = (order + 63) // 64
+        packed = b"".join(row.to_bytes(8 * words, "little") for row in Graph(order, code).rows)
+        rows = np.frombuffer(packed, "<i8").reshape(order, words).copy()
+        places, left = np.empty(self.order, np.int64), np.full((self.order, words), -1)
+        depth = 0
+        while 0 <= depth < self.order:
+            depth = _search(
+                rows, self._plan, places, left, depth, _STEPS // words // self.order + 1
+            )
+        return depth > 0
+
+
+def _plan(graph: Graph, induced: bool) -> Ints:
+    """A row for each vertex, in the order of placing: its ties to the others, degree and twin.
+
+    The next vertex has the most neighbours among those placed, so that dead ends show early.
+    Twins have the same neighbours and could swap places, so they take their places in order.
+    """
+    rows, left, placed, sequence = graph.rows, set(range(graph.order)), 0, []
+    while left:
+        vertex = max(left, key=lambda v: ((rows[v] & placed).bit_count(), rows[v].bit_count(), -v))
+        left.remove(vertex)
+        placed |= 1 << vertex
+        sequence.append(vertex)
+    twins, last = [], dict[int, int]()
+    for depth, vertex in enumerate(sequence):
+        apart, joined = rows[vertex], ~(rows[vertex] | 1 << vertex)
+        twins.append(max(last.get(apart, -1), last.get(joined, -1)))
+        last[apart] = last[joined] = depth
+    adjacency = graph.adjacency()[np.ix_(sequence, sequence)]
+    ties = np.where(adjacency, _JOINED, _APART if induced else 0)
+    return np.column_stack([ties, adjacency.sum(axis=1), twins]).astype(np.int16, order="C")
+
+
+@jit
+def _is_in_small(order: int, code: int, plan: Ints) -> bool:
+    rows, left = np.empty((order, 1), np.int64), np.empty((len(plan), 1), np.int64)
+    fill_rows(code, rows[:, 0])
+    left[0, 0] = -1
+    depth = len(plan) * 0  # a literal 0 would have the search compiled a second time
+    return _search(rows, plan, np.empty(len(plan), np.int64), left, depth, depth - 1) > 0
+
+
+@jit(allocates=False)
+def _search(rows: Ints, plan: Ints, places: Ints, left: Ints, depth: int, steps: int) -> int:
+    """Go on for some steps, and give the depth reached: all placed, −1 for no copy, or between.
+
+    With `steps` negative it goes on to the end.
+    `left[depth]` holds the places not yet tried at that depth, in words of 64 vertices.
+    """
+    order, words = rows.shape
+    while steps and 0 <= depth < len(plan):
+        steps -= 1
+        word = 0
+        while word < words and not left[depth, word]:
+            word += 1
+        place = 64 * word + lowest(left[depth, word]) if word < words else order
+        if place >= order:
+            depth -= 1
+            continue
+        left[depth, word] &= left[depth, word] - 1
+        degree, twin = 0, plan[depth, _TWIN]
+        for word in range(words):
+            degree += popcount(rows[place, word])
+        if degree >= plan[depth, _DEGREE] and (twin < 0 or place > places[twin]):
+            places[depth] = place
+            depth += 1
+            if depth < len(plan):
+                _open_places(rows, plan, places, left, depth)
+    return depth
+
+
+@jit(allocates=False, inline=True, internal=True)
+def _open_places(rows: Ints, plan: Ints, places: Ints, left: Ints, depth: int) -> None:
+    for word in range(rows.shape[1]):
+        allowed = -1
+        for earlier in range(depth):
+            if plan[depth, earlier] == _JOINED:
+                allowed &= rows[places[earlier], word]
+            elif plan[depth, earlier] == _APART:
+                allowed &= ~rows[places[earlier], word]
+        left[depth, word] = allowed
+    for earlier in range(depth):
+        left[depth, places[earlier] >> 6] &= ~(1 << (places[earlier] & 63))

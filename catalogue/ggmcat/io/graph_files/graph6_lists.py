@@ -1,0 +1,57 @@
+"""Lists of graph6 and sparse6, with a graph on each line."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from ggmcat.graphs.forms.parse import parse_graph6, parse_many, without_header
+from ggmcat.graphs.forms.reading import Reading
+from ggmcat.io.graph_files.lines import LineError
+from ggmcat.runtime.errors import GgmcatError
+
+SUFFIXES = (".g6", ".s6", ".d6", ".graph6", ".sparse6")
+
+_TELLING_LINES = 50
+# Comments, empty rows, the heading of a column, a Markdown fence, and what geng says as it runs.
+_NO_GRAPH = re.compile(r"[#%].*|[,;\s]*|graph6|```\w*|>[AZ] .*")
+_FIELD_BREAK = re.compile(r"[-\s,\"]|.;|\d\|\d")
+
+
+def is_graph6_list(text: str) -> bool:
+    """Whether no line could be an edge, or half are graph6 so that the others are damaged."""
+    lines = (line.strip() for line in text.splitlines())
+    lines = (line for line in lines if not _NO_GRAPH.fullmatch(line))
+    first_lines = [line for line, _ in zip(lines, range(_TELLING_LINES), strict=False)]
+    valid = 0
+    for line in first_lines:
+        with suppress(GgmcatError):
+            valid += bool(parse_graph6(line))
+    if 2 * valid >= len(first_lines):
+        return True
+    return not any(map(_FIELD_BREAK.search, [*first_lines, *lines]))
+
+
+def read_graph6_list(blocks: Iterable[str]) -> Iterator[Reading]:
+    """The graphs in blocks of whole lines, of which only one is in memory at a time."""
+    lines_before = 0
+    for block in blocks:
+        lines = list(map(str.strip, block.splitlines()))
+        yield from read_graph6_lines(lines, range(lines_before + 1, lines_before + len(lines) + 1))
+        lines_before += len(lines)
+
+
+def read_graph6_lines(lines: list[str], numbers: Iterable[int]) -> list[Reading]:
+    def parse_one(text: str) -> Reading:
+        try:
+            return parse_graph6(text)
+        except GgmcatError as fault:
+            found = zip(numbers, map(without_header, lines), strict=True)
+            raise LineError(next(k for k, line in found if line == text), fault) from None
+
+    # Nearly every line begins with a capital, which is graph6 on 2 to 27 vertices.
+    texts = (line if "A" <= line < "[" else _graph_in(line) for line in lines)
+    return parse_many(filter(None, texts), parse_one)
+
+
+def _graph_in(line: str) -> str:
+    return "" if _NO_GRAPH.fullmatch(line) else without_header(line)

@@ -1,0 +1,205 @@
+"""Which format a file of graphs is in, and the reading of those that are rows of cells."""
+
+import ast
+import csv
+import gzip
+import io
+import json
+import re
+import unicodedata
+import zlib
+from collections.abc import Collection, Iterator, Sequence
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import IO, Any
+
+from ggmcat.graphs.forms.reading import Reading
+from ggmcat.io.files import (
+    PARQUET_SUFFIXES,
+    WORKBOOK_SUFFIXES,
+    PathLike,
+    decode,
+    opened,
+    source_name,
+)
+from ggmcat.io.graph_files import graph6_lists
+from ggmcat.io.graph_files.edge_lists import read_edge_list
+from ggmcat.io.graph_files.formats import read_json_object, reader_of
+from ggmcat.io.graph_files.headers import named_ends
+from ggmcat.io.graph_files.lines import Line, in_file, is_number, split_lines
+from ggmcat.io.tables.options import checked
+from ggmcat.runtime.errors import GgmcatError
+
+_BLOCK_BYTES = 2**19
+_TELLING_LINES = 30  # this many at the top tell a matrix from an edge list
+_DECORATION = re.compile(r"(?m)^ *(```\w*|sep=.) *$")  # from Markdown, and from Excel
+
+
+class GraphFile:
+    """The graphs in a file, which iterating reads. `names` are the variables, if they are known."""
+
+    def __init__(
+        self, path: PathLike, tolerance: float, names: Collection[str], options: Any
+    ) -> None:
+        self.path, self.tolerance, self.names = path, tolerance, frozenset(names)
+        self.source, self.options = source_name(path), checked(options)
+        self.suffix = Path(str(path).lower().removesuffix(".gz")).suffix
+
+    def __iter__(self) -> Iterator[Reading]:
+        try:
+            with in_file(self.source):
+                readings = self._readings()
+                if (first := next(readings, None)) is None:
+                    raise GgmcatError(f"There is no graph in {self.source}.")
+                yield first
+                yield from readings
+        except (OSError, EOFError, zlib.error) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise GgmcatError(f"Cannot read {self.source}: {cause}.") from None
+
+    def _readings(self) -> Iterator[Reading]:
+        if self.suffix in WORKBOOK_SUFFIXES + PARQUET_SUFFIXES:
+            yield from self._of_cells(_as_text(self._sheet()), is_sheet=True)
+            return
+        with opened(self.path) as file:
+            stream: Any = gzip.open(file) if str(self.path).lower().endswith(".gz") else file  # noqa: SIM115
+            head = _next_block(stream)
+            if head.isascii() and b"\0" not in head and self._is_graph6(head.decode()):
+                blocks = chain([head], iter(partial(_next_block, stream), b""))
+                yield from graph6_lists.read_graph6_list(map(self._decoded, blocks))
+            else:
+                yield from self._of_text(self._decoded(head + stream.read()))
+
+    def _decoded(self, raw: bytes) -> str:
+        return decode(raw, self.options.get("encoding"), self.source)
+
+    def _is_graph6(self, text: str) -> bool:
+        return self.suffix in graph6_lists.SUFFIXES or (
+            "sep" not in self.options and graph6_lists.is_graph6_list(text)
+        )
+
+    def _of_text(self, text: str) -> Iterator[Reading]:
+        text = re.sub(r"\r\n?", "\n", unicodedata.normalize("NFC", text))
+        if self._is_graph6(text):
+            return graph6_lists.read_graph6_list([text])
+        text = _DECORATION.sub("", text)
+        if read := reader_of(text, self.suffix):
+            return iter([read(text, self.tolerance)])
+        literal = _literal(text, self.suffix)
+        if isinstance(literal, dict):
+            return iter([read_json_object(literal)])
+        return self._of_cells(text if literal is None else _as_text(_rows_of(literal)))
+
+    def _sheet(self) -> list[list[Any]]:
+        if self.suffix in WORKBOOK_SUFFIXES:
+            from ggmcat.io.tables.workbooks import workbook_rows
+
+            return workbook_rows(self.path, self.options.get("sheet"))[0]
+        from ggmcat.io.tables.parquet import parquet_frame
+
+        frame = parquet_frame(self.path)
+        return [list(frame.columns), *frame.astype(object).where(frame.notna(), "").to_numpy()]
+
+    def _of_cells(self, text: str, is_sheet: bool = False) -> Iterator[Reading]:
+        """A matrix, an edge list, or a table with a column named graph6."""
+        header_row, skipped = self.options.get("header_row"), self.options.get("skip_rows", ())
+        texts = [
+            (number, line)
+            for number, line in enumerate(text.split("\n"), 1)
+            if line.strip() and number >= (header_row or 0) and number not in skipped
+        ]
+        split = partial(split_lines, separator="\t" if is_sheet else self.options.get("sep"))
+        top = split(dict(texts[:_TELLING_LINES]))
+        if top and "graph6" in top[0].fields:
+            header, *rows = split(dict(texts))
+            column = header.fields.index("graph6")
+            graphs = ["".join(row.fields[column : column + 1]) for row in rows]
+            yield from graph6_lists.read_graph6_lines(graphs, [row.number for row in rows])
+        elif _is_matrix(top):
+            yield self._matrix(None if is_sheet else text)
+        elif lines := split(dict(texts)):
+            has_header = None if header_row is None else header_row > 0
+            yield read_edge_list(lines, self.names, has_header, self.options.get("na", ()))
+
+    def _matrix(self, text: str | None) -> Reading:
+        from ggmcat.graphs.forms.matrices import read_matrices
+        from ggmcat.io.tables.square import parse_matrix, read_matrix
+
+        if text is None:
+            matrix = read_matrix(self.path, **self.options)
+        else:
+            matrix = parse_matrix(text, self.source, **self.options)
+        return next(read_matrices([matrix.values], self.tolerance, matrix.names))
+
+
+def _next_block(stream: IO[bytes]) -> bytes:
+    return stream.read(_BLOCK_BYTES) + stream.readline()
+
+
+def _is_matrix(lines: list[Line]) -> bool:
+    """A matrix has rows of numbers, each after one name at most.
+
+    With two or three numbers in a row it must also be short, and make no sense as edges.
+    """
+    if named_ends(lines):
+        return False
+    numbers = [[field for field in line.fields if is_number(field)] for line in lines]
+    rows = [
+        row
+        for row, line in zip(numbers, lines, strict=True)
+        if row and len(line.filled) <= len(row) + 1
+    ]
+    width = max(map(len, rows), default=0)
+    if width > 3:
+        return True
+    if width < 2 or len(rows) not in (width, width + 1):
+        return False
+    pairs = {frozenset(row[:2]) for row in rows if all(end.isdigit() for end in row[:2])}
+    are_edges = len(pairs) == len(rows) and all(len(pair) == 2 for pair in pairs)
+    has_zero_weight = any(not weight.strip("0.,") for row in rows for weight in row[2:])
+    is_symmetric = width == 3 and rows == list(map(list, zip(*rows, strict=False)))
+    has_row_names = all(line.filled and not is_number(line.filled[0]) for line in lines[-width:])
+    return not are_edges or has_zero_weight or is_symmetric or has_row_names
+
+
+def _literal(text: str, suffix: str) -> Any:
+    """The value that is written in JSON or Python, as one list or with a tuple on each line."""
+    if not text.lstrip().startswith(("(", "[", "{")):
+        return None
+    lines = ",".join(filter(None, (line.strip().rstrip(",") for line in text.split("\n"))))
+    for parse, source in (
+        (json.loads, text),
+        (ast.literal_eval, text.strip()),
+        (ast.literal_eval, f"[{lines}]"),
+    ):
+        try:
+            return parse(source)
+        except json.JSONDecodeError as fault:
+            if suffix == ".json" or re.match(r'\s*\{\s*"', text):
+                raise GgmcatError(f"It is not valid JSON: {fault}.") from None
+        except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+            continue
+    return None
+
+
+def _rows_of(literal: Any) -> list[Sequence[Any]]:
+    """The rows in a list of records, of edges or of a matrix's rows."""
+    items = list(literal) if isinstance(literal, list | tuple | set) else [literal]
+    if items and all(isinstance(item, dict) for item in items):
+        return [list(items[0]), *([item.get(key) for key in items[0]] for item in items)]
+    if not any(isinstance(item, list | tuple) for item in items):
+        items = [items]  # one edge
+    if not all(isinstance(item, list | tuple) for item in items):
+        raise GgmcatError("It is a list, but not one of edges or of a matrix's rows.")
+    return [[cell for cell in item if not isinstance(cell, dict)] for item in items]
+
+
+def _as_text(rows: Sequence[Sequence[Any]]) -> str:
+    """Rows as lines with tabs, so that there is one grammar for all edge lists."""
+    text = io.StringIO()
+    cells = (
+        [" ".join(cell.split()) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(cells)
+    return text.getvalue()

@@ -1,0 +1,78 @@
+"""A graph, or a file of one: what every command and function that takes a graph accepts."""
+
+import os
+from collections.abc import Collection, Iterator
+from itertools import islice
+from typing import Any, TypeAlias, Unpack
+
+from ggmcat.graphs.convert import GraphLike, graphs_of, read_graph, read_graphs
+from ggmcat.graphs.forms.objects import TOLERANCE
+from ggmcat.graphs.forms.parse import EDGE_LIST, FILE_NAME, parse_graph
+from ggmcat.graphs.forms.reading import Reading
+from ggmcat.graphs.graph import Graph
+from ggmcat.io.tables.options import FileOptions
+from ggmcat.runtime.errors import GgmcatError
+
+GraphSource: TypeAlias = "GraphLike | os.PathLike[str]"
+
+
+def load_graph(
+    source: GraphSource, tolerance: float = TOLERANCE, **options: Unpack[FileOptions]
+) -> Graph:
+    """The `Graph` in a file, or that any other form of a graph stands for.
+
+    Parameters
+    ----------
+    source : The path of an edge list, a matrix, graph6, GML, GraphML, GEXF, Pajek, Matrix Market
+        or JSON; or anything that `Graph` takes.
+    tolerance : In a precision matrix, smaller partial correlations are not edges.
+    options : How to read an edge list or a matrix, such as `sep` or `sheet`, as in `fit`.
+    """
+    if isinstance(source, Graph):
+        return source
+    return graphs_of(read_source(source, tolerance, **options))[0]
+
+
+def read_source(
+    source: Any, tolerance: float = TOLERANCE, names: Collection[str] = (), **options: Any
+) -> Reading:
+    """`load_graph`, with what the input was taken for. `names` are the variables, if known."""
+    if reading := read_unless_file(source, tolerance, names):
+        return reading
+    first, *others = islice(read_file(source, tolerance, names, **options), 2)
+    if others or len(first.codes) > 1:
+        raise GgmcatError(f"{source} holds several graphs, where one is needed.")
+    return first
+
+
+def read_sources(sources: Any, tolerance: float = TOLERANCE) -> list[Reading]:
+    """The graphs of a list, or all those in one file."""
+    if isinstance(sources, os.PathLike) or (isinstance(sources, str) and os.path.isfile(sources)):
+        return list(read_file(sources, tolerance))
+    return read_graphs(sources, tolerance, read_source)
+
+
+def read_unless_file(source: Any, tolerance: float, names: Collection[str] = ()) -> Reading | None:
+    """The graph that `source` stands for, or None if it is the path of a file.
+
+    A name or graph6 means that graph in any folder. Other text is a path if there is such a file,
+    so `my-graph` is a file before it is an edge.
+    """
+    if not isinstance(source, str):
+        return None if isinstance(source, os.PathLike) else read_graph(source, tolerance)
+    try:
+        reading = parse_graph(source, names)
+    except GgmcatError:
+        if source == "-" or os.path.exists(source) or FILE_NAME.fullmatch(source):
+            return None
+        raise
+    return None if reading.form == EDGE_LIST and os.path.isfile(source) else reading
+
+
+def read_file(
+    path: Any, tolerance: float = TOLERANCE, names: Collection[str] = (), **options: Any
+) -> Iterator[Reading]:
+    """The graphs in a file, or in standard input for `-`. A long list is read as it is needed."""
+    from ggmcat.io.graph_files.reader import GraphFile  # which most lookups can do without
+
+    return iter(GraphFile(path, tolerance, names, options))

@@ -1,0 +1,84 @@
+"""The catalogue's rows for one order in memory, for look-ups in a hot loop."""
+
+import json
+from collections.abc import Sequence
+from threading import Lock
+from typing import Any
+
+import numpy as np
+
+from ggmcat.graphs.canonical import canonical_codes
+from ggmcat.graphs.graph6 import pair_count
+from ggmcat.io.duck import Connection, identifier, plain_errors
+from ggmcat.runtime.arrays import Ints
+from ggmcat.store.entries import WITH_BOUNDS
+from ggmcat.store.identity import missing_row
+
+
+class LoadedGraphs:
+    """All graphs of one order. Each column is loaded when it is first asked for.
+
+    `codes` holds the canonical codes, sorted, and `mlt` each one's MLT, or 0 if it is undecided.
+    """
+
+    def __init__(self, connection: Connection, order: int) -> None:
+        self.order, self._connection, self._lock = order, connection, Lock()
+        self._rows = f"(SELECT {WITH_BOUNDS} FROM graphs) WHERE vertices = {order}"
+        self._loaded: dict[str, Any] = {}
+        with plain_errors():
+            relation = connection.sql(f"FROM {self._rows}")
+        self.columns = relation.columns
+        self._lists = {
+            n for n, kind in zip(self.columns, relation.types, strict=True) if kind.id == "list"
+        }
+        # Past its first character, graph6 on up to 10 vertices fits one integer, a byte for 6 bits.
+        characters = self._fetched("coalesce(try_cast('0x0' || hex(graph6[2:]) AS BIGINT), 0)")
+        codes, length = np.zeros_like(characters), (pair_count(order) + 5) // 6
+        for place in range(length):
+            codes |= (characters >> 8 * place & 255) - 63 << 6 * place
+        codes >>= -pair_count(order) % 6
+        if not len(codes):
+            raise missing_row()
+        is_sorted = (codes[1:] > codes[:-1]).all()  # as a build stores them
+        self._by_code = slice(None) if is_sorted else np.argsort(codes)
+        self.codes = codes[self._by_code]
+        self.mlt = self._fetched("coalesce(mlt, 0)::TINYINT")[self._by_code]
+
+    def places(self, canonical: Ints) -> Ints:
+        """Where some canonical codes are in `codes`."""
+        places = self.codes[:-1].searchsorted(canonical)
+        if np.count_nonzero(self.codes[places] != canonical):
+            raise missing_row()
+        return places
+
+    def places_of(self, codes: Sequence[int]) -> list[int]:
+        """Where the graphs with these codes, in any labelling, are."""
+        return self.places(canonical_codes(self.order, np.array(codes, np.int64))).tolist()
+
+    def place(self, canonical: int) -> int:
+        """`places` for one code, which is several times faster without arrays."""
+        place = int(self.codes.searchsorted(canonical))
+        if place == len(self.codes) or self.codes.item(place) != canonical:
+            raise missing_row()
+        return place
+
+    def value(self, name: str, place: int) -> Any:
+        """One cell, as a plain value."""
+        values, nulls = self._loaded.get(name) or self._load(name)
+        if nulls is not None and nulls[place]:
+            return None
+        return json.loads(values[place]) if name in self._lists else values.item(place)
+
+    def _load(self, name: str) -> tuple[Any, Any]:
+        # DuckDB hands over a list as text three times faster than as a list.
+        column = self._fetched(identifier(name) + "::VARCHAR" * (name in self._lists))[
+            self._by_code
+        ]
+        nulls = getattr(column, "mask", None)
+        self._loaded[name] = loaded = np.asarray(column), nulls
+        return loaded
+
+    def _fetched(self, expression: str) -> Any:
+        with self._lock, plain_errors():
+            self._connection.execute(f"SELECT {expression} AS value FROM {self._rows}")
+            return self._connection.fetchnumpy()["value"]

@@ -1,0 +1,24 @@
+"""A SQLAlchemy engine on the catalogue's own connection."""
+
+from collections.abc import Callable
+from typing import Any
+
+from duckdb_sqlalchemy import ConnectionWrapper
+from sqlalchemy import Engine, NullPool, create_engine, event
+
+from ggmcat.io.duck import Connection
+from ggmcat.store.sql.guard import checked_statements
+
+
+def read_only_engine(cursor: Callable[[], Connection]) -> Engine:
+    """Opening the file again would drop its lock on closing, and would lose our settings."""
+    engine = create_engine(
+        "duckdb://", creator=lambda: ConnectionWrapper(cursor()), poolclass=NullPool
+    )
+
+    @event.listens_for(engine, "before_cursor_execute")
+    def check(_connection: Any, _cursor: Any, statement: str, *_: Any) -> None:
+        with cursor() as parser:
+            checked_statements(parser, statement)
+
+    return engine

@@ -1,0 +1,146 @@
+"""The graph functions of SQL, and the table `mine`. docs/commands/query.md describes them.
+
+They take a graph in any text form, and never open a file. DuckDB calls them once for each row.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from threading import Lock
+from typing import Any
+
+from ggmcat.graphs import edits, graph6
+from ggmcat.graphs.canonical import canonical_graph6
+from ggmcat.graphs.codes import MAX_VERTICES
+from ggmcat.graphs.convert import as_graph, inputs_of
+from ggmcat.graphs.forms.reading import Reading
+from ggmcat.graphs.graph import Graph
+from ggmcat.io.duck import Connection, plain_errors, text_list
+from ggmcat.io.output import note
+from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.wording import counted
+from ggmcat.store.lookup import codes_by_order
+
+_EDITS = {
+    "edge_deletions": edits.edge_deletions,
+    "edge_additions": edits.edge_additions,
+    "vertex_deletions": edits.vertex_deletions,
+}
+_CALL = re.compile(
+    rf'(?i)(canonical|mlt|cone|has_(induced_)?subgraph|{"|".join(_EDITS)})"?\s*[(/-]'
+)
+
+CataloguedMlt = Callable[[Graph], int | None]
+
+
+class GraphFunctions:
+    """The functions of one database. They are added on demand, since DuckDB then imports numpy.
+
+    `catalogued_mlt` is a weak reference, or the database would keep its own catalogue open.
+    """
+
+    def __init__(self, connection: Connection, catalogued_mlt: Callable[[], Any]) -> None:
+        self._connection, self._catalogued_mlt = connection, catalogued_mlt
+        self._lock, self._are_registered = Lock(), False
+
+    @staticmethod
+    def are_named_in(sql: str) -> bool:
+        return bool(_CALL.search(sql))
+
+    def register(self) -> None:
+        with self._lock, plain_errors():
+            if self._are_registered:
+                return
+            catalogued = self._catalogued_mlt
+            self._add("canonical", _canonical, "VARCHAR")
+            self._add("cone", _cone, "VARCHAR")
+            self._add("mlt", lambda text: _mlt(text, catalogued()), "INTEGER")
+            self._add("has_subgraph", _subgraph_test(induced=False), "BOOLEAN")
+            self._add("has_induced_subgraph", _subgraph_test(induced=True), "BOOLEAN")
+            for name, edit in _EDITS.items():
+                self._add(name, _classes_after(edit), "VARCHAR[]")
+            self._are_registered = True
+
+    def _add(self, name: str, function: Any, result: Any) -> None:
+        arguments: Any = ["VARCHAR"] * function.__code__.co_argcount
+        special: Any = "special"  # which lets a function return NULL, and hands it NULL too
+        self._connection.create_function(name, function, arguments, result, null_handling=special)
+
+
+def _canonical(text: str | None) -> str | None:
+    if text is None:
+        return None
+    order, code = _read(text)
+    return canonical_graph6(order, [code])[0]
+
+
+def _cone(text: str | None) -> str | None:
+    return None if text is None else canonical_graph6(*edits.cone(*_read(text)))[0]
+
+
+def _mlt(text: str | None, catalogued_mlt: CataloguedMlt) -> int | None:
+    if text is None:
+        return None
+    order, code = _read(text)
+    if threshold := catalogued_mlt(Graph(order, code)):
+        return threshold
+    from ggmcat.store.uncatalogued import mlts
+
+    return mlts(order, [code])[0]
+
+
+def _subgraph_test(induced: bool) -> Callable[[str | None, str | None], bool | None]:
+    @lru_cache(2**14)
+    def pattern(text: str) -> Any:
+        from ggmcat.graphs.subgraphs import Pattern
+
+        return Pattern(Graph(*_read(text)), induced)
+
+    def test(graph: str | None, subgraph: str | None) -> bool | None:
+        return None if graph is None or subgraph is None else pattern(subgraph).is_in(*_read(graph))
+
+    return test
+
+
+def _classes_after(edit: edits.Edit) -> Callable[[str | None], list[str] | None]:
+    def classes(text: str | None) -> list[str] | None:
+        from ggmcat.graphs.relabel import distinct_graph6
+
+        return None if text is None else distinct_graph6(*edit(*_read(text)))
+
+    return classes
+
+
+def _read(text: str) -> tuple[int, int]:
+    """A graph's order and code. Nearly all rows hold graph6, which needs no more than decoding."""
+    try:
+        found = graph6.decode_one(text)
+    except GgmcatError:
+        return _read_any(text)
+    return found if 0 < found[0] <= MAX_VERTICES else _read_any(text)
+
+
+@lru_cache(256)
+def _read_any(text: str) -> tuple[int, int]:
+    graph = as_graph(text)
+    return graph.order, graph.code
+
+
+def add_users_graphs(
+    connection: Connection, readings: Sequence[Reading], max_vertices: int
+) -> None:
+    """Make the temporary table `mine`, with a row for each graph in order."""
+    codes = codes_by_order(readings)
+    forms = {order: iter(canonical_graph6(order, found)) for order, found in codes.items()}
+    inputs = [text for run in readings for text in inputs_of(run)]
+    canonical = [next(forms[run.order]) for run in readings for _ in run.codes]
+    with plain_errors():
+        connection.execute(
+            f"CREATE TEMP TABLE mine AS SELECT unnest({text_list(inputs)}) AS input, "
+            f"unnest({text_list(canonical)}) AS graph6"
+        )
+    if larger := sum(len(found) for order, found in codes.items() if order > max_vertices):
+        note(
+            f"The catalogue goes up to {max_vertices} vertices, so a JOIN with it drops "
+            f"{counted(larger, 'graph')} of yours. LEFT JOIN keeps all, and mlt(graph6) takes any."
+        )
