@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from ggmcat.graphs.convert import as_graph
-from ggmcat.thresholds import any_size, lanczos, subgraph_ranks
+from ggmcat.thresholds import any_size, lanczos, obstructions, subgraph_ranks
 from ggmcat.thresholds.any_size import mlt_bounds
 from ggmcat.thresholds.bounds import Effort, UndecidedThreshold, complete_bipartite_mlt
 from rigidity_oracles import completion_rank, cone, two_sum
@@ -36,6 +36,7 @@ def glued(first, second, shared):
         (nx.icosahedral_graph(), 4, 4),  # a triangulated sphere is minimally rigid in space
         (nx.complete_graph(20), 20, 20),
         (two_sum(7), 7, 7),
+        (two_sum(12), 12, 12),
         # Blekherman and Sinn, and reductions to their graphs
         (K(5, 5), 4, 5),
         (K(6, 6), 5, 6),
@@ -108,8 +109,10 @@ def test_a_core_that_fits_is_looked_up():
     assert asked == [(0, 1, 2, 3, 4, 5)]
 
 
-def test_the_gcr_is_not_passed_off_as_the_mlt():
-    found = bounds_of(two_sum(12))  # too large for a witness
+def test_the_gcr_is_not_passed_off_as_the_mlt(monkeypatch):
+    monkeypatch.setattr(obstructions, "has_semidefinite_stress", lambda *_: False)
+    assert bounds_of(two_sum(6)).mlt == 6  # by a witness
+    found = bounds_of(two_sum(12))  # too large for one
     assert found[:3] == (11, 12, 12)
     assert found.mlt is None
 

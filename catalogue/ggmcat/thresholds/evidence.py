@@ -12,9 +12,11 @@ if TYPE_CHECKING:
 class Argument(Enum):
     """The ways in which a bound is proved. docs/methods/thresholds.md explains each."""
 
-    CLIQUE, EDGE_COUNT, SMALL_CIRCUIT, GLOBALLY_RIGID, WITNESS = range(5)  # lower bounds
-    PEELING, RANK, BIPARTITE, ZERO_DIAGONAL, CORE, SPLIT = range(5, 11)  # upper bounds
-    CATALOGUE, COMPLETE_BIPARTITE, CONE = range(11, 14)  # either
+    CLIQUE, EDGE_COUNT, SMALL_CIRCUIT, GLOBALLY_RIGID, ORTHOGONAL, WITNESS = range(
+        6
+    )  # lower bounds
+    PEELING, RANK, BIPARTITE, ZERO_DIAGONAL, CORE, SPLIT = range(6, 12)  # upper bounds
+    CATALOGUE, COMPLETE_BIPARTITE, CONE = range(12, 15)  # either
 
 
 class Obstruction(NamedTuple):

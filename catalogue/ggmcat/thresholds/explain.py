@@ -154,6 +154,8 @@ class _Words:
             claim = f"form a rigidity circuit in dimension {dimension}"
             if dimension == 1:
                 claim = "form a cycle"
+            elif evidence.argument is Argument.ORTHOGONAL:
+                claim += ", whose stress is semidefinite on an open set of data"
             elif evidence.argument is Argument.WITNESS:
                 claim += ", with a semidefinite stress that was checked in exact arithmetic"
         edges = tuple(map(tuple, vertices[np.argwhere(np.triu(adjacency))].tolist()))

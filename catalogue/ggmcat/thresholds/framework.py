@@ -40,10 +40,12 @@ class Framework:
 
     def is_globally_rigid(self) -> bool:
         """Whether it is rigid with a stress of rank order − dimension − 1 ≥ 1."""
-        if not (self.is_rigid and self.stress_count):
-            return False
+        return self.is_rigid and self.stress_count > 0 and self.stress_rank() == self._inner - 1
+
+    def stress_rank(self) -> int:
+        """The rank of a random stress, which is that of its block on the inner vertices."""
         laplacian = self._stress(self._random_weights, self._inner)
-        return _rank(laplacian, np.empty(self._inner, np.int64)) == self._inner - 1
+        return _rank(laplacian, np.empty(self._inner, np.int64))
 
     def stressed_diagonal(self) -> Bools:
         """The vertices at which some stress has a non-zero diagonal entry."""

@@ -1,6 +1,6 @@
 """The search for an obstruction: a subgraph that proves the MLT to be as large as the gcr."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import Enum, auto
 from itertools import islice
 
@@ -11,16 +11,19 @@ from ggmcat.thresholds.bounds import GCR_IS_MLT_RANK, GCR_IS_MLT_VERTICES
 from ggmcat.thresholds.evidence import Argument, Obstruction
 from ggmcat.thresholds.framework import Framework
 from ggmcat.thresholds.lanczos import LargeFramework
+from ggmcat.thresholds.orthogonal import MAX_ORTHOGONAL_EDGES, has_semidefinite_stress
 from ggmcat.thresholds.witness import find_witness
 
 MAX_WITNESS_VERTICES = 18
 """On larger circuits the search for a witness seldom succeeds, and its check is slow."""
 
 _CIRCUITS_TRIED = 8
-_WITNESSES_SOUGHT = 2
+_CIRCUITS_SEARCHED = 3  # of those that no theorem settles
 
 AnyFramework = Framework | LargeFramework
 MakeFramework = Callable[[Bools, int], AnyFramework]
+CircuitSearch = Callable[[Framework, Ints], Obstruction | None]
+"""Given a circuit and its vertices' numbers, it looks for a semidefinite stress."""
 
 
 class Miss(Enum):
@@ -31,8 +34,25 @@ class Miss(Enum):
     """The search needed more than a `LargeFramework` can prove."""
 
 
+def by_orthogonal_vectors(circuit: Framework, vertices: Ints) -> Obstruction | None:
+    """A search of some milliseconds, which nearly always succeeds if any can."""
+    if has_semidefinite_stress(circuit.adjacency, circuit.dimension, circuit.stress_rank()):
+        return Obstruction(Argument.ORTHOGONAL, vertices, circuit.adjacency)
+    return None
+
+
+def by_witness(circuit: Framework, vertices: Ints) -> Obstruction | None:
+    """A slower search, whose result can be stored and checked in exact arithmetic."""
+    if len(vertices) > MAX_WITNESS_VERTICES:
+        return None
+    data = find_witness(circuit.adjacency, circuit.dimension)
+    if data is None:
+        return None
+    return Obstruction(Argument.WITNESS, vertices, circuit.adjacency, data)
+
+
 def find_obstruction(
-    framework: AnyFramework, make: MakeFramework = Framework, seek_witnesses: bool = True
+    framework: AnyFramework, searches: Sequence[CircuitSearch], make: MakeFramework = Framework
 ) -> Obstruction | Miss:
     """Try the graph, then the part where a stress can be semidefinite, then a few circuits."""
     vertices, dimension = np.arange(len(framework.adjacency)), framework.dimension
@@ -46,7 +66,7 @@ def find_obstruction(
         if kept.all() and not framework.is_conclusive:
             return Miss.TOO_LARGE
         if kept.all():
-            return _among_circuits(framework, vertices, make, seek_witnesses) or Miss.NONE_FOUND
+            return _among_circuits(framework, vertices, searches, make) or Miss.NONE_FOUND
         vertices = vertices[kept]
         if len(vertices) < dimension + 2:
             break
@@ -55,20 +75,19 @@ def find_obstruction(
 
 
 def _among_circuits(
-    framework: AnyFramework, vertices: Ints, make: MakeFramework, seek_witnesses: bool
+    framework: AnyFramework, vertices: Ints, searches: Sequence[CircuitSearch], make: MakeFramework
 ) -> Obstruction | None:
-    dimension, unsettled = framework.dimension, []
+    unsettled: list[tuple[Framework, Ints]] = []
     for edges in islice(framework.circuits(), _CIRCUITS_TRIED):
         touched = edges.any(axis=0)
-        circuit = make(edges[np.ix_(touched, touched)], dimension)
+        circuit = make(edges[np.ix_(touched, touched)], framework.dimension)
         if argument := _by_theorem(circuit):
             return Obstruction(argument, vertices[touched], circuit.adjacency)
-        if touched.sum() <= MAX_WITNESS_VERTICES and circuit.stressed_diagonal().all():
-            unsettled.append((vertices[touched], circuit.adjacency))
-    for ends, adjacency in unsettled[:_WITNESSES_SOUGHT] if seek_witnesses else ():
-        if (data := find_witness(adjacency, dimension)) is not None:
-            return Obstruction(Argument.WITNESS, ends, adjacency, data)
-    return None
+        is_small = np.count_nonzero(edges) <= 2 * MAX_ORTHOGONAL_EDGES
+        can_be_searched = is_small and len(unsettled) < _CIRCUITS_SEARCHED
+        if can_be_searched and isinstance(circuit, Framework) and circuit.stressed_diagonal().all():
+            unsettled.append((circuit, vertices[touched]))
+    return next(filter(None, (search(*each) for search in searches for each in unsettled)), None)
 
 
 def _by_theorem(framework: AnyFramework) -> Argument | None:

@@ -11,7 +11,13 @@ from ggmcat.thresholds.bounds import MAX_CIRCUIT_EDGES, full_rank
 from ggmcat.thresholds.evidence import Argument, Evidence, Finding, Obstruction
 from ggmcat.thresholds.framework import Framework, conditions_shape
 from ggmcat.thresholds.lanczos import LargeFramework
-from ggmcat.thresholds.obstructions import AnyFramework, Miss, find_obstruction
+from ggmcat.thresholds.obstructions import (
+    AnyFramework,
+    Miss,
+    by_orthogonal_vectors,
+    by_witness,
+    find_obstruction,
+)
 from ggmcat.thresholds.peeling import Core, least_gcr
 
 # Work is estimated from sizes, in steps of about a nanosecond. A limit on the time really taken
@@ -32,7 +38,7 @@ class RankBounds:
     def __init__(self, graph: Graph, *, seek_witnesses: bool) -> None:
         self.was_too_large = False
         """Whether some step has been cut short, so that a part of the graph may show more."""
-        self._seek_witnesses = seek_witnesses
+        self._searches = [by_orthogonal_vectors, *[by_witness] * seek_witnesses]
         self._adjacency = graph.adjacency()
         self._allowance = _ALLOWANCE
         self._last_dependent: dict[tuple[int, int], AnyFramework] = {}
@@ -67,7 +73,7 @@ class RankBounds:
             while target > found.lower.value:
                 core = cores[target - 1]
                 framework = self._framework(core, target - 2)
-                outcome = find_obstruction(framework, self._make_framework, self._seek_witnesses)
+                outcome = find_obstruction(framework, self._searches, self._make_framework)
                 if isinstance(outcome, Obstruction):
                     lower = Evidence(target, outcome.argument, core.vertices, None, outcome)
                     found = found.improved(lower=lower)

@@ -8,7 +8,7 @@ from ggmcat.runtime.arrays import Bools, Ints
 from ggmcat.thresholds.batch_ranks import adjacency_of, ranks, stress_summaries
 from ggmcat.thresholds.bounds import GCR_IS_MLT_RANK, GCR_IS_MLT_VERTICES, complete_bipartite_mlt
 from ggmcat.thresholds.framework import Framework
-from ggmcat.thresholds.obstructions import Miss, find_obstruction
+from ggmcat.thresholds.obstructions import Miss, by_witness, find_obstruction
 from ggmcat.thresholds.peeling import bipartition
 
 MAX_EXACT_VERTICES = 10
@@ -44,7 +44,9 @@ def exact_thresholds(
             a, b = bipartition(rows[graph].tolist(), 2**order - 1) or (0, 0)
             if adjacency.sum() == 2 * a.bit_count() * b.bit_count():
                 mlt[graph] = complete_bipartite_mlt(a.bit_count(), b.bit_count())
-            elif isinstance(found := find_obstruction(Framework(adjacency, rank - 2)), Miss):
+                continue
+            found = find_obstruction(Framework(adjacency, rank - 2), [by_witness])
+            if isinstance(found, Miss):
                 mlt[graph] = 0
             elif found.witness is not None:
                 witnesses.append(Witness(int(graph), found.adjacency, found.witness))
