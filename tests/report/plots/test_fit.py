@@ -1,26 +1,121 @@
+from dataclasses import replace
+from itertools import combinations
+from xml.etree import ElementTree
+
+import networkx as nx
 import numpy as np
-from matplotlib.colors import to_hex
+import pytest
 
+from drawn_networks import drawn_edges, drawn_fills
 from ggmcat import fit
-from ggmcat.report.plots.canvas import BLUE, RED
+from ggmcat.report.plots.canvas import BLUE, GREY, RED
+from ggmcat.report.plots.registry import svg_of
 
-# The partial correlations are 0.5 for a–b, −0.3 for b–c and 0.15 for c–d.
-PRECISION = np.array([[1, -0.5, 0, 0], [-0.5, 1, 0.3, 0], [0, 0.3, 1, -0.15], [0, 0, -0.15, 1]])
+# The partial correlations are 0.15 for the first edge, −0.5 for the second and 0.3 for the third.
+PRECISION = np.array([[1, -0.15, 0, 0], [-0.15, 1, 0.5, 0], [0, 0.5, 1, -0.3], [0, 0, -0.3, 1]])
 
 
-def test_colour_shows_the_sign_and_width_the_strength(catalogue, figures, tmp_path):
-    result = fit(np.linalg.inv(PRECISION), covariance=True, samples=500, graph="P4")
+def fitted(**options):
+    return fit(np.linalg.inv(PRECISION), covariance=True, samples=2000, **options)
+
+
+@pytest.fixture
+def result(catalogue):
+    return fitted(graph="P4")
+
+
+def test_colour_and_dashes_show_the_sign_and_width_and_opacity_the_strength(
+    result, figures, tmp_path
+):
     result.plot(tmp_path / "fit.png")
-    (edges,) = figures[0].axes[0].collections
-    assert [to_hex(colour) for colour in edges.get_colors()] == [BLUE, RED, BLUE]
-    assert np.all(np.diff(edges.get_linewidths()) < 0)
+    edges, (a, b, c, d) = drawn_edges(figures[0].axes[0]), result.variables
+    assert list(edges) == [(a, b), (c, d), (b, c)]  # the strongest is drawn last, on top
+    weak, middling, strong = edges.values()
+    styles = [(edge.colour, edge.is_dashed) for edge in edges.values()]
+    assert styles == [(BLUE, False), (BLUE, False), (RED, True)]
+    assert weak.width < middling.width < strong.width
+    assert weak.opacity < 0.7 < strong.opacity
+    key = figures[0].axes[1].get_legend()
+    samples = {t.get_text(): line for t, line in zip(key.texts, key.get_lines(), strict=True)}
+    assert samples["−0.5"].get_linewidth() == pytest.approx(strong.width)
+    assert samples["+0.3"].get_linewidth() == pytest.approx(middling.width)
+
+
+def test_without_an_mle_edges_are_grey_and_the_cause_is_ringed(catalogue, figures, tmp_path):
+    values = np.random.default_rng(0).normal(size=(3, 4))
+    result = fit(values, graph=nx.to_numpy_array(nx.lollipop_graph(3, 1)))
+    result.plot(tmp_path / "fit.png")
+    axes = figures[0].axes[0]
+    assert axes.get_title() == "4 edges, MLT 3: no MLE"
+    assert [edge.colour for edge in drawn_edges(axes).values()] == [GREY] * 4
+    assert (axes.collections[1].get_edgecolors()[:, 0] > 0.5).tolist() == [True] * 3 + [False]
+
+
+@pytest.mark.parametrize(
+    ("order", "size", "pattern", "suffix"),
+    [
+        (2, 0, "a_rather_long_name_{}", "png"),
+        (5, 10, "variable {}", "svg"),
+        (25, 100, "Q{}", "png"),
+        (25, 60, "WWW_item_{}", "pdf"),
+        (100, 130, "GI_1842697{}-S", "png"),
+        (450, 900, "S{}", "svg"),
+    ],
+)
+def test_every_name_is_legible_and_clear(order, size, pattern, suffix, result, figures, tmp_path):
+    names, rng = tuple(map(pattern.format, range(order))), np.random.default_rng(order)
+    edges = tuple(
+        replace(result.edges[0], a=names[i], b=names[j], partial_correlation=rng.normal(0, 0.15))
+        for i, j in sorted(map(sorted, nx.gnm_random_graph(order, size, seed=0).edges))
+    )
+    replace(result, variables=names, edges=edges).plot(tmp_path / f"fit.{suffix}")
+    axes = figures[0].axes[0]
+    drawn = drawn_edges(axes)
+    by_strength = sorted(edges, key=lambda edge: abs(edge.partial_correlation))
+    assert [(edge.a, edge.b) for edge in by_strength] == sorted(drawn, key=lambda e: drawn[e].width)
+    assert tuple(text.get_text() for text in axes.texts if text.get_visible()) == names
+    assert axes.texts[0].get_fontsize() >= (5 if order > 100 else 6.5)
+
+    figures[0].savefig(tmp_path / "measured.png", dpi="figure")
+    boxes = [text.get_window_extent() for text in axes.texts]
+    assert not any(first.overlaps(second) for first, second in combinations(boxes, 2))
+    assert all(axes.bbox.contains(*corner) for box in boxes for corner in box.corners())
+    centres = axes.transData.transform(axes.collections[1].get_offsets())
+    for vertex, box in enumerate(boxes):
+        assert not box.count_contains(np.delete(centres, vertex, axis=0))
 
 
 def test_the_panels_show_the_path(catalogue, figures, tmp_path):
-    result = fit(np.linalg.inv(PRECISION), covariance=True, samples=500, select="ebic")
+    result = fitted(select="ebic")
     result.plot(tmp_path / "fit.png")
     panels = {axes.get_ylabel(): axes.lines for axes in figures[0].axes}
     for name, field in ("EBIC", "score"), ("Edges", "edges"), ("MLT", "mlt"):
         curve, *_, chosen = panels[name]
         assert curve.get_xydata().tolist() == [[p.alpha, getattr(p, field)] for p in result.path]
         assert set(chosen.get_xdata()) == {result.alpha}
+
+
+def test_the_network_alone_in_the_colours_of_its_groups(catalogue, figures, tmp_path):
+    result = fitted(select="ebic")
+    a, b, c, d = result.variables
+    result.plot(tmp_path / "fit.png", network_only=True, groups={"_$x$": [a, c], "other": [d]})
+    network, key = figures[0].axes
+    assert not network.get_title()
+    fills, legend = drawn_fills(network), key.get_legend()
+    dots = zip(legend.texts, legend.get_lines(), strict=True)
+    colours = {text.get_text(): dot.get_markerfacecolor() for text, dot in dots}
+    assert (fills[a], fills[c], fills[d]) == (colours["_$x$"], colours["_$x$"], colours["other"])
+    assert len({fills[a], fills[b], fills[d]}) == 3
+
+
+@pytest.mark.parametrize("suffix", ["png", "svg", "pdf"])
+def test_the_same_result_gives_the_same_bytes(suffix, result, tmp_path):
+    for name in "ab":
+        result.plot(tmp_path / f"{name}.{suffix}")
+    assert (tmp_path / f"a.{suffix}").read_bytes() == (tmp_path / f"b.{suffix}").read_bytes()
+
+
+def test_svg_text_is_one_element(result):
+    text = svg_of(result, network_only=True)
+    assert text.startswith("<svg") and f"stroke: {RED}" in text
+    assert ElementTree.fromstring(text).tag.endswith("svg")

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from drawn_networks import drawn_edges
 from ggmcat import posterior
 
 
@@ -10,11 +11,10 @@ def test_each_edge_is_as_dark_as_it_is_probable(catalogue, figures, tmp_path):
     result = posterior(values)
     result.plot(tmp_path / "posterior.png")
     network, heat_map, *_ = figures[0].axes
-    vertex_at = {text.get_position(): vertex for vertex, text in enumerate(network.texts)}
-    (edges,) = network.collections
-    drawn = [result.matrix[*(vertex_at[*end] for end in ends)] for ends in edges.get_segments()]
-    assert len(drawn) == 6 and min(drawn) < 0.3 and max(drawn) > 0.99
-    assert edges.get_colors()[:, 3] == pytest.approx(drawn)
-    assert np.argsort(edges.get_linewidths()).tolist() == np.argsort(drawn).tolist()
+    drawn = drawn_edges(network)
+    probabilities = {(edge.a, edge.b): edge.probability for edge in result.edges}
+    assert min(probabilities.values()) < 0.3 and max(probabilities.values()) > 0.99
+    assert {pair: edge.opacity for pair, edge in drawn.items()} == pytest.approx(probabilities)
+    assert sorted(drawn, key=lambda pair: drawn[pair].width) == sorted(drawn, key=probabilities.get)
     shown = heat_map.images[0].get_array()
     np.testing.assert_array_equal(shown.compressed(), result.matrix[~np.eye(4, dtype=bool)])

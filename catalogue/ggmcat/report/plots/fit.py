@@ -1,87 +1,123 @@
 """The fitted network, beside the path of penalties that led to it."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import LogLocator
+from matplotlib.lines import Line2D
 
 from ggmcat.analyses.fit.result import FitResult
-from ggmcat.io.files import PathLike
-from ggmcat.report.plots.canvas import BLUE, GREEN, GREY, RED, draw_network, figure, plain_log_ticks
-from ggmcat.runtime.wording import span
+from ggmcat.report.plots.canvas import BLUE, GREY, RED, Target, figure, label
+from ggmcat.report.plots.groups import GroupsLike, colour_by_group
+from ggmcat.report.plots.network.drawing import OUTLINE, PLAIN_FILL, dashes, draw_network
+from ggmcat.report.plots.network.layout import lay_out
+from ggmcat.report.plots.penalties import draw_path
+from ggmcat.runtime.wording import counted, span
 
 _VERDICTS = {True: "the MLE exists", False: "no MLE", None: "too close to call"}
-_SCORES = {"bic": "BIC", "cv": "Held-out loss"}
+_PATH_WIDTH, _PATH_HEIGHT, _LEAST_SIDE, _MARGIN = 4.0, 4.6, 3.0, 0.2  # in inches
+_LEAST_FULL_STRENGTH = 0.3
+"""The strongest edge gets the thickest line, unless it is weaker than this."""
 
 
-def plot_fit(result: FitResult, path: PathLike) -> None:
-    """Draw a result to a .png, .svg or .pdf file. A given graph has no path to draw."""
-    with figure(path, 10.5 if result.path else 5.5, 5) as drawing:
-        if not result.path:
-            _draw_graph(drawing.subplots(), result)
-            return
-        left, right = drawing.subfigures(1, 2, width_ratios=(1.1, 1), squeeze=False)[0]
-        _draw_graph(left.subplots(), result)
-        _draw_path(result, *right.subplots(3, sharex=True, height_ratios=(1, 1, 1.3)))
+def plot_fit(
+    result: FitResult, path: Target, *, network_only: bool = False, groups: GroupsLike | None = None
+) -> None:
+    """Draw a result, on a page that grows with the network so that the names stay legible.
 
-
-def _draw_graph(axes: Axes, result: FitResult) -> None:
+    Parameters
+    ----------
+    path : a .png, .svg or .pdf file.
+    network_only : leave out the title and the path of penalties. A given graph has no path.
+    groups : colour the variables by group, in any form that `groups.read_groups` takes.
+    """
+    fills, group_colours = colour_by_group(groups, result.variables)
     strengths = [edge.partial_correlation or 0.0 for edge in result.edges]
-    thickest = 8 * min(1, 25 / len(result.variables))
     responsible = result.certificate.variables if result.certificate else ()
-    draw_network(
-        axes,
-        result.graph,
-        colours=[BLUE if value > 0 else RED if value < 0 else GREY for value in strengths],
-        widths=[thickest * (0.05 + abs(value)) if value else 1.5 for value in strengths],
-        marked=[result.variables.index(name) for name in responsible],
-        font_size=9 if len(result.variables) <= 15 else 6,
-    )
-    mlt = span(result.mlt_lower, result.mlt_upper)
-    axes.set_title(f"Edges: {len(result.edges):,}, MLT {mlt}: {_VERDICTS[result.mle_exists]}")
-    if any(strengths):
-        axes.plot([], [], color=BLUE, linewidth=3, label="positive partial correlation")
-        axes.plot([], [], color=RED, linewidth=3, label="negative")
-    if responsible:
-        axes.plot([], [], "s", color=RED, fillstyle="none", label="prevents the MLE")
-    if any(strengths) or responsible:
-        axes.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=3)
+    font = float(np.interp(len(result.variables), [12, 30, 100, 450], [10, 9, 7, 5.5]))
+    pens = _Pens(strengths, thickest=0.65 * font)
+    has_path = bool(result.path) and not network_only
+
+    with figure(path, _LEAST_SIDE, _LEAST_SIDE, dpi=200) as drawing:
+        layout = lay_out(result.graph, strengths if any(strengths) else np.ones(len(strengths)))
+        grid = drawing.add_gridspec(1, 3 if has_path else 2)
+        axes = drawing.add_subplot(grid[0])
+        draw_network(
+            axes,
+            result.graph,
+            layout,
+            colours=[pens.colour(value) for value in strengths],
+            widths=[pens.width(value) for value in strengths],
+            dashed=np.less(strengths, 0),
+            fills=fills,
+            marked=[result.variables.index(name) for name in responsible],
+        )
+        if not network_only:
+            edges, mlt = counted(len(strengths), "edge"), span(result.mlt_lower, result.mlt_upper)
+            axes.set_title(f"{edges}, MLT {mlt}: {_VERDICTS[result.mle_exists]}")
+        dots = _dots(group_colours, bool(responsible))
+        key_width, key_height = _draw_key(drawing.add_subplot(grid[1]), pens.samples(), dots)
+        widths = [max(layout.size.real * font / 72, _LEAST_SIDE), key_width + _MARGIN]
+        height = max(layout.size.imag * font / 72, key_height, 1)
+        if has_path:
+            panels: Any = grid[2].subgridspec(3, 1).subplots(sharex=True)
+            draw_path(result, *panels)
+            widths = [max(widths[0], _PATH_WIDTH), widths[1], _PATH_WIDTH]
+            height = max(height, _PATH_HEIGHT)
+        grid.set_width_ratios(widths)
+        drawing.set_size_inches(
+            sum(widths) + _MARGIN * (1 + 3 * has_path), height + _MARGIN * (2 - network_only)
+        )
 
 
-def _draw_path(result: FitResult, scores: Axes, edges: Axes, thresholds: Axes) -> None:
-    alphas, counts, lower, upper, values = np.array(
-        [(p.alpha, p.edges, p.mlt_lower, p.mlt_upper, p.score) for p in result.path], dtype=float
-    ).T
-    scores.plot(alphas, values, color="black")
-    scores.set_ylabel(_SCORES.get(result.selection, "EBIC"))
-    edges.step(alphas, counts, where="mid", color="black")
-    edges.set_ylabel("Edges")
-    thresholds.step(alphas, np.where(lower == upper, lower, np.nan), where="mid", color="black")
-    if (lower < upper).any():
-        thresholds.fill_between(alphas, lower, upper, step="mid", color="#cccccc", label="bounds")
-    thresholds.set_ylabel("MLT")
+class _Pens:
+    """How each partial correlation is drawn. An edge with no estimate counts as 0, and is grey."""
 
-    samples = result.effective_samples
-    if samples <= 2 * upper.max():  # a line far above the curve would flatten it
-        thresholds.axhline(samples, color=RED, linestyle="--", label=f"samples: {samples:,}")
-    else:
-        thresholds.plot([], [], " ", label=f"always below the {samples:,} samples")
-    if (too_few := lower > samples).any():
-        full_height = thresholds.get_xaxis_transform()
-        shade = thresholds.fill_between(alphas, 0, 1, where=too_few, transform=full_height)
-        shade.set(color=RED, alpha=0.12, linewidth=0, label="MLT above the samples")
-    for axes in (scores, edges, thresholds):
-        chosen = axes.axvline(result.alpha or 0, color=BLUE)
-        marks = {f"alpha = {result.alpha:.3g}": chosen}
-        if result.nearest_fittable:
-            nearest = axes.axvline(result.nearest_fittable.alpha, color=GREEN, linestyle=":")
-            marks["nearest that can be fitted"] = nearest
-    scores.legend(marks.values(), marks, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
-    thresholds.legend(loc="upper center", bbox_to_anchor=(0.5, -0.35), ncols=3)
-    for axes in (edges, thresholds):
-        axes.locator_params(axis="y", integer=True, nbins=5)
-        axes.set_ylim(bottom=0)
-    thresholds.set(xscale="log", xlabel="Penalty alpha")
-    thresholds.invert_xaxis()
-    if alphas[0] < 1000 * alphas[-1] and len(alphas) > 1:  # powers of ten would be too few ticks
-        thresholds.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-    plain_log_ticks(thresholds.xaxis)
+    def __init__(self, values: list[float], thickest: float) -> None:
+        self._values, self._thickest = values, thickest
+        self._strongest = max([_LEAST_FULL_STRENGTH, *map(abs, values)])
+        self._faintest = float(np.interp(len(values), [50, 3000], [0.3, 0.12]))
+
+    def width(self, value: float) -> float:
+        share = abs(value) / self._strongest if value else 0.2
+        return 0.35 + self._thickest * share**1.3
+
+    def colour(self, value: float) -> tuple[str, float]:
+        opacity = min(self._faintest + 1.2 * abs(value) / self._strongest, 1)
+        return (BLUE if value > 0 else RED, opacity) if value else (GREY, 1)
+
+    def samples(self) -> list[Line2D]:
+        """Lines for the key: the strongest edge of each sign, and a weaker value."""
+        extremes = {max([0, *self._values]), min([0, *self._values])} - {0}
+        shown = {float(text) for v in extremes for text in (f"{v:.2g}", f"{v / 3:.1g}")}
+        lines = []
+        for value in sorted(shown, reverse=True):
+            width, text = self.width(value), f"{value:+g}".replace("-", "−")
+            line = Line2D([], [], lw=width, ls=dashes(width) if value < 0 else "-", label=text)
+            line.set(color=self.colour(value), solid_capstyle="butt")
+            lines.append(line)
+        return lines
+
+
+def _dots(group_colours: dict[str, str], has_responsible: bool) -> list[Line2D]:
+    """The key to the vertices."""
+    entries = [(label(group, 32), colour, OUTLINE, 0.6) for group, colour in group_colours.items()]
+    entries += [("prevents the MLE", PLAIN_FILL, RED, 2.0)] * has_responsible
+    return [
+        Line2D([], [], ls="", marker="o", ms=8, mfc=fill, mec=outline, mew=width, label=text)
+        for text, fill, outline, width in entries
+    ]
+
+
+def _draw_key(axes: Axes, lines: list[Line2D], dots: list[Line2D]) -> tuple[float, float]:
+    """Put the key in these axes, and return its width and height in inches."""
+    axes.set_axis_off()
+    handles = lines + [Line2D([], [], ls="", label=" ")] * bool(lines and dots) + dots
+    if not handles:
+        return 0, 0
+    labels = [str(handle.get_label()) for handle in handles]
+    style: Any = {"loc": "center", "alignment": "left", "handlelength": 2.8}
+    key = axes.legend(handles, labels, title="Partial correlation" if lines else None, **style)
+    key.set_in_layout(False)
+    width, height = np.array(key.get_window_extent().size) / axes.figure.dpi
+    return width, height

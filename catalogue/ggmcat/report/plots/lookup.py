@@ -6,7 +6,8 @@ from textwrap import fill
 
 from ggmcat.graphs.graph import Graph
 from ggmcat.io.files import PathLike
-from ggmcat.report.plots.canvas import GREY, RED, draw_network, figure, label
+from ggmcat.report.plots.canvas import GREY, RED, figure, label
+from ggmcat.report.plots.network.drawing import draw_network
 from ggmcat.runtime.wording import span
 from ggmcat.thresholds.bounds import Bounds, Reason
 

@@ -8,7 +8,8 @@ from matplotlib.axes import Axes
 from ggmcat.analyses.posterior.pipeline import Posterior
 from ggmcat.graphs.graph import Graph
 from ggmcat.io.files import PathLike
-from ggmcat.report.plots.canvas import BLUE, draw_network, figure, label
+from ggmcat.report.plots.canvas import BLUE, figure, label
+from ggmcat.report.plots.network.drawing import draw_network
 
 _GRAPHS_SHOWN = 4
 
@@ -22,7 +23,7 @@ def plot_posterior(result: Posterior, path: PathLike) -> None:
         _draw_heat_map(heat_map, result)
         for rank, top in enumerate(best, 1):
             axes = panels[1].add_subplot(1, len(best), rank)
-            draw_network(axes, top.graph, colours=BLUE, font_size=7)
+            draw_network(axes, top.graph, colours=BLUE)
             axes.set_title(f"Graph {rank}: P = {top.probability:.3g}, MLT {top.mlt}", fontsize=9)
 
 

@@ -1,14 +1,22 @@
 """Which function draws each kind of result."""
 
 from importlib import import_module
+from io import StringIO
 
-from ggmcat.io.files import PathLike
+from ggmcat.report.plots.canvas import Target
 
 # By name, so that drawing one kind of result does not load the code behind the others.
 _MODULES = {"FitResult": "fit", "Posterior": "posterior", "Simulation": "simulation"}
 
 
-def plot_result(result: object, path: PathLike, **options: object) -> None:
+def plot_result(result: object, path: Target, **options: object) -> None:
     """Draw a result with `plot_<name>` from the module of that name."""
     name = _MODULES[type(result).__name__]
     getattr(import_module(f"ggmcat.report.plots.{name}"), f"plot_{name}")(result, path, **options)
+
+
+def svg_of(result: object, **options: object) -> str:
+    """A result's plot as one <svg> element, to go inside a page. It refers to no other file."""
+    text = StringIO()
+    plot_result(result, text, **options)
+    return "<svg" + text.getvalue().partition("<svg")[2]

@@ -7,7 +7,9 @@ import numpy as np
 from ggmcat.graphs.graph import Graph
 from ggmcat.io.files import PathLike
 from ggmcat.io.rows import Rows
-from ggmcat.report.plots.canvas import BLUE, GREEN, GREY, RED, draw_network, figure, plain_log_ticks
+from ggmcat.report.plots.canvas import BLUE, GREEN, GREY, RED, figure, plain_log_ticks
+from ggmcat.report.plots.network.drawing import draw_network
+from ggmcat.report.plots.network.layout import lay_out
 
 _SQUARE = [(0, 1), (1, 1), (1, 0), (0, 0)]
 
@@ -31,7 +33,8 @@ def plot_iris(graphs: Mapping[str, Graph], table: Rows, estimates: Rows, path: P
     with figure(path, 9, 5.6) as drawing:
         columns = drawing.subplots(2, len(graphs), height_ratios=[1, 2]).T
         for (above, below), row in zip(columns, table.dicts(), strict=True):
-            draw_network(above, graphs[row["graph"]], positions=_SQUARE, colours="black")
+            graph = graphs[row["graph"]]
+            draw_network(above, graph, lay_out(graph, positions=_SQUARE), colours="black")
             above.set_title(row["graph"])
             values = [e["log_constant"] for e in estimates.dicts() if e["graph"] == row["graph"]]
             (violin,) = below.violinplot(values, showextrema=False)["bodies"]

@@ -1,0 +1,133 @@
+"""The groups by which a network's variables are coloured."""
+
+import csv
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from fnmatch import fnmatchcase
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from matplotlib import colormaps
+from matplotlib.colors import to_hex
+
+from ggmcat.io.files import WORKBOOK_SUFFIXES, PathLike, read_text
+from ggmcat.io.output import note
+from ggmcat.io.tables.dialect import find_separator
+from ggmcat.io.tables.workbooks import workbook_rows
+from ggmcat.report.plots.network.drawing import PLAIN_FILL
+from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.wording import named, option, quoted
+
+GroupsLike = Mapping[Any, Any] | Sequence[Any] | PathLike
+
+_EXAMPLE = '"size=height,mass;light=sun*"'
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart, and then five more.
+_COLOURS = ["#e69f00", "#56b4e9", "#009e73", "#f0e442", "#cc79a7", "#0072b2", "#d55e00"]
+_COLOURS += ["#332288", "#999933", "#882255", "#aaddcc", "#444444"]
+_MANY_COLOURS = [to_hex(colormaps[name](k)) for name in ("tab20", "tab20b") for k in range(20)]
+
+
+def colour_by_group(
+    groups: GroupsLike | None, variables: Sequence[str]
+) -> tuple[list[str], dict[str, str]]:
+    """The colour of each variable, and that of each group. A variable in no group stays plain."""
+    group_of = {} if groups is None else _assign(read_groups(groups, variables), variables)
+    names = list(dict.fromkeys(group_of.values()))
+    palette = _COLOURS if len(names) <= len(_COLOURS) else _MANY_COLOURS
+    if len(names) > len(palette):
+        raise GgmcatError(f"There are {len(names):,} groups, and colours for {len(palette)}.")
+    colours = dict(zip(names, palette, strict=False))
+    return [colours.get(group_of.get(name, ""), PLAIN_FILL) for name in variables], colours
+
+
+def read_groups(groups: GroupsLike, variables: Sequence[str]) -> list[tuple[str, str]]:
+    """Pairs of a variable, or a pattern such as `A*`, and its group.
+
+    `groups` maps each variable to its group, or each group to a list of variables; or it lists a
+    group for each of `variables`; or it is text such as "size=height,mass;light=sun*"; or it is a
+    file or data frame with a column of variables and a column of groups.
+    """
+    if isinstance(groups, str) and "=" in groups and not os.path.isfile(groups):
+        pairs = _from_text(groups)
+    elif isinstance(groups, str | os.PathLike):
+        pairs = _from_rows(_rows_of(groups), variables)
+    elif isinstance(groups, pd.DataFrame):
+        pairs = _from_rows(groups.astype(object).fillna("").to_numpy().tolist(), variables)
+    elif isinstance(groups, Mapping) or (
+        isinstance(groups, pd.Series) and not isinstance(groups.index, pd.RangeIndex)
+    ):
+        pairs = [pair for key, value in groups.items() for pair in _from_item(key, value)]
+    elif len(groups) == len(variables):
+        pairs = list(zip(variables, groups, strict=True))
+    else:
+        raise GgmcatError(
+            f"{option('groups')} lists {len(groups):,} groups for {len(variables):,} variables."
+        )
+    return [(str(name), str(group)) for name, group in pairs if pd.notna(group) and group != ""]
+
+
+def _from_item(key: Any, value: Any) -> list[tuple[Any, Any]]:
+    is_list = isinstance(value, Iterable) and not isinstance(value, str)
+    return [(name, key) for name in value] if is_list else [(key, value)]
+
+
+def _from_text(text: str) -> list[tuple[Any, Any]]:
+    pairs = []
+    for part in filter(str.strip, text.split(";")):
+        if part.count("=") != 1:
+            raise GgmcatError(
+                f"{quoted(part)} in {option('groups')} is not one group. Write groups as "
+                f"{_EXAMPLE}, with a semicolon between them."
+            )
+        group, names = part.split("=")
+        pairs += [(name.strip(), group.strip()) for name in names.split(",") if name.strip()]
+    return pairs
+
+
+def _rows_of(path: PathLike) -> list[list[Any]]:
+    if not os.path.exists(path):
+        raise GgmcatError(
+            f"{option('groups')} needs a file, or groups such as {_EXAMPLE}; "
+            f"there is no file {quoted(str(path), 200)}."
+        )
+    if Path(path).suffix.lower() in WORKBOOK_SUFFIXES:
+        return workbook_rows(path)[0]
+    lines = read_text(path).splitlines()
+    return list(csv.reader(lines, delimiter=find_separator(lines), skipinitialspace=True))
+
+
+def _from_rows(rows: list[list[Any]], variables: Sequence[str]) -> list[tuple[Any, Any]]:
+    """The column that names the most variables has the variables, and the next has the groups."""
+    texts = [[f"{c:.15g}" if isinstance(c, float) else str(c).strip() for c in row] for row in rows]
+    columns = [column for column in zip_longest(*texts, fillvalue="") if any(column)]
+    if len(columns) < 2:
+        raise GgmcatError(f"{option('groups')} needs two columns: the variables, and their groups.")
+    place = max(range(len(columns)), key=lambda k: len(set(variables) & set(columns[k])))
+    partner = place + 1 if place + 1 < len(columns) else place - 1
+    pairs = [pair for pair in zip(columns[place], columns[partner], strict=True) if all(pair)]
+    has_header = bool(pairs) and not _matches(pairs[0][0], variables)
+    return pairs[has_header:]
+
+
+def _matches(pattern: str, variables: Iterable[str]) -> list[str]:
+    return [pattern] if pattern in variables else [v for v in variables if fnmatchcase(v, pattern)]
+
+
+def _assign(pairs: list[tuple[str, str]], variables: Sequence[str]) -> dict[str, str]:
+    group_of: dict[str, str] = {}
+    unknown = []
+    for pattern, group in pairs:
+        if not (names := _matches(pattern, variables)):
+            unknown.append(pattern)
+        for name in names:
+            if group_of.setdefault(name, group) != group:
+                both = f"{quoted(group_of[name])} and {quoted(group)}"
+                raise GgmcatError(f"{quoted(name)} is in two groups, {both}; it can have one.")
+    if not group_of:
+        raise GgmcatError(f"{option('groups')} names none of the variables: {named(variables)}.")
+    if unknown:
+        note(f"{option('groups')} has names that are not among the variables: {named(unknown)}.")
+    return group_of

@@ -1,0 +1,24 @@
+"""Points as x + iy, and upright boxes as a centre and a size, which is width + i height."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ggmcat.runtime.arrays import Bools, Floats
+
+Complexes = NDArray[np.complex128]
+
+
+def as_xy(points: Complexes) -> Floats:
+    return np.stack([points.real, points.imag], axis=-1)
+
+
+def overlap(between: Complexes, summed_sizes: Complexes) -> Bools:
+    """Whether two boxes overlap, from the step between their centres and the sum of their sizes."""
+    return (2 * abs(between.real) < summed_sizes.real) & (2 * abs(between.imag) < summed_sizes.imag)
+
+
+def frame(centres: Complexes, sizes: Complexes) -> tuple[complex, complex]:
+    """The centre and the size of the least box around some boxes."""
+    low = complex(*as_xy(centres - sizes / 2).min(axis=0))
+    high = complex(*as_xy(centres + sizes / 2).max(axis=0))
+    return (low + high) / 2, high - low

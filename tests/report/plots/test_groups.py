@@ -1,0 +1,83 @@
+import pandas as pd
+import pytest
+
+from ggmcat import GgmcatError
+from ggmcat.report.plots.groups import colour_by_group
+
+NAMES = ("A1", "A2", "größe [m]", "7", "spare")
+GROUPS = {"A1": "first", "A2": "first", "größe [m]": "body size", "7": "body size"}
+ROWS = "".join(f"{name},{group}\n" for name, group in GROUPS.items())
+
+
+def assert_is_the_example(groups):
+    fills, colours = colour_by_group(groups, NAMES)
+    assert list(colours) == ["first", "body size"]
+    assert fills[:4] == [colours[group] for group in GROUPS.values()]
+    assert len(set(fills)) == 3
+
+
+@pytest.mark.parametrize(
+    "groups",
+    [
+        GROUPS,
+        {"first": ["A*"], "body size": ("größe [m]", 7)},
+        [*GROUPS.values(), None],
+        pd.Series(GROUPS).reindex(NAMES),
+        pd.Series([*GROUPS.values(), None], dtype="string"),
+        pd.DataFrame(GROUPS.items()),
+        "first = A?; body size=größe [m], 7;",
+    ],
+)
+def test_every_form_gives_the_same_groups(groups, capsys):
+    assert_is_the_example(groups)
+    assert not capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (ROWS, "utf-8"),
+        ("variable,group\n" + ROWS + "spare,\n", "utf-8-sig"),
+        ("My groups\n\nVariable;Group\n" + ROWS.replace(",", ";") + ";\n", "cp1252"),
+        (ROWS.replace(",", "\t").replace("\n", "\r\n"), "utf-16"),
+        ("".join(f'"{group}", "{name}"\n' for name, group in GROUPS.items()), "utf-8"),
+        (pd.DataFrame(GROUPS.items(), columns=["name", "group"]).to_csv(), "utf-8"),
+    ],
+)
+def test_a_file_as_people_save_it(text, encoding, tmp_path, capsys):
+    (tmp_path / "a=b.csv").write_bytes(text.encode(encoding))
+    assert_is_the_example(str(tmp_path / "a=b.csv"))
+    assert not capsys.readouterr().err
+
+
+def test_a_workbook(tmp_path):
+    rows = [(7 if name == "7" else name, group) for name, group in GROUPS.items()]
+    pd.DataFrame(rows, columns=["name", "group"]).to_excel(tmp_path / "groups.xlsx", index=False)
+    assert_is_the_example(tmp_path / "groups.xlsx")
+
+
+def test_a_name_that_is_no_variable_is_noted(capsys):
+    assert_is_the_example(GROUPS | {"A3": "third"})
+    assert "'A3'" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("groups", "message"),
+    [
+        ("one=A*;two=A2", "'A2' is in two groups"),
+        ("one=A1,two=A2", "semicolon"),
+        ("one=B*", "none of the variables"),
+        ("grups.csv", "there is no file"),
+        (["one", "two"], "2 groups for 5 variables"),
+    ],
+)
+def test_a_mistake_is_named(groups, message):
+    with pytest.raises(GgmcatError, match=message):
+        colour_by_group(groups, NAMES)
+
+
+def test_each_group_has_its_own_colour_up_to_the_limit():
+    names = [f"x{k}" for k in range(41)]
+    assert len(set(colour_by_group(range(40), names[:40])[0])) == 40
+    with pytest.raises(GgmcatError, match="41 groups"):
+        colour_by_group(range(41), names)
