@@ -82,6 +82,9 @@ SAVED_AS = {
     ),
     "to_string": CLEAN.to_string(),
     "to_string without the index": CLEAN.to_string(index=False),
+    "to_string, with spaces in the rows' names": CLEAN.set_axis([f"site {k}" for k in LETTERS])
+    .assign(s="x", t="y")
+    .to_string(),
     "ticked boxes": CLEAN.assign(t=["1;5", "2;3", "4", "1;2;3", "2", "1", "3"]).to_csv(index=False),
     "ticked boxes, commas": CLEAN.assign(t=["1,5", "2,3", *"41213"]).to_csv(index=False),
     "a comment of two lines": CLEAN.assign(t=["wet, cold,\nand 2 late", *"bcdefg"]).to_csv(),
@@ -142,6 +145,10 @@ def test_what_is_set_aside_is_named_and_can_be_asked_for():
         ("0,1,2\n0.5,1,2\n3,4,5\n", ("0", "1", "2"), 2),
         ("land,2019,2020\nFR,1.5,2\nDE,3,4\n", ("2019", "2020"), 2),
         ("a,b\nNA,NA\n\n1,2\n", ("a", "b"), 2),
+        ("Results for 2019, 2020\n\n1940,1945\n1.5,2.5\n3.5,4.5\n", ("1940", "1945"), 2),
+        ("7157,672,1956\n" + "4,5,9\n7,6,11\n3,7,10\n" * 2, ("7157", "672", "1956"), 6),
+        ('"","50","33"\n' + "".join(f'"{k**3}",{k},5\n' for k in range(2, 9)), ("50", "33"), 7),
+        ("1,25,170\n2,30.5,180\n1,28.5,175\n", ("V1", "V2", "V3"), 3),
         ("a\n1\n2\n", ("a",), 2),
         (",7157,672\ns1,1.5,2\ns2,3,4\n", ("7157", "672"), 2),
         (",0.5,0.25\n0,1.5,2\n1,3,4\n", ("0.5", "0.25"), 2),
@@ -161,7 +168,7 @@ def test_headers(text, names, rows):
         ("Title\n\n" + CSV.replace("45", "oops"), "Row 7, column 'é b'.*'oops'"),
         (CSV.replace("1.5", "?"), "Row 2, column 'größe'"),
         (CSV + "1,2,3\n" * 600 + "1,x,3\n", "Row 609, column 'é b'"),
-        (CSV + "1,2,3\n" * 600 + "1,2,3,4\n", "line 609"),
+        (CSV + "1,2,3\n" * 600 + "1,2,3,4\n", "Row 609 .* column 4"),
         (CSV.replace("45", "4,5"), "Row 5 .* column 4, which has no name"),
         (CSV.replace("45", "inf"), "Row 5, column 'é b'.*finite"),
         ("a;b\n1,5;2,5\n3,5;4.25\n", "Row 3, column 'b'"),
@@ -231,6 +238,11 @@ def test_no_dialect_or_encoding_changes_the_table(encoding):
 
 def test_every_digit_of_a_tiny_number_is_read():
     assert read("a,b\n0.00000000000000000123,1\n2.5,3\n").values[0, 0] == 1.23e-18
+
+
+def test_a_footnote_with_commas_below_a_long_table():
+    table = read(CSV + "1,2,3\n" * 600 + "Thanks to A, B, C, D and E\n")
+    assert (table.names, len(table.values)) == (tuple(CLEAN), 607)
 
 
 def test_a_compressed_file(tmp_path):

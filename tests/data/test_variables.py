@@ -35,6 +35,9 @@ EXACT = {
 LABELLED = {
     "rounded": pd.concat([SITES, TOTAL.round()]),
     "weighted": pd.concat([SITES, 1.1 * summary(SITES, "Overall (n = 24)", "mean")]),
+    "only an SD": pd.concat([SITES, summary(SITES, "SD", "std")]),
+    "only a count": pd.concat([SITES, summary(SITES, "N", "count")]),
+    "all sites": pd.concat([SITES, summary(SITES, "All sites", "mean").round(1)]),
     "group means": with_subtotals("Mean {}", "mean"),
     "statistics first": pd.concat([SITES.agg(["mean", "std", "min"]), SITES]),
 }
@@ -76,6 +79,8 @@ def test_a_counter_is_known_beside_a_total(tmp_path):
     [
         (TOTAL.round(), "total.*skip_rows='25'"),
         (summary(CLEAN, 0, "mean"), "mean.*skip_rows='25'"),
+        (TOTAL.round(-1), "total.*skip_rows='25'"),
+        (summary(CLEAN, 0, "mean").round(1), "mean.*skip_rows='25'"),
         (CLEAN.agg(["mean", "std"]), "mean.*skip_rows='25,26'"),
     ],
 )
@@ -120,6 +125,7 @@ def test_several_codes_are_named_together():
 
 def test_an_extreme_row_is_kept_and_named():
     returns = np.random.default_rng(1).normal(0, 0.01, (500, 4))
+    returns[0] = 0  # the first day has no return
     assert read_data(returns).notes == ()
     returns[122, 1:3] = -0.69  # two shares split
     table = read_data(returns)

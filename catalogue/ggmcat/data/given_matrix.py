@@ -123,9 +123,9 @@ def _is_plainly_a_matrix(block: Block, down: slice, across: slice) -> bool:
     leeway = _PRINTED if is_unit else 1e-5
     if not ((np.abs(scaled - scaled.T) <= leeway) & (np.abs(scaled) <= 1 + leeway)).all():
         return False
-    has_fractions = (values % 1 != 0)[~np.eye(len(values), dtype=bool)]
-    is_large = len(values) > (2 if is_unit else 3)
-    return bool(is_named or (is_large and has_fractions.any()))
+    entries = values[np.triu_indices(len(values), 1)]
+    fractions = len(set(entries[entries % 1 != 0].tolist()))
+    return bool(is_named or (len(values) > 2 and fractions > (0 if is_unit else 2)))
 
 
 def _filled(square: Floats) -> Floats:

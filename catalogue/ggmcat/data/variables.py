@@ -65,11 +65,8 @@ def table_of(sheet: Sheet, options: Mapping[str, Any], has_labels: bool) -> Tabl
     if is_checked and len(values):
         _refuse_codes(sheet, profile, sorted({*measured, *chosen}), chosen)
         notes += _outlier_notes(values, profile.part(chosen), names, sheet.row_numbers)
-    if has_labels and options.get("columns") is None and may_be_identifier(values[:, 0]):
-        notes.append(
-            f"{quoted(names[0])} rises with every row. If it only names the rows, add "
-            f"{option('exclude', names[0])}."
-        )
+    if has_labels and options.get("columns") is None:
+        notes += _rising_notes(values, profile.part(chosen), names)
     return Table(values, names, sheet.row_numbers, tuple(notes), tuple(left_out))
 
 
@@ -99,9 +96,10 @@ def _without_remarks(sheet: Sheet, left_out: list[LeftOut]) -> Sheet:
     below_header = [row for k, row in enumerate(bare) if row == k and row not in remarks]
     if len(numeric) > 1 and (units := list(filter(has_word, below_header))):
         numbers = sheet.row_numbers[units].tolist()
+        example = max((sheet.texts[column][units[0]] for column in numeric), key=len)
         raise GgmcatError(
             f"Below the header of {sheet.source}, row {listed(list(map(str, numbers)))} has text "
-            f"and no number, such as {quoted(sheet.texts[numeric[-1]][units[0]])}. If these are "
+            f"and no number, such as {quoted(example)}. If these are "
             "further header rows, like units or a survey's questions, add "
             f"{_skipping(numbers, left_out)}; if the names, {option('header_row', numbers[0])}."
         )
@@ -224,6 +222,16 @@ def _naming(sheet: Sheet, chosen: list[int], has_labels: bool) -> list[str]:
     if has_labels and sheet.header is None:
         return [f"Found no header, so the columns are named {names}."]
     return []
+
+
+def _rising_notes(values: Floats, profile: Profile, names: tuple[str, ...]) -> list[str]:
+    is_consecutive = profile.high - profile.low == len(values) - 1
+    return [
+        f"{quoted(names[k])} rises with every row. If it only names the rows, add "
+        f"{option('exclude', names[k])}."
+        for k in sorted({0, *np.flatnonzero(is_consecutive)})[:3]
+        if may_be_identifier(values[:, k])
+    ]
 
 
 def _outlier_notes(

@@ -5,9 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ggmcat.runtime.arrays import Floats
-
-_DECIMALS = np.arange(13)
+from ggmcat.runtime.arrays import Bools, Floats
 
 
 class Profile(NamedTuple):
@@ -36,12 +34,19 @@ def spaced_rows(values: NDArray[Any], count: int) -> NDArray[Any]:
     return values[:: 1 + len(values) // count]
 
 
-def resolution(values: Floats) -> Floats:
+def resolution(values: Floats, coarsest: int = 0) -> Floats:
     """For each column, the unit of its last decimal place, or 0 if it does not seem rounded.
+
+    No unit above 10 to the power `coarsest` is tried.
 
     >>> resolution(np.array([[1.5, 20, 1 / 3], [2.25, 30, 1]])).tolist()
     [0.01, 1.0, 0.0]
     """
-    scaled = np.abs(spaced_rows(values, 50))[..., None] * 10.0**_DECIMALS
-    has_fraction = (np.abs(scaled - scaled.round()) > 1e-15 * scaled).any(axis=0)
-    return np.where(has_fraction, 0, 1 / 10.0**_DECIMALS).max(axis=-1)
+    units = np.array([10.0**power for power in range(coarsest, -13, -1)])
+    has_fraction = has_remainder(spaced_rows(values, 50)[..., None], units).any(axis=0)
+    return np.where(has_fraction, 0, units).max(axis=-1)
+
+
+def has_remainder(values: Floats, units: Floats) -> Bools:
+    multiples = np.abs(values / units)
+    return np.abs(multiples - multiples.round()) > 1e-15 * multiples

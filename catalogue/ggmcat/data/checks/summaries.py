@@ -11,8 +11,10 @@ from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from ggmcat.data.checks.profile import Profile, resolution, spaced_rows
+from ggmcat.data.checks.agreement import Match, match_of
+from ggmcat.data.checks.profile import Profile, spaced_rows
 from ggmcat.io.tables.sheets import Texts
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 
@@ -21,7 +23,7 @@ _TOTAL_WORDS = (
     *("totaal", "promedio", "итого", "всего", "среднее", "合计", "总计", "合計", "小计", "平均"),
 )
 _TOTAL = rf"(?:grand |sub[- ]?|ins|zwischen)?(?:{'|'.join(_TOTAL_WORDS)})(?:s|e|a|me)?"
-_MENTIONS_TOTAL = re.compile(rf"\b{_TOTAL}\b")
+_MENTIONS_TOTAL = re.compile(rf"\b({_TOTAL}|^all)\b")
 _NAMES_TOTAL = re.compile(rf"{_TOTAL}\W*(\(.*\))?", re.IGNORECASE)
 _NAMES_STATISTIC = re.compile(
     r"(n|count|median|min(imum)?|max(imum)?|range|\d\d%|var(iance)?|s\.?[de]\.?|sem"
@@ -46,24 +48,22 @@ class Summary(NamedTuple):
     is_certain: bool
 
 
-class _Match(NamedTuple):
-    chance: float
-    """About how often an ordinary row would agree as well."""
-    is_exact: bool
-
-
 def labelled_summaries(labels: Texts, values: Floats) -> list[int]:
     """The positions of the rows that this column of labels shows to be summaries."""
-    whole_text = "\n".join(labels.tolist()).lower()
-    if len(labels) < 3 or not any(word in whole_text for word in _TOTAL_WORDS):
+    if len(labels) < 3:
         return []
-    mentions = {label for label in set(labels) if _MENTIONS_TOTAL.search(label.lower())}
-    rows = np.flatnonzero([label in mentions for label in labels])
-    positions = range(len(labels))
-    found = {*_end_block(labels, positions[:-2]), *_end_block(labels, positions[:1:-1])}
+    whole_text = "\n".join(["", *labels.tolist()]).lower()
+    is_mentioned = any(word in whole_text for word in (*_TOTAL_WORDS, "\nall"))
+    distinct = set(labels) if is_mentioned else ()
+    mentions = {label for label in distinct if _MENTIONS_TOTAL.search(label.lower())}
+    rows = np.flatnonzero([label in mentions for label in labels] if mentions else [])
+    positions, values = range(len(labels)), values[:, :_COMPARED_COLUMNS]
+    found = {
+        k for end in (positions[:-2], positions[:1:-1]) for k in _end_block(labels, values, end)
+    }
     inner = np.setdiff1d(rows, list(found)).astype(int)
     is_subtotal = all(re.match("sub|zwischen", label, re.IGNORECASE) for label in labels[inner])
-    if is_subtotal or _are_borne_out(values[:, :_COMPARED_COLUMNS], inner, rows):
+    if is_subtotal or _are_borne_out(values, inner, rows):
         found.update(inner.tolist())
     return sorted(found)
 
@@ -80,14 +80,14 @@ def unlabelled_summary(values: Floats, columns: list[int], profile: Profile) -> 
     for rows, kind, target in _candidates(values, columns, profile.part(columns)):
         others = np.setdiff1d(spaced_rows(np.arange(len(values)), 1000), rows)
         terms = len(values) if kind == "total" else 0
-        match = _match(values[rows[0], columns], target, values[others][:, columns], terms)
+        match = match_of(values[rows[0], columns], target, values[others][:, columns], terms)
         if match.chance < _NO_CHANCE:
             return Summary(sorted(rows), kind, match.is_exact and kind == "total" and not rows[1:])
     return None
 
 
-def _end_block(labels: Texts, inward: range) -> list[int]:
-    """The rows at one end that are named as statistics, if a total or a mean is among them."""
+def _end_block(labels: Texts, values: Floats, inward: range) -> list[int]:
+    """The rows at one end that are named as statistics, if one is a total or a mean, or is true."""
 
     def is_statistic(row: int) -> bool:
         return bool(_NAMES_TOTAL.fullmatch(labels[row]) or _NAMES_STATISTIC.fullmatch(labels[row]))
@@ -95,7 +95,17 @@ def _end_block(labels: Texts, inward: range) -> list[int]:
     block = list(takewhile(is_statistic, inward))
     # A label that recurs is a category, like "average" among ratings.
     totals = [label for label in labels[block] if _NAMES_TOTAL.fullmatch(label)]
-    return block if any((labels == label).sum() == 1 for label in totals) else []
+    is_named = any((labels == label).sum() == 1 for label in totals)
+    return block if is_named or (block and _is_a_statistic(values, block)) else []
+
+
+def _is_a_statistic(values: Floats, block: list[int]) -> bool:
+    """Whether the numbers bear out a label such as "SD" or "Max", which may also be a name."""
+    others = pd.DataFrame(np.delete(values, block, axis=0))
+    known = others.agg(["count", "median", "std", "var", "sem", "min", "max"]).to_numpy()
+    row, leeway = values[block[0]], 0.02 * np.minimum(np.abs(known), known[-1] - known[-2])
+    agree = (np.abs(row - known) <= leeway).sum(axis=1).max()
+    return len(others) >= _FEWEST_ROWS and agree >= max(2, 0.75 * np.isfinite(row).sum())
 
 
 def _are_borne_out(values: Floats, rows: Ints, labelled: Ints) -> bool:
@@ -107,7 +117,7 @@ def _are_borne_out(values: Floats, rows: Ints, labelled: Ints) -> bool:
     def summarises(row: Floats, group: Floats) -> bool:
         sums, counts = np.nansum(group, axis=0), np.isfinite(group).sum(axis=0)
         targets = (sums, len(group)), (sums / counts, 0)
-        chances = (_match(row, target, others, terms).chance for target, terms in targets)
+        chances = (match_of(row, target, others, terms).chance for target, terms in targets)
         return len(group) > 1 and min(chances) < _NO_CHANCE_WITH_A_LABEL
 
     groups = [values[a + 1 : b] for a, b in pairwise([-1, *labelled, len(values)])]
@@ -123,18 +133,19 @@ def _subtotals(values: Floats, columns: list[int]) -> Summary | None:
     while start < len(values) - 1:
         run = values[start : start + longest, columns]
         sums = np.where(np.isnan(run), 0, run).cumsum(axis=0)[:-1]
-        is_near = _enough(np.abs(run[1:] - sums) < 0.02 * np.abs(sums), run[1:], 3)
-        lengths = (np.flatnonzero(is_near) + 1).tolist()
-        for length in [length for length in lengths if rows or length > 1][:5]:
+        misses = np.abs(run[1:] - sums) / np.abs(sums)
+        near = np.flatnonzero(_enough(misses < 0.02, run[1:], 3)) + 1
+        near = near[near > (0 if rows else 1)][:5]
+        for length in sorted(near.tolist(), key=lambda k: not np.nanmax(misses[k - 1]) < 1e-6):
             others = np.delete(
                 values[max(start - 100, 0) : start + length + 100, columns],
                 min(start, 100) + length,
                 axis=0,
             )
-            match = _match(run[length], sums[length - 1], others, length)
+            match = match_of(run[length], sums[length - 1], others, length)
             # Once there is a subtotal, the next is expected, and needs less evidence.
             if rows and np.array_equal(run[length], sums[length - 1]):
-                match = _Match(min(match.chance, 0.5), True)
+                match = Match(min(match.chance, 0.5), True)
             if match.chance <= (0.5 if rows else 0.01):
                 break
         else:
@@ -158,6 +169,7 @@ def _candidates(
     edges = len(blocks)
     halves = np.flatnonzero(np.abs(2 * profile.high - profile.sums) < 0.02 * profile.sums)
     blocks += [[int(np.nanargmax(values[:, columns[k]]))] for k in halves[:3]]
+    blocks += [[int(np.argmin(np.abs(values[:, columns[0]] - profile.sums[0] / 2)))]]
 
     cells = values[[block[0] for block in blocks]][:, columns]
     filled, seen = np.where(np.isnan(cells), 0, cells), 1.0 * ~np.isnan(cells)
@@ -175,44 +187,3 @@ def _enough(agree: Bools, cells: Floats, suffice: float = math.inf) -> Bools:
     """Whether half of each row's cells agree, or as many as suffice, and two at least."""
     half = (~np.isnan(cells)).sum(axis=-1) / 2
     return agree.sum(axis=-1) >= np.maximum(2, np.minimum(half, suffice))
-
-
-def _match(row: Floats, target: Floats, others: Floats, terms: int) -> _Match:
-    """How well a row agrees with a target, which is a sum of so many terms, or a mean if of 0."""
-    miss, unit = np.abs(row - target), resolution(row[None])
-    # A total may have been taken before its terms were rounded.
-    leeway = 0.501 * unit + resolution(others) * (math.sqrt(terms) if terms else 0.1)
-    others = spaced_rows(others, 1000)
-    agree = (miss <= leeway + 1e-6 * np.abs(target)) & np.isfinite(others).any(axis=0)
-    if agree.sum() < 2:
-        return _Match(1.0, False)
-    others = others[:, agree]
-    is_equal = (miss <= 1e-6 * np.abs(target))[agree]
-    freedom = np.where(is_equal & (terms > 0), 1, _freedom(others))
-    others = np.sort(others, axis=0)
-    counts = (~np.isnan(others)).sum(axis=0)
-    places = (np.outer([0.25, 0.5, 0.75], counts - 1)).round().astype(int)
-    lower, median, upper = np.take_along_axis(others, places, axis=0)
-    # An ordinary cell falls in this window about as often as the window is narrow beside the
-    # column's spread, or beside the target's distance from it; or as often as the others do.
-    window, target = np.maximum(2 * miss, unit)[agree] + 1e-9 * (upper - lower), target[agree]
-    narrowness = window / freedom / np.maximum(2 * (upper - lower), np.abs(target - median))
-    chances = np.maximum(narrowness, (np.abs(others - target) <= window).sum(axis=0) / counts)
-    is_largest = (others >= row[agree]).sum(axis=0) == 0
-    chances[is_equal & is_largest] /= 4  # which tells even in a column of small counts
-    telling = chances < 0.15
-    if telling.sum() < 2:
-        return _Match(1.0, False)
-    chance = chances[telling].prod() * math.comb(int(np.isfinite(row).sum()), int(telling.sum()))
-    chance /= len(others) if is_largest[telling].all() else 1
-    return _Match(chance, bool(is_equal[telling].mean() > 0.5))
-
-
-def _freedom(values: Floats) -> Floats:
-    """The part of each column's spread that the columns before it leave free.
-
-    A row that is near the mean in one column is near it in those that go with that column too.
-    """
-    scores = np.nan_to_num((values - np.nanmean(values, axis=0)) / np.nanstd(values, axis=0))
-    products = scores.T @ scores / len(scores) + 1e-3 * np.eye(values.shape[1])
-    return np.linalg.cholesky(products).diagonal()

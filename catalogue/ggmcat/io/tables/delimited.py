@@ -6,7 +6,8 @@ import re
 import statistics
 import warnings
 from collections.abc import Mapping
-from itertools import compress, count, islice
+from dataclasses import replace
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -58,7 +59,8 @@ def delimited_sheet(content: bytes | Path, source: str, options: Mapping[str, An
     options = {**options, "decimal": options.get("decimal") or decimal_mark(numbers, usual, source)}
     padded = any(f"{separator} " in separator + line for line in lines)
     cells = _cells(content, separator, padded, layout, source, options)
-    sheet = sheet_of(cells, cells.index.to_numpy(), layout.header, source, options)
+    header = layout.header and layout.header + [""] * (cells.shape[1] - layout.width)
+    sheet = sheet_of(cells, cells.index.to_numpy(), header, source, options)
     _refuse_swallowed_rows(sheet, separator, len(layout.numeric))
     if separator == " " and layout.header and layout.width > max(map(len, layout.body)):
         raise GgmcatError(
@@ -91,9 +93,10 @@ def _rows(lines: list[str], separator: str, source: str) -> list[Row]:
     except csv.Error as error:
         raise GgmcatError(f"Cannot read {source}: {error}. Check its quotes.") from None
     if spaced and len(rows) == len(lines):
-        # Below the header, most cells are numbers.
-        is_data = (2 * sum(map(is_number, row)) > len(row) for row in rows)
-        first = next(compress(count(), is_data), 0)
+        numbers = [sum(map(is_number, row)) for row in rows[:50]]
+        first = next(
+            (k for k, count in enumerate(numbers) if count >= statistics.median(numbers)), 0
+        )
         for k in range(max(first - 2, 0), first):
             rows[k] = _aligned_names(lines[k], lines[first : first + 5]) or rows[k]
     return rows
@@ -101,12 +104,18 @@ def _rows(lines: list[str], separator: str, source: str) -> list[Row]:
 
 def _aligned_names(line: str, below: list[str]) -> Row | None:
     """Names with spaces in them, where each ends with its column, as pandas and R print them."""
-    ends = [{word.end() for word in re.finditer(r"\S+", text)} for text in (line, *below)]
-    cuts = sorted(set.intersection(*ends))
-    is_aligned = all(len(row) - 1 <= len(cuts) and max(row, default=0) in cuts for row in ends[1:])
-    if not is_aligned or '"' in line or line.startswith("#") or max(ends[0]) != cuts[-1]:
+    indent, words = len(line) - len(line.lstrip()), _word_ends(line)
+    rows = [[end for end in _word_ends(text) if end > indent] for text in below]
+    cuts = rows[0]
+    is_aligned = all(row == cuts for row in rows) and set(cuts) <= set(words)
+    if not is_aligned or cuts[-1:] != words[-1:] or '"' in line or line.startswith("#"):
         return None
-    return [line[start:end].strip() for start, end in zip([0, *cuts], cuts, strict=False)]
+    labels = len(below[0].split()) - len(cuts)
+    return [""] * labels + [line[start:end].strip() for start, end in pairwise([0, *cuts])]
+
+
+def _word_ends(line: str) -> list[int]:
+    return [word.end() for word in re.finditer(r"\S+", line)]
 
 
 def _cells(
@@ -155,6 +164,11 @@ def _cells(
                 cells = cells[~(empty & (first == ""))]
     except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
         cause = str(error).rpartition("error: ")[2].strip().partition(". ")[0]
+        wider = re.fullmatch(r"Expected \d+ fields in line \d+, saw (\d+)", cause)
+        if wider and layout.width < int(wider[1]) < 2 * max(map(len, layout.body)) + 20:
+            # It may be a footnote with commas, which is judged like any other row.
+            layout = replace(layout, width=int(wider[1]))
+            return _cells(content, separator, padded, layout, source, options)
         if unclosed := re.fullmatch(r"EOF inside string starting at row (\d+)", cause):
             raise _lone_quote(int(unclosed[1]) + 1, source) from None
         raise GgmcatError(

@@ -23,6 +23,7 @@ class Layout:
     """One name for each column, empty where a column has none."""
     body: list[Row]
     """The first rows of data."""
+    width: int
     start: int
     """The number of the first row of data."""
     titles: tuple[int, ...]
@@ -31,10 +32,6 @@ class Layout:
     """The columns that hold numbers."""
     numbered: bool
     """Whether numbers were taken for the header, though they might be data."""
-
-    @property
-    def width(self) -> int:
-        return max(len(self.header or ()), *map(len, self.body))
 
 
 def find_layout(first_rows: list[Row], options: Mapping[str, Any], source: str) -> Layout:
@@ -54,14 +51,15 @@ def find_layout(first_rows: list[Row], options: Mapping[str, Any], source: str) 
     if not numeric:
         raise no_numbers([cell for row in list(below.values())[1:][-1:] for cell in row], source)
     is_guess = header_at is None
-    header_at = _header_row(below, numeric) if is_guess else header_at
-    first = next(number for number, row in below.items() if not all(map(_is_text, row)))
-    start = first if is_guess and not header_at else min(k for k in below if k > (header_at or 0))
+    header_at, above = _find_header(below, numeric) if header_at is None else (header_at,) * 2
+    start = min(number for number in below if number > above)
     body = [row for number, row in below.items() if number >= start]
     header = _names(rows[header_at], body) if header_at else None
     titles = tuple(number for number in rows if number < (header_at or start))
     numbered = is_guess and header is not None and 2 * sum(map(is_number, header)) >= len(header)
-    return Layout(header, body, start, titles, numeric, numbered)
+    width = max(len(header or ()), *map(len, body))
+    numeric = [column for column in numeric if column < width]
+    return Layout(header, body, width, start, titles, numeric, numbered)
 
 
 def no_numbers(examples: Row, source: str) -> GgmcatError:
@@ -94,8 +92,8 @@ def _numeric_columns(rows: list[Row]) -> list[int]:
     ]
 
 
-def _header_row(rows: dict[int, Row], numeric: list[int]) -> int:
-    """The number of the row that names the columns, or 0 if none does."""
+def _find_header(rows: dict[int, Row], numeric: list[int]) -> tuple[int, int]:
+    """The numbers of the header's row, or 0 if there is none, and of the row above the data."""
 
     def cells(number: int) -> Row:
         return [rows[number][column] for column in numeric if column < len(rows[number])]
@@ -104,8 +102,13 @@ def _header_row(rows: dict[int, Row], numeric: list[int]) -> int:
     def numbers(number: int) -> int:
         return sum(not _is_text(cell) for cell in cells(number))
 
+    # The first row with a number, and the first that is mostly numbers.
     first = next(filter(numbers, rows))
     full = next((number for number in rows if 2 * numbers(number) > len(numeric)), first)
+    # A title may hold a number, but an empty row parts it from the table.
+    gap = max((k for k in range(first, full) if k not in rows), default=0)
+    if any(map(is_word, rows[first])):
+        first = next(number for number in rows if number > gap and numbers(number))
     body = [row for number, row in rows.items() if number >= full]
     width = Counter(map(len, body)).most_common(1)[0][0]
     above = [number for number in rows if number < full]
@@ -120,12 +123,13 @@ def _header_row(rows: dict[int, Row], numeric: list[int]) -> int:
     # stand above units, unless an empty row parts them, as it parts a title from its table.
     best = max(names, key=lambda number: (names[number], number - above.index(number)), default=0)
     if best and names[best] >= min(width, max(2, len(numeric) / 2)):
-        return best
+        return best, best
     after = [row for number, row in rows.items() if number > first]
     if after and _are_names(rows[first], after, numeric):
-        return first
+        return first, first
     # R's write.table puts one name above the row names and a single column.
-    return best if best and width == 2 and best == above[-1] == 1 and len(rows[best]) == 1 else 0
+    is_lone_name = best == 1 and above == [1] and len(rows[1]) == 1 and width == 2
+    return (1, 1) if is_lone_name else (0, first - 1)
 
 
 def _are_names(top: Row, body: list[Row], numeric: list[int]) -> bool:
@@ -141,32 +145,33 @@ def _are_names(top: Row, body: list[Row], numeric: list[int]) -> bool:
     names = _values([cell for cell in cells if not is_word(cell)])
     if len(names) > 5 and _is_grid(names):
         return not any(_is_grid(_values(row)) for row in body[:10])
-    if not all(cell.isdecimal() or (k == 0 and cell.isalpha()) for k, cell in enumerate(cells)):
-        return False
-    below = [[row[column] for row in body if column < len(row)] for column in columns]
+    below = [
+        [row[column] for row in body[:_SAMPLED_CELLS] if column < len(row)] for column in columns
+    ]
     strange = sum(map(_is_unlike, cells, below))
-    if len(names) > 1 and all(b == a + 1 for a, b in pairwise(names)):
+    if len(names) > 1 and cells[-1].isdecimal() and all(b == a + 1 for a, b in pairwise(names)):
         # Answers on a scale may well run 1, 2, 3, 4, but then they recur below.
         is_new = not set(cells) <= {cell for column in below for cell in column}
         return strange > 0 or (len(names) > 2 and is_new) or (len(names) > 3 and names[0] == 0)
-    return strange == len(cells) or is_word(cells[0])
+    return strange == len(cells) or (cells[0].isalpha() and all(map(str.isdecimal, cells[1:])))
 
 
 def _are_labels(cells: Row, header: Row) -> bool:
     """Whether a column plainly names the rows: each has its own word or whole number."""
     is_plain = all(cell.isdecimal() or is_word(cell) for cell in cells)
-    is_sure = len(cells) > 5 or cells == header or cells[0] in "01" or is_word(cells[0])
+    is_sure = len(cells) > 5 or cells == header or cells[0] in ("0", "1") or is_word(cells[0])
     return is_plain and is_sure and (len(set(cells)) == len(cells) or all(map(is_word, cells)))
 
 
-def _is_unlike(name: str, column: Row) -> bool:
-    """Whether a whole number stands above fractions, or lies far outside the column's range."""
-    values = _values(column)
-    if len(values) < 2 or not name.isdecimal():
+def _is_unlike(cell: str, column: Row) -> bool:
+    """Whether a number lies far outside the column's range, or is whole above fractions."""
+    values, name = _values(column), _values([cell])
+    if len(values) < 2 or not name:
         return False
     low, high = min(values), max(values)
-    is_far = len(values) > 4 and not 3 * low - 2 * high <= float(name) <= 3 * high - 2 * low
-    return is_far or 2 * sum(cell.lstrip("-").isdecimal() for cell in column) <= len(values)
+    is_far = len(values) > 4 and not 3 * low - 2 * high <= name[0] <= 3 * high - 2 * low
+    whole = sum(other.lstrip("-").isdecimal() for other in column)
+    return is_far or (cell.isdecimal() and 2 * whole <= len(values))
 
 
 def _is_grid(values: list[float]) -> bool:
