@@ -12,10 +12,12 @@ def test_json_has_the_documented_keys(run):
     assert result.keys() >= {
         *("variables", "rows", "effective_samples", "alpha", "graph6", "edges", "precision"),
         *("mlt", "mlt_lower", "mlt_upper", "rows_needed", "mle_exists", "certificate", "mle"),
-        *("path", "bootstrap"),
+        *("path", "bootstrap", "correlations", "settings", "methods", "left_out"),
     }
-    assert result["edges"][0].keys() == {"a", "b", "partial_correlation"}
-    assert result["mle"].keys() >= {"precision", "deviance", "df"}
+    assert result["edges"][0].keys() == {
+        *("a", "b", "partial_correlation", "refitted", "se", "ci_low", "ci_high")
+    }
+    assert result["mle"].keys() >= {"precision", "deviance", "df", "p_value"}
     assert result["path"][0].keys() >= {"alpha", "edges", "mlt", "score"}
     assert result["mlt"] == run("lookup", result["graph6"], "--format", "json").json()[0]["mlt"]
 
@@ -37,7 +39,7 @@ def test_names_stay_text(run, tmp_path):
 
 
 def test_a_plot_of_the_path(run, tmp_path):
-    assert run("fit", PILOT, "--plot", tmp_path / "fit.svg").exit_code == 0
+    assert run("fit", PILOT, "--select", "ebic", "--plot", tmp_path / "fit.svg").exit_code == 0
     assert "MLT above the samples" in (tmp_path / "fit.svg").read_text()
 
 

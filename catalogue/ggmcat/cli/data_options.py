@@ -15,7 +15,14 @@ Data = Annotated[
     ),
 ]
 Missing = Annotated[
-    Literal["error", "drop"], Option("--missing", help="Stop at missing cells, or drop their rows.")
+    Literal["error", "drop", "em", "pairwise"],
+    Option(
+        help="Stop at missing cells, drop their rows, or use every cell (em is the better way)."
+    ),
+]
+Correlation = Annotated[
+    Literal["pearson", "spearman", "polychoric", "nonparanormal"],
+    Option(help="polychoric suits ratings, and nonparanormal skewed measurements."),
 ]
 Standardize = Annotated[
     bool,

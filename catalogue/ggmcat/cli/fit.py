@@ -1,10 +1,11 @@
 """`ggmcat fit`"""
 
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from typer import Context, Option
 
-from ggmcat.cli.data_options import Data, Missing, Standardize, table_flags
+from ggmcat.cli.data_options import Correlation, Data, Missing, Standardize, table_flags
 from ggmcat.cli.options import Db, OutputFormat, Plot, Seed, WorkerCount, keywords, progress_bar
 from ggmcat.io.output import Format
 
@@ -13,13 +14,15 @@ from ggmcat.io.output import Format
 def fit(
     context: Context,
     data: Data,
-    alpha: Annotated[float | None, Option("--alpha", metavar="A", help="Use this penalty.")] = None,
+    alpha: Annotated[
+        float | None, Option("--alpha", metavar="A", help="Take the lasso's graph at this penalty.")
+    ] = None,
     select: Annotated[
-        Literal["ebic", "bic", "cv"] | None,
-        Option("--select", help="How to choose the penalty.", show_default="ebic"),
+        Literal["stepwise", "ebic", "bic", "cv"] | None,
+        Option(help="Search edge by edge, or take the lasso's graph.", show_default="stepwise"),
     ] = None,
     gamma: Annotated[
-        float, Option("--gamma", metavar="G", help="EBIC's extra cost for an edge.")
+        float, Option("--gamma", metavar="G", help="An edge's extra cost: more is sparser.")
     ] = 0.5,
     graph: Annotated[
         str | None,
@@ -31,22 +34,22 @@ def fit(
         bool, Option("--center/--no-center", help="Estimate the mean, or take it to be zero.")
     ] = True,
     standardize: Standardize = True,
-    correlation: Annotated[
-        Literal["pearson", "spearman"],
-        Option(help="Correlate the values, or their ranks."),
-    ] = "pearson",
+    correlation: Correlation = "pearson",
     missing: Missing = "error",
     bootstrap: Annotated[
         int, Option("--bootstrap", metavar="B", help="Choose again on B resamples of the rows.")
     ] = 0,
     seed: Seed = 0,
     workers: WorkerCount = None,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="Write a .csv, .graphml or .json file.")
+    ] = None,
     plot: Plot = None,
     format: OutputFormat = Format.table,
     db: Db = None,
     **reading: Any,
 ) -> None:
-    """Choose a graph for a table by graphical lasso, and say whether its MLE exists.
+    """Find which variables of a table depend on each other directly, and how strongly.
 
     Example: ggmcat fit examples/plants.csv --bootstrap 200 --plot fit.png
     """
@@ -56,7 +59,7 @@ def fit(
     from ggmcat.report.plots.canvas import PLOT_SUFFIXES
     from ggmcat.store.identity import catalogue_path
 
-    check_output(plot, data, catalogue_path(db), suffixes=PLOT_SUFFIXES)
+    check_output(plot, data, graph, catalogue_path(db), suffixes=PLOT_SUFFIXES)
     with progress_bar() as progress:
         result = fit(**keywords(context), progress=progress)
     if plot:

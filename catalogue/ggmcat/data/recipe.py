@@ -1,68 +1,110 @@
 """How rows of data become the matrix that is analysed."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from ggmcat.likelihood.covariance import (
-    correlation,
-    unit_products,
-)
+from ggmcat.data.correlations.estimate import Correlations
+from ggmcat.data.correlations.repair import Repair, repair
+from ggmcat.likelihood.covariance import correlation, unit_products
 from ggmcat.runtime.arguments import require_choice
 from ggmcat.runtime.arrays import Bools, Floats
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option
 
+CORRELATIONS = ("pearson", "spearman", "polychoric", "nonparanormal")
+MISSING = ("error", "drop", "em", "pairwise")
+
 _ROWS_AT_ONCE = 2048  # so that a long table is not copied whole
+
+
+class Moments(NamedTuple):
+    matrix: Floats
+    """The covariance in the data's units, with the number of rows as its divisor."""
+    estimate: Correlations | None = None
+    """What stands behind correlations that are not simply those of complete rows or ranks."""
+    repair: Repair | None = None
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """Its methods take one table, or a stack of them, such as a bootstrap's resamples."""
-
     center: bool = True
     standardize: bool = True
     correlation: str = "pearson"
+    missing: str = "error"
 
     def __post_init__(self) -> None:
-        require_choice("correlation", self.correlation, ("pearson", "spearman"))
-        if self.correlation == "spearman" and not (self.center and self.standardize):
+        require_choice("correlation", self.correlation, CORRELATIONS)
+        require_choice("missing", self.missing, MISSING)
+        kind = option("correlation", self.correlation)
+        if self.correlation != "pearson" and not (self.center and self.standardize):
             raise GgmcatError(
-                "Spearman's correlation is always centred and standardised; drop "
-                f"{option('center', False)} and {option('standardize', False)}."
+                f"{kind} is always centred and standardised; drop {option('center', False)} and "
+                f"{option('standardize', False)}."
+            )
+        if self.missing == "em" and self.correlation in ("spearman", "polychoric"):
+            raise GgmcatError(
+                f"{option('missing', 'em')} needs values that can be Gaussian, so it does not go "
+                f"with {kind}. Use {option('missing', 'pairwise')}."
             )
 
-    def moments(self, values: Floats) -> Floats:
-        """XᵀX / rows. Spearman's has the same diagonal, and the correlations of the ranks."""
-        moments = self._products(values)
-        if self.correlation == "pearson":
-            return moments
-        return correlation(self._products(self.scores(values))) * unit_products(moments)
+    def estimate(self, values: Floats, ordinal: Bools | None = None) -> Moments:
+        """The moments of a table with no constant column. NaN is a missing cell.
+
+        `ordinal` says which columns have polychoric correlations; by default their values decide.
+        """
+        is_complete = self.missing in ("error", "drop") or not np.isnan(values).any()
+        if is_complete and self.correlation == "pearson":
+            return Moments(self.products(values))
+        variances = np.nanvar(values, axis=0) if self.center else np.nanmean(values**2, axis=0)
+        units = unit_products(np.diag(variances))
+        if is_complete and self.correlation != "polychoric":
+            return Moments(correlation(self.products(self.scores(values))) * units)
+
+        # These take time to import, and most tables need none of them.
+        from ggmcat.data.correlations import em, pairwise, polychoric
+
+        found: Correlations
+        if self.missing == "em":
+            found = em.full_information(self.scores(values), self.center)
+            units = unit_products(found.covariance) if self.correlation == "pearson" else units
+        elif self.correlation == "polychoric":
+            found = polychoric.polychoric(values, ordinal)
+        elif self.correlation == "spearman":
+            found = pairwise.pairwise_spearman(values)
+        else:
+            found = pairwise.pairwise_pearson(self.scores(values), self.center)
+        repaired = repair(np.nan_to_num(found.matrix))  # callers refuse `unknown_pairs`
+        return Moments(repaired.matrix * units, found, repaired)
 
     def scores(self, values: Floats) -> Floats:
-        """What is correlated: the values, or their ranks within each column."""
+        """What is correlated: the values, their ranks in each column, or their normal scores."""
         if self.correlation == "pearson":
             return values
-        from scipy.stats import rankdata
+        from ggmcat.data.correlations import nonparanormal, ranks
 
-        return np.asarray(rankdata(values, axis=-2), dtype=float)
+        if self.correlation == "spearman":
+            return ranks.midranks(ranks.levels_of(values))
+        return nonparanormal.normal_scores(values)
 
-    def analysed(self, moments: Floats) -> Floats:
-        """The matrix S that the lasso is given."""
-        return correlation(moments) if self.standardize else moments
+    def ordinal(self, values: Floats) -> Bools | None:
+        """Which columns are taken for ratings; None unless the correlations are polychoric."""
+        if self.correlation != "polychoric":
+            return None
+        from ggmcat.data.correlations.polychoric import ordinal_columns
 
-    def units(self, moments: Floats) -> Floats:
-        """What each entry of S is multiplied by to be in the data's units again."""
-        return unit_products(moments) if self.standardize else np.ones_like(moments)
+        return ordinal_columns(values)
 
     def constant(self, values: Floats) -> Bools:
-        """Which columns have no variance, up to the rounding of their values."""
-        low, high = values.min(axis=-2), values.max(axis=-2)
+        """Which columns of a table, or of each in a stack, have no variance beyond rounding."""
+        low, high = np.fmin.reduce(values, axis=-2), np.fmax.reduce(values, axis=-2)
         if self.center:
-            return high - low <= 1e-15 * np.abs(high)
-        return (low == 0) & (high == 0)
+            return ~(high - low > 1e-15 * np.abs(high))
+        return ~(np.fmax(high, -low) > 0)
 
-    def _products(self, values: Floats) -> Floats:
+    def products(self, values: Floats) -> Floats:
+        """XᵀX / rows for a complete table, or for each in a stack."""
         rows = values.shape[-2]
         origin = values.mean(axis=-2, keepdims=True) * self.center
         products, offset = np.zeros((1, 1)), np.zeros_like(origin)

@@ -8,14 +8,19 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
-from ggmcat.data.reading import Covariance, DataLike, TableOptions, read_data, require_width
+from ggmcat.data.correlations.estimate import Correlations
+from ggmcat.data.given_matrix import Covariance
+from ggmcat.data.left_out import LeftOut
+from ggmcat.data.missing_cells import usable_rows
+from ggmcat.data.reading import DataLike, TableOptions, read_data, require_width
 from ggmcat.data.recipe import Recipe
+from ggmcat.data.remarks import on_estimate, on_repeats, on_twins
 from ggmcat.data.variables import Table
 from ggmcat.likelihood.covariance import SINGULAR, VARIANCES, checked_covariance, correlation
-from ggmcat.runtime.arguments import require_choice, whole_number
-from ggmcat.runtime.arrays import Floats
+from ggmcat.runtime.arguments import whole_number
+from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.errors import GgmcatError
-from ggmcat.runtime.wording import listed, named, option, quoted
+from ggmcat.runtime.wording import counted, listed, named, option, quoted
 
 MAX_SAMPLES = 10**12
 
@@ -25,13 +30,24 @@ class Sample:
     names: tuple[str, ...]
     rows: int
     effective_samples: int
-    """The number of distinct rows, less 1 if centred."""
+    """The number of distinct rows, less 1 if centred. It bounds the rank of the moments."""
     moments: Floats
-    """The covariance in the data's units: XᵀX / rows, or the matrix that was given."""
-    values: Floats | None
-    """The rows as they were read; None if only a covariance matrix was given."""
+    """The covariance in the data's units: XᵀX / rows, an estimate of it, or the given matrix."""
+    correlations: Floats
     recipe: Recipe
-    notes: tuple[str, ...]
+    values: Floats | None = None
+    """The rows, with NaN for a missing cell; None if only a covariance matrix was given."""
+    estimate: Correlations | None = None
+    """Set if the correlations are polychoric or come from incomplete rows."""
+    origins: Ints | None = None
+    """In a resample, which row of the table each row is a copy of."""
+    notes: tuple[str, ...] = ()
+    left_out: tuple[LeftOut, ...] = ()
+
+    @property
+    def analysed(self) -> Floats:
+        """The matrix S that the lasso is given."""
+        return self.correlations if self.recipe.standardize else self.moments
 
     @property
     def scatter(self) -> Floats:
@@ -42,7 +58,23 @@ class Sample:
     @property
     def standardized_scatter(self) -> Floats:
         """XᵀX once each column has sample variance 1."""
-        return (self.rows - self.recipe.center) * correlation(self.moments)
+        return (self.rows - self.recipe.center) * self.correlations
+
+    def pair_rows(self) -> Floats:
+        """[i, j]: how many complete Gaussian rows would fix that partial correlation as well."""
+        order = len(self.names)
+        if self.estimate is None:
+            return np.full((order, order), float(self.rows))
+        # With few rows the inverse of the correlations is mostly noise, so it is shrunk.
+        shrunk = self.correlations + min(order / self.rows, 1) * np.eye(order)
+        rows = self.estimate.rows_for_partials(np.linalg.inv(correlation(shrunk)).astype(float))
+        return np.clip(rows, 1, self.rows)
+
+    def typical_rows(self) -> float:
+        """The median of `pair_rows`, which is simply the rows of a complete table."""
+        if self.estimate is None or len(self.names) < 2:
+            return self.rows
+        return float(np.median(self.pair_rows()[np.triu_indices(len(self.names), 1)]))
 
 
 def prepare_sample(
@@ -55,77 +87,81 @@ def prepare_sample(
     **reading: Unpack[TableOptions],
 ) -> Sample:
     """The sample in a path, a data frame or an array."""
-    recipe = Recipe(center, standardize, correlation)
-    require_choice("missing", missing, ("error", "drop"))
+    recipe = Recipe(center, standardize, correlation, missing)
     found = read_data(data, **reading)
     if isinstance(found, Covariance):
         return _from_matrix(found, recipe)
-    notes = list(found.notes)
-    return sample_of(_complete_rows(found, missing, notes), found.names, recipe, notes)
+    return sample_of(found, recipe)
 
 
-def sample_of(
-    values: Floats, names: Sequence[str], recipe: Recipe, notes: Sequence[str] = ()
-) -> Sample:
-    """The sample of finite rows in which every column is a variable."""
-    require_width(len(names))
+def sample_of(table: Table, recipe: Recipe) -> Sample:
+    """The sample in which every column of the table is a variable."""
+    require_width(len(table.names))
+    table = usable_rows(table, recipe.missing)
+    values, names = table.values, table.names
     if len(values) <= recipe.center:
         raise GgmcatError(
-            f"The table has {len(values)} row(s) of data; give at least {1 + recipe.center}."
+            f"The table has {counted(len(values), 'row')} of data; give at least "
+            f"{1 + recipe.center}."
         )
     if (constant := recipe.constant(values)).any():
         raise GgmcatError(
             f"No variance in {named(np.array(names)[constant].tolist())}: every value is "
-            f"{'the same' if recipe.center else 'zero'}. Remove it, or use {option('columns')}."
+            f"{'the same' if recipe.center else 'zero'}. Leave it out with {option('exclude')}."
         )
     with np.errstate(all="ignore"):
-        moments = recipe.moments(values)
-    least, most = VARIANCES
-    if (extreme := ~((least <= moments.diagonal()) & (moments.diagonal() <= most))).any():
+        moments = recipe.estimate(values)
+    _require_moderate(moments.matrix.diagonal(), names)
+    if moments.estimate and (unknown := moments.estimate.unknown_pairs):
+        pairs = listed([f"{quoted(names[i])} and {quoted(names[j])}" for i, j in unknown], 5)
         raise GgmcatError(
-            f"The spread of {named(np.array(names)[extreme].tolist())} is beyond 1e±100; "
-            "change the unit."
+            f"Nothing is known of the correlation of {pairs}: too few rows have both. Leave one "
+            f"of each pair out with {option('exclude')}."
         )
-    repeats = _repeated_rows(values)
+    repeats, correlations = _repeated_rows(values), correlation(moments.matrix)
     effective = len(values) - repeats - recipe.center
-    notes = [*notes, *_twins(moments, names, effective)]
-    if repeats:
-        notes.append(f"{repeats} row(s) repeat another, and add nothing to the effective samples.")
-    return Sample(tuple(names), len(values), effective, moments, values, recipe, tuple(notes))
+    notes = (
+        *table.notes,
+        *on_twins(correlations, names, effective),
+        *on_repeats(values, repeats, effective),
+        *on_estimate(moments),
+    )
+    return Sample(
+        *(names, len(values), effective, moments.matrix, correlations, recipe),
+        values=values,
+        estimate=moments.estimate,
+        notes=notes,
+        left_out=table.left_out,
+    )
 
 
 def _from_matrix(given: Covariance, recipe: Recipe) -> Sample:
     rows = whole_number(given.rows, option("samples"), 1 + recipe.center, MAX_SAMPLES)
     if recipe.correlation != "pearson":
-        raise GgmcatError(f"Ranks need the rows themselves; drop {option('correlation')}.")
+        kind = option("correlation", recipe.correlation)
+        raise GgmcatError(f"{kind} needs the rows themselves, and not their matrix.")
     moments, effective = checked_covariance(given.matrix, definite=False), rows - recipe.center
-    notes = [*given.notes, *_twins(moments, given.names, effective)]
-    rank = np.sum(np.linalg.eigvalsh(correlation(moments)) > SINGULAR)
-    if rank > effective:
-        notes.append(
+    correlations = correlation(moments)
+    notes = (*given.notes, *on_twins(correlations, given.names, effective))
+    if (rank := np.sum(np.linalg.eigvalsh(correlations) > SINGULAR)) > effective:
+        notes += (
             f"The matrix has rank {rank}, which {rows} rows cannot give. If it was rounded, "
-            "the result describes the rounded matrix and not the data."
+            "the result describes the rounded matrix and not the data.",
         )
-    return Sample(given.names, rows, effective, moments, None, recipe, tuple(notes))
+    return Sample(
+        *(given.names, rows, effective, moments, correlations, recipe),
+        notes=notes,
+        left_out=given.left_out,
+    )
 
 
-def _complete_rows(table: Table, missing: str, notes: list[str]) -> Floats:
-    absent = np.isnan(table.values)
-    if not absent.any():
-        return table.values
-    incomplete = absent.any(axis=1)
-    counts = zip(table.names, absent.sum(axis=0), strict=True)
-    where = listed([f"{quoted(name)} ({count})" for name, count in counts if count])
-    if missing == "error":
-        first, drop = table.row_numbers[incomplete.argmax()], option("missing", "drop")
+def _require_moderate(variances: Floats, names: Sequence[str]) -> None:
+    least, most = VARIANCES
+    if (extreme := ~((least <= variances) & (variances <= most))).any():
         raise GgmcatError(
-            f"{absent.sum()} missing cell(s), in {where}, the first in row {first}. Fill them in, "
-            f"or add {drop} to leave out {incomplete.sum()} of the {len(absent)} rows."
+            f"The spread of {named(np.array(names)[extreme].tolist())} is beyond 1e±100; "
+            "change the unit."
         )
-    if incomplete.all():
-        raise GgmcatError(f"Every row has a missing cell, in {where}; leave out some columns.")
-    notes.append(f"Dropped {incomplete.sum()} of {len(absent)} rows for missing cells in {where}.")
-    return table.values[~incomplete]
 
 
 def _repeated_rows(values: Floats) -> int:
@@ -135,13 +171,6 @@ def _repeated_rows(values: Floats) -> int:
         keys += math.log(weight + math.pi) * column
     ordered = np.sort(keys)
     shared = ordered[1:][ordered[1:] == ordered[:-1]]
+    if not len(shared):
+        return 0
     return int(pd.DataFrame(values[pd.Series(keys).isin(shared)]).duplicated().sum())
-
-
-def _twins(moments: Floats, names: Sequence[str], effective_samples: int) -> list[str]:
-    """A note on columns that are the same but for their units."""
-    pairs = np.argwhere(np.triu(1 - np.abs(correlation(moments)) <= SINGULAR, 1))
-    if not len(pairs) or effective_samples < 2:  # one sample makes every pair proportional
-        return []
-    found = listed([f"{quoted(names[i])} and {quoted(names[j])}" for i, j in pairs], 5)
-    return [f"Identical columns, up to units: {found}. No graph that joins such a pair has an MLE."]

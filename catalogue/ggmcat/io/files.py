@@ -82,16 +82,16 @@ def move_into_place(temporary: Path, target: Path) -> None:
     temporary.replace(target)
 
 
-def check_output(
-    path: PathLike | None, *inputs: PathLike | None, suffixes: Collection[str] = ()
-) -> None:
+def check_output(path: PathLike | None, *inputs: object, suffixes: Collection[str] = ()) -> None:
     """Refuse, before any work, an output that cannot be written or would replace an input."""
     if path is None:
         return
     target = Path(path)
-    for source in filter(None, inputs):
-        both_exist = target.exists() and Path(source).exists()
-        if target.samefile(source) if both_exist else target.resolve() == Path(source).resolve():
+    for source in (each for each in inputs if isinstance(each, str | os.PathLike)):
+        # A graph's text may be too long for a path. `os.path` says no to it, where `Path` raises.
+        both_exist = target.exists() and os.path.exists(source)
+        is_same_name = os.path.realpath(target) == os.path.realpath(source)
+        if target.samefile(source) if both_exist else is_same_name:
             raise GgmcatError(f"Writing {target} would overwrite {source}; choose another name.")
     if suffixes and target.suffix.lower() not in suffixes:
         raise GgmcatError(f"Cannot write {target}: its name must end in {', '.join(suffixes)}.")

@@ -61,14 +61,18 @@ def print_rows(rows: Rows, format: Format, limit: int | None = TABLE_ROWS) -> No
 
 
 def print_json(value: dict[str, Any] | list[Any]) -> None:
-    """Print nested values, with an item or a key a line. NaN and infinity become null."""
+    print(json_text(value))
+
+
+def json_text(value: dict[str, Any] | list[Any]) -> str:
+    """Nested values, with an item or a key a line. NaN and infinity become null."""
     encode = partial(json.dumps, ensure_ascii=False)
     value = plain(value)
     if isinstance(value, dict):
         brackets, lines = "{}", [encode({key: item})[1:-1] for key, item in value.items()]
     else:
         brackets, lines = "[]", list(map(encode, value))
-    print(brackets[0] + ",".join("\n  " + line for line in lines) + "\n" + brackets[1])
+    return brackets[0] + ",".join("\n  " + line for line in lines) + "\n" + brackets[1]
 
 
 def write_rows(rows: Rows, path: PathLike) -> None:

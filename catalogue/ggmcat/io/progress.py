@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import timedelta
 
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeRemainingColumn
+from rich.progress import BarColumn, TextColumn, TimeElapsedColumn
 from rich.progress import Progress as Bar
 
 from ggmcat.io.output import note
@@ -18,39 +18,38 @@ _SECONDS_BETWEEN_LINES = 10
 
 @contextmanager
 def shown_progress() -> Iterator[Progress]:
-    """A bar with the time left on a terminal; in a log, a line now and then."""
+    """A bar on a terminal; in a log, a line now and then.
+
+    Neither says how much time is left, since a stage's later steps can take far longer.
+    """
     if not sys.stderr.isatty():
         yield _Lines()
         return
-    columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn()
-    console = Console(stderr=True)
-    with Bar(
-        *columns, TimeRemainingColumn(), console=console, transient=True, redirect_stdout=False
-    ) as bar:
+    columns = TextColumn("{task.description}"), BarColumn(), TimeElapsedColumn()
+    with Bar(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
 
         def show(stage: str, done: int, total: int) -> None:
-            if [(task.description, task.total) for task in bar.tasks] != [(stage, total)]:
-                for task in bar.task_ids:
-                    bar.remove_task(task)
-                bar.add_task(stage, total=total, completed=done)
-            bar.update(bar.task_ids[0], completed=done, total=total)
+            task = bar.task_ids[0] if bar.tasks else bar.add_task("")
+            bar.tasks[0].total = total or None  # `update` cannot make a total unknown again
+            bar.tasks[0].finished_time = None
+            bar.update(task, description=_described(stage, done, total), completed=done)
 
         yield show
 
 
 class _Lines:
     def __init__(self) -> None:
-        self._stage = ("", 0)
-        self._last_line = time.monotonic()
+        self._started = self._last_line = time.monotonic()
 
     def __call__(self, stage: str, done: int, total: int) -> None:
-        now = time.monotonic()
-        if (stage, total) != self._stage:
-            self._stage, self._started, self._done_before = (stage, total), now, done
-        if now - self._last_line > _SECONDS_BETWEEN_LINES and done > self._done_before:
-            left = (now - self._started) * (total - done) / (done - self._done_before)
-            note(f"{stage}: {done:,} of {total:,}, {timedelta(seconds=round(left))} left")
+        if (now := time.monotonic()) - self._last_line > _SECONDS_BETWEEN_LINES:
+            elapsed = timedelta(seconds=round(now - self._started))
+            note(f"{_described(stage, done, total)}, after {elapsed}")
             self._last_line = now
+
+
+def _described(stage: str, done: int, total: int) -> str:
+    return f"{stage}: {done:,} of {total:,}" if total else stage
 
 
 def announced_compilation() -> AbstractContextManager[object]:

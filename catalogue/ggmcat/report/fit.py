@@ -1,115 +1,139 @@
 """The result of `ggmcat fit`, in plain words."""
 
-from ggmcat.analyses.fit.refit import partial_correlations
-from ggmcat.analyses.fit.result import Bootstrap, FitResult, PathPoint
+from ggmcat.analyses.fit.result import FitResult
 from ggmcat.io.output import Format, note, print_json, print_rows, say
 from ggmcat.io.rows import Rows
-from ggmcat.runtime.wording import counted, listed, span
+from ggmcat.report.reading import what_was_read
+from ggmcat.runtime.wording import counted, listed, option, span
 
 _CHOSEN_BY = {"ebic": "EBIC", "bic": "BIC", "cv": "cross-validation"}
 _SHOWN_EDGES = 40
 
 
 def print_fit(result: FitResult, format: Format) -> None:
-    for remark in result.notes:
-        note("Note: " + remark)
+    if format != Format.table:
+        note(reading(result))
+        for remark in remarks(result):
+            note("Note: " + remark)
     if format == Format.json:
         print_json(result.to_dict())
     elif format == Format.csv:
-        print_rows(_edge_rows(result), format)
-        note(_verdict(result))
+        print_rows(result.edge_rows(), format)
+        note("\n".join(verdict(result)))
     else:
-        say(_data(result))
-        say(_choice(result))
+        say(reading(result))
+        say(choice(result))
         if result.edges:
             say()
-            print_rows(_readable(_edge_rows(result)), format, _SHOWN_EDGES)
-        say()
-        say(_threshold(result))
-        say(_verdict(result))
-        if result.bootstrap:
-            say()
-            say(_stability(result, result.bootstrap))
+            print_rows(readable_edges(result), format, _SHOWN_EDGES)
+        existence = [threshold(result), *verdict(result)]
+        for lines in filter(None, [about_intervals(result), existence, stability(result)]):
+            say("\n" + "\n".join(lines))
+        say(f"\nMethods: {result.methods}")
+        for remark in remarks(result):
+            note("Note: " + remark)
 
 
-def _edge_rows(result: FitResult) -> Rows:
-    columns = ["a", "b", "partial_correlation"]
-    records = [[edge.a, edge.b, edge.partial_correlation] for edge in result.edges]
-    if result.mle and result.precision is not None:
-        columns.append("refitted")
-        refitted = partial_correlations(result.mle.precision)
-        for record, pair in zip(records, result.graph.edges, strict=True):
-            record.append(float(refitted[pair]))
-    if result.bootstrap and result.precision is not None:
-        columns.append("frequency")
-        frequency = {(edge.a, edge.b): edge.frequency for edge in result.bootstrap.edges}
-        for record, edge in zip(records, result.edges, strict=True):
-            record.append(frequency.get((edge.a, edge.b), 0.0 if result.bootstrap.used else None))
-    return Rows(columns, records)
+def reading(result: FitResult) -> str:
+    is_matrix = bool(result.settings.get("covariance"))
+    return what_was_read(result.rows, len(result.variables), result.left_out, matrix=is_matrix)
 
 
-def _readable(rows: Rows) -> Rows:
-    """The strongest edges first, with signs and few digits."""
-    styles = ["+.3f" if name != "frequency" else "4.0%" for name in rows.columns[2:]]
-    records = [
-        [a, b, *(None if x is None else format(x, s) for x, s in zip(rest, styles, strict=True))]
-        for a, b, *rest in sorted(rows, key=lambda record: -abs(record[2] or 0))
-    ]
-    return Rows([name.replace("_", " ") for name in rows.columns], records)
+def remarks(result: FitResult) -> list[str]:
+    """The notes, but for those that `reading` has given in full."""
+    said = {item.note for item in result.left_out if len(item.which) <= 3}
+    return [remark for remark in result.notes if remark not in said]
 
 
-def _data(result: FitResult) -> str:
-    return (
-        f"{counted(len(result.variables), 'variable')}, {counted(result.rows, 'row')}, "
-        f"{counted(result.effective_samples, 'effective sample')}."
-    )
-
-
-def _choice(result: FitResult) -> str:
+def choice(result: FitResult) -> str:
     edges = counted(len(result.edges), "edge")
     code = f" (graph6 {result.graph6})" if len(result.graph6) <= 40 else ""
-    if result.alpha is None:
+    if result.selection == "graph":
         return f"The given graph has {edges}{code}."
+    if result.selection == "stepwise":
+        return f"The stepwise search finds {edges}{code}."
     chooser = _CHOSEN_BY.get(result.selection)
     how = f", chosen by {chooser}," if chooser else ""
     return f"At alpha = {result.alpha:.4g}{how} the graphical lasso finds {edges}{code}."
 
 
-def _threshold(result: FitResult) -> str:
-    low, high = result.mlt_lower + result.centered, result.mlt_upper + result.centered
-    needed = counted(low, "row") if low == high else f"{low} to {high} rows"
+def readable_edges(result: FitResult) -> Rows:
+    """The strongest edges first, with signs and few digits."""
+    is_lasso = result.selection not in ("stepwise", "graph")
+    shown = []
+    for edge in sorted(
+        result.edge_rows().dicts(), key=lambda e: -abs(e["partial_correlation"] or 0)
+    ):
+        row = {"a": edge["a"], "b": edge["b"]}
+        row["partial correlation"] = _signed(edge["partial_correlation"])
+        if result.mle and is_lasso:
+            row["refitted"] = _signed(edge["refitted"])
+        if result.mle:
+            row["95% interval"] = _signed(edge["ci_low"], edge["ci_high"])
+        if result.bootstrap and result.selection != "graph":
+            row["frequency"] = None if edge["frequency"] is None else f"{edge['frequency']:4.0%}"
+        if result.bootstrap and result.bootstrap.fitted_share:
+            row["bootstrap interval"] = _signed(edge["bootstrap_low"], edge["bootstrap_high"])
+        shown.append(row)
+    return Rows.from_dicts(shown)
+
+
+def about_intervals(result: FitResult) -> list[str]:
+    if not (result.mle and result.edges) or result.selection == "graph":
+        return []
+    text = "The 95% intervals are conditional on the chosen graph"
+    if result.bootstrap:
+        return [f"{text}; the bootstrap's include the choice."]
+    if result.settings.get("covariance"):
+        return [f"{text}."]
+    return [f"{text}; {option('bootstrap', 1000)} includes the choice."]
+
+
+def threshold(result: FitResult) -> str:
+    rows = span(result.mlt_lower + result.centered, result.mlt_upper + result.centered)
+    rows += " complete Gaussian" * result.estimated + (" row" if rows == "1" else " rows")
     mean = " (one for the mean)" if result.centered else ""
-    return f"Its maximum likelihood threshold (MLT) is {_mlt(result)}, so it needs {needed}{mean}."
+    return (
+        f"Its maximum likelihood threshold (MLT) is {span(result.mlt_lower, result.mlt_upper)}: "
+        f"the least for the estimate to be sure to exist is {rows}{mean}."
+    )
 
 
-def _verdict(result: FitResult) -> str:
+def verdict(result: FitResult) -> list[str]:
+    """Whether the maximum likelihood estimate exists, and what follows."""
+    these = "the estimated correlations" if result.estimated else "these data"
     if result.mle_exists:
-        lucky = result.effective_samples < result.mlt_lower
-        text = "The MLE exists for these data" + (
-            ", though they have fewer samples." if lucky else "."
-        )
-        if result.mle and result.mle.deviance is not None:
-            return f"{text} Deviance {result.mle.deviance:.6g} on {result.mle.df:,} df."
-        return f"{text} There is no deviance, as S is singular." if result.mle else text
-    if result.certificate is None:
-        text = "Whether the MLE exists for these data is too close to call."
+        is_lucky = result.effective_samples < result.mlt_lower and not result.estimated
+        lines = [f"The MLE exists for {these}{', though they have fewer samples' * is_lucky}."]
+        lines[0] += _deviance(result)
+    elif result.certificate is None:
+        lines = [f"Whether the MLE exists for {these} is too close to call."]
     else:
-        text = (
-            "The MLE does not exist for these data: the likelihood has no maximum.\n"
-            f"The variables responsible are {listed(result.certificate.variables, 20)}."
-        )
-        if result.effective_samples >= result.mlt_upper:
-            text += " There are enough rows, but ties or an exact relation make these special."
+        lines = [
+            f"The MLE does not exist for {these}: the likelihood has no maximum.",
+            f"The variables responsible are {listed(result.certificate.variables, 20)}.",
+        ]
+        if result.effective_samples >= result.mlt_upper and not result.estimated:
+            lines[1] += " There are enough rows, but ties or an exact relation make these special."
+    if result.estimated:
+        lines.append("That is a fact about this matrix; it does not show that the rows are enough.")
+    distinct = result.effective_samples + result.centered
+    if distinct < result.rows and result.effective_samples < result.mlt_upper:
+        lines.append(f"Only {distinct:,} of the {result.rows:,} rows are distinct.")
     if point := result.nearest_fittable:
-        text += (
-            f"\nThe nearest penalty whose graph can be fitted is --alpha {point.alpha:.6g}, "
-            f"with {counted(point.edges, 'edge')} and MLT {_mlt(point)}."
+        lines.append(
+            "The nearest penalty whose graph can be fitted is "
+            f"{option('alpha', float(f'{point.alpha:.6g}'))}, with "
+            f"{counted(point.edges, 'edge')} and MLT {span(point.mlt_lower, point.mlt_upper)}."
         )
-    return text
+    return lines
 
 
-def _stability(result: FitResult, bootstrap: Bootstrap) -> str:
-    lines = []
+def stability(result: FitResult) -> list[str]:
+    """What the bootstrap found, beside the edges' frequencies."""
+    bootstrap, lines = result.bootstrap, list[str]()
+    if bootstrap is None:
+        return lines
     if bootstrap.fitted_share is not None:
         lines.append(
             f"In {bootstrap.fitted_share:.1%} of {counted(bootstrap.used, 'resample')}, "
@@ -127,8 +151,21 @@ def _stability(result: FitResult, bootstrap: Bootstrap) -> str:
     if often:
         pairs = [f"{edge.a}–{edge.b} ({edge.frequency:.0%})" for edge in often]
         lines.append(f"Not in the graph, but in half of the resamples or more: {listed(pairs, 6)}.")
-    return "\n".join(lines)
+    return lines
 
 
-def _mlt(graph: FitResult | PathPoint) -> str:
-    return span(graph.mlt_lower, graph.mlt_upper)
+def _deviance(result: FitResult) -> str:
+    """Only a graph that was given can be tested, so no other deviance is shown."""
+    mle = result.mle
+    if mle is None or result.selection != "graph":
+        return ""
+    if mle.deviance is None:
+        return " There is no deviance, as the covariance matrix is singular."
+    text = f" Deviance {mle.deviance:.6g} on {mle.df:,} df"
+    if mle.p_value is None:
+        return text + ("; no χ² test holds for these correlations." if mle.df else ".")
+    return text + (f", p = {mle.p_value:.3g}." if mle.p_value > 1e-10 else ", p < 1e-10.")
+
+
+def _signed(*values: float | None) -> str | None:
+    return None if None in values else " to ".join(f"{value:+.3f}" for value in values)

@@ -76,13 +76,17 @@ def _numba_options(
 
 
 @cache
-def interpreted(kernel: Any) -> Callable[..., Any]:
-    """A kernel as plain Python, and so too the kernels that it calls: for a tiny job."""
+def interpreted(kernel: Any, callees: tuple[Any, ...] | None = None) -> Callable[..., Any]:
+    """A kernel as plain Python, which spares a small job the wait for its compilation.
+
+    The kernels that it calls become plain Python too: all of them, or only the `callees` given.
+    numba compiles a kernel again inside each caller, so the outer ones cost the most.
+    """
     function = getattr(kernel, "py_func", kernel)
     scope = dict(function.__globals__)
     for name in function.__code__.co_names:
-        if hasattr(scope.get(name), "py_func"):
-            scope[name] = interpreted(scope[name])
+        if hasattr(scope.get(name), "py_func") and (callees is None or scope[name] in callees):
+            scope[name] = interpreted(scope[name], callees)
     return FunctionType(function.__code__, scope, argdefs=function.__defaults__)
 
 

@@ -12,7 +12,11 @@ def plain(value: Any) -> Any:
     """
     if is_dataclass(value):
         value = {field.name: getattr(value, field.name) for field in fields(value)}
+    if hasattr(value, "_asdict"):
+        value = value._asdict()
     if hasattr(value, "tolist"):
+        if value.dtype.kind != "f" or math.isfinite(value.sum()):  # a matrix may be large
+            return value.tolist()
         value = value.tolist()
     if isinstance(value, dict):
         return {key: plain(item) for key, item in value.items()}

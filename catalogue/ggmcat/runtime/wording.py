@@ -1,5 +1,6 @@
 """The small pieces that messages are made of."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -29,6 +30,8 @@ def option(keyword: str, value: object = None) -> str:
     if not _on_command_line:
         return f"`{keyword}`" if value is None else f"{keyword}={value!r}"
     flag = ("--no-" if value is False else "--") + keyword.replace("_", "-")
+    if isinstance(value, list):
+        value = shlex.quote(",".join(f'"{item}"' if "," in item else item for item in value))
     return flag if value is None or isinstance(value, bool) else f"{flag} {value}"
 
 

@@ -17,7 +17,7 @@ Piece = TypeVar("Piece")
 Result = TypeVar("Result")
 
 Progress = Callable[[str, int, int], None]
-"""Told the stage, how much of it is done and how much there is."""
+"""Told the stage, how much of it is done and how much there is (0 if that is not known)."""
 
 MAX_WORKERS = 1024
 

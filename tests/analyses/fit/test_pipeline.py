@@ -64,7 +64,7 @@ def test_a_diagonal_matrix_has_no_edges():
 
 
 def test_the_path_and_its_ebic_agree_with_scikit_learn():
-    result, S = fit(PLANTS), PLANTS.corr().to_numpy()
+    result, S = fit(PLANTS, select="ebic"), PLANTS.corr().to_numpy()
     largest = np.abs(S - np.eye(8)).max()
     np.testing.assert_allclose([p.alpha for p in result.path], largest * np.logspace(0, -2, 100))
     for point in result.path[5::20]:
@@ -74,7 +74,7 @@ def test_the_path_and_its_ebic_agree_with_scikit_learn():
         assert point.edges == edges
         assert point.score == pytest.approx(loss + edges * (np.log(120) + 2 * np.log(8)))
     assert result.alpha == min(result.path, key=lambda point: point.score).alpha
-    assert fit(PLANTS, select="bic").path == fit(PLANTS, gamma=0).path
+    assert fit(PLANTS, select="bic").path == fit(PLANTS, select="ebic", gamma=0).path
 
 
 def test_leave_one_out_scores_agree_with_scikit_learn():
@@ -109,7 +109,7 @@ def test_the_mle_solves_the_likelihood_equations(rows):
     assert (result.mle.deviance is None) == (rows == 6)
 
 
-@pytest.mark.parametrize("select", ["ebic", "cv"])
+@pytest.mark.parametrize("select", ["stepwise", "ebic", "cv"])
 def test_neither_column_order_nor_units_matter(select):
     units = np.geomspace(1e-9, 1e9, 8)
     plain, changed = fit(PLANTS, select=select), fit((PLANTS * units).iloc[:, ::-1], select=select)

@@ -11,10 +11,14 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ggmcat.analyses.fit.pipeline import fit_sample
 from ggmcat.analyses.fit.refit import partial_correlations
-from ggmcat.analyses.fit.selection import Selector
+from ggmcat.analyses.fit.selectors.selector import Selector
+from ggmcat.data.given_matrix import is_covariance
 from ggmcat.data.recipe import Recipe
-from ggmcat.data.sample import sample_of
+from ggmcat.data.sample import Sample, sample_of
+from ggmcat.data.variables import Table
 from ggmcat.io.tables.sheets import default_names
+from ggmcat.runtime.arrays import Floats
+from ggmcat.runtime.errors import GgmcatError
 from ggmcat.store.catalogue import open_catalogue
 
 
@@ -23,10 +27,14 @@ class NoMleWarning(UserWarning):
 
 
 class GraphicalLassoMLE(EmpiricalCovariance):
-    """Choose a graph by graphical lasso, then refit it by maximum likelihood.
+    """Choose a graph as `ggmcat.fit` does, and estimate it by maximum likelihood.
 
-    Every column of X is a variable. The parameters are those of `ggmcat.fit`, except that a
-    fixed `alpha` overrides `select`, and `refit=False` keeps the lasso's estimate.
+    Parameters
+    ----------
+    alpha : a fixed penalty for the lasso, which overrides `select`.
+    select, gamma, center, standardize, correlation, missing, seed, catalogue : as in `ggmcat.fit`,
+        except that "cv" scores the estimate that is returned, which by default is the MLE.
+    refit : False keeps the lasso's estimate. "stepwise" has none, so "ebic" stands in for it.
 
     Attributes
     ----------
@@ -35,7 +43,7 @@ class GraphicalLassoMLE(EmpiricalCovariance):
     location_ : the mean, or zeros without centring.
     graph_ : a networkx graph on the columns' names or numbers, whose edges carry the
         `partial_correlation` in `precision_`.
-    alpha_ : the penalty.
+    alpha_ : the penalty, or the one at which the stepwise search began.
     mlt_ : the graph's maximum likelihood threshold, or None if only bounds are known.
     mle_exists_ : True or False, or None if it is too close to call.
     result_ : all that `ggmcat.fit` returns.
@@ -47,11 +55,12 @@ class GraphicalLassoMLE(EmpiricalCovariance):
         self,
         alpha: float | None = None,
         *,
-        select: str = "ebic",
+        select: str = "stepwise",
         gamma: float = 0.5,
         center: bool = True,
         standardize: bool = True,
         correlation: str = "pearson",
+        missing: str = "error",
         refit: bool = True,
         seed: int = 0,
         catalogue: str | PathLike[str] | None = None,
@@ -62,17 +71,30 @@ class GraphicalLassoMLE(EmpiricalCovariance):
         self.center = center
         self.standardize = standardize
         self.correlation = correlation
+        self.missing = missing
         self.refit = refit
         self.seed = seed
         self.catalogue = catalogue
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Fit to the rows of X; y is ignored."""
-        recipe = Recipe(self.center, self.standardize, self.correlation)
-        selector = Selector(self.select if self.alpha is None else "ebic", self.gamma, self.alpha)
-        values = validate_data(self, X, dtype=np.float64, ensure_min_samples=1 + bool(self.center))
+        """Fit to the rows of X, in which every column is a variable; y is ignored."""
+        criterion = "ebic" if self.select == "stepwise" and not self.refit else self.select
+        selector = Selector(criterion, self.gamma, self.alpha, self.refit)
+        values = validate_data(
+            *(self, X),
+            dtype=np.float64,
+            ensure_min_samples=1 + bool(self.center),
+            ensure_all_finite=self.missing == "error" or "allow-nan",
+        )
+        if is_covariance(values):
+            raise GgmcatError(
+                "X is square and symmetric, like a covariance matrix. This estimator needs rows of "
+                "data; give a matrix to ggmcat.fit, with covariance=True and samples."
+            )
         labels = list(getattr(self, "feature_names_in_", ()))
-        sample = sample_of(values, labels or default_names(values.shape[1]), recipe)
+        names = labels or default_names(values.shape[1])
+        recipe = Recipe(self.center, self.standardize, self.correlation, self.missing)
+        sample = sample_of(Table(values, tuple(names), np.arange(1, len(values) + 1), ()), recipe)
         result = fit_sample(sample, selector, None, self.seed, open_catalogue(self.catalogue))
         assert result.precision is not None
 
@@ -84,7 +106,7 @@ class GraphicalLassoMLE(EmpiricalCovariance):
             if self.refit:
                 message = "No MLE was found on the chosen graph; keeping the lasso's estimate."
                 warnings.warn(message, NoMleWarning, stacklevel=2)
-        self.location_ = values.mean(axis=0) if self.center else np.zeros(values.shape[1])
+        self.location_ = _location(sample)
         self.alpha_, self.mlt_, self.mle_exists_ = result.alpha, result.mlt, result.mle_exists
         self.result_ = result
 
@@ -99,7 +121,21 @@ class GraphicalLassoMLE(EmpiricalCovariance):
             )
         return self
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = self.missing != "error"
+        return tags
+
     def score(self, X_test: Any, y: Any = None) -> float:
         """The mean log-likelihood of the rows."""
         check_is_fitted(self)
         return float(super().score(X_test, y))
+
+
+def _location(sample: Sample) -> Floats:
+    assert sample.values is not None
+    mean = np.nanmean(sample.values, axis=0) * sample.recipe.center
+    # EM corrects the mean for the missing cells, but of normal scores it has only their mean.
+    return (
+        getattr(sample.estimate, "mean", mean) if sample.recipe.correlation == "pearson" else mean
+    )

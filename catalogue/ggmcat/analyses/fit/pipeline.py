@@ -1,39 +1,46 @@
 """From a table to a graph, and whether that graph can be fitted to this very table."""
 
-from dataclasses import replace
-from os import PathLike
-from typing import Unpack
+from dataclasses import asdict, replace
+from typing import Any, Unpack
 
 import numpy as np
 
-from ggmcat.analyses.fit import refit
+from ggmcat.analyses.fit import fittable, refit
 from ggmcat.analyses.fit.bootstrap import check_resamples, run_bootstrap
-from ggmcat.analyses.fit.result import Edge, FitResult, PathPoint
-from ggmcat.analyses.fit.selection import (
-    ScoredPath,
-    Selector,
-    held_out_scores,
+from ggmcat.analyses.fit.methods import methods_sentence
+from ggmcat.analyses.fit.result import FitResult, PathPoint
+from ggmcat.analyses.fit.selectors.choice import Choice, ScoredPath, penalties
+from ggmcat.analyses.fit.selectors.penalised import (
     information_path,
-    penalties,
+    unconverged_at,
+    unconverged_note,
 )
+from ggmcat.analyses.fit.selectors.selector import Selector
+from ggmcat.data.checks.dependence import dependent_columns
 from ggmcat.data.given_graph import graph_on
 from ggmcat.data.reading import DataLike, TableOptions
+from ggmcat.data.remarks import on_shapes
 from ggmcat.data.sample import Sample, prepare_sample
 from ggmcat.graphs.graph import Graph
 from ggmcat.graphs.packed import codes_of_adjacency
+from ggmcat.io.files import PathLike, check_output
 from ggmcat.io.graph_files.source import GraphSource
+from ggmcat.io.networks import NETWORK_SUFFIXES
 from ggmcat.lasso.estimates import graphical_lasso
+from ggmcat.likelihood.covariance import unit_products
 from ggmcat.runtime.arguments import whole_number
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
-from ggmcat.runtime.wording import option
+from ggmcat.runtime.plain import plain
+from ggmcat.runtime.version import __version__
+from ggmcat.runtime.wording import listed, named, option, quoted
 from ggmcat.runtime.workers import Progress, Workers, no_progress
 from ggmcat.store.catalogue import Catalogue, open_catalogue
 from ggmcat.thresholds.bounds import Bounds, Effort
 
 _ALTERNATIVES = ("alpha", "select", "graph")
 _WIDEST_WHOLE_PATH = 50
-"""With more variables, the path stops at a fixed penalty, its MLTs get only cheap bounds, and
+"""With more variables, the path stops at a fixed penalty, its MLTs get only quick bounds, and
 the nearest penalty that can be fitted is sought by bisection."""
 
 
@@ -49,25 +56,29 @@ def fit(
     correlation: str = "pearson",
     missing: str = "error",
     bootstrap: int = 0,
+    out: PathLike | None = None,
     seed: int = 0,
     workers: int | None = None,
-    catalogue: Catalogue | str | PathLike[str] | None = None,
+    catalogue: Catalogue | PathLike | None = None,
     progress: Progress = no_progress,
     **reading: Unpack[TableOptions],
 ) -> FitResult:
-    """Choose a graph by graphical lasso, and refit it by maximum likelihood if that is possible.
+    """Choose a graph for a table, and estimate it by maximum likelihood if that is possible.
 
     Parameters
     ----------
     data : a path, a data frame or an array, with a row for each observation.
-    alpha, select, graph : at most one of a fixed penalty, the criterion that chooses one ("ebic",
-        the default, "bic" or "cv"), and a graph to fit with no lasso.
-    gamma : the weight of EBIC's extra cost for each edge.
+    select : how to choose the graph. "stepwise", the default, searches among graphs whose MLE
+        exists. "ebic", "bic" and "cv" take the lasso's graph at the penalty that scores best.
+    alpha, graph : instead of `select`, a fixed penalty for the lasso, or a graph to fit.
+    gamma : the weight of an edge's extra cost under "stepwise" and "ebic". More is sparser.
     center, standardize : whether to estimate the mean, and to scale each column to variance 1.
-    correlation, missing : "pearson" or "spearman"; and "error" or "drop" for incomplete rows.
+    correlation : "pearson", "spearman", "polychoric" (for ratings) or "nonparanormal".
+    missing : for missing cells, "error", "drop" (their rows), "em" or "pairwise".
     bootstrap, seed : how many resamples of the rows choose a graph again, and their random seed.
+    out : a .csv, .graphml or .json file to write the result to.
     workers, catalogue, progress : the number of threads, a `Catalogue` or its path, and a function
-        that is told the stage, the work done and the total.
+        that is told the stage, the work done and the total (0 if that is not known).
     **reading : how to read the data; `ggmcat.data.reading.TableOptions` describes each keyword.
 
     Returns
@@ -81,15 +92,28 @@ def fit(
     """
     if (alpha is not None) + (select is not None) + (graph is not None) > 1:
         raise GgmcatError(f"Give only one of {', '.join(map(option, _ALTERNATIVES))}.")
-    selector, pool = Selector(select or "ebic", gamma, alpha), Workers(workers)
-    recipe = {"center": center, "standardize": standardize, "correlation": correlation}
-    sample = prepare_sample(data, missing=missing, **recipe, **reading)  # type: ignore[arg-type]
+    selector, pool = Selector(select or "stepwise", gamma, alpha), Workers(workers)
+    store = open_catalogue(catalogue)
+    check_output(out, store.path, data, graph, suffixes=NETWORK_SUFFIXES)
+    sample = prepare_sample(
+        data,
+        missing=missing,
+        center=center,
+        standardize=standardize,
+        correlation=correlation,
+        **reading,
+    )
     check_resamples(bootstrap, sample)
-    result = fit_sample(sample, selector, graph, seed, open_catalogue(catalogue), progress)
-    if not bootstrap:
-        return result
-    choice = selector if graph is None else result.graph.adjacency()
-    return replace(result, bootstrap=run_bootstrap(sample, choice, bootstrap, seed, pool, progress))
+    recorded = {name: value for name, value in reading.items() if value is not None}
+    recorded["bootstrap"] = bootstrap
+    result = fit_sample(sample, selector, graph, seed, store, progress, recorded)
+    if bootstrap:
+        repeated = selector if graph is None else result.graph.adjacency()
+        resampled = run_bootstrap(sample, repeated, bootstrap, seed, pool, progress)
+        result = replace(result, bootstrap=resampled)
+    if out is not None:
+        result.save(out)
+    return result
 
 
 def fit_sample(
@@ -99,99 +123,129 @@ def fit_sample(
     seed: int,
     catalogue: Catalogue,
     progress: Progress = no_progress,
+    recorded: dict[str, Any] | None = None,
 ) -> FitResult:
-    """`fit`, for a sample that is already prepared."""
-    whole_number(seed, "The seed")
-    notes = list(sample.notes)
+    """`fit` for a prepared sample, with no bootstrap. `recorded` holds any further settings."""
+    whole_number(seed, option("seed"))
+    selection = selector.name if given is None else "graph"
+    notes = [*sample.notes, *_dependence(sample, selection)]
     if given is None:
-        path = _scored_path(sample, selector, seed, notes, progress)
-        alpha = float(selector.alpha or path.alphas[path.best])
-        graph, precision = _lasso_estimate(sample, alpha)
+        choice, precision = _choose(sample, selector, seed, progress)
+        assert choice.adjacency is not None
+        graph = Graph.from_adjacency(choice.adjacency, sample.names)
     else:
-        graph, path, alpha, precision = graph_on(sample.names, given, notes), None, None, None
+        graph, precision = graph_on(sample.names, given, notes), None
+        choice = Choice(graph.adjacency())
+    notes += choice.notes
+    if sample.values is not None and sample.recipe.correlation == "pearson":
+        notes += on_shapes(sample.values, sample.names)
 
-    adjacency, bounds = graph.adjacency(), catalogue.bounds(graph)
-    progress("Deciding whether the MLE exists", 0, 2)
-    verdict = refit.verdict_for(sample, adjacency)
-    progress("Computing the MLE", 1, 2)
-    mle = refit.maximum_likelihood(sample, adjacency, verdict.matrix) if verdict.exists else None
-    if verdict.exists and mle is None:
+    progress("Computing the MLE", 0, 0)
+    adjacency = graph.adjacency()
+    fitted = refit.refit_graph(sample, adjacency, choice.precision)
+    mle = refit.mle_of(fitted, sample, adjacency, was_given=given is not None)
+    edges = refit.edges_of(graph, fitted, sample, precision)
+    if fitted.verdict.exists and mle is None:
         notes.append("The MLE exists, but is too near to singular to compute. Try fewer edges.")
+    if mle and (lacking := sum(edge.se is None for edge in edges)):
+        notes.append(
+            f"{lacking:,} of the edges have no standard error: there are too few rows for their "
+            "variables' neighbours, or the graph is too large or its MLE too near to singular."
+        )
 
-    points = _path_points(path, catalogue, {graph.code: bounds}) if path else ()
-    nearest = None
-    if path and alpha and not verdict.exists:
-        if len(sample.names) <= _WIDEST_WHOLE_PATH:
-            position = refit.nearest_fittable(sample, path, alpha, progress)
-        else:
-            position = refit.fittable_by_bisection(sample, path, alpha, progress)
-            notes.append(
-                "The nearest penalty that can be fitted was sought by bisection: its MLE is "
-                "proven, but a slightly smaller penalty may have one too."
-            )
-        nearest = None if position is None else points[position]
+    progress("Finding the threshold", 0, 0)
+    bounds = catalogue.bounds(graph)
+    points = _path_points(choice.path, catalogue, {graph.code: bounds}) if choice.path else ()
+    nearest = None if fitted.verdict.exists else _nearest_fittable(sample, choice, notes, progress)
+    settings = {"select": selection, "alpha": selector.alpha, "gamma": selector.gamma}
+    settings |= asdict(sample.recipe) | {"bootstrap": 0, "seed": seed} | (recorded or {})
+    settings = plain(settings | {"version": __version__})
     return FitResult(
         variables=sample.names,
         rows=sample.rows,
         effective_samples=sample.effective_samples,
         centered=sample.recipe.center,
-        selection="graph" if alpha is None else "alpha" if selector.alpha else selector.criterion,
-        alpha=alpha,
+        left_out=sample.left_out,
+        selection=selection,
+        alpha=choice.alpha,
         graph6=graph.graph6,
-        edges=_edges(graph, mle.precision if precision is None and mle else precision),
-        precision=precision,
+        edges=edges,
+        precision=mle.precision if mle and selection == "stepwise" else precision,
+        correlations=sample.correlations,
+        estimated=sample.estimate is not None,
         mlt=bounds.mlt,
         mlt_lower=bounds.lower,
         mlt_upper=bounds.upper,
         rows_needed=None if bounds.mlt is None else bounds.mlt + sample.recipe.center,
-        mle_exists=verdict.exists,
-        certificate=refit.certificate_of(verdict, sample),
+        mle_exists=fitted.verdict.exists,
+        certificate=refit.certificate_of(fitted.verdict, sample),
         mle=mle,
-        nearest_fittable=nearest,
+        nearest_fittable=None if nearest is None else points[nearest],
         path=points,
         bootstrap=None,
+        settings=settings,
+        methods=methods_sentence(settings, sample.rows, graph.order, choice.alpha, bool(mle)),
         notes=tuple(notes),
     )
 
 
-def _scored_path(
-    sample: Sample, selector: Selector, seed: int, notes: list[str], progress: Progress
-) -> ScoredPath:
-    S = sample.recipe.analysed(sample.moments)
-    alphas = penalties(S)
-    if selector.criterion == "cv" and sample.values is None:
-        raise GgmcatError("Cross-validation needs the table's rows, not only its matrix.")
-    if selector.alpha and len(S) > _WIDEST_WHOLE_PATH:
-        alphas = np.append(alphas[alphas > selector.alpha], selector.alpha)
-    path = information_path(S, alphas, sample.rows, selector, progress)
-    if selector.criterion == "cv" and sample.values is not None:
-        rng = np.random.default_rng(seed)
-        scores, unusable = held_out_scores(sample.values, sample.recipe, alphas, rng, progress)
-        if np.isinf(scores).all():
-            raise GgmcatError("There are too few distinct rows to cross-validate.")
-        if unusable:
-            notes.append(f"Left out {unusable} fold(s), without whose rows a column is constant.")
-        path = replace(path, scores=np.where(np.isfinite(path.scores), scores, np.inf))
-    if unconverged := np.isinf(path.scores).sum():
-        notes.append(f"The lasso did not converge at {unconverged} penalties, which have no score.")
-    if not selector.alpha and path.best == len(alphas) - 1:
-        notes.append(
-            "The last, smallest penalty scored best; a smaller one may score better still."
-        )
-    if not selector.alpha and selector.criterion != "cv" and sample.effective_samples < len(S):
-        notes.append(
-            f"With fewer samples than variables, this criterion tends to pick an end of "
-            f"the path. Compare {option('select', 'cv')}."
-        )
-    return path
+def _dependence(sample: Sample, selection: str) -> list[str]:
+    """A note on columns such as sum scores. They would decide the search, so it stops at them."""
+    moments, values = sample.moments, sample.values
+    if values is not None and (sample.estimate or sample.recipe.correlation != "pearson"):
+        values = values[~np.isnan(values).any(axis=1)]
+        if len(values) < 2 or sample.recipe.constant(values).any():
+            return []
+        moments = sample.recipe.products(values)
+    samples = sample.effective_samples if values is None else len(values) - 1
+    groups = dependent_columns(moments, min(samples, sample.effective_samples), values)
+    if not groups:
+        return []
+    names = [[sample.names[k] for k in group] for group in groups]
+    relations = listed([f"{quoted(first)} follows from {named(rest)}" for first, *rest in names], 3)
+    totals = [first for first, *_ in names]
+    text = f"Some columns are linearly dependent, as a sum score is on its items: {relations}."
+    if selection == "stepwise":
+        raise GgmcatError(f"{text} Add {option('exclude', totals)}.")
+    return [f"{text} Edges among them reflect that alone; {option('exclude', totals)} avoids it."]
 
 
-def _lasso_estimate(sample: Sample, alpha: float) -> tuple[Graph, Floats]:
-    estimate = graphical_lasso(sample.recipe.analysed(sample.moments), alpha)
+def _choose(
+    sample: Sample, selector: Selector, seed: int, progress: Progress
+) -> tuple[Choice, Floats | None]:
+    """The selector's choice with a path to show, and the lasso's estimate if it is the lasso's."""
+    if selector.alpha is None:
+        choice = selector.select(sample, np.random.default_rng(seed), progress)
+    else:
+        alphas = penalties(sample.analysed)
+        if len(sample.names) > _WIDEST_WHOLE_PATH:
+            alphas = np.append(alphas[alphas > selector.alpha], selector.alpha)
+        path = information_path(sample, alphas, selector.gamma, progress)
+        choice = Choice(None, float(selector.alpha), path, notes=unconverged_note(path))
+    if choice.alpha is None:
+        raise GgmcatError(" ".join(choice.notes))
+    if choice.precision is not None:
+        return choice, None
+    # Solved afresh, the graph does not depend on the path or on the order of the columns.
+    estimate = graphical_lasso(sample.analysed, choice.alpha)
     if not estimate.converged:
-        raise GgmcatError(f"The lasso did not converge at alpha = {alpha:g}; try a larger one.")
-    graph = replace(estimate.graph, labels=sample.names)
-    return graph, estimate.precision / sample.recipe.units(sample.moments)
+        raise GgmcatError(unconverged_at(choice.alpha))
+    units = unit_products(sample.moments) if sample.recipe.standardize else 1
+    return choice._replace(adjacency=estimate.graph.adjacency()), estimate.precision / units
+
+
+def _nearest_fittable(
+    sample: Sample, choice: Choice, notes: list[str], progress: Progress
+) -> int | None:
+    if choice.path is None or choice.alpha is None:
+        return None
+    if len(sample.names) <= _WIDEST_WHOLE_PATH:
+        return fittable.nearest_fittable(sample.correlations, choice.path, choice.alpha, progress)
+    notes.append(
+        "The nearest penalty that can be fitted was sought by bisection: its MLE is proven, but a "
+        "slightly smaller penalty may have one too."
+    )
+    return fittable.fittable_by_bisection(sample.correlations, choice.path, choice.alpha, progress)
 
 
 def _path_points(
@@ -209,11 +263,3 @@ def _path_points(
             PathPoint(alpha, code.bit_count(), bounds.mlt, bounds.lower, bounds.upper, shown)
         )
     return tuple(points)
-
-
-def _edges(graph: Graph, precision: Floats | None) -> tuple[Edge, ...]:
-    partial = None if precision is None else refit.partial_correlations(precision).tolist()
-    return tuple(
-        Edge(str(graph.names[i]), str(graph.names[j]), partial[i][j] if partial else None)
-        for i, j in graph.edges
-    )

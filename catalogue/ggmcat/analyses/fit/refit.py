@@ -1,25 +1,65 @@
 """Maximum likelihood on a chosen graph, in the user's names and units."""
 
-from bisect import bisect_left
 from dataclasses import replace
-from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
-from ggmcat.analyses.fit.result import Certificate, Mle
-from ggmcat.analyses.fit.selection import ScoredPath
+from ggmcat.analyses.fit.result import Certificate, Edge, Mle
 from ggmcat.data.sample import Sample
+from ggmcat.graphs.graph import Graph
 from ggmcat.likelihood.covariance import SINGULAR, correlation, unit_products
-from ggmcat.likelihood.existence.certificates import Verdict
-from ggmcat.likelihood.existence.decision import decide, is_plainly_fittable
+from ggmcat.likelihood.existence.certificates import UNDECIDED, Verdict, check_completion
+from ggmcat.likelihood.existence.decision import decide
+from ggmcat.likelihood.inference import deviance_p_value, edge_uncertainty
 from ggmcat.likelihood.mle import maximise_determinant, sparse_inverse, support
+from ggmcat.likelihood.search.newton import fit_graph
 from ggmcat.runtime.arrays import Bools, Floats
-from ggmcat.runtime.workers import Progress
+from ggmcat.runtime.plain import plain
+
+_TO_ROUNDING = 1e-20
+_MISMATCH = 1e-8
 
 
-def verdict_for(sample: Sample, adjacency: Bools) -> Verdict:
+class Refit(NamedTuple):
+    """On the correlation scale. The matrices are None without an MLE that can be computed."""
+
+    verdict: Verdict
+    precision: Floats | None = None
+    covariance: Floats | None = None
+    log_det_gain: float | None = None
+    """log det W − log det S; None where S is singular."""
+
+
+def refit_graph(sample: Sample, adjacency: Bools, start: Floats | None = None) -> Refit:
+    """Whether the MLE exists, and the MLE. `start` is a precision matrix that is close to it."""
+    S = sample.correlations
+    spectrum = np.linalg.eigvalsh(S)
+    is_definite = spectrum[0] > SINGULAR
+
+    def found(verdict: Verdict, K: Floats, W: Floats) -> Refit:
+        gain = np.linalg.slogdet(W)[1] - np.log(spectrum).sum() if is_definite else None
+        return Refit(verdict, K, W, gain and max(0.0, float(gain)))
+
+    # Where the MLE is known to exist, Newton's method on K is the quickest way to it.
+    verdict = UNDECIDED
+    if start is not None or is_definite:
+        K = np.eye(len(S)) if start is None else start.copy()
+        if (W := fit_graph(S, adjacency, K, _TO_ROUNDING)) is not None:
+            verdict = check_completion(W, S, adjacency)
+            # Near a singular matrix, the completion's own method below loses fewer digits.
+            if verdict.exists and np.abs(K @ (verdict.matrix - W)).max() < _MISMATCH:
+                return found(verdict, K, verdict.matrix)
+    verdict = verdict if verdict.exists else _verdict(S, adjacency)
+    completion = verdict.matrix.copy()
+    if verdict.exists and maximise_determinant(completion, adjacency):
+        inverse = sparse_inverse(completion, adjacency)
+        return Refit(verdict) if inverse is None else found(verdict, inverse, completion)
+    return Refit(verdict)
+
+
+def _verdict(S: Floats, adjacency: Bools) -> Verdict:
     """`decide`, in an order set by the data, so that the columns' order picks no obstruction."""
-    S = correlation(sample.moments)
     order = np.argsort(np.abs(S).sum(axis=1))
     there, back = np.ix_(order, order), np.ix_(order.argsort(), order.argsort())
     verdict = decide(S[there], adjacency[there])
@@ -37,63 +77,36 @@ def certificate_of(verdict: Verdict, sample: Sample) -> Certificate | None:
     return Certificate("obstruction", verdict.matrix / units, verdict.margin, involved)
 
 
-def maximum_likelihood(sample: Sample, adjacency: Bools, start: Floats) -> Mle | None:
-    """The MLE from a positive definite completion of the correlations; None if out of reach."""
-    fitted, observed = start.copy(), correlation(sample.moments)
-    if not maximise_determinant(fitted, adjacency):
+def mle_of(refit: Refit, sample: Sample, adjacency: Bools, was_given: bool) -> Mle | None:
+    """The MLE in the data's units. Only a graph that `was_given` in advance can be tested."""
+    _, K, W, gain = refit
+    if K is None or W is None:
         return None
-    if (precision := sparse_inverse(fitted, adjacency)) is None:
-        return None
-    deviance = None
-    if np.linalg.eigvalsh(observed)[0] > SINGULAR:
-        gain = np.linalg.slogdet(fitted)[1] - np.linalg.slogdet(observed)[1]
-        deviance = max(0.0, sample.rows * float(gain))
-    units = unit_products(sample.moments)
-    return Mle(precision / units, fitted * units, deviance, int((~support(adjacency)).sum()) // 2)
+    units, df = unit_products(sample.moments), int((~support(adjacency)).sum()) // 2
+    p_value = None
+    is_wishart = sample.estimate is None and sample.recipe.correlation == "pearson"
+    freedom = sample.rows - sample.recipe.center
+    if was_given and is_wishart and df and gain is not None and freedom >= len(K):
+        p_value = deviance_p_value(gain, K, adjacency, freedom)
+    return Mle(K / units, W * units, gain and sample.rows * gain, df, p_value)
 
 
-def nearest_fittable(
-    sample: Sample, path: ScoredPath, alpha: float, progress: Progress
-) -> int | None:
-    """The position of the penalty nearest to `alpha`, in ratio, whose graph has an MLE."""
-    S, off_diagonal = correlation(sample.moments), ~np.eye(len(sample.names), dtype=bool)
-    distances = np.abs(np.log(path.alphas / alpha)).round(9)  # a tie goes to the larger penalty
-    queue = [k for k in np.argsort(distances, kind="stable") if np.isfinite(path.scores[k])]
-    stride = 4
-    while queue:
-        progress("Ruling out penalties", len(distances) - len(queue), len(distances))
-        # Neighbouring graphs share most edges, so one obstruction on those often refutes them all.
-        verdict = decide(S, path.supports[queue[:stride]].all(axis=0) & off_diagonal)
-        if verdict.exists is False:
-            entries = np.nonzero(verdict.matrix)
-            queue = [k for k in queue if not path.supports[k][entries].all()]
-            stride += stride // 2
-        elif stride > 1:
-            stride //= 2
-        elif verdict.exists:
-            return int(queue[0])
-        else:
-            del queue[0]
-    return None
-
-
-def fittable_by_bisection(
-    sample: Sample, path: ScoredPath, alpha: float, progress: Progress
-) -> int | None:
-    """The position of a penalty above `alpha` whose graph has an MLE, while the next showed none.
-
-    For wide tables, where ruling out every nearer graph would take minutes.
-    """
-    S, off_diagonal = correlation(sample.moments), ~np.eye(len(sample.names), dtype=bool)
-    larger = np.flatnonzero((path.alphas > alpha) & np.isfinite(path.scores)).tolist()
-    steps = count()
-
-    def fails(position: int) -> bool:
-        progress("Seeking a penalty that can be fitted", next(steps), len(larger).bit_length())
-        return not is_plainly_fittable(S, path.supports[position] & off_diagonal)
-
-    first_failure = bisect_left(larger, True, key=fails)
-    return larger[first_failure - 1] if first_failure else None
+def edges_of(
+    graph: Graph, refit: Refit, sample: Sample, precision: Floats | None
+) -> tuple[Edge, ...]:
+    """Each edge, with its partial correlation in `precision`, if there is one, and in the MLE."""
+    columns = np.full((5, graph.order, graph.order), np.nan)
+    if refit.precision is not None and refit.covariance is not None:
+        freedom = sample.pair_rows() - sample.recipe.center
+        columns[:2] = partial_correlations(refit.precision)
+        columns[2:] = edge_uncertainty(
+            refit.precision, refit.covariance, graph.adjacency(), freedom
+        )
+    if precision is not None:
+        columns[0] = partial_correlations(precision)
+    return tuple(
+        Edge(sample.names[i], sample.names[j], *plain(columns[:, i, j])) for i, j in graph.edges
+    )
 
 
 def partial_correlations(precision: Floats) -> Floats:

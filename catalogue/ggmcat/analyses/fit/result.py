@@ -1,12 +1,22 @@
 """What `fit` returns. The fields are the keys of its JSON."""
 
-from dataclasses import dataclass
-from typing import Any
+from __future__ import annotations
+
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any
 
 from ggmcat.analyses.presentation import Plottable
+from ggmcat.data.left_out import LeftOut
 from ggmcat.graphs.graph import Graph
+from ggmcat.io.files import PathLike
+from ggmcat.io.networks import write_network
+from ggmcat.io.rows import Rows
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.plain import plain
+
+if TYPE_CHECKING:
+    import networkx as nx
+    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -14,7 +24,13 @@ class Edge:
     a: str
     b: str
     partial_correlation: float | None
-    """From the lasso's estimate. For a given graph it is from the MLE, or None without one."""
+    """From `precision`. For a given graph it is from the MLE, or None without one."""
+    refitted: float | None
+    """The MLE's partial correlation; None without an MLE."""
+    se: float | None
+    ci_low: float | None
+    ci_high: float | None
+    """The standard error and 95% interval of `refitted`. They take the graph to be right."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +54,8 @@ class Mle:
     deviance: float | None
     """Against the complete graph; None where S is singular, as that model then has no MLE."""
     df: int
+    p_value: float | None
+    """Of the deviance, for a given graph and Pearson's correlations of complete rows."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +66,7 @@ class PathPoint:
     mlt_lower: int
     mlt_upper: int
     score: float | None
-    """Lower is better; None where the solver did not converge."""
+    """Lower is better; None where the solver did not converge, or an MLE was needed and absent."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +74,9 @@ class EdgeFrequency:
     a: str
     b: str
     frequency: float
+    ci_low: float | None
+    ci_high: float | None
+    """The middle 95% of the MLE's partial correlations, with 0 where the edge was not chosen."""
 
 
 @dataclass(frozen=True)
@@ -77,13 +98,18 @@ class FitResult(Plottable):
     rows: int
     effective_samples: int
     centered: bool
+    left_out: tuple[LeftOut, ...]
     selection: str
-    """`ebic`, `bic`, `cv`, `alpha` for a fixed penalty, or `graph` for a given graph."""
+    """`stepwise`, `ebic`, `bic`, `cv`, `alpha` for a fixed penalty or `graph` for a given graph."""
     alpha: float | None
     graph6: str
     edges: tuple[Edge, ...]
     precision: Floats | None
-    """The lasso's estimate, in the data's units; None for a given graph."""
+    """In the data's units: the MLE under `stepwise`, None for a given graph, else the lasso's."""
+    correlations: Floats
+    estimated: bool
+    """Whether `correlations` are polychoric or from incomplete rows. The threshold then says
+    nothing of these data, and the verdict is about that matrix alone."""
     mlt: int | None
     mlt_lower: int
     mlt_upper: int
@@ -95,6 +121,9 @@ class FitResult(Plottable):
     """Where there is no MLE, the nearest penalty on the path whose graph has one."""
     path: tuple[PathPoint, ...]
     bootstrap: Bootstrap | None
+    settings: dict[str, Any]
+    methods: str
+    """What was done, in a sentence for a paper."""
     notes: tuple[str, ...]
 
     @property
@@ -104,12 +133,47 @@ class FitResult(Plottable):
         pairs = ((place[edge.a], place[edge.b]) for edge in self.edges)
         return Graph.from_edges(len(place), pairs, self.variables)
 
+    def edge_rows(self) -> Rows:
+        """A row for each edge, with all that is known of it."""
+        columns = [field.name for field in fields(Edge)]
+        records = [tuple(vars(edge).values()) for edge in self.edges]
+        if not self.bootstrap:
+            return Rows(columns, records)
+        found = {(e.a, e.b): (e.frequency, e.ci_low, e.ci_high) for e in self.bootstrap.edges}
+        zero = 0.0 if self.bootstrap.fitted_share else None
+        never = (0.0 if self.bootstrap.used else None, zero, zero)
+        return Rows(
+            [*columns, "frequency", "bootstrap_low", "bootstrap_high"],
+            [record + found.get(record[:2], never) for record in records],
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        """The edges as a data frame, with the columns of the CSV."""
+        return self.edge_rows().to_frame()
+
+    def to_networkx(self) -> nx.Graph:
+        """The graph, whose edges carry every column that is not null.
+
+        `weight`, which networkx and Gephi look for, is the size of the partial correlation.
+        """
+        network = self.graph.to_networkx()
+        for row in self.edge_rows().dicts():
+            edge = network.edges[row.pop("a"), row.pop("b")]
+            edge.update({name: value for name, value in row.items() if value is not None})
+            if "partial_correlation" in edge:
+                edge["weight"] = abs(edge["partial_correlation"])
+        return network
+
     def to_dict(self) -> dict[str, Any]:
         """Plain dictionaries, lists and numbers, as in the JSON."""
         return plain(self)
 
+    def save(self, path: PathLike) -> None:
+        """Write the edges to a .csv, the network to a .graphml, or everything to a .json file."""
+        write_network(self, path)
+
     def __repr__(self) -> str:
         return (
             f"FitResult({len(self.variables)} variables, {self.rows} rows, {len(self.edges)} "
-            f"edges, alpha={self.alpha}, mlt={self.mlt}, mle_exists={self.mle_exists})"
+            f"edges, selection={self.selection!r}, mlt={self.mlt}, mle_exists={self.mle_exists})"
         )

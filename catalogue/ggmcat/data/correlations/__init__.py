@@ -3,5 +3,6 @@
 Each estimator takes an array of rows × columns, with NaN for a missing cell and no constant
 column, and returns `estimate.Correlations`.
 
-Other packages may import: `em`, `estimate`, `nonparanormal`, `pairwise`, `polychoric`, `repair`.
+Other packages may import: `em`, `estimate`, `nonparanormal`, `pairwise`, `polychoric`, `ranks`,
+`repair`.
 """

@@ -1,0 +1,93 @@
+"""Notes on a sample: what is doubtful in it, and which option would suit it better."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ggmcat.data.checks.profile import spaced_rows
+from ggmcat.data.recipe import Moments
+from ggmcat.likelihood.covariance import SINGULAR
+from ggmcat.runtime.arrays import Floats
+from ggmcat.runtime.wording import counted, listed, option, quoted
+
+_ROWS_EXAMINED = 1000
+_FEWEST_ROWS = 30  # to judge the shape of a column
+_MOST_ANSWERS = 7  # on a rating scale
+_SKEWNESS, _KURTOSIS = 2, 7
+"""Past these, normal theory is commonly held to fail (Curran, West and Finch 1996)."""
+
+
+def on_twins(correlations: Floats, names: Sequence[str], effective_samples: int) -> list[str]:
+    """Columns that are the same but for their units."""
+    pairs = np.argwhere(np.triu(1 - np.abs(correlations) <= SINGULAR, 1))
+    if not len(pairs) or effective_samples < 2:  # one sample makes every pair proportional
+        return []
+    found = listed([f"{quoted(names[i])} and {quoted(names[j])}" for i, j in pairs], 5)
+    return [f"Identical columns, up to units: {found}. No graph that joins such a pair has an MLE."]
+
+
+def on_repeats(values: Floats, repeats: int, effective_samples: int) -> list[str]:
+    """Rows that repeat others. People who give the same few answers are separate samples."""
+    if not repeats:
+        return []
+    rows = f"{repeats:,} of the {len(values):,} rows repeat{'s' * (repeats == 1)} another"
+    if effective_samples < values.shape[1]:
+        return [f"{rows}. They count in the likelihood, but do not help the MLE to exist."]
+    is_measured = np.median(_levels(spaced_rows(values, _ROWS_EXAMINED))) > 2 * _MOST_ANSWERS
+    if is_measured and repeats > len(values) / 10 and values.shape[1] > 3:
+        return [f"{rows} in every digit. If they are copies, they overstate the evidence."]
+    return []
+
+
+def on_estimate(moments: Moments) -> list[str]:
+    """What went wrong, or had to be mended, in estimating the correlations."""
+    notes = []
+    if moments.estimate and not moments.estimate.converged:
+        notes.append("The estimate of the correlations did not converge, so it is only rough.")
+    if getattr(moments.estimate, "singular", False):
+        notes.append(
+            "With these missing cells the likelihood has no maximum: the rows are too few, or some "
+            "columns are dependent. The correlations were shrunk by one row's worth of a prior "
+            "that the columns are independent."
+        )
+    if moments.repair and moments.repair.largest_change:
+        notes.append(
+            "The correlations, estimated a pair at a time, fit no distribution: their smallest "
+            f"eigenvalue is {moments.repair.smallest_eigenvalue:.3g}. Repairing that changed none "
+            f"by more than {moments.repair.largest_change:.3g}."
+        )
+    return notes
+
+
+def on_shapes(values: Floats, names: Sequence[str]) -> list[str]:
+    """Columns that are far from Gaussian, with the correlation that allows for it."""
+    if len(values) < _FEWEST_ROWS:
+        return []
+    rows, notes = spaced_rows(values, _ROWS_EXAMINED), []
+    is_coarse = _levels(rows) <= _MOST_ANSWERS
+    if 2 * is_coarse.sum() >= len(names):
+        notes.append(
+            f"{counted(int(is_coarse.sum()), 'column has', 'columns have')} at most "
+            f"{_MOST_ANSWERS} distinct values. If these are ratings, "
+            f"{option('correlation', 'polychoric')} allows for their coarse scale."
+        )
+    with np.errstate(all="ignore"):
+        seen = ~np.isnan(rows)
+        counts, scores = seen.sum(axis=0), np.where(seen, rows, 0)
+        scores = (scores - scores.sum(axis=0) / counts) * seen
+        scores /= np.sqrt((scores**2).sum(axis=0) / counts)
+        squares = scores * scores
+        skewness, kurtosis = (squares * scores).sum(axis=0), (squares * squares).sum(axis=0)
+        is_wild = (np.abs(skewness) > _SKEWNESS * counts) | (kurtosis > (3 + _KURTOSIS) * counts)
+    if wild := np.array(names)[is_wild & ~is_coarse].tolist():
+        columns = listed([*map(quoted, wild)], 4)
+        notes.append(
+            f"Very skewed or heavy-tailed, which can make false edges: {columns}. "
+            f"{option('correlation', 'nonparanormal')} allows for that."
+        )
+    return notes
+
+
+def _levels(rows: Floats) -> Floats:
+    """The number of distinct values in each column."""
+    return 1 + (np.diff(np.sort(rows, axis=0), axis=0) > 0).sum(axis=0)

@@ -1,0 +1,102 @@
+"""Standard errors for a graph's partial correlations, and the test of its deviance.
+
+Eriksen (1996), "Tests in covariance selection models". Roverato and Whittaker (1996), "Standard
+errors for the parameters of graphical Gaussian models".
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import lapack
+from scipy.sparse.csgraph import connected_components
+from scipy.special import digamma, gammaincc, ndtri, polygamma
+
+from ggmcat.likelihood.completion import fill_hessian
+from ggmcat.likelihood.covariance import correlation
+from ggmcat.likelihood.search.newton import free_entries
+from ggmcat.runtime.arrays import Bools, Floats, Ints
+
+MAX_FREE_ENTRIES = 6000
+"""In one connected component, its edges and vertices. Their covariance takes 290 MB."""
+
+
+class Uncertainty(NamedTuple):
+    """Matrices with a value at each edge. NaN means that it could not be computed."""
+
+    standard_errors: Floats
+    low: Floats
+    high: Floats
+
+
+def edge_uncertainty(K: Floats, W: Floats, adjacency: Bools, freedom: Floats) -> Uncertainty:
+    """Standard errors and 95% intervals for the partial correlations of an MLE, K = W⁻¹.
+
+    `freedom` holds each pair's number of rows, less 1 if the mean was estimated.
+    """
+    variances = np.full_like(K, np.nan)
+    count, component = connected_components(adjacency, directed=False)
+    for label in np.flatnonzero(np.bincount(component, minlength=count) > 1):
+        block = np.ix_(component == label, component == label)
+        variances[block] = _variances(K[block], W[block], adjacency[block])
+    # On the complete graph this is Fisher's n − 3, less one for each variable held fixed.
+    degrees = adjacency.sum(axis=1)
+    spare = freedom - 2 - (np.add.outer(degrees, degrees) / 2 - 1)
+    with np.errstate(all="ignore"):
+        partial = -correlation(K)
+        errors = np.sqrt(variances / np.where(spare > 0, spare, np.nan))
+        centre, reach = np.arctanh(partial), ndtri(0.975) * errors / (1 - partial**2)
+    return Uncertainty(errors, np.tanh(centre - reach), np.tanh(centre + reach))
+
+
+def _variances(K: Floats, W: Floats, adjacency: Bools) -> Floats:
+    """Each partial correlation's variance for a single row, by the delta method."""
+    pairs, variances = free_entries(adjacency), np.full_like(K, np.nan)
+    if len(pairs) > MAX_FREE_ENTRIES:
+        return variances
+    information = np.zeros((len(pairs), len(pairs)))
+    fill_hessian(W, pairs, len(pairs), information)
+    factor, failed = lapack.dpotrf(information.T, overwrite_a=True, clean=False)
+    if failed:
+        return variances
+    upper = lapack.dpotri(factor, overwrite_c=True)[0]
+
+    def covariance(a: Ints, b: Ints) -> Floats:
+        return upper[np.minimum(a, b), np.maximum(a, b)]
+
+    # The parameters are K_ij and K_ii / 2. A row's pairs end with its diagonal entry.
+    is_diagonal = pairs[:, 0] == pairs[:, 1]
+    diagonals, edges = np.flatnonzero(is_diagonal), np.flatnonzero(~is_diagonal)
+    i, j = pairs[edges].T
+    slopes = [(edges, 1.0), (diagonals[i], -K[i, j] / K[i, i]), (diagonals[j], -K[i, j] / K[j, j])]
+    total = sum(x * y * covariance(a, b) for a, x in slopes for b, y in slopes)
+    variances[i, j] = variances[j, i] = total / (K[i, i] * K[j, j])
+    return variances
+
+
+def deviance_p_value(log_det_gain: float, K: Floats, adjacency: Bools, freedom: int) -> float:
+    """The chance under the graph of as large a log det W − log det S, with this many samples.
+
+    Let the edges enter one at a time. One whose ends then have d common neighbours lowers
+    log det W by the logarithm of a Beta((freedom − d − 1)/2, 1/2) variable, exactly so while the
+    graph stays chordal. The gain is the complete graph's sum of those terms less this graph's, and
+    it is referred to the gamma distribution with that mean and variance.
+    """
+    order = len(adjacency)
+    lower = np.tril(adjacency[np.ix_(*2 * [_visiting_order(K, adjacency)])]).astype(float)
+    common = (lower @ lower.T)[lower > 0].astype(int)
+    terms = np.arange(order - 1, 0, -1) - np.bincount(common, minlength=order - 1)
+    halves = (freedom - np.arange(order)) / 2
+    mean, variance = -terms @ np.diff(digamma(halves)), terms @ np.diff(polygamma(1, halves))
+    if freedom > 1e6:  # the differences above are lost to rounding, and χ² is as good as exact
+        mean, variance = terms.sum() / freedom, 2 * terms.sum() / freedom**2
+    return float(gammaincc(mean**2 / variance, log_det_gain * mean / variance))
+
+
+def _visiting_order(K: Floats, adjacency: Bools) -> list[int]:
+    """Maximum cardinality search, which keeps a chordal graph chordal. The data break ties."""
+    visited, claims = [], 1 - 1 / (2 * K.diagonal())
+    for _ in adjacency:
+        visited.append(vertex := int(claims.argmax()))
+        claims += adjacency[vertex]
+        claims[vertex] = -np.inf
+    return visited

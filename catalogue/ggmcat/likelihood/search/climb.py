@@ -1,0 +1,264 @@
+"""Score graphs at their MLEs, and improve the best of them by adding and dropping edges.
+
+A score is rows × (tr SK − log det K) plus the price of the edges. Predictions only choose which
+changes to try: a change is kept if its refit converges and its score is lower. So the search ends,
+and never stands on a graph that has no MLE.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ggmcat.likelihood.search import gains
+from ggmcat.likelihood.search.newton import free_entries, refit
+from ggmcat.runtime.arrays import Bools, Floats, Ints
+from ggmcat.runtime.jit import interpreted, jit
+
+_MOST_CONDITIONED_ON = 300  # with more free entries, predictions use only the nearby ones
+_LOCAL_ENTRIES = (gains.NEARBY + 2) * (gains.NEARBY + 3) // 2
+
+
+class Problem(NamedTuple):
+    S: Floats  # correlations
+    rows: float
+    samples: int  # no graph whose MLT might be larger is visited
+    prices: Floats  # [k]: the mean price of an edge in a graph with k of them
+    weights: Floats  # [i, j]: what that pair's price is multiplied by
+
+
+class Estimate(NamedTuple):
+    """A graph, whose diagonal is False, with its MLE."""
+
+    graph: Bools
+    precision: Floats
+    covariance: Floats
+
+
+def empty_estimate(order: int) -> Estimate:
+    return Estimate(np.zeros((order, order), bool), np.eye(order), np.eye(order))
+
+
+def kernels(compiled: bool) -> tuple[Callable[..., Any], ...]:
+    """`score_graphs` and `climb`, compiled whole or with their outer loops left to Python.
+
+    Compiling them takes seconds, and saves a millisecond on each search.
+    """
+    outer = (score_graphs, climb)
+    return outer if compiled else tuple(interpreted(kernel, (_score, refit)) for kernel in outer)
+
+
+@jit
+def score_graphs(
+    problem: Problem,
+    supports: Bools,
+    scores: Floats,
+    last: Estimate,
+    best: Estimate,
+    best_score: float,
+    margin: float,
+) -> int:
+    """Score a stack of graphs in turn, each fitted from the `last`, and keep the best in `best`.
+
+    It stops after a graph that scores worse than the best by the margin. Returns how many it
+    scored.
+    """
+    for k in range(len(supports)):
+        if not _adopt(supports[k], last.graph) and k > 0:
+            scores[k] = scores[k - 1]
+            continue
+        scores[k] = _score(problem, last) if _is_sparse_enough(problem, last.graph) else math.inf
+        if scores[k] < best_score:
+            best_score = scores[k]
+            _copy(last, best)
+        if scores[k] >= best_score + margin:
+            return k + 1
+    return len(supports)
+
+
+@jit
+def climb(
+    problem: Problem, best: Estimate, trial: Estimate, score: float, doubts: Floats, rounds: int
+) -> tuple[float, bool]:
+    """Make some rounds of changes to `best`. Returns its score, and whether no change is left.
+
+    `doubts` starts as zeros. Where a change has failed, it holds the benefit that must be
+    predicted before that change is tried again; infinite if it led to no MLE.
+    """
+    moves = np.empty((len(problem.S) ** 2 // 2, 2), np.int64)
+    for _ in range(rounds):
+        benefits = _benefits(problem, best, doubts)
+        count = _separate_moves(problem, best.graph, benefits, moves)
+        if not count:
+            return score, True
+        while count:
+            _copy(best, trial)
+            for k in range(count):
+                i, j = moves[k, 0], moves[k, 1]
+                trial.graph[i, j] = trial.graph[j, i] = not best.graph[i, j]
+            trial_score = _score(problem, trial)
+            if trial_score < score - 1e-3:  # by more than rounding
+                score = trial_score
+                _copy(trial, best)
+                break
+            if count == 1:
+                i, j = moves[0, 0], moves[0, 1]
+                doubts[i, j] = math.inf if trial_score == math.inf else 2 * benefits[j, i] + 1
+            count //= 2
+    return score, False
+
+
+@jit
+def _score(problem: Problem, estimate: Estimate) -> float:
+    """Fit the estimate's graph, and score it."""
+    edges, weight = _size_and_weight(problem, estimate.graph)
+    price = problem.prices[edges] * weight
+    if price == math.inf:
+        return math.inf
+    tolerance = min(2 / problem.rows, 3e-3)
+    loss = refit(problem.S, estimate.graph, estimate.precision, estimate.covariance, tolerance)
+    return problem.rows * loss + price
+
+
+@jit
+def _benefits(problem: Problem, estimate: Estimate, doubts: Floats) -> Floats:
+    """Above the diagonal, by how much changing each pair should lower the score; 0 if not at all.
+
+    Below it, each pair starts with a cheap upper bound, which says whether it deserves a closer
+    look. In a large graph each variable gets closer looks only until it has some good changes.
+    """
+    (graph, K, W), order = estimate, len(problem.S)
+    edges, weight = _size_and_weight(problem, graph)
+    degrees, benefits = _degrees(graph), np.empty((order, order))
+    for i in range(order):
+        benefits[i, i] = 0.0
+        for j in range(i):
+            variance = gains.least_variance(K, i, j)
+            hope = _benefit(problem, estimate, edges, weight, i, j, variance)
+            is_allowed = graph[i, j] or min(degrees[i], degrees[j]) < problem.samples - 1
+            benefits[i, j], benefits[j, i] = hope if is_allowed and hope > doubts[i, j] else 0, 0
+
+    is_small = edges + order <= _MOST_CONDITIONED_ON
+    pairs = free_entries(graph) if is_small else np.empty((_LOCAL_ENTRIES, 2), np.int64)
+    count = len(pairs)
+    factor, buffer = np.empty((count, count)), np.empty(count)
+    is_factored = is_small and gains.factor_covariance(W, pairs, count, factor)
+    for v in range(order):
+        wanted = order if is_small else 2 + degrees[v] // 3
+        while wanted:
+            i, j = v, v
+            for u in range(order):
+                if benefits[max(u, v), min(u, v)] > benefits[i, j]:
+                    i, j = max(u, v), min(u, v)
+            if i == j:
+                break
+            if not is_small:
+                count = gains.nearby_entries(graph, K, W, i, j, pairs)
+                is_factored = gains.factor_covariance(W, pairs, count, factor)
+            benefit, benefits[i, j] = benefits[i, j], 0.0
+            if is_factored:
+                variance = gains.conditional_variance(W, pairs, count, factor, i, j, buffer)
+                if variance > gains.least_variance(K, i, j):
+                    benefit = _benefit(problem, estimate, edges, weight, i, j, variance)
+            if benefit > doubts[i, j]:
+                benefits[j, i] = benefit
+                wanted -= 1
+    return benefits
+
+
+@jit(allocates=False, internal=True)
+def _benefit(
+    problem: Problem, estimate: Estimate, edges: int, weight: float, i: int, j: int, variance: float
+) -> float:
+    """The fall in the score from changing one pair, in a graph of this size and total weight."""
+    graph, K, W = estimate
+    sign = -1 if graph[i, j] else 1
+    price = problem.prices[edges + sign] * (weight + sign * problem.weights[i, j])
+    worth = problem.rows * gains.worth(problem.S, K, W, graph[i, j], i, j, variance)
+    return sign * worth + problem.prices[edges] * weight - price
+
+
+@jit
+def _separate_moves(problem: Problem, graph: Bools, benefits: Floats, moves: Ints) -> int:
+    """List good changes, best first, that share few variables and so hardly affect each other.
+
+    Returns how many there are. The rest of `moves` holds the candidates while it works.
+    """
+    order, count, end = len(graph), 0, 0
+    for j in range(order):
+        for i in range(j + 1, order):
+            if benefits[j, i] > 0.0:
+                moves[end, 0], moves[end, 1] = i, j
+                end += 1
+    allowance = _degrees(graph)
+    for v in range(order):
+        has_samples_to_spare = 2 * allowance[v] < problem.samples
+        allowance[v] = 1 + allowance[v] // 8 * has_samples_to_spare
+    while count < end:
+        top = count
+        for k in range(count, end):
+            if benefits[moves[k, 1], moves[k, 0]] > benefits[moves[top, 1], moves[top, 0]]:
+                top = k
+        i, j = moves[top, 0], moves[top, 1]
+        moves[top, 0], moves[top, 1] = moves[count, 0], moves[count, 1]
+        moves[count, 0], moves[count, 1] = i, j
+        allowance[i] -= 1
+        allowance[j] -= 1
+        kept = count = count + 1
+        for k in range(count, end):
+            moves[kept, 0], moves[kept, 1] = moves[k, 0], moves[k, 1]
+            kept += allowance[moves[k, 0]] > 0 and allowance[moves[k, 1]] > 0
+        end = kept
+    return count
+
+
+@jit(allocates=False)
+def _adopt(support: Bools, graph: Bools) -> bool:
+    """Make the graph that of a matrix with this support. Returns whether that changed it."""
+    changed = False
+    for i in range(len(graph)):
+        for j in range(len(graph)):
+            changed |= graph[i, j] != (support[i, j] and i != j)
+            graph[i, j] = support[i, j] and i != j
+    return changed
+
+
+@jit
+def _is_sparse_enough(problem: Problem, graph: Bools) -> bool:
+    """Whether every edge has an end with fewer neighbours than there are samples."""
+    degrees = _degrees(graph)
+    for i in range(len(graph)):
+        for j in range(i):
+            if graph[i, j] and min(degrees[i], degrees[j]) >= problem.samples:
+                return False
+    return True
+
+
+@jit
+def _degrees(graph: Bools) -> Ints:
+    degrees = np.empty(len(graph), np.int64)
+    for i in range(len(graph)):
+        degrees[i] = 0
+        for j in range(len(graph)):
+            degrees[i] += graph[i, j]
+    return degrees
+
+
+@jit(allocates=False)
+def _size_and_weight(problem: Problem, graph: Bools) -> tuple[int, float]:
+    edges, weight = 0, 0.0
+    for i in range(len(graph)):
+        for j in range(i):
+            if graph[i, j]:
+                edges, weight = edges + 1, weight + problem.weights[i, j]
+    return edges, weight
+
+
+@jit(allocates=False)
+def _copy(source: Estimate, target: Estimate) -> None:
+    for i in range(len(source.graph)):
+        for j in range(len(source.graph)):
+            target.graph[i, j] = source.graph[i, j]
+            target.precision[i, j] = source.precision[i, j]
+            target.covariance[i, j] = source.covariance[i, j]
