@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from ggmcat.store.catalogue import Catalogue, mlt
     from ggmcat.thresholds.bounds import UndecidedThreshold
     from ggmcat.wishart.constant import log_constant
+    from ggmcat.wishart.sampling.precision import sample_precision
 
 # Loaded on first use: numba and scikit-learn each take longer to import than a whole lookup.
 _HOMES = {
@@ -32,6 +33,7 @@ _HOMES = {
     "log_constant": "wishart.constant",
     "mlt": "store.catalogue",
     "posterior": "analyses.posterior.pipeline",
+    "sample_precision": "wishart.sampling.precision",
     "simulate": "analyses.simulate",
     "stored_simulation": "analyses.simulate",
 }

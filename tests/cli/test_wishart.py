@@ -2,6 +2,8 @@ import pandas as pd
 import pytest
 
 import wishart_oracles as oracles
+from ggmcat.report.wishart import constant_notes
+from ggmcat.wishart import LogConstant
 
 NAMES = ["SL", "SW", "PL", "PW"]
 G2 = 111.3222505207  # the cycle SL–PL–SW–PW
@@ -34,15 +36,37 @@ def test_names_that_match_nothing_are_noted(run):
     assert "its rows are b, a" in outcome.stderr
 
 
-def test_a_rough_value_is_noted(run):
-    assert "rough" in run("wishart", "K14,14", "--method", "monte-carlo").stderr
-    assert not run("wishart", "C5").stderr
+def test_a_rough_value_is_noted():
+    (note,) = constant_notes(LogConstant(100.0, 2.5, "monte-carlo"), None)
+    assert "rough" in note
+
+
+def test_an_error_is_reached_or_else_noted(run):
+    reached = run("wishart", "C20", "--error", 0.02, "--format", "json")
+    assert reached.json()["error"] <= 0.02
+    assert not reached.stderr
+    assert "past the limit of work" in run("wishart", "C5", "--error", 1e-20).stderr
+
+
+def test_an_approximation_reports_the_error_of_its_prior_constant(run):
+    outcome = run("wishart", "C20", "--method", "roverato", "--error", 0.02, "--format", "json")
+    assert outcome.json()["error"] is None
+    assert 0 < outcome.json()["prior_error"] <= 0.02
+    assert "with the seed" in outcome.stderr
+
+
+def test_the_graph_may_be_a_file(run, tmp_path):
+    (path := tmp_path / "edges.csv").write_text("source,target\nPW,SL\nSL,PL\nPL,SW\nSW,PW\n")
+    scale = pd.DataFrame(oracles.iris_scale(), NAMES, NAMES).to_csv()
+    outcome = run("wishart", path, "--delta", 53, "--scale", "-", "--format", "json", stdin=scale)
+    assert outcome.json()["log_constant"] == pytest.approx(G2, abs=1e-8)
 
 
 @pytest.mark.parametrize(
     ("arguments", "stdin", "cause"),
     [
         (["--delta", 0], "", "positive"),
+        (["--error", -1], "", "--error must be"),
         (["--scale", "-"], "2,1\n0,2\n", "not symmetric"),
         (["--scale", "-"], "1,2\n2,1\n", "not positive definite"),
         (["--scale", "-"], "1,0,0\n0,1,0\n0,0,1\n", "3 × 3"),

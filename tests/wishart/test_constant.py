@@ -77,13 +77,34 @@ def test_hard_scales_give_one_answer_from_any_cover_and_any_units(name, delta, c
     assert abs(first.log_constant - second.log_constant - jacobian) <= first.error + second.error
 
 
-@pytest.mark.parametrize("sides", [(4, 4), (4, 5)])
-@pytest.mark.parametrize("delta", [3, 80])
-def test_up_to_9_vertices_the_error_is_below_a_thousandth(sides, delta):
+@pytest.mark.parametrize("sides", [(2, 2), (4, 5), (10, 10), (3, 60), (50, 50)])
+@pytest.mark.parametrize("delta", [0.2, 3, 80])
+def test_complete_bipartite_graphs_have_a_closed_form(sides, delta):
     result = log_constant(nx.complete_bipartite_graph(*sides), delta)
     exact = oracles.log_join(*map(nx.empty_graph, sides), delta)
-    assert abs(result.log_constant - exact) <= result.error <= 1e-3
-    assert result.method == "lattice"
+    assert abs(result.log_constant - exact) <= 2 * result.error < 1e-9
+    assert result.method == "closed-form"
+
+
+@pytest.mark.parametrize(
+    ("name", "zeros", "method"),
+    [
+        ("K2,3", [([0, 1], [2, 3, 4])], "closed-form"),
+        ("K2,3", [([0], [2, 3, 4])], "quadrature"),
+        ("K2,2,2", [([0, 1], [2, 3, 4, 5])], "quadrature"),
+        ("K1,1,2,2", [], "quadrature"),
+        ("W6", [], "quadrature"),
+    ],
+)
+def test_a_join_splits_where_the_scale_allows(name, zeros, method):
+    graph, rng = as_graph(name), np.random.default_rng(6)
+    scale = oracles.random_scale(graph.order, rng, 4)
+    for rows, columns in zeros:
+        scale[np.ix_(rows, columns)] = scale[np.ix_(columns, rows)] = 0
+    result = log_constant(graph, 4.5, scale)
+    direct = oracles.log_integral(graph.to_networkx(), 4.5, scale)
+    assert result.log_constant == pytest.approx(direct, abs=1e-8)
+    assert result.method == method
 
 
 def test_the_9_vertex_graph_with_the_most_fill_meets_that_too():
@@ -97,27 +118,48 @@ def test_a_sparse_graph_on_50_vertices():
     result = log_constant("C50")
     assert result.error < 0.01
     assert result.log_constant == pytest.approx(value("C9") + 41 * step, abs=0.02)
-    wide = log_constant("K5,45", 4)
-    assert (
-        abs(wide.log_constant - oracles.log_join(nx.empty_graph(5), nx.empty_graph(45), 4))
-        < wide.error
-        < 0.01
-    )
 
 
 def test_past_9_vertices_a_thousandth_is_enough_but_cheap_digits_are_kept():
-    assert 2e-4 < log_constant("K5,5", 50).error <= 1e-3
+    assert 1e-4 < log_constant("petersen", 50).error <= 1e-3
     assert log_constant("C11", 500).error <= 1e-4
 
 
-def test_a_large_delta_lets_the_lattice_take_hundreds_of_added_edges():
-    graph = nx.gnm_random_graph(50, 125, seed=2)  # its cover adds 182 edges
-    scale = oracles.random_scale(50, np.random.default_rng(5), 1000)
-    result = log_constant(graph, 1e4, scale)
-    assert result.method == "lattice"
-    sampled = log_constant(graph, 1e4, scale, "monte-carlo")
-    assert abs(result.log_constant - sampled.log_constant) <= sampled.error + result.error
-    assert result.error < sampled.error / 3
+def test_a_large_grid_has_the_constant_that_its_small_pieces_give():
+    # log C is a sum of weights over the prime induced subgraphs, and those on up to 6 vertices give
+    # 344.69 (by a prototype that shares no code with ggmcat).
+    result = log_constant("grid10x10", error=0.1)
+    assert abs(result.log_constant - 344.69) <= result.error <= 0.1
+
+
+@pytest.mark.parametrize(
+    ("name", "method", "error"),
+    [
+        ("C6", "auto", 1e-10),
+        ("C9", "auto", 2e-5),
+        ("C4", "monte-carlo", 2e-3),
+        ("C20", "auto", 0.01),
+    ],
+)
+def test_the_error_asked_for_is_reached(name, method, error):
+    twice = nx.disjoint_union(*[as_graph(name).to_networkx()] * 2)
+    result, once = log_constant(twice, 5, method=method, error=error), log_constant(name, 5)
+    assert result.error <= error
+    assert abs(result.log_constant - 2 * once.log_constant) <= result.error + 2 * once.error
+
+
+def test_an_error_out_of_reach_is_not_claimed():
+    assert 1e-9 < log_constant("C14", error=1e-9).error < 0.01
+
+
+def test_an_approximation_states_the_error_of_the_prior_constant_in_it():
+    first, second = (log_constant("grid4x4", method="roverato", seed=s, error=0.02) for s in (1, 2))
+    assert first.error is None
+    assert (
+        0 < abs(first.log_constant - second.log_constant) < first.prior_error + second.prior_error
+    )
+    assert first.prior_error <= 0.02
+    assert log_constant("C5").prior_error is None
 
 
 def test_the_corrected_formula_gains_an_order_in_delta():
@@ -144,13 +186,15 @@ def test_an_approximation_has_an_error_only_where_it_is_exact(method):
 
 
 def test_the_result_names_each_method_used():
-    both = nx.disjoint_union(nx.cycle_graph(4), nx.complete_bipartite_graph(4, 4))
+    both = nx.disjoint_union(nx.cycle_graph(5), nx.cycle_graph(8))
     assert log_constant(both, 50).method == "lattice+quadrature"
     assert log_constant("K1").method == "closed-form"
 
 
 def test_the_seed_decides_a_random_method():
-    first, again, other = (value("C4", method="monte-carlo", seed=seed) for seed in (1, 1, 2))
+    first, again, other = (
+        value("C4", 3, None, "monte-carlo", seed, error=0.1) for seed in (1, 1, 2)
+    )
     assert first == again != other
 
 
@@ -178,10 +222,11 @@ def test_labels_choose_the_rows_of_the_scale():
         ({"scale": np.ones((4, 4))}, "not positive definite"),
         ({"scale": np.full((4, 4), np.nan)}, "finite"),
         ({"scale": 1 + 1e-10 * np.eye(4), "delta": 1e9}, "no digit"),
-        ({"method": "exact"}, "method must be"),
+        ({"method": "exact"}, "method` must be"),
+        ({"error": 0}, "error` must be"),
         ({"seed": -1}, "seed"),
         ({"graph": "C1001"}, "limit"),
-        ({"graph": "K120,120"}, "limit"),
+        ({"graph": "K120,120", "method": "monte-carlo"}, "limit"),
         ({"graph": "C300", "method": "corrected"}, "limit"),
     ],
 )

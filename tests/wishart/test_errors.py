@@ -10,7 +10,9 @@ from ggmcat.graphs.convert import as_graph
 from ggmcat.graphs.decomposition import is_chordal
 from ggmcat.wishart import pd_completion
 from ggmcat.wishart.graph_sum import LAPLACE_ERROR
-from ggmcat.wishart.integration import fourier, monte_carlo
+from ggmcat.wishart.integration import fourier
+from ggmcat.wishart.integration.annealing import Annealing
+from ggmcat.wishart.integration.coordinates import Density
 from ggmcat.wishart.integration.cover import chordal_cover
 from ggmcat.wishart.integration.integrand import Integrand
 from ggmcat.wishart.integration.points import trapezoid
@@ -38,15 +40,18 @@ def graphs_with_fill(order, fills, rng):
             yield graph
 
 
-def test_auto_against_the_exact_formula_for_joins():
+def test_the_fourier_integral_against_the_exact_formula_for_joins():
     rng, misses, errors, methods = np.random.default_rng(0), [], [], set()
     for seed in range(CASES):
         sides = [random_forest(int(order), rng) for order in rng.integers(3, 5, 2)]
         delta = 10 ** rng.uniform(0.3, 3)
-        result = log_constant(oracles.join(*sides), delta, seed=seed)
-        misses.append(result.log_constant - oracles.log_join(*sides, delta))
-        errors.append(result.error)
-        methods.add(result.method)
+        graph = as_graph(oracles.join(*sides))
+        if not is_chordal(graph):
+            integrand = Integrand.of(chordal_cover(graph), delta, np.eye(graph.order)[None])
+            (value,), (error,) = fourier.integrate(integrand, 1e-4, seed)
+            misses.append(value - oracles.log_join(*sides, delta))
+            errors.append(error)
+            methods.add(fourier.method_name(integrand))
     assert methods >= {"quadrature", "lattice"}
     assert_honest(misses, errors)
 
@@ -79,15 +84,37 @@ def test_lattices_against_a_fine_grid():
     assert_honest(misses, errors)
 
 
-def test_monte_carlo_against_quadrature():
+def test_annealing_against_quadrature():
     rng, misses, errors = np.random.default_rng(3), [], []
-    for seed, graph in zip(range(CASES), graphs_with_fill(7, [2, 3], rng), strict=False):
-        delta, scale = 10 ** rng.uniform(0.5, 3), oracles.random_scale(7, rng, 1000)
-        completion = pd_completion(scale, graph)
-        result = monte_carlo.sequential(chordal_cover(graph), delta, completion, 0, 3e7, seed)
+    for seed, graph in zip(range(40), graphs_with_fill(7, [2, 3], rng), strict=False):
+        delta, scale = 10 ** rng.uniform(-0.3, 3), oracles.random_scale(7, rng, 1000)
+        annealing = Annealing(chordal_cover(graph), delta, pd_completion(scale, graph), seed, 1e9)
+        result = annealing.improve(0, 0)
         misses.append(result.log_constant - log_constant(graph, delta, scale).log_constant)
         errors.append(result.error)
     assert_honest(misses, errors)
+
+
+@pytest.mark.parametrize("work", [0, 1e10], ids=["in blocks", "whole"])
+def test_annealing_far_from_chordal_against_the_exact_formula_for_joins(work):
+    sides = nx.path_graph(7), nx.empty_graph(7)
+    cover = chordal_cover(as_graph(oracles.join(*sides)))
+    results = [Annealing(cover, 3, np.eye(14), seed, work).improve(0.05, 1e10) for seed in range(5)]
+    misses = [result.log_constant - oracles.log_join(*sides, 3) for result in results]
+    assert_honest(misses, [result.error for result in results])
+    assert max(result.error for result in results) <= 0.05
+
+
+def test_the_gradient_that_annealing_follows_is_that_of_its_energy():
+    rng, graph = np.random.default_rng(5), as_graph("petersen")
+    density = Density(chordal_cover(graph), 2, pd_completion(oracles.random_scale(10, rng), graph))
+    z, direction = rng.normal(0, 0.5, (2, density.dimension, density.chains))
+    energies = []
+    for step in 1e-6, -1e-6:
+        density.gradient(z + step * direction)
+        energies.append(density.energy())
+    slopes = (density.gradient(z) * direction).sum(axis=0)
+    assert (energies[0] - energies[1]) / 2e-6 == pytest.approx(slopes, rel=1e-5, abs=1e-5)
 
 
 def test_laplaces_score_is_within_what_the_posterior_assumes():

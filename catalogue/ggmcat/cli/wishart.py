@@ -1,17 +1,14 @@
 """ggmcat wishart"""
 
-from dataclasses import asdict
 from enum import StrEnum
 from typing import Annotated
 
 from typer import Argument, Option
 
-from ggmcat.cli.options import OutputFormat, Seed
+from ggmcat.cli.options import OutputFormat, Seed, progress_bar
 from ggmcat.io.output import Format, note, print_json, print_rows, say
 from ggmcat.io.rows import Rows
 from ggmcat.report.lookup import graph_size
-
-_ROUGH = 1.0
 
 
 class Method(StrEnum):
@@ -41,6 +38,15 @@ def wishart(
     method: Annotated[
         Method, Option("--method", help="How to treat the components with no closed form.")
     ] = Method.auto,
+    error: Annotated[
+        float | None,
+        Option(
+            "--error",
+            metavar="E",
+            help="Work until the error is at most E, for up to some minutes.",
+            show_default="what a few seconds reach",
+        ),
+    ] = None,
     seed: Seed = 0,
     format: OutputFormat = Format.table,
 ) -> None:
@@ -50,6 +56,7 @@ def wishart(
     """
     from ggmcat.graphs.convert import graphs_of
     from ggmcat.io.graph_files.source import read_source
+    from ggmcat.report.wishart import constant_fields, constant_lines, constant_notes
     from ggmcat.wishart.constant import log_constant
     from ggmcat.wishart.inputs import rows_by_label
 
@@ -63,23 +70,20 @@ def wishart(
 
         read = read_matrix(scale)
         matrix = pd.DataFrame(read.values, columns=read.names)
-    result = log_constant(parsed, delta, matrix, method.value, seed)
+    with progress_bar() as progress:
+        result = log_constant(
+            parsed, delta, matrix, method.value, seed, error=error, progress=progress
+        )
     if matrix is not None and parsed.labels and rows_by_label(parsed, matrix.columns) is None:
         note(f"The scale matrix has no names; its rows are {', '.join(map(str, parsed.labels))}.")
-    if (result.error or 0) > _ROUGH:
-        note(f"This is only a rough value: its error is {result.error:.2g} in the logarithm.")
+    for text in constant_notes(result, error):
+        note(text)
 
     if format == Format.json:
-        print_json(asdict(result))
+        print_json(constant_fields(result))
     elif format == Format.csv:
-        print_rows(Rows.from_dicts([asdict(result)]), format)
+        print_rows(Rows.from_dicts([constant_fields(result)]), format)
     else:
         say(f"graph         read as {reading.form}: {graph_size(parsed.order, parsed.size)}")
-        say(f"log_constant  {result.log_constant:.{_decimals(result.error)}f}")
-        say(f"error         {'not known' if result.error is None else f'{result.error:.1e}'}")
-        say(f"method        {result.method}")
-
-
-def _decimals(error: float | None) -> int:
-    """As far as the first doubtful digit."""
-    return 6 if error is None else next((d for d in range(1, 12) if error >= 10.0**-d), 12)
+        for line in constant_lines(result):
+            say(line)

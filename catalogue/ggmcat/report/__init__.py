@@ -1,4 +1,4 @@
 """What a result says and how it looks.
 
-Other packages may import: `fit`, `lookup`, `plots`, `reproduction`.
+Other packages may import: `fit`, `lookup`, `plots`, `reproduction`, `wishart`.
 """

@@ -47,7 +47,7 @@ class Workers:
                 executor = cluster.cluster_executor(self.scheduler)
                 self._executor, self.count = stack.enter_context(executor)
             else:
-                stack.enter_context(_one_blas_thread())
+                stack.enter_context(one_blas_thread())
                 self._executor = ThreadPoolExecutor(self.count)
                 # Not waiting lets Ctrl-C act at once, even while a thread compiles.
                 stack.callback(self._executor.shutdown, wait=False, cancel_futures=True)
@@ -77,7 +77,7 @@ class Workers:
 
 
 @contextmanager
-def _one_blas_thread() -> Iterator[None]:
+def one_blas_thread() -> Iterator[None]:
     """The limit is the whole process's, so the first pool sets it and the last one lifts it."""
     from threadpoolctl import threadpool_limits
 

@@ -23,6 +23,12 @@ def log_complete(delta: float, scales: Floats) -> Floats:
     return log_complete_prior(order, delta) - power * log_dets(lower_factors(scales))
 
 
+def log_row_volume(delta: float, edges: int) -> float:
+    """log ∫ 2t^(δ + edges − 1) exp(−(t² + |ψ|²)/2) dt dψ, for one row of K's Cholesky factor."""
+    half = (delta + edges) / 2
+    return half * math.log(2) + math.lgamma(half) + edges / 2 * math.log(2 * math.pi)
+
+
 def log_gamma_step(x: float) -> float:
     """log Γ(x)/Γ(x + ½), by Stirling's series where the difference would lose digits."""
     if x < 200:

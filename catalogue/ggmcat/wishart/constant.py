@@ -1,27 +1,26 @@
 """The G-Wishart normalising constant of any graph."""
 
 import math
-from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from ggmcat.graphs.graph import Graph
 from ggmcat.io.graph_files.source import GraphSource
-from ggmcat.likelihood.covariance import correlation
-from ggmcat.runtime.arguments import whole_number
-from ggmcat.runtime.arrays import Floats
+from ggmcat.runtime.arguments import positive_number, require_choice, whole_number
 from ggmcat.runtime.errors import GgmcatError
-from ggmcat.runtime.wording import option, quoted
-from ggmcat.wishart.estimate import LogConstant, rounding
-from ggmcat.wishart.expansion import correction_term, roverato_term
+from ggmcat.runtime.wording import option
+from ggmcat.runtime.workers import Progress, no_progress
+from ggmcat.wishart.estimate import Effort, LogConstant
 from ggmcat.wishart.inputs import checked_problem
-from ggmcat.wishart.primes import best_estimate, completed, over_primes, sampled_estimate
+from ggmcat.wishart.methods import best_estimate, expansion, sampled_estimate
+from ggmcat.wishart.primes import PrimeMethod, over_primes
 
-MAX_EXPANSION_SIZES = {"roverato": (150, 800), "corrected": (60, 250)}
-"""The most vertices, and the most edges, in a prime component."""
+_METHODS: dict[str, PrimeMethod] = {
+    "auto": best_estimate,
+    "roverato": partial(expansion, "roverato"),
+    "corrected": partial(expansion, "corrected"),
+    "monte-carlo": sampled_estimate,
+}
 
 
 def log_constant(
@@ -30,6 +29,9 @@ def log_constant(
     scale: ArrayLike | None = None,
     method: str = "auto",
     seed: int = 0,
+    *,
+    error: float | None = None,
+    progress: Progress = no_progress,
 ) -> LogConstant:
     """log C_G(δ, D) = log ∫ det(K)^((δ−2)/2) exp(−tr(KD)/2) dK, over positive definite K on G.
 
@@ -42,49 +44,23 @@ def log_constant(
     method : how to treat the parts of the graph that have no closed form: "auto" (the most
         accurate), "roverato", "corrected" (Roverato's formula and the next term) or "monte-carlo".
     seed : for the random methods.
+    error : the error to reach, which may take minutes. By default the work is a few seconds' at
+        most. If this error is out of reach, the result's own `error` is larger.
+    progress : called with a stage, how much of it is done and how much there is.
 
     Returns a `LogConstant`: the value, a bound on its error and the method that gave it.
 
     >>> round(log_constant("C4", 3.9).log_constant, 6)
     11.494699
     """
-    if not isinstance(method, str) or method not in _METHODS:
-        raise GgmcatError(f"method must be {', '.join(_METHODS)}; not {quoted(str(method))}.")
+    require_choice("method", method, list(_METHODS))
     graph, delta, scale = checked_problem(graph, delta, scale)
-    prime_method = partial(_METHODS[method], seed=whole_number(seed, "The seed"))
-
-    # Dividing variable i by s divides D's row and column by s, and multiplies C by s^(δ + degree).
-    degrees = np.array([row.bit_count() for row in graph.rows])
-    units = -(delta + degrees) * np.log(scale.diagonal()) / 2
-    correlations = correlation(scale)
-    noise = rounding(delta, correlations, abs(units).sum())
-    result = over_primes(graph, delta, correlations, prime_method, noise)
-    if result.error == math.inf:
+    asked = None if error is None else positive_number(error, option("error"))
+    effort = Effort(whole_number(seed, "The seed"), asked, progress=progress)
+    result = over_primes(graph, delta, scale, effort, _METHODS[method])
+    if math.inf in (result.error, result.prior_error):
         raise GgmcatError(
             "No method gives even a rough value: the graph is too far from chordal for so small "
             "a δ. Use a smaller or sparser graph."
         )
-    return replace(result, log_constant=result.log_constant + float(units.sum()))
-
-
-def _expansion(method: str, graph: Graph, delta: float, scale: Floats, seed: int) -> LogConstant:
-    vertices, edges = MAX_EXPANSION_SIZES[method]
-    if graph.order > vertices or graph.size > edges:
-        raise GgmcatError(
-            f"A prime component has {graph.order:,} vertices and {graph.size:,} edges, and the "
-            f"limits for {method} are {vertices} and {edges}. Use {option('method', 'auto')}."
-        )
-    completion = completed(scale, graph)
-    value = best_estimate(graph, delta, np.eye(graph.order), seed=seed).log_constant
-    value += roverato_term(graph, delta, completion)
-    if method == "corrected":
-        value += correction_term(graph, delta, completion)
-    return LogConstant(value, None, method)
-
-
-_METHODS: dict[str, Callable[..., LogConstant]] = {
-    "auto": best_estimate,
-    "roverato": partial(_expansion, "roverato"),
-    "corrected": partial(_expansion, "corrected"),
-    "monte-carlo": sampled_estimate,
-}
+    return result

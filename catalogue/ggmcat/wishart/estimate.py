@@ -8,6 +8,7 @@ import numpy as np
 
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.workers import Progress, no_progress
 from ggmcat.wishart.closed_forms import log_complete_prior
 
 CLOSED_FORM = "closed-form"
@@ -27,20 +28,38 @@ class LogConstant:
     """A bound on the absolute error that holds at least 95 times in 100; None if none is known."""
     method: str
     """The method used on the prime components that have no closed form; "a+b" if several."""
+    prior_error: float | None = None
+    """Roverato's formula holds log C_G(δ, I). This bounds the error of that part of its value."""
 
     def __float__(self) -> float:
         return self.log_constant
+
+
+@dataclass(frozen=True)
+class Effort:
+    """How hard to work at a constant."""
+
+    seed: int = 0
+    error: float | None = None
+    """The error to reach in the whole constant; None for each method's own."""
+    share: float = 1.0
+    """The part of that error, and of the time, that falls to the subgraph at hand."""
+    slack: float = 1.0
+    """A factor on the Fourier integral's own tolerance."""
+    progress: Progress = no_progress
 
 
 def product(factors: Iterable[LogConstant]) -> LogConstant:
     """The product of some constants. Their errors add, since all may have the same sign."""
     factors = list(factors)
     errors = [factor.error for factor in factors if factor.error is not None]
+    prior_errors = [factor.prior_error for factor in factors if factor.prior_error is not None]
     methods = {name for factor in factors for name in factor.method.split("+")} - {CLOSED_FORM}
     return LogConstant(
         math.fsum(factor.log_constant for factor in factors),
         math.fsum(errors) if len(errors) == len(factors) else None,
         "+".join(sorted(methods)) or CLOSED_FORM,
+        math.fsum(prior_errors) if prior_errors else None,
     )
 
 

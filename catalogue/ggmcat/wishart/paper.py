@@ -19,7 +19,7 @@ from ggmcat.wishart.closed_forms import log_gamma_step
 from ggmcat.wishart.constant import log_constant
 from ggmcat.wishart.expansion import free_entries
 from ggmcat.wishart.inputs import checked_delta, checked_problem
-from ggmcat.wishart.integration import monte_carlo
+from ggmcat.wishart.integration import plain_monte_carlo
 from ggmcat.wishart.integration.cover import chordal_cover
 from ggmcat.wishart.primes import is_complete
 
@@ -101,7 +101,7 @@ def atay_kayis_massam(
     graph, delta, scale = checked_problem(graph, delta, scale)
     whole_number(draws, "draws", 1, MAX_DRAWS)
     rng = np.random.default_rng(whole_number(seed, "The seed"))
-    return monte_carlo.plain(graph.adjacency(), delta, scale, draws, rng)
+    return plain_monte_carlo.log_estimate(graph.adjacency(), delta, scale, draws, rng)
 
 
 def _with_missing_chords(

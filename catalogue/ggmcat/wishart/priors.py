@@ -12,8 +12,9 @@ from ggmcat.graphs.enumeration import graph_classes
 from ggmcat.graphs.graph import Graph
 from ggmcat.runtime.arrays import Ints
 from ggmcat.runtime.workers import Progress, Workers
-from ggmcat.wishart.estimate import LogConstant, rounding
-from ggmcat.wishart.primes import best_estimate, over_primes
+from ggmcat.wishart.estimate import Effort, LogConstant
+from ggmcat.wishart.methods import best_estimate
+from ggmcat.wishart.primes import PrimeMethod, over_primes
 
 Priors = dict[Graph, LogConstant]
 """The constant of each canonical graph."""
@@ -28,20 +29,20 @@ def prior_constants(
 ) -> Priors:  # fmt: skip
     """The constants of the classes on `order` vertices, by rising code, given all smaller ones."""
     codes, found = graph_classes(order), Priors()
-    constant = partial(over_primes, delta=delta, scale=np.eye(order))
-    constant = partial(constant, noise=rounding(delta, np.eye(order)))
     pieces = np.array_split(codes, math.ceil(len(codes) / _CLASSES_A_PIECE))
-    for results in workers.map(partial(_integrate_primes, order, constant), pieces):
+    for results in workers.map(partial(_integrate_primes, order, delta), pieces):
         for g, result in results.items():
-            found[g] = result or constant(g, method=lambda prime, *_: smaller[canonical(prime)])
+            found[g] = result or _constant(g, delta, lambda prime, *_: smaller[canonical(prime)])
         progress(f"G-Wishart constants on {order} vertices", len(found), len(codes))
     return found
 
 
-def _integrate_primes(
-    order: int, constant: partial[LogConstant], codes: Ints
-) -> dict[Graph, LogConstant | None]:
+def _integrate_primes(order: int, delta: float, codes: Ints) -> dict[Graph, LogConstant | None]:
     """The constant of each of these graphs that is prime, and None for the others."""
-    method = partial(best_estimate, seed=0, slack=_SLACK.get(order, 1.0))
     graphs = [Graph(order, code) for code in codes.tolist()]
-    return {g: None if prime_components(g)[1:] else constant(g, method=method) for g in graphs}
+    return {g: None if prime_components(g)[1:] else _constant(g, delta) for g in graphs}
+
+
+def _constant(graph: Graph, delta: float, method: PrimeMethod = best_estimate) -> LogConstant:
+    effort = Effort(slack=_SLACK.get(graph.order, 1.0))
+    return over_primes(graph, delta, np.eye(graph.order), effort, method)

@@ -1,4 +1,5 @@
 """Numerical integration, for the prime graphs whose constant has no closed form.
 
-Other packages may import: `cover`, `fourier`, `integrand`, `monte_carlo`.
+Other packages may import: `annealing`, `coordinates`, `cover`, `fourier`, `integrand`,
+`plain_monte_carlo`.
 """

@@ -10,6 +10,10 @@ MAX_EDGES, MAX_FILL = 10_000, 5000
 """The most edges in a graph that is to be covered, and the most that its cover may add."""
 
 
+class CoverTooLarge(GgmcatError):
+    """The graph is past the limits above."""
+
+
 @dataclass(frozen=True)
 class Cover:
     """A chordal graph that holds `graph`, as a perfect elimination order."""
@@ -54,7 +58,7 @@ def chordal_cover(graph: Graph) -> Cover:
 
 def _check_size(graph: Graph, fill: int) -> None:
     if graph.size > MAX_EDGES or fill > MAX_FILL:
-        raise GgmcatError(
+        raise CoverTooLarge(
             f"A prime component with {graph.order:,} vertices and {graph.size:,} edges is past the "
             f"limits: {MAX_EDGES:,} edges, and {MAX_FILL:,} more to make it chordal. Use a smaller "
             "or sparser graph."

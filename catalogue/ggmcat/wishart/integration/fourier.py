@@ -30,18 +30,17 @@ def laplace(integrand: Integrand) -> Floats:
 
 
 def integrate(
-    integrand: Integrand, tolerance: Floats | float, seed: int, work: float = WORK, tried: float = 0
+    integrand: Integrand, tolerance: Floats | float, seed: int, work: float = WORK
 ) -> tuple[Floats, Floats]:
     """log C_G and its error for each scale matrix, which may each have their own tolerance.
 
-    An error stays above its tolerance if `work` multiplications were not enough. A pilot run that
-    was given the work `tried` has used the smaller lattices already, so they are skipped.
+    An error stays above its tolerance if `work` multiplications were not enough.
     """
     tolerances = np.broadcast_to(tolerance, integrand.log_factor.shape)
     if integrand.dimension <= MAX_GRID_DIMENSION:
         logs, errors = _on_grids(integrand, tolerances)
     else:
-        logs, errors = _on_lattices(integrand, tolerances, seed, work, tried)
+        logs, errors = _on_lattices(integrand, tolerances, seed, work)
     return integrand.log_factor + logs, errors
 
 
@@ -66,11 +65,11 @@ def _on_grids(integrand: Integrand, tolerances: Floats) -> tuple[Floats, Floats]
 
 
 def _on_lattices(
-    integrand: Integrand, tolerances: Floats, seed: int, work: float, tried: float
+    integrand: Integrand, tolerances: Floats, seed: int, work: float
 ) -> tuple[Floats, Floats]:
     logs, errors = np.empty(len(tolerances)), np.full(len(tolerances), np.inf)
     pending, needed = np.arange(len(tolerances)), 0.0
-    sizes = [n for n in LATTICE_SIZES if tried < n * REPLICATES * integrand.cost <= work]
+    sizes = [n for n in LATTICE_SIZES if n * REPLICATES * integrand.cost <= work]
     for size in sizes or LATTICE_SIZES[:1]:
         if size < needed and size < sizes[-1]:
             continue

@@ -1,4 +1,4 @@
 """Markov chains for a G-Wishart matrix, on a fixed graph and together with its graph.
 
-Other packages may import: `gibbs`.
+Other packages may import: `gibbs`, `precision`.
 """

@@ -1,0 +1,114 @@
+"""log C_G by annealed importance sampling, which serves for any graph.
+
+Each chain starts from a normal density whose integral is known, and moves while that density is
+turned into the G-Wishart in small steps. The product of the ratios that it meets on the way is an
+unbiased estimate of C_G, however slowly the chain mixes.
+
+Neal (2001), Annealed importance sampling.
+"""
+
+import math
+
+import numpy as np
+
+from ggmcat.runtime.arrays import Floats
+from ggmcat.runtime.workers import Progress, no_progress
+from ggmcat.wishart.estimate import LogConstant
+from ggmcat.wishart.integration.coordinates import Density
+from ggmcat.wishart.integration.cover import Cover
+from ggmcat.wishart.integration.hamiltonian import Chains
+
+METHOD = "monte-carlo"
+
+_FIRST_LENGTH, _MAX_GROWTH = 8, 8
+_VARIANCE = 0.15  # of the log weights. Shorter paths would give a skewed mean, with unsure errors
+_STANDARD_ERRORS = 2.8
+
+
+class Annealing:
+    """An estimate that each call of `improve` carries further.
+
+    D must be its own PD-completion. `work` is about how many multiplications will be allowed.
+    """
+
+    def __init__(
+        self, cover: Cover, delta: float, completion: Floats, seed: int, work: float
+    ) -> None:
+        density = Density(cover, delta, completion)
+        self._chains = Chains(density, np.random.default_rng(seed), fitting_work=work / 3)
+        self._length = _FIRST_LENGTH
+        # Below δ = 1 the density has long tails, which the chains visit too seldom to measure.
+        self._margin = _STANDARD_ERRORS * (2 if delta < 1 else 1)
+        self._weights = _Weights(self._log_weights())
+
+    def improve(
+        self, tolerance: float, work: float, progress: Progress = no_progress
+    ) -> LogConstant:
+        """Go on until the error is within `tolerance`, or the work so far would exceed `work`."""
+        while self._error > tolerance:
+            affordable = (work - self._chains.work) / self._chains.move_cost
+            wanted = self._length * min(self._weights.variance / _VARIANCE, _MAX_GROWTH)
+            if min(wanted, affordable) >= 2 * self._length:
+                self._length = int(min(wanted, affordable))
+                self._weights = _Weights(self._log_weights())
+            elif affordable >= self._length:
+                self._weights.add(self._log_weights())
+            else:
+                break
+            done = max((tolerance / self._error) ** 2, self._chains.work / work)
+            progress("Annealing, in percent", int(100 * min(done, 1)), 100)
+        value = self._chains.log_factor + self._weights.log_mean
+        return LogConstant(float(value), self._error, METHOD)
+
+    def work_needed(self, tolerance: float) -> float:
+        """About how many multiplications would bring the error within `tolerance`."""
+        chains = (self._margin / tolerance) ** 2 * min(self._weights.variance, 10)
+        return chains / self._chains.density.chains * self._length * self._chains.move_cost
+
+    @property
+    def _error(self) -> float:
+        """Past a variance of 5, the mean is too low by up to half of it, and no more is known."""
+        variance = self._weights.variance
+        standard_error = math.sqrt(math.expm1(min(variance, 5)) / self._weights.count)
+        return max(self._margin * standard_error, variance if variance > 5 else 0)
+
+    def _log_weights(self) -> Floats:
+        """Take each chain along the path once."""
+        self._chains.restart()
+        total = self._chains.excess.copy()
+        for step in range(1, self._length):
+            self._chains.move(step / self._length)
+            total += self._chains.excess
+        return np.where(np.isfinite(total), -total / self._length, -np.inf)
+
+
+class _Weights:
+    """Running sums over importance weights, which are given as logarithms."""
+
+    def __init__(self, logs: Floats) -> None:
+        self.count, self._upper_squares = 0, 0.0
+        self._log_sum = self._log_square_sum = -math.inf
+        self.add(logs)
+
+    @np.errstate(invalid="ignore")
+    def add(self, logs: Floats) -> None:
+        self.count += len(logs)
+        self._log_sum = np.logaddexp.reduce(logs, initial=self._log_sum)
+        self._log_square_sum = np.logaddexp.reduce(2 * logs, initial=self._log_square_sum)
+        self._upper_squares += np.sum((logs - np.median(logs)).clip(min=0) ** 2)
+
+    @property
+    def log_mean(self) -> float:
+        return self._log_sum - math.log(self.count)
+
+    @property
+    def variance(self) -> float:
+        """The variance of the logarithms, if the weights were log-normal.
+
+        The weights' own spread hides a heavy tail that is seldom drawn, so the upper half of the
+        logarithms is asked too. The lower half holds the chains that got stuck, which do no harm.
+        """
+        if not math.isfinite(self._upper_squares):
+            return math.inf
+        spread = self._log_square_sum - math.log(self.count) - 2 * self.log_mean
+        return float(max(spread, 2 * self._upper_squares / self.count))

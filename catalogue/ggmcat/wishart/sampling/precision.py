@@ -1,0 +1,128 @@
+"""Random precision matrices from the G-Wishart distribution on a given graph."""
+
+import math
+from contextlib import suppress
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import ArrayLike
+
+from ggmcat.graphs.decomposition import prime_components
+from ggmcat.graphs.graph import Graph, mask_of
+from ggmcat.io.graph_files.source import GraphSource
+from ggmcat.likelihood.covariance import correlation, unit_products
+from ggmcat.likelihood.mle import support
+from ggmcat.runtime.arguments import whole_number
+from ggmcat.runtime.arrays import Floats
+from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.wording import counted, option
+from ggmcat.wishart.inputs import checked_problem
+from ggmcat.wishart.integration.coordinates import factor_rows
+from ggmcat.wishart.integration.cover import Cover, CoverTooLarge, chordal_cover
+from ggmcat.wishart.methods import completed
+from ggmcat.wishart.primes import is_complete
+from ggmcat.wishart.sampling.gibbs import GibbsChain
+from ggmcat.wishart.sampling.rejection import exact_draws, is_affordable
+
+MAX_ENTRIES = 250_000_000
+"""The most numbers in the result: 2 GB."""
+
+MAX_OPERATIONS = 3e12
+"""The most work in Gibbs sweeps: some minutes."""
+
+_TRIAL_DRAWS, _MAX_LAG = 100, 4096
+
+
+def sample_precision(
+    graph: GraphSource, delta: float, scale: ArrayLike | None = None, size: int = 1, seed: int = 0
+) -> Floats:
+    """Draw matrices K with density ∝ det(K)^((δ−2)/2) exp(−tr(KD)/2), zero off a graph.
+
+    The draws are exact and independent on a chordal graph, and wherever rejection sampling is
+    quick. Elsewhere they come from a Gibbs sampler, thinned until it forgets its last draw.
+
+    Parameters
+    ----------
+    graph : a name, graph6, edge list, file, networkx graph, adjacency matrix or `Graph`.
+    delta : the shape δ, any positive number.
+    scale : the positive definite matrix D, by default the identity, as in `log_constant`.
+    size : the number of matrices.
+    seed : the same seed gives the same matrices.
+
+    Returns an array of shape (size, p, p), with rows in the order of D's.
+
+    >>> sample_precision("C4", 3, size=10).shape
+    (10, 4, 4)
+    """
+    graph, delta, scale = checked_problem(graph, delta, scale)
+    size = whole_number(size, option("size"), 1, MAX_ENTRIES // graph.order**2)
+    rng, correlations = np.random.default_rng(whole_number(seed, "The seed")), correlation(scale)
+    # K is a sum of independent terms, one for each prime component.
+    draws = np.zeros((size, graph.order, graph.order))
+    for part in prime_components(graph):
+        vertices = [*sorted({*part.vertices} - {*part.separator}), *part.separator]
+        block = np.ix_(vertices, vertices)
+        prime, own = graph.subgraph(vertices), len(vertices) - len(part.separator)
+        draws[:, block[0], block[1]] += _term(prime, own, delta, correlations[block], size, rng)
+    draws *= support(graph.adjacency()) / unit_products(scale)
+    for chunk in np.array_split(draws, 1 + draws.size // 1_000_000):
+        chunk[:] = (chunk + chunk.mT) / 2
+    return draws
+
+
+def _term(prime: Graph, own: int, delta: float, scale: Floats, size: int, rng: Generator) -> Floats:
+    """Draws of a component's K, less the Schur complement on the vertices after the first `own`.
+
+    Those vertices are a clique that an earlier component holds, and that component draws it.
+    """
+    if is_complete(prime):
+        steps = tuple((v, mask_of(range(v + 1, prime.order))) for v in range(own))
+        rows = factor_rows(Cover(prime, steps, ()), scale)
+        return exact_draws(rows, delta, prime.order, size, rng)
+    draws = _prime_draws(prime, delta, completed(scale, prime), size, rng)
+    if own < prime.order:
+        across = draws[:, :own, own:]
+        draws[:, own:, own:] = across.mT @ np.linalg.solve(draws[:, :own, :own], across)
+    return draws
+
+
+def _prime_draws(
+    prime: Graph, delta: float, completion: Floats, size: int, rng: Generator
+) -> Floats:
+    with suppress(CoverTooLarge):
+        rows = factor_rows(chordal_cover(prime), completion)
+        if is_affordable(rows, delta, size, rng):
+            return exact_draws(rows, delta, prime.order, size, rng)
+    chain = GibbsChain(prime.adjacency().astype(int), delta, completion, rng)
+    sweep = prime.order**3 + 2000 * prime.order + sum(row.bit_count() ** 3 for row in prime.rows)
+    return _draws(chain, size, _thinning(chain, size, MAX_OPERATIONS / sweep))
+
+
+def _thinning(chain: GibbsChain, size: int, most_sweeps: float) -> int:
+    """The number of sweeps after which no entry of K has an autocorrelation above about 0.01.
+
+    Trial runs double their lag until the autocorrelations are under a half, and the rest is
+    extrapolated. They also carry the chain away from its start.
+    """
+    free, lag = np.tril(support(chain.adjacency > 0)), 1
+    while lag * (2 * _TRIAL_DRAWS + 5 * size) <= most_sweeps and lag <= _MAX_LAG:
+        entries = np.array([_draws(chain, 1, lag)[0, free] for _ in range(_TRIAL_DRAWS)])
+        entries -= entries.mean(axis=0)
+        slowest = ((entries[1:] * entries[:-1]).mean(axis=0) / entries.var(axis=0)).max()
+        if slowest < 0.5:
+            return math.ceil(lag * math.log(0.01) / math.log(max(slowest, 0) + _TRIAL_DRAWS**-0.5))
+        lag *= 2
+    raise GgmcatError(
+        f"{counted(size, 'draw')}, each after {5 * lag:,} Gibbs sweeps or more, would be past the "
+        "limit of work. Ask for fewer, or use a scale matrix with weaker correlations."
+    )
+
+
+def _draws(chain: GibbsChain, size: int, thin: int) -> Floats:
+    draws = chain.draws(size, thin)
+    if not np.isfinite(chain.covariance).all():
+        raise GgmcatError(
+            f"At δ = {chain.delta:g}, K is so often near to singular that the Gibbs sampler loses "
+            "all its digits. Use a larger δ."
+        )
+    return draws
