@@ -106,7 +106,8 @@ class RankBounds:
             dimension = bisect_left(range(order), edges, key=lambda d: full_rank(order, d))
             if (needed := _lanczos_work(order, edges, dimension)) <= work:
                 break
-            walks = np.square(among @ among.T, dtype=np.float64).sum(axis=1)
+            blocks = np.array_split(among, 1 + order // 500)  # so that Ctrl-C is heard
+            walks = np.concatenate([np.square(block @ among).sum(axis=1) for block in blocks])
             share = np.clip((max(work, 0) / needed) ** 0.25, 0.75, 0.99)
             best = np.argsort(-walks, kind="stable")[: int(share * order)]
             kept = [kept[index] for index in best]
