@@ -1,15 +1,21 @@
 """Bounds on the MLT of graphs past the catalogue, beside Algorithm 1, which gives only the gcr."""
 
-from functools import partial
+import time
+from collections.abc import Iterable, Iterator
+from itertools import product
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import networkx as nx
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from ggmcat import graphical_lasso
 from ggmcat.graphs.convert import as_graph
 from ggmcat.graphs.graph import Graph
 from ggmcat.thresholds.any_size import mlt_bounds
-from harness import algorithm_1, report, timed
+from ggmcat.thresholds.many import bounds_of_many
+from harness import GGMCAT, algorithm_1, report, shell, timed
 
 rng = np.random.default_rng(1)
 
@@ -27,32 +33,61 @@ def beside_algorithm_1(order: int, density: float, count: int, target: float | N
     report(job, 1e3 * ours / count, 1e3 * peer / count, "Algorithm 1", target, "ms")
 
 
-def share_decided(count: int) -> None:
-    graphs = (random_adjacency(rng.integers(10, 31), rng.random()) for _ in range(count))
-    decided = sum(mlt_bounds(Graph.from_adjacency(graph)).mlt is not None for graph in graphs)
-    print(f"The bounds meet on {decided:,} of {count:,} random graphs of 10 to 30 vertices.")
+def in_batches(order: int, density: float) -> None:
+    graphs = np.array([random_adjacency(order, density) for _ in range(2000)])
+    ours = timed(lambda: bounds_of_many(graphs), 3) / len(graphs)
+    peer = timed(lambda: [algorithm_1(graph, rng) for graph in graphs[:50]]) / 50
+    report(f"In a batch, G({order}, {density})", 1e6 * ours, 1e6 * peer, "Algorithm 1", 2, "µs")
 
 
-def large_sparse_graphs() -> None:
-    graphs = {
-        f"random, mean degree {degree}": nx.gnm_random_graph(1000, 500 * degree, seed=1)
-        for degree in (4, 10, 15)
-    } | {
-        "cubic lattice": nx.grid_graph([10, 10, 10]),
-        "preferential attachment": nx.barabasi_albert_graph(1000, 4, seed=1),
-    }
+def share_decided(kind: str, stacks: Iterable[np.ndarray]) -> None:
+    meet = np.concatenate([np.equal(*bounds_of_many(stack)[:2]) for stack in stacks])
+    print(f"The bounds meet on {meet.sum():,} of {len(meet):,} {kind}.", flush=True)
+
+
+def random_graphs() -> Iterator[np.ndarray]:
+    for order in range(10, 51, 10):
+        yield np.array([random_adjacency(order, rng.random()) for _ in range(4000)])
+
+
+def lasso_graphs() -> Iterator[np.ndarray]:
+    """Few rows and small penalties give the graphs that are hardest to decide."""
+    for order, rows in product((20, 30, 40, 50), (2, 3, 4, 6, 10)):
+        data = rng.standard_normal((100, order, rows))
+        problems = product(data @ data.mT / rows, (0.2, 0.05, 0.01))
+        supports = np.array([graphical_lasso(*problem).precision != 0 for problem in problems])
+        yield supports & ~np.eye(order, dtype=bool)
+
+
+def large_graphs() -> None:
+    sizes = [(200, 0.5), (1000, 0.02), (2000, 0.005), (400, 0.5)]
+    graphs = {f"G{size}": nx.gnp_random_graph(*size, seed=1) for size in sizes}
+    graphs["A cubic lattice on 4,913 vertices"] = nx.grid_graph([17, 17, 17])
+    graphs["Preferential attachment on 3,000"] = nx.barabasi_albert_graph(3000, 6, seed=1)
     for name, graph in graphs.items():
-        bound = partial(mlt_bounds, as_graph(graph))
-        seconds, (lower, upper, *_) = timed(bound), bound()
-        print(f"1,000 vertices, {name}: {lower} ≤ MLT ≤ {upper} in {seconds:.2g} s", flush=True)
+        start = time.perf_counter()
+        lower, upper, *_ = mlt_bounds(as_graph(graph))
+        print(f"{name}: {lower} ≤ MLT ≤ {upper} in {time.perf_counter() - start:.2g} s", flush=True)
+
+
+def lookup_on_11_vertices() -> None:
+    texts = [Graph.from_adjacency(random_adjacency(11, 0.5)).graph6 for _ in range(20_000)]
+    with TemporaryDirectory() as folder:
+        (file := Path(folder, "many.g6")).write_text("\n".join(texts))
+        for name, flags in (("the MLT (aim 5 s)", ["--columns", "mlt"]), ("every column", [])):
+            command = GGMCAT, "lookup", "--file", file, "--format", "csv", *flags
+            seconds, _ = min(shell(*command) for _ in range(2))
+            print(f"lookup of 20,000 graphs on 11 vertices, {name}: {seconds:.2g} s", flush=True)
 
 
 if __name__ == "__main__":
     with threadpool_limits(1):
         mlt_bounds(Graph.from_adjacency(random_adjacency(30, 0.5)))  # loads the kernels
-        beside_algorithm_1(10, 0.5, 1000, None)
-        beside_algorithm_1(30, 0.5, 30, None)
         for density in (0.05, 0.1, 0.5, 0.9):
             beside_algorithm_1(50, density, 3 if density > 0.1 else 30, 2)
-        share_decided(20_000)
-        large_sparse_graphs()
+        for size in (11, 0.5), (15, 0.3), (30, 0.15), (60, 0.08):
+            in_batches(*size)
+        share_decided("random graphs of 10 to 50 vertices", random_graphs())
+        share_decided("lasso graphs of 20 to 50 variables", lasso_graphs())
+        large_graphs()
+    lookup_on_11_vertices()

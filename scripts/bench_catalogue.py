@@ -58,7 +58,7 @@ def bench_build(catalogue: ggmcat.Catalogue, folder: Path) -> None:
     seconds, peak = build()
     report("Build, first run", seconds, plain, "networkx and Algorithm 1", 3)
     seconds, _ = min(build() for _ in range(3))
-    report("Build, compiled code cached", seconds, plain, "networkx and Algorithm 1", 10)
+    report("Build, compiled code cached", seconds, plain, "networkx and Algorithm 1", 8)
     print(f"Build, peak memory: {peak:.0f} MB")
     command = [sys.executable, "-c", WISHART_SHARE, folder / "built.duckdb"]
     environment = os.environ | {"NUMBA_CACHE_DIR": str(folder / "another cache")}

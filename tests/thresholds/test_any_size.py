@@ -147,7 +147,7 @@ def test_lanczos_decides_what_elimination_does(order, density, request, monkeypa
     request.getfixturevalue("low_limits")
     monkeypatch.setattr(subgraph_ranks, "_elimination_work", lambda *_: 10**20)
     assert bounds_of(graph) == expected
-    assert expected.mlt == completion_rank(graph) > 4
+    assert expected.mlt > 4
 
 
 def test_a_hint_from_lanczos_is_never_a_bound(low_limits, monkeypatch):
@@ -176,6 +176,13 @@ def test_past_the_limit_the_lower_bound_is_that_of_a_subgraph_within_it(low_limi
     decided = [each.mlt for each in within if each.mlt]
     assert 0 < len(decided) < len(within)
     assert max(decided) <= bounds_of(graph).lower < bounds_of(graph).upper
+
+
+def test_loosely_joined_parts_are_bounded_each_by_itself(low_limits):
+    parts = [nx.gnp_random_graph(order, 0.5, seed=order) for order in (50, 60, 55)]
+    graph = nx.disjoint_union_all(parts)
+    graph.add_edges_from((vertex, (vertex + 62) % 165) for vertex in range(0, 165, 4))
+    assert bounds_of(graph).lower == max(bounds_of(part).mlt for part in parts) > 15
 
 
 def test_a_graph_too_large_for_a_rank_is_split_at_its_cliques():

@@ -88,16 +88,7 @@ def graph_size(vertices: int, edges: int) -> str:
 
 
 def _print_summary(entries: Entries, forms: list[str]) -> None:
-    columns = [
-        "name",
-        "vertices",
-        "edges",
-        "weak_mlt",
-        "gcr",
-        "kcore_bound",
-        "clique_number",
-        "is_chordal",
-    ]
+    columns = ["name", "vertices", "edges", "weak_mlt", "gcr", "kcore_bound", "is_chordal"]
     records = []
     for record, form in zip(entries.records, forms, strict=True):
         row = dict(zip(entries.columns, record, strict=True))

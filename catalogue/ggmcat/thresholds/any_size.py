@@ -77,11 +77,15 @@ class _SubgraphBounds:
         if part := self.from_catalogue(core.vertices) or self.as_cone(core.vertices, depth):
             return _through_core(found, vertices, lower.value, part)
 
-        splits_first = core.edges > MAX_CIRCUIT_EDGES  # its rank would cost more than the search
-        if splits_first and (part := self.split(core, depth)):
+        # A large core is taken apart first, since its rank costs more than the search for parts.
+        is_large = core.edges > MAX_CIRCUIT_EDGES
+        if is_large and (part := self.split(core, depth)):
             return _through_core(found, vertices, lower.value, part)
-        found = self.with_ranks(found, vertices, cores)
-        if not (found.is_exact or splits_first) and (part := self.split(core, depth)):
+        for side in self.ranks.loosely_joined_parts(core) if is_large else ():
+            found = found.improved(lower=self.bound(side, depth - 1).lower)
+        if not found.is_exact:
+            found = self.with_ranks(found, vertices, cores)
+        if not (found.is_exact or is_large) and (part := self.split(core, depth)):
             return _through_core(found, vertices, lower.value, part)
         if not found.is_exact and self.ranks.was_too_large:
             found = self.with_dense_parts(found, core, depth)
@@ -135,11 +139,11 @@ class _SubgraphBounds:
 
     def with_dense_parts(self, found: Finding, core: Core, depth: int) -> Finding:
         """The MLT grows with subgraphs, so one that is small enough gives a lower bound."""
-        if (small := self.ranks.dense_part(core.vertices, quick=True)) == core.vertices:
+        if (small := self.ranks.quick_part(core.vertices)) == core.vertices:
             return found
         afresh = _SubgraphBounds(self.graph, self.known, self.effort)  # with its own allowance
         found = found.improved(lower=afresh.bound(small, depth - 1).lower)
-        large = self.ranks.dense_part(core.vertices, quick=False)
+        large = self.ranks.largest_part(core.vertices)
         if found.is_exact or large == core.vertices:
             return found
         cores = peel(self.rows, large).cores

@@ -2,11 +2,13 @@
 
 from bisect import bisect_left
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 
-from ggmcat.graphs.graph import Graph, mask_of, members
+from ggmcat.graphs.graph import Graph, members
 from ggmcat.runtime.arrays import Bools
+from ggmcat.thresholds import parts
 from ggmcat.thresholds.bounds import MAX_CIRCUIT_EDGES, full_rank
 from ggmcat.thresholds.evidence import Argument, Evidence, Finding, Obstruction
 from ggmcat.thresholds.framework import Framework, conditions_shape
@@ -38,9 +40,9 @@ class RankBounds:
     def __init__(self, graph: Graph, *, seek_witnesses: bool) -> None:
         self.was_too_large = False
         """Whether some step has been cut short, so that a part of the graph may show more."""
-        self._searches = [by_orthogonal_vectors, *[by_witness] * seek_witnesses]
+        self._searches = [by_orthogonal_vectors] + ([by_witness] if seek_witnesses else [])
         self._adjacency = graph.adjacency()
-        self._allowance = _ALLOWANCE
+        self._allowance, self._held_back = _ALLOWANCE, _LARGEST_RANK
         self._last_dependent: dict[tuple[int, int], AnyFramework] = {}
 
     def with_gcr(self, found: Finding, cores: list[Core]) -> Finding | None:
@@ -67,8 +69,8 @@ class RankBounds:
         return None
 
     def with_stresses(self, found: Finding, cores: list[Core], ceiling: int) -> Finding:
-        """Seek a subgraph that forces an MLT of `ceiling`. Failing that, bisect for the best."""
-        target = ceiling
+        """Seek a subgraph that forces an MLT of `ceiling`, then of 1 less, and then bisect."""
+        target = first_target = ceiling
         with suppress(_TooCostly):
             while target > found.lower.value:
                 core = cores[target - 1]
@@ -77,41 +79,29 @@ class RankBounds:
                 if isinstance(outcome, Obstruction):
                     lower = Evidence(target, outcome.argument, core.vertices, None, outcome)
                     found = found.improved(lower=lower)
-                elif outcome is Miss.NONE_EXISTS:
-                    ceiling = target - 1
-                    found = found.improved(
-                        upper=Evidence(ceiling, Argument.ZERO_DIAGONAL, core.vertices)
-                    )
-                elif outcome is Miss.NONE_FOUND:
-                    ceiling = target - 1
-                    self._allowance -= _FAILED_SEARCH
                 else:
-                    self.was_too_large = True
-                    break
-                target = (found.lower.value + ceiling + 1) // 2
+                    ceiling = target - 1
+                if outcome is Miss.NONE_EXISTS:
+                    upper = Evidence(ceiling, Argument.ZERO_DIAGONAL, core.vertices)
+                    found = found.improved(upper=upper)
+                self._allowance -= _FAILED_SEARCH * (outcome is Miss.NONE_FOUND)
+                self.was_too_large |= outcome is Miss.TOO_LARGE
+                middle = (found.lower.value + ceiling + 1) // 2
+                target = ceiling if target == first_target else middle
         return found
 
-    def dense_part(self, vertices: int, *, quick: bool) -> int:
-        """Some of `vertices` with many edges, whose rank is quick, or else just affordable.
+    def quick_part(self, vertices: int) -> int:
+        """A dense part of these vertices, whose ranks take a moment."""
+        return parts.dense_part(self._adjacency, vertices, partial(_excess, _QUICK_RANK))
 
-        The vertices that lie on the fewest closed walks of 4 steps go first. Unlike the degree,
-        that tells a tight cluster from a large sparse graph. Unlike triangles, it suits a
-        bipartite graph too.
-        """
-        work = _QUICK_RANK if quick else min(_LARGEST_RANK, self._allowance)
-        kept = members(vertices)
-        while len(kept) > 1:
-            among = self._adjacency[np.ix_(kept, kept)].astype(np.float32)
-            order, edges = len(kept), int(np.count_nonzero(among)) // 2
-            dimension = bisect_left(range(order), edges, key=lambda d: full_rank(order, d))
-            if (needed := _lanczos_work(order, edges, dimension)) <= work:
-                break
-            blocks = np.array_split(among, 1 + order // 500)  # so that Ctrl-C is heard
-            walks = np.concatenate([np.square(block @ among).sum(axis=1) for block in blocks])
-            share = np.clip((max(work, 0) / needed) ** 0.25, 0.75, 0.99)
-            best = np.argsort(-walks, kind="stable")[: int(share * order)]
-            kept = [kept[index] for index in best]
-        return mask_of(kept)
+    def largest_part(self, vertices: int) -> int:
+        """A dense part that is as large as one more rank allows, for which work is held back."""
+        self._allowance, self._held_back = max(self._allowance, self._held_back), 0
+        work = min(self._allowance, _LARGEST_RANK)
+        return parts.dense_part(self._adjacency, vertices, partial(_excess, max(work, 1)))
+
+    def loosely_joined_parts(self, core: Core) -> list[int]:
+        return parts.loosely_joined_parts(self._adjacency, core.vertices)
 
     def _framework(self, core: Core, dimension: int) -> AnyFramework:
         if framework := self._last_dependent.get((core.vertices, dimension)):
@@ -149,6 +139,12 @@ def _elimination_work(adjacency: Bools, edges: int, dimension: int) -> int:
     rows, columns = conditions_shape(adjacency, dimension)
     if_dense = rows * columns * (min(rows, columns) + 100) // 15 + rows * dimension**2
     return min(if_dense, if_sparse) if edges <= MAX_CIRCUIT_EDGES else if_dense
+
+
+def _excess(work: int, order: int, edges: int) -> float:
+    """How many times this much work a graph of this size needs for a rank that decides it."""
+    dimension = bisect_left(range(order), edges, key=lambda dimension: full_rank(order, dimension))
+    return _lanczos_work(order, edges, dimension) / work
 
 
 def _lanczos_work(order: int, edges: int, dimension: int) -> int:
