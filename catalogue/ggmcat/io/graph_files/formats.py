@@ -165,7 +165,7 @@ def read_json_object(data: dict[Any, Any]) -> Reading:
             reading = _of_network(nx.cytoscape_graph({"data": []} | data))
         elif (
             data
-            and all(isinstance(value, list) for value in data.values())
+            and all(isinstance(value, list | dict) for value in data.values())
             and ({str(other) for value in data.values() for other in value} <= set(map(str, data)))
         ):
             reading = _of_network(nx.Graph({str(v): list(map(str, data[v])) for v in data}))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import filterfalse, islice
 
 from ggmcat.graphs.forms.parse import parse_graph6, parse_many, without_header
 from ggmcat.graphs.forms.reading import Reading
@@ -17,18 +18,22 @@ _NO_GRAPH = re.compile(r"[#%].*|[,;\s]*|graph6|```\w*|>[AZ] .*")
 _FIELD_BREAK = re.compile(r"[-\s,\"]|.;|\d\|\d")
 
 
-def is_graph6_list(text: str) -> bool:
-    """Whether no line could be an edge, or half are graph6 so that the others are damaged."""
-    lines = (line.strip() for line in text.splitlines())
-    lines = (line for line in lines if not _NO_GRAPH.fullmatch(line))
-    first_lines = [line for line, _ in zip(lines, range(_TELLING_LINES), strict=False)]
-    valid = 0
+def is_mostly_graph6(text: str) -> bool:
+    """Whether half of the first lines are graph6, so that any others are damaged graph6."""
+    first_lines, valid = list(islice(_content(text), _TELLING_LINES)), 0
     for line in first_lines:
         with suppress(GgmcatError):
             valid += bool(parse_graph6(line))
-    if 2 * valid >= len(first_lines):
-        return True
-    return not any(map(_FIELD_BREAK.search, [*first_lines, *lines]))
+    return 2 * valid >= max(1, len(first_lines))
+
+
+def has_one_word_on_each_line(text: str) -> bool:
+    """Whether no line could be an edge, so that graph6 is the likeliest thing to be meant."""
+    return not any(map(_FIELD_BREAK.search, _content(text)))
+
+
+def _content(text: str) -> Iterator[str]:
+    return filterfalse(_NO_GRAPH.fullmatch, map(str.strip, text.splitlines()))
 
 
 def read_graph6_list(blocks: Iterable[str]) -> Iterator[Reading]:

@@ -1,21 +1,22 @@
-"""The header of an edge list, which says in which two columns the edges' ends are."""
+"""What is not an edge in a table of edges: its titles, its header and its row names."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from ggmcat.io.graph_files.lines import Line, is_number
+from ggmcat.io.graph_files.lines import Line, LineError, is_number
 
 FIELD_BREAK = re.compile(r"[\s,;|]+")
 
 _NOUN = r"(?:node|vertex|var|variable|name|gene|protein|item|id|label)"
-# What the two columns are called. The groups, such as the `_id` of `source_id`, must be alike.
-_FIRST_END = re.compile(
-    rf"({_NOUN}[ _.]?)?(from|source|src|head|ego|row)([ _.]?{_NOUN}+)?|({_NOUN}[ _.]?)([1a])()"
+# The heading of the first end, in three parts. That of the second differs only in the middle one.
+_FIRST_ENDS = (
+    re.compile(rf"((?:{_NOUN}[ _.]?)?)(from|source|src|head|ego|row)((?:[ _.]?{_NOUN})*)"),
+    re.compile(rf"({_NOUN}[ _.]?|[vx])([1a])()"),
 )
 _SECOND_END = {"from": "to", "source": "target", "src": "dst", "head": "tail", "ego": "alter"}
 _SECOND_END |= {"row": "col", "1": "2", "a": "b"}
-_OUR_WEIGHTS = ("partial_correlation", "probability")  # beside a and b, as ggmcat prints edges
+_OUR_HEADERS = (["a", "b", "partial_correlation"], ["a", "b", "probability"])
 _MOST_TITLES = 10
 
 
@@ -23,7 +24,8 @@ class Header(NamedTuple):
     place: int
     """How many lines of titles stand above it."""
     columns: list[str]
-    ends: tuple[int, int]
+    ends: tuple[int, int] | None
+    """The columns of the edges' ends, if it names them."""
 
 
 def named_ends(lines: Sequence[Line]) -> Header | None:
@@ -32,69 +34,94 @@ def named_ends(lines: Sequence[Line]) -> Header | None:
         # A header that was typed in may have its own separator.
         fields = FIELD_BREAK.split(line.fields[0]) if len(line.fields) == 1 else line.fields
         columns = [field.lower() for field in fields]
-        for ends in _pairs_of_ends(columns):
-            if not _could_be_data([fields[end] for end in ends], columns, lines, place):
-                return Header(place, columns, ends)
+        for first, second in _pairs_of_ends(columns):
+            others = [field for k, field in enumerate(fields) if k not in (first, second)]
+            below = {field for line in lines[place + 1 :] for field in line.fields}
+            if not _are_vertices(fields[first], fields[second], below.union(others)):
+                follows_an_edge = any(_could_be_edge(line, below) for line in lines[:place])
+                return None if follows_an_edge else Header(place, columns, (first, second))
     return None
 
 
 def _pairs_of_ends(columns: list[str]) -> Iterator[tuple[int, int]]:
     for first, name in enumerate(columns):
-        if name == "a" and columns[first + 1 : first + 3] in (["b", w] for w in _OUR_WEIGHTS):
+        if columns[first : first + 3] in _OUR_HEADERS:
             yield first, first + 1
-        elif match := _FIRST_END.fullmatch(name):
-            before, word, after = (
-                part or "" for part in match.groups()[3 if match[5] else 0 :][:3]
-            )
-            if (other := before + _SECOND_END[word] + after) in columns:
+        for match in filter(None, (pattern.fullmatch(name) for pattern in _FIRST_ENDS)):
+            if (other := match[1] + _SECOND_END[match[2]] + match[3]) in columns:
                 yield min(first, columns.index(other)), max(first, columns.index(other))
 
 
-def _could_be_data(ends: list[str], columns: list[str], lines: Sequence[Line], place: int) -> bool:
-    if ends == ["a", "b"]:
-        return False
-    below = {field for line in lines[place + 1 :] for field in line.fields}
-    if place and (
-        not below
-        or any(
-            below.intersection(line.filled[:2])
-            for line in lines[:place]
-            if len(line.filled) == 2 and not any(map(is_number, line.filled))
-        )
-    ):
-        return True  # the lines above are edges, not titles
-    if ends[0][-1] in "12aAbB" and ends[0][:-1] == ends[1][:-1]:
-        # var1 and var2 are vertices if there is a var3, or if either comes again.
-        series = re.compile(re.escape(ends[0][:-1]) + r"(\d+|[a-z])", re.IGNORECASE)
-        others = below.union(columns) - ({end.lower() for end in ends} - below)
-        return any(map(series.fullmatch, others))
-    return below.issuperset(ends)
-
-
-def heads_numbers(first: Line, rest: Sequence[Line]) -> bool:
-    """Whether a first line of any words is a header, by the way that it differs from the rest."""
-    if not rest:
-        return False
-    width = max(len(line.fields) for line in rest)
-    if len(first.fields) > 2 and not first.fields[0]:
-        return True  # the empty corner above the row names of R or pandas
-    if first.fields == ["0", "1"]:  # pandas' own names for two columns
-        return not any(is_number(field) for line in rest for field in line.fields)
-    columns = [
-        [field for line in rest for field in line.fields[k : k + 1] if field] for k in range(width)
-    ]
-    is_numeric = [bool(column) and all(map(is_number, column)) for column in columns]
-    if any(map(is_number, first.fields)) or len(first.filled) < 2:
-        return False
-    # The two ends may be a mix of words and numbers, but a further column may not.
-    return (
-        all(is_numeric[:2])
-        or any(is_numeric[2 : len(first.filled)])
-        or (len(first.filled) == width - 1 > 1 and counts_rows(columns[0]))
+def _are_vertices(first: str, second: str, others: set[str]) -> bool:
+    """`source` and `target` are vertices if both come again, and `var1` is if there is a `var3`."""
+    if first[:-1] != second[:-1]:
+        return others.issuperset([first, second])
+    stem = re.escape(first[:-1]) if len(first) > 2 else "[a-z]"
+    return len(first) > 1 and any(
+        re.fullmatch(rf"(?i){stem}(\d+|[a-z])", name) and (len(first) > 2 or name[-1].isdigit())
+        for name in others
     )
 
 
-def counts_rows(column: Sequence[str]) -> bool:
-    """Whether these are 0, 1, 2, … or 1, 2, 3, …"""
-    start = int(column[:1] == ["1"])
-    return all(field == str(number) for number, field in enumerate(column, start))
+def _could_be_edge(line: Line, below: set[str]) -> bool:
+    words = [field for field in line.filled if not is_number(field)]
+    return len(line.filled) == 2 and (not below or not below.isdisjoint(words or line.filled))
+
+
+def other_header(lines: Sequence[Line], known: Collection[str]) -> Header | None:
+    """A first line of any words, if the way that it differs from the rest shows it is a header."""
+    first, rest = lines[0].fields, lines[1:]
+    if not rest or len(lines[0].filled) < 2 or any(name in known for name in first):
+        return None
+
+    def holds_numbers(column: int) -> bool:
+        cells = [field for line in rest for field in line.fields[column : column + 1] if field]
+        return bool(cells) and all(map(is_number, cells))
+
+    if first == ["0", "1"]:  # pandas' own names for two columns
+        is_header = not any(is_number(field) for line in rest for field in line.fields)
+    elif not first[0]:  # the empty corner above row names
+        is_header = True
+    else:
+        is_header = not any(map(is_number, first)) and (
+            (holds_numbers(0) and holds_numbers(1))
+            or any(map(holds_numbers, range(2, len(first))))
+            or (holds_numbers(0) and all(len(line.fields) == len(first) + 1 for line in rest))
+            or all(field in known for line in rest for field in line.filled[:2])
+        )
+    return Header(0, [field.lower() for field in first], None) if is_header else None
+
+
+def without_row_names(header: Header | None, rows: list[Line]) -> list[Line]:
+    """The rows without a first column of the names that R or pandas gave them."""
+    if header and header.ends is None and not header.columns[0]:
+        has_names = True
+    elif header and any(len(row.fields) != len(header.columns) + 1 for row in rows):
+        has_names = False  # R's write.table gives the row names no heading
+    else:
+        has_names = _begin_with_row_names(rows, is_likely=header is not None)
+    return [row._replace(fields=row.fields[1:]) for row in rows] if has_names else rows
+
+
+def _begin_with_row_names(rows: list[Line], is_likely: bool) -> bool:
+    """Whether each row is a name and an edge, rather than an edge and a weight."""
+    if not rows or any(len(row.fields) < 3 for row in rows):
+        return False
+    firsts, seconds, thirds = ([row.fields[column] for row in rows] for column in range(3))
+    start = int(firsts[0] == "1")
+    do_count = firsts == [str(start + place) for place in range(len(rows))]
+    is_quoted = all(row.text.startswith('"') for row in rows)
+    could_be_names = len(set(firsts)) == len(rows) and (is_quoted or all(map(str.isdigit, firsts)))
+    if not (do_count or (is_likely and could_be_names)):
+        return False
+    if not all(is_number(third) or third in ("", "{}") for third in thirds):
+        return True
+    if len(set(thirds)) == 1 or not all(map(str.isdigit, thirds)):
+        return is_likely and is_quoted and all(map(str.isdigit, thirds))
+    if is_quoted or any(map(str.__eq__, firsts, seconds)):  # as edges, those would be loops
+        return True
+    raise LineError(
+        rows[0].number,
+        "the first column could number the rows or hold vertices. Put a header such as "
+        "id,from,to or from,to,weight above the columns.",
+    )

@@ -48,6 +48,14 @@ def in_file(source: str) -> Iterator[None]:
         raise GgmcatError(fault if source in str(fault) else f"{source}: {fault}") from None
 
 
+@contextmanager
+def on_line(line: Line) -> Iterator[None]:
+    try:
+        yield
+    except GgmcatError as fault:
+        raise LineError(line.number, fault) from None
+
+
 def is_number(field: str) -> bool:
     return bool(_NUMBER.fullmatch(field))
 

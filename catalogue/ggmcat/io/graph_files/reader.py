@@ -76,7 +76,7 @@ class GraphFile:
 
     def _is_graph6(self, text: str) -> bool:
         return self.suffix in graph6_lists.SUFFIXES or (
-            "sep" not in self.options and graph6_lists.is_graph6_list(text)
+            "sep" not in self.options and graph6_lists.is_mostly_graph6(text)
         )
 
     def _of_text(self, text: str) -> Iterator[Reading]:
@@ -89,6 +89,12 @@ class GraphFile:
         literal = _literal(text, self.suffix)
         if isinstance(literal, dict):
             return iter([read_json_object(literal)])
+        if (
+            literal is None
+            and "sep" not in self.options
+            and graph6_lists.has_one_word_on_each_line(text)
+        ):
+            return graph6_lists.read_graph6_list([text])
         return self._of_cells(text if literal is None else _as_text(_rows_of(literal)))
 
     def _sheet(self) -> list[list[Any]]:
@@ -198,8 +204,13 @@ def _rows_of(literal: Any) -> list[Sequence[Any]]:
 def _as_text(rows: Sequence[Sequence[Any]]) -> str:
     """Rows as lines with tabs, so that there is one grammar for all edge lists."""
     text = io.StringIO()
-    cells = (
-        [" ".join(cell.split()) if isinstance(cell, str) else cell for cell in row] for row in rows
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
+        map(_spelled, row) for row in rows
     )
-    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(cells)
     return text.getvalue()
+
+
+def _spelled(cell: object) -> str:
+    if isinstance(cell, float):  # a workbook has no other kind of number
+        return str(cell).removesuffix(".0")
+    return "" if cell is None else " ".join(str(cell).split())
