@@ -15,6 +15,7 @@ import pynauty
 
 from ggmcat.graphs import graph6
 from ggmcat.graphs.graph import Graph
+from ggmcat.runtime.errors import GgmcatError
 
 if TYPE_CHECKING:
     from ggmcat.runtime.arrays import Ints
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 # Up to this size, each row of a certificate is one machine word.
 MAX_CANONICAL_VERTICES = 64
 
+_ALWAYS_QUICK = 24  # vertices
 _WORTH_IMPORTING_NUMPY = 200
 
 
@@ -38,9 +40,25 @@ class _Unchecked(pynauty.Graph):
     def __init__(self, order: int) -> None:
         self.number_of_vertices = order
 
+    def holding(self, columns: Iterable[int]) -> _Unchecked:
+        self.adjacency_dict = dict(map(_earlier_neighbours, columns))
+        return self
+
+
+def checked_canonical_order(order: int) -> int:
+    """`order`, if the functions here can take graphs on that many vertices."""
+    if order > MAX_CANONICAL_VERTICES:
+        raise GgmcatError(
+            f"The graph has {order:,} vertices; the limit for a canonical form is "
+            f"{MAX_CANONICAL_VERTICES}."
+        )
+    return order
+
 
 def canonical(graph: Graph) -> Graph:
     """The one labelling that all graphs isomorphic to this one share."""
+    if _is_large_and_dense(graph):
+        return canonical(graph.complement()).complement()
     certificate = pynauty.certificate(_one(graph))
     return Graph(graph.order, _certificate_code(memoryview(certificate).cast("Q")))
 
@@ -74,7 +92,12 @@ def names_by_code(order: int) -> dict[int, str]:
 
 def symmetry(graph: Graph) -> tuple[int | None, int]:
     """The order of the automorphism group, if it is exact, and the number of vertex orbits."""
-    return _symmetry(_one(graph))
+    return _symmetry(_one(graph.complement() if _is_large_and_dense(graph) else graph))
+
+
+def orbits(graph: Graph) -> list[int]:
+    """For each vertex, the first vertex that an automorphism maps it to."""
+    return pynauty.autgrp(_one(graph.complement() if _is_large_and_dense(graph) else graph))[3]
 
 
 def symmetries(order: int, codes: Ints) -> tuple[Ints, Ints]:
@@ -85,27 +108,24 @@ def symmetries(order: int, codes: Ints) -> tuple[Ints, Ints]:
     return found[:, 0], found[:, 1].astype(np.int8)
 
 
+def _is_large_and_dense(graph: Graph) -> bool:
+    """nauty can take half a minute on such a graph, and milliseconds on its complement."""
+    return graph.order > _ALWAYS_QUICK and 2 * graph.size > graph6.pair_count(graph.order)
+
+
 def _symmetry(graph: _Unchecked) -> tuple[int | None, int]:
     # nauty gives the order as m · 10^e in floating point, with e = 0 below 10^10.
-    _, mantissa, exponent, _, orbits = pynauty.autgrp(graph)
-    return None if exponent else int(mantissa), orbits
+    _, mantissa, exponent, _, orbit_count = pynauty.autgrp(graph)
+    return None if exponent else int(mantissa), orbit_count
 
 
 def _one(graph: Graph) -> _Unchecked:
-    return next(_for_nauty(graph.order, [_columns(graph.order, graph.code)]))
+    return _Unchecked(graph.order).holding(_columns(graph.order, graph.code))
 
 
 def _many(order: int, codes: Ints) -> Iterator[_Unchecked]:
     columns = (column.tolist() for column in _columns(order, codes))
-    return _for_nauty(order, zip(*columns, strict=True))
-
-
-def _for_nauty(order: int, graphs: Iterable[Sequence[int]]) -> Iterator[_Unchecked]:
-    """One object, refilled with each graph in turn."""
-    nauty_graph = _Unchecked(order)
-    for columns in graphs:
-        nauty_graph.adjacency_dict = dict(map(_earlier_neighbours, columns))
-        yield nauty_graph
+    return map(_Unchecked(order).holding, zip(*columns, strict=True))  # one object, refilled
 
 
 def _columns(order: int, code: Any) -> list[Any]:

@@ -1,6 +1,6 @@
 """Many graphs of one order at once, as arrays of codes or of neighbour bitmasks."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -22,10 +22,14 @@ def rows_of(order: int, codes: Ints) -> Ints:
 def codes_of_adjacency(matrices: Bools) -> list[int]:
     """The code of each matrix in a stack, at any order."""
     count, order, _ = matrices.shape
-    below_diagonal = np.tri(order, k=-1, dtype=bool)
-    packed = np.packbits(matrices[:, below_diagonal], axis=1)
+    packed = np.packbits(matrices[:, _below_diagonal(order)], axis=1)
     raw, width, padding = packed.tobytes(), packed.shape[1], -pair_count(order) % 8
     return [int.from_bytes(raw[k * width : (k + 1) * width]) >> padding for k in range(count)]
+
+
+@lru_cache(4)
+def _below_diagonal(order: int) -> Bools:
+    return np.tri(order, k=-1, dtype=bool)
 
 
 @cache

@@ -9,6 +9,7 @@ from ggmcat.runtime.arrays import Ints
 from ggmcat.runtime.jit import jit
 
 _MOST_REMEMBERED = 400_000  # of one order; there are 274,668 classes on 9 vertices
+_ODD = (0x1E3779B97F4A7C15, 0x3F58476D1CE4E5B9)  # any large odd numbers scramble a hash
 _memos: dict[int, dict[int, int]] = {}
 _graph6_memos: dict[int, dict[int, str]] = {}
 
@@ -72,15 +73,24 @@ def _relabel(order: int, codes: Ints) -> None:
 
 @jit(allocates=False)
 def _codes_by_degree(rows: Ints, codes: Ints, key: Ints, ranked: Ints) -> None:
-    """Each graph's code, with its vertices sorted by their degrees and their neighbours'."""
+    """Each graph's code, with its vertices sorted by a hash of the degrees within two steps."""
     order = rows.shape[1]
+    scrambled = ranked  # which is not needed until the keys are done
     for graph in range(len(rows)):
         for v in range(order):
-            degrees, rest = popcount(rows[graph, v]) << 48, rows[graph, v]
-            while rest:
-                degrees += 1 << 4 * popcount(rows[graph, lowest(rest)])
-                rest &= rest - 1
-            key[v] = degrees << 4 | v
+            key[v] = popcount(rows[graph, v])
+        for _ in range(2):
+            for v in range(order):
+                mixed = (key[v] + 1) * _ODD[0]
+                scrambled[v] = (mixed ^ mixed >> 29) * _ODD[1] >> 8
+            for v in range(order):
+                total, rest = key[v], rows[graph, v]
+                while rest:
+                    total += scrambled[lowest(rest)]
+                    rest &= rest - 1
+                key[v] = total
+        for v in range(order):
+            key[v] = key[v] << 4 | v  # so that no two are equal
         for v in range(order):
             rank = 0
             for u in range(order):

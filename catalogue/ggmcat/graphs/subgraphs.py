@@ -9,6 +9,7 @@ Ullmann (1976), An algorithm for subgraph isomorphism.
 import numpy as np
 
 from ggmcat.graphs.bits import lowest, popcount
+from ggmcat.graphs.canonical import MAX_CANONICAL_VERTICES, orbits
 from ggmcat.graphs.graph import Graph
 from ggmcat.graphs.packed import MAX_PACKED_VERTICES
 from ggmcat.graphs.relabel import fill_rows
@@ -17,7 +18,7 @@ from ggmcat.runtime.jit import jit
 
 _STEPS = 2**22  # between two chances for Ctrl-C
 _JOINED, _APART = 1, -1
-_DEGREE, _TWIN = -2, -1  # the last two columns of a plan
+_DEGREE, _AFTER = -2, -1  # the last two columns of a plan
 
 
 class Pattern:
@@ -46,10 +47,11 @@ class Pattern:
 
 
 def _plan(graph: Graph, induced: bool) -> Ints:
-    """A row for each vertex, in the order of placing: its ties to the others, degree and twin.
+    """A row for each vertex: its ties to the others, its degree, and whose place it must exceed.
 
     The next vertex has the most neighbours among those placed, so that dead ends show early.
-    Twins have the same neighbours and could swap places, so they take their places in order.
+    Of the copies that the pattern's symmetries give, few are tried: the first vertex takes a lower
+    place than those that it could be mapped to, and so does the first of two with equal neighbours.
     """
     rows, left, placed, sequence = graph.rows, set(range(graph.order)), 0, []
     while left:
@@ -57,20 +59,29 @@ def _plan(graph: Graph, induced: bool) -> Ints:
         left.remove(vertex)
         placed |= 1 << vertex
         sequence.append(vertex)
-    twins, last = [], dict[int, int]()
+    orbit = orbits(graph) if graph.order <= MAX_CANONICAL_VERTICES else range(graph.order)
+    after, last = [], dict[int, int]()
     for depth, vertex in enumerate(sequence):
         apart, joined = rows[vertex], ~(rows[vertex] | 1 << vertex)
-        twins.append(max(last.get(apart, -1), last.get(joined, -1)))
+        first = 0 if depth and orbit[vertex] == orbit[sequence[0]] else -1
+        after.append(max(first, last.get(apart, -1), last.get(joined, -1)))
         last[apart] = last[joined] = depth
     adjacency = graph.adjacency()[np.ix_(sequence, sequence)]
     ties = np.where(adjacency, _JOINED, _APART if induced else 0)
-    return np.column_stack([ties, adjacency.sum(axis=1), twins]).astype(np.int16, order="C")
+    return np.column_stack([ties, adjacency.sum(axis=1), after]).astype(np.int16, order="C")
 
 
 @jit
 def _is_in_small(order: int, code: int, plan: Ints) -> bool:
     rows, left = np.empty((order, 1), np.int64), np.empty((len(plan), 1), np.int64)
     fill_rows(code, rows[:, 0])
+    least, eligible = len(plan), 0
+    for depth in range(len(plan)):
+        least = min(least, plan[depth, _DEGREE])
+    for vertex in range(order):
+        eligible += popcount(rows[vertex, 0]) >= least
+    if eligible < len(plan):
+        return False
     left[0, 0] = -1
     depth = len(plan) * 0  # a literal 0 would have the search compiled a second time
     return _search(rows, plan, np.empty(len(plan), np.int64), left, depth, depth - 1) > 0
@@ -94,10 +105,10 @@ def _search(rows: Ints, plan: Ints, places: Ints, left: Ints, depth: int, steps:
             depth -= 1
             continue
         left[depth, word] &= left[depth, word] - 1
-        degree, twin = 0, plan[depth, _TWIN]
+        degree, after = 0, plan[depth, _AFTER]
         for word in range(words):
             degree += popcount(rows[place, word])
-        if degree >= plan[depth, _DEGREE] and (twin < 0 or place > places[twin]):
+        if degree >= plan[depth, _DEGREE] and (after < 0 or place > places[after]):
             places[depth] = place
             depth += 1
             if depth < len(plan):

@@ -49,7 +49,7 @@ def literal(text: object) -> str:
     return "'" + str(text).encode(errors="replace").decode().replace("'", "''") + "'"
 
 
-def text_list(texts: Sequence[str]) -> str:
+def text_list(texts: Sequence[str | None]) -> str:
     """Any number of texts as a SQL list, which DuckDB parses far faster as JSON."""
     return f"""from_json({literal(json.dumps(texts, ensure_ascii=False))}, '["VARCHAR"]')"""
 

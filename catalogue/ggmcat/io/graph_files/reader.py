@@ -154,7 +154,7 @@ def _is_matrix(lines: list[Line]) -> bool:
     rows = [
         row
         for row, line in zip(numbers, lines, strict=True)
-        if row and len(line.filled) <= len(row) + 1
+        if len(row) > 4 or (row and len(line.filled) <= len(row) + 1)
     ]
     width = max(map(len, rows), default=0)
     if width > 3:

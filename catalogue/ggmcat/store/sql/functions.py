@@ -10,7 +10,11 @@ from threading import Lock
 from typing import Any
 
 from ggmcat.graphs import edits, graph6
-from ggmcat.graphs.canonical import canonical_graph6
+from ggmcat.graphs.canonical import (
+    MAX_CANONICAL_VERTICES,
+    canonical_graph6,
+    checked_canonical_order,
+)
 from ggmcat.graphs.codes import MAX_VERTICES
 from ggmcat.graphs.convert import as_graph, inputs_of
 from ggmcat.graphs.forms.reading import Reading
@@ -71,11 +75,20 @@ def _canonical(text: str | None) -> str | None:
     if text is None:
         return None
     order, code = _read(text)
-    return canonical_graph6(order, [code])[0]
+    return _canonical_or_null(order, [code])[0]
 
 
 def _cone(text: str | None) -> str | None:
-    return None if text is None else canonical_graph6(*edits.cone(*_read(text)))[0]
+    if text is None:
+        return None
+    cone = edits.cone(*_read(text))
+    return _canonical_or_null(*cone)[0] or graph6.encode(*cone)[0]
+
+
+def _canonical_or_null(order: int, codes: list[int]) -> Sequence[str | None]:
+    return (
+        canonical_graph6(order, codes) if order <= MAX_CANONICAL_VERTICES else [None] * len(codes)
+    )
 
 
 def _mlt(text: str | None, catalogued_mlt: CataloguedMlt) -> int | None:
@@ -106,7 +119,10 @@ def _classes_after(edit: edits.Edit) -> Callable[[str | None], list[str] | None]
     def classes(text: str | None) -> list[str] | None:
         from ggmcat.graphs.relabel import distinct_graph6
 
-        return None if text is None else distinct_graph6(*edit(*_read(text)))
+        if text is None:
+            return None
+        order, code = _read(text)
+        return distinct_graph6(*edit(checked_canonical_order(order), code))
 
     return classes
 
@@ -131,7 +147,7 @@ def add_users_graphs(
 ) -> None:
     """Make the temporary table `mine`, with a row for each graph in order."""
     codes = codes_by_order(readings)
-    forms = {order: iter(canonical_graph6(order, found)) for order, found in codes.items()}
+    forms = {order: iter(_canonical_or_null(order, found)) for order, found in codes.items()}
     inputs = [text for run in readings for text in inputs_of(run)]
     canonical = [next(forms[run.order]) for run in readings for _ in run.codes]
     with plain_errors():
@@ -142,5 +158,5 @@ def add_users_graphs(
     if larger := sum(len(found) for order, found in codes.items() if order > max_vertices):
         note(
             f"The catalogue goes up to {max_vertices} vertices, so a JOIN with it drops "
-            f"{counted(larger, 'graph')} of yours. LEFT JOIN keeps all, and mlt(graph6) takes any."
+            f"{counted(larger, 'graph')} of yours. LEFT JOIN keeps all, and mlt(input) takes any."
         )
