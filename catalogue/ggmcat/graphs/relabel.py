@@ -63,7 +63,7 @@ def fill_rows(code: int, rows: Ints) -> None:
             code >>= 1
 
 
-@jit
+@jit(brief=True)
 def _relabel(order: int, codes: Ints) -> None:
     rows = np.empty((len(codes), order), np.int64)
     for graph in range(len(codes)):

@@ -71,7 +71,7 @@ def _plan(graph: Graph, induced: bool) -> Ints:
     return np.column_stack([ties, adjacency.sum(axis=1), after]).astype(np.int16, order="C")
 
 
-@jit
+@jit(brief=True)
 def _is_in_small(order: int, code: int, plan: Ints) -> bool:
     rows, left = np.empty((order, 1), np.int64), np.empty((len(plan), 1), np.int64)
     fill_rows(code, rows[:, 0])

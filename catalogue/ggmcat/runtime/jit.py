@@ -50,6 +50,7 @@ def _numba_options(
     allocates: bool = True,
     arithmetic: str = "strict",
     assume_no_nan: bool = False,
+    brief: bool = False,
     inline: bool = False,
     internal: bool = False,
 ) -> dict[str, Any]:
@@ -60,12 +61,13 @@ def _numba_options(
     arithmetic : "strict" rounds as written, "fused" may join a product to a sum, and "reordered"
         may also add in any order, so that a sum can use vector instructions.
     assume_no_nan : lets `min` and `max` become one instruction. No check may rely on NaN there.
+    brief : it runs for microseconds, so it keeps the GIL, which takes longer to hand over.
     inline : copies the kernel into each of its callers.
     internal : only other kernels call it, so no wrapper for Python needs compiling.
     """
     fastmath: Any = _FASTMATH[arithmetic]
     return {
-        "nogil": True,
+        "nogil": not brief,
         "error_model": "numpy",
         "no_cfunc_wrapper": True,
         "no_cpython_wrapper": internal,
