@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ggmcat import GgmcatError
+from ggmcat import GgmcatError, Graph
 from ggmcat.graphs.canonical import names_by_code
 from ggmcat.graphs.convert import as_graph, graphs_of, read_graph
 from ggmcat.graphs.forms.names import WELL_KNOWN
@@ -25,6 +25,13 @@ from ggmcat.graphs.forms.parse import parse_graph6
         "S5": nx.star_graph(4),
         "k2,3,1": nx.complete_multipartite_graph(1, 2, 3),
         "grid3x4": nx.grid_2d_graph(3, 4),
+        "grid2x3x4": nx.grid_graph([2, 3, 4]),
+        "Q4": nx.hypercube_graph(4),
+        "hypercube3": nx.cubical_graph(),
+        "Grötzsch": nx.mycielski_graph(4),
+        "Double Banana": nx.full_join(
+            nx.empty_graph(2), nx.disjoint_union(*[nx.complete_graph(3)] * 2), rename="ab"
+        ),
         "PETERSEN": nx.petersen_graph(),
         "bull": nx.bull_graph(),
         "house": nx.house_graph(),
@@ -78,6 +85,20 @@ def test_an_edge_list_keeps_its_names():
     assert as_graph(graph.edge_list) == graph
 
 
+def test_graph_reads_any_form():
+    network = nx.cycle_graph(5)
+    forms = ["C5", network, nx.to_graph6_bytes(network), nx.to_sparse6_bytes(network)]
+    assert {Graph(form) for form in [*forms, nx.to_numpy_array(network), Graph("C5")]} == {
+        as_graph("Dhc")
+    }
+    assert Graph("P3", labels="xyz") == Graph("x-y-z")
+
+
+def test_a_solvers_noise_is_not_a_direction():
+    noisy = [[2, -0.3, 0, 1e-5], [-0.3004, 1, 0.02, 0], [0, 0.0201, 1, 0], [0, 0, 0, 1]]
+    assert as_graph(noisy).edges == [(0, 1), (0, 3), (1, 2)]
+
+
 def test_sparse6_of_one_edge():
     assert as_graph(":An") == as_graph("K2")
 
@@ -98,6 +119,9 @@ def test_sparse6_of_one_edge():
         (":AF", "loop"),
         ("a->b", "directed"),
         ("&DI?AO?", "directed"),
+        (">>digraph6<<&DI?AO?", "is digraph6"),
+        (";n", "incremental sparse6"),
+        ("Q13", "the limit is 5,000"),
         ("data/my-graph.csv", "looks like a file"),
         ("a-", "lacks a vertex"),
         ("a-b b-c", "use commas"),
@@ -150,6 +174,8 @@ def test_a_frame_is_read_by_its_names():
         ([[0, 1, 0], [0, 0, 1], [1, 0, 0]], "directed"),
         ([[1, 1], [1, 0]], "loop"),
         ([[1, np.nan], [np.nan, 1]], "row 1, column 2 is not a finite"),
+        ([[np.nan, 0], [0, 1]], "row 1, column 1 is NaN"),
+        ([[1, 2, 3], [4, 5, 6], [7, 8, 9]], "directed"),
         ([[-1, 0], [0, 1]], "row 1, column 1"),
         ([[0, 1, 0], [1, 0, 1]], "square"),
         ([[0, 1j], [1j, 0]], "real numbers"),

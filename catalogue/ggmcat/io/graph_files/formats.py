@@ -24,7 +24,8 @@ _SIGNATURE_CHARACTERS = 20_000
 def reader_of(text: str, suffix: str) -> Reader | None:
     """The reader for the format that the start of a text shows, or else that its suffix names."""
     head = text[:_SIGNATURE_CHARACTERS]
-    shown = [name for name, (pattern, _, _) in _FORMATS.items() if re.search(pattern, head)]
+    shown = [name for name, (mark, _, _) in _FORMATS.items() if mark and re.search(mark, head)]
+    shown += ["LGL"] * _is_lgl(head)
     named = [name for name, (_, suffixes, _) in _FORMATS.items() if suffix in suffixes.split()]
     for name in shown + named:
         if (read := _FORMATS[name][2]) is None:
@@ -34,6 +35,14 @@ def reader_of(text: str, suffix: str) -> Reader | None:
             )
         return partial(_read_as, name, read)
     return None
+
+
+def _is_lgl(text: str) -> bool:
+    """LGL looks like an edge list, but a line `# a` heads the neighbours of the vertex a."""
+    vertices = set(re.findall(r"(?m)^(\S+)(?: \S+)?$", text))
+    return bool(
+        re.match(r"\s*# \S+\n", text) and vertices & set(re.findall(r"(?m)^# (\S+)$", text))
+    )
 
 
 def _read_as(name: str, read: Reader, text: str, tolerance: float) -> Reading:
@@ -212,7 +221,7 @@ def _of_edges(
 
 
 # Each format's signature, its suffixes, and its reader if it has one.
-_FORMATS: dict[str, tuple[str, str, Reader | None]] = {
+_FORMATS: dict[str, tuple[str | None, str, Reader | None]] = {
     "GraphML": (r"\A\s*<[\s\S]*?(?<=<)graphml\b", ".graphml", _graphml),
     "GEXF": (r"\A\s*<[\s\S]*?(?<=<)gexf\b", ".gexf", _gexf),
     "XML": (r"\A\s*<[?!a-zA-Z]", ".xml .xgmml", None),
@@ -222,16 +231,12 @@ _FORMATS: dict[str, tuple[str, str, Reader | None]] = {
     "networkx's adjacency list": (r"\A#.*\n# GMT ", ".adjlist", _adjacency_list),
     "DOT": (rf"(?i){_COMMENTS}(strict\s+)?(di)?graph\b[^\n{{]*\s*\{{(?!\}}|')", ".dot .gv", None),
     "DIMACS": (r"\A\s*(c\b.*\n\s*)*p[ \t]+\w+[ \t]+\d+[ \t]+\d+", ".dimacs .col .clq", None),
-    "LGL": (
-        r"\A\s*# (\S+)\n(?:[^#\s]\S*(?: \S+)?\n|# \S+\n)*?([^#\s]\S*)(?: \S+)?\n(?:.*\n)*?# \2\n",
-        ".lgl",
-        None,
-    ),
+    "LGL": (None, ".lgl", None),
     "LEDA": (rf"{_COMMENTS}LEDA\.GRAPH", ".gw .lgr", None),
     "UCINET DL": (r"(?i)\A\s*dl\b[\s,]*n\w*\s*=", ".dl", None),
     "GDF": (r"(?i)\A\s*nodedef>", ".gdf", None),
     "TGF": (r"\A(\w+( .*)?\n)++#\n\w", ".tgf", None),
     "Tulip": (r"\A\s*\(tlp\b", ".tlp", None),
     "VNA": (r"(?i)\A\s*\*(node|tie) data", ".vna", None),
-    "SIF": (r"(?!)", ".sif", None),
+    "SIF": (None, ".sif", None),
 }

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ggmcat import GgmcatError
+from ggmcat import GgmcatError, load_graph
 from ggmcat.graphs.convert import as_graph, graphs_of
 from ggmcat.io.graph_files.source import read_file
 
@@ -51,6 +51,23 @@ def test_graph6_lines(text, read):
         "a,b,c,d\nFalse,True,False,False\nTrue,False,True,False\n"
         "False,True,False,False\nFalse,False,False,False",
         "a b {}\nb c {}\nd",
+        "a b {'weight': 2, 'kind': 'x, y'}\nb c {'weight': 1}\nd",
+        "a b 0.5\nb c -1e-05\nd",
+        "a -- b\nb -- c\nd",
+        "% from KONECT\na b  # the first edge\nb c\nd",
+        "```csv\nfrom,to\na,b\nb,c\nd,\n```",
+        "| from | to |\n|:---|---|\n| a | b |\n| b | c |\n| d | |",
+        "sep=;\nExported;2024\n\nsource_id;target_id\na;b\nb;c\nd;",
+        '"from" "to"\n"7" "a" "b"\n"9" "b" "c"\n"10" "d" ""',
+        '"1" "a" "b"\n"2" "b" "c"\n"3" "d" ""',
+        '"","gene","partner"\n"1","a","b"\n"2","b","c"\n"3","d",""',
+        '"V1","V2"\n"a","b"\n"b","c"\n"d",""',
+        "gene,partner,score\na,b,0.9\nb,c,0.8\nd,,",
+        "Source,Target,Type,Id,Label,Weight\na,b,Undirected,0,,1.0\nb,c,Undirected,1,,1.0\nd,,,,,",
+        ";a;b;c;d\na;0;1;0;0\nb;1;0;1;0\nc;0;1;0;0\nd;0;0;0;0",
+        "('a', 'b')\n('b', 'c')\n('d',)",
+        '[{"a": "a", "b": "b", "partial_correlation": 0.2}, {"a": "b", "b": "c"}, {"a": "d"}]',
+        "a,b,c,d\n1.25,-0.41,0,0\n-0.4102,1.3,-0.01203,0\n0,-0.01201,1.05,0\n0,0,0,1",
         ",a,b,c,d\na,0,1,0,0\nb,1,0,1,0\nc,0,1,0,0\nd,0,0,0,0",
         "a,b,c,d\n0,1,0,0\n0,0,1,0\n0,0,0,0\n0,0,0,0",
         "a;b;c;d\n2;-0,5;1e-17;0\n-0,5;2;0,1;0\n1e-17;0,1;2;0\n0;0;0;2",
@@ -77,6 +94,18 @@ def test_ways_to_write_one_graph(text, read):
         ("a,b\nb,c\nsource,target", ("a", "b", "c", "source", "target"), 3),
         ("0 1 1\n1 0 0\n1 0 0", None, 2),
         ("2,0.5\n0.5,1", None, 1),
+        ("0,1\n1,0", None, 1),
+        ("from,to\n7,8.0\n8,9.0\n9,7.0\n10,", ("7", "8", "9", "10"), 3),
+        ("1.0e+00 2.0e+00\n2.0e+00 3.0e+00\n3.0e+00 4.0e+00\n4.0e+00 1.0e+00", tuple("1234"), 4),
+        ("from,to\n1.1,1.10\n1.10,2.0", ("1.1", "1.10", "2.0"), 2),
+        ("from,to\n#x,y\ny,z\nz,#x", ("#x", "y", "z"), 3),
+        ("#my graph\nx y\ny z", ("x", "y", "z"), 2),
+        ('"from","to"\n"NA","EU"', ("NA", "EU"), 1),
+        ("[(5, 6), (6, 7), (7, 5)]", ("5", "6", "7"), 3),
+        ("0 1 0.5\n0 2 0.3\n1 2 0.1", ("0", "1", "2"), 3),
+        ("u,v\n1,2\n2,3", ("1", "2", "3"), 2),
+        ("from to\n1 1 2\n2 2 3", ("1", "2", "3"), 2),
+        ("height (cm),mass\nmass,age", ("height (cm)", "mass", "age"), 2),
         ("0,0\n0,0", None, 0),
         ("x,y\n0,1\n1,0", ("x", "y"), 1),
     ],
@@ -114,6 +143,21 @@ def test_numbers_and_dashes_as_names(text, labels, edges, read):
         ("a,b,0.5\nb,c,0", "line 2.*from,to,weight"),
         ("0,1,0\n0,0,1\n1,0,0", "directed"),
         ("0,1,0,0\n1,0,1,0\n0,1,0,1", "square"),
+        ("from,to\na,b\nc,NA", "line 3: NA could be a missing end"),
+        ("from,to\na,b\n#c,a", "line 3.*a comment or an edge"),
+        ("5 3\n1 2\n2 3\n3 4", "line 1.*counts"),
+        ("4\n0 1\n1 2\n2 3", "line 1.*counts"),
+        ("0 1 3\n1 0 2\n2 1 3\n3 0 2\n4 0 1", "line 1"),
+        ("a b c\nb a\nc a", "line 1.*more than the two ends"),
+        ("a: b\nb: c\nc: a", "line 1.*not an edge"),
+        ("(0, 0) (0, 1) {}\n(0, 0) (1, 0) {}", "line 1"),
+        ("from,to\na,b\nTotal,", "line 3.*looks like a note"),
+        ("from,to\na,b\nSource: our survey,", "line 3.*looks like a note"),
+        ("Source,Target,Type\na,b,Directed", "line 2.*directed"),
+        ("a,b,probability\nx,y,0.01", "no one graph"),
+        ("1.5,2.5\n0.3,1.1\n2.2,0.7\n4,1", "line 1.*fraction"),
+        (">>digraph6<<&DI?AO?", "line 1.*digraph6"),
+        (":An\n;n", "line 2.*incremental sparse6"),
         ("\n\n", "no graph"),
         (">>graph6<<", "no graph"),
         (b"\xff\xfe", "no graph"),
@@ -122,6 +166,29 @@ def test_numbers_and_dashes_as_names(text, labels, edges, read):
 def test_refusals(text, cause, read):
     with pytest.raises(GgmcatError, match=cause):
         read(text)
+
+
+def test_a_table_with_a_column_of_graph6_is_a_list(read):
+    assert read("name,graph6,mlt\nC5,Dhc,3\n,@,1\n") == [as_graph("C5"), as_graph("K1")]
+
+
+def test_a_long_list_is_read_as_it_is_needed_and_keeps_count_of_lines(tmp_path):
+    (path := tmp_path / "long.g6").write_text("Dhc\n" * 300_000 + "Dh\n")
+    readings = read_file(path)
+    assert len(next(readings).codes) < 300_000
+    with pytest.raises(GgmcatError, match=r"line 300001.*cut short"):
+        list(readings)
+
+
+def test_options_override_the_guesses(tmp_path):
+    (path := tmp_path / "edges.txt").write_text("gene:partner\na:b\nb:c\nd:NA\nTotal: 3\n")
+    assert load_graph(path, sep=":", header_row=1, na="NA", skip_rows=5) == as_graph("a-b,b-c,d")
+
+
+def test_an_edge_of_weight_zero_is_kept_and_reported(tmp_path):
+    (path := tmp_path / "edges.csv").write_text("from,to,weight\na,b,0\nb,c,1\n")
+    (reading,) = read_file(path)
+    assert reading.has_caveat and "1 edge of weight 0" in reading.form
 
 
 @settings(max_examples=400)

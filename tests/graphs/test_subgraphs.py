@@ -1,0 +1,33 @@
+import random
+
+import networkx as nx
+import pytest
+from networkx.algorithms.isomorphism import GraphMatcher
+
+from ggmcat import Graph
+from ggmcat.graphs.subgraphs import Pattern
+
+
+def holds(host, pattern, induced):
+    graph = Graph(host)
+    return Pattern(Graph(pattern), induced).is_in(graph.order, graph.code)
+
+
+@pytest.mark.parametrize("induced", [False, True])
+def test_every_small_pattern_against_networkx(induced):
+    draws, answers = random.Random(0), []
+    for pattern in nx.graph_atlas_g()[1:209]:
+        for order in (6, 8, 12) if len(pattern) < 6 else (7,):
+            host = nx.gnp_random_graph(order, draws.uniform(0.15, 0.85), draws)
+            matcher = GraphMatcher(host, pattern)
+            test = matcher.subgraph_is_isomorphic if induced else matcher.subgraph_is_monomorphic
+            answers.append(holds(host, pattern, induced))
+            assert answers[-1] == test()
+    assert 0.2 < sum(answers) / len(answers) < 0.8
+
+
+def test_a_copy_among_the_last_of_many_vertices():
+    host = nx.disjoint_union(nx.grid_2d_graph(11, 11), nx.petersen_graph())
+    found = [length for length in range(3, 10) if holds(host, f"C{length}", induced=True)]
+    assert found == [4, 5, 6, 8]
+    assert holds(host, "petersen", induced=False) and not holds(host, "K2,3", induced=False)

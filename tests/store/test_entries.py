@@ -1,0 +1,38 @@
+import pickle
+
+import networkx as nx
+import pytest
+
+from ggmcat import Catalogue, GgmcatError, Graph
+from ggmcat.graphs.convert import read_graphs
+
+GRAPHS = [Graph(network).graph6 for network in nx.graph_atlas_g()[1:209:3]] + ["x-y,y-z", "K6"]
+
+
+def test_rows_from_memory_are_those_of_a_query(small):
+    catalogue = Catalogue(small)
+    expected = catalogue.entries(read_graphs(GRAPHS)).dicts()
+    entries = catalogue.lookup_many(GRAPHS)
+    assert [entry.to_dict() for entry in entries] == entries.dicts() == expected
+    assert [catalogue.lookup(graph).to_dict() for graph in GRAPHS] == expected
+    assert repr(entries[-1].to_dict()) == repr(expected[-1])  # the same types too
+    assert entries.column("girth") == [row["girth"] for row in expected]
+    assert [entry.input for entry in entries[-2:]] == GRAPHS[-2:]
+
+
+def test_entries_outlast_their_catalogue(small):
+    with Catalogue(small) as catalogue:
+        entries = [catalogue.lookup(graph) for graph in GRAPHS]
+    entries[-1].degree_sequence.clear()
+    copy = pickle.loads(pickle.dumps(entries[-1]))
+    assert (copy.input, copy.triangles, copy.degree_sequence) == ("K6", 20, [5] * 6)
+
+
+@pytest.mark.parametrize("graphs", [["C5"], GRAPHS, ["C5", "grotzsch", "Q4"]])
+def test_only_the_columns_asked_for(graphs, catalogue):
+    whole, part = catalogue.lookup_many(graphs), catalogue.lookup_many(graphs, columns="MLT,edges")
+    assert part.columns == ["input", "mlt", "edges"]
+    assert part.records == [(entry.input, entry.mlt, entry.edges) for entry in whole]
+    assert not hasattr(part[0], "girth")
+    with pytest.raises(GgmcatError, match="Did you mean 'girth'"):
+        catalogue.lookup(graphs[0], columns=["grith"])
