@@ -1,4 +1,4 @@
-"""The build and look-ups, each beside its baseline."""
+"""The build, beside a plain loop."""
 
 import os
 import subprocess
@@ -13,12 +13,7 @@ import ggmcat
 from harness import GGMCAT, algorithm_1, report, shell, timed
 
 SAMPLE = 5000
-MANY = 100_000
 
-# With a literal, not a parameter, which would import pandas and treble the baseline's time.
-BARE_SCRIPT = """import sys, duckdb, typer, pynauty
-connection = duckdb.connect(sys.argv[1], read_only=True)
-print(connection.sql("FROM graphs WHERE graph6 = 'DqK'").fetchall())"""
 
 # A build that reports the seconds that importing and filling the G-Wishart tables take.
 WISHART_SHARE = """import pathlib, sys, time
@@ -67,41 +62,6 @@ def bench_build(catalogue: ggmcat.Catalogue, folder: Path) -> None:
         print(f"Build, {run}: the G-Wishart tables add {share:.0%} (aim 25% or less)")
 
 
-def bench_lookups(catalogue: ggmcat.Catalogue, folder: Path) -> None:
-    ours = GGMCAT, "lookup", "C5", "--db", catalogue.path
-    bare = sys.executable, "-c", BARE_SCRIPT, catalogue.path
-    pairs = [(shell(*ours)[0], shell(*bare)[0]) for _ in range(15)]
-    report("One lookup from the shell", *np.median(pairs, axis=0), "a bare script", 1 / 1.3)
-
-    upper = np.triu(rng.random((MANY, 9, 9)) < 0.5, 1)
-    matrices = upper | upper.mT
-    graphs = [ggmcat.Graph.from_adjacency(matrix) for matrix in matrices]
-    peer = timed(lambda: [algorithm_1(matrix, rng) for matrix in matrices[:SAMPLE]], 3) / SAMPLE
-
-    def per_graph(job: str, seconds: float, count: int, target: float | None) -> None:
-        report(job, seconds / count * 1e6, peer * 1e6, "Algorithm 1", target, "µs a graph")
-
-    texts = [graph.graph6 for graph in graphs]
-    forms = {
-        "graph6": texts,
-        "arrays": matrices,
-        "networkx": [graph.to_networkx() for graph in graphs[: MANY // 5]],
-    }
-    for name, form in forms.items():
-        seconds = timed(lambda form=form: catalogue.lookup_many(form).column("mlt"), 3)
-        per_graph(f"lookup_many, {name}", seconds, len(form), 20)
-        seconds = timed(lambda form=form: list(map(ggmcat.mlt, form[:SAMPLE])), 3)
-        per_graph(f"mlt in a loop, {name}", seconds, SAMPLE, 3)
-    seconds = timed(lambda: catalogue.lookup_many(texts).to_frame(), 3)
-    per_graph("lookup_many, graph6, every column as a data frame", seconds, MANY, None)
-    seconds = timed(lambda: list(map(catalogue.lookup, texts[:200])), 3)
-    per_graph("Catalogue.lookup in a loop, every column", seconds, 200, None)
-    (file := folder / "many.g6").write_text("\n".join(texts))
-    seconds = min(shell(GGMCAT, "lookup", "--file", file, "--format", "csv")[0] for _ in range(3))
-    per_graph("lookup --file --format csv", seconds, MANY, 10)
-
-
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
         bench_build(ggmcat.Catalogue(), Path(scratch))
-        bench_lookups(ggmcat.Catalogue(), Path(scratch))

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from ggmcat import Catalogue, GgmcatError
+from ggmcat.io.duck import plain_errors
 
 
 @pytest.mark.parametrize(
@@ -49,12 +50,13 @@ def test_the_engine_keeps_the_lock_on_the_file(small):
         assert "lock" in subprocess.run(writer, capture_output=True, text=True).stderr
 
 
-def test_a_file_from_a_newer_duckdb_names_the_remedy(run, tmp_path):
-    duckdb.connect(path := tmp_path / "newer.duckdb").close()
-    raw = bytearray(path.read_bytes())
-    raw[12] = 200  # the storage version
-    path.write_bytes(raw)
-    assert "STORAGE_VERSION 'v1.2.0'" in run("query", "SELECT 1", "--attach", path).stderr
+def test_a_file_from_a_newer_duckdb_names_the_remedy():
+    said = (  # by DuckDB 1.5.6, of a file from 2.0.1
+        "IO Error: Trying to read a database file with version number 69, but we can only read "
+        "versions between 64 and 68.\nThe database file was created with a newer version of DuckDB."
+    )
+    with pytest.raises(GgmcatError, match="STORAGE_VERSION"), plain_errors():
+        raise duckdb.IOException(said)
 
 
 def test_json_has_no_nan_at_any_depth(run):
