@@ -77,3 +77,12 @@ def test_a_mistake_is_one_line(run, arguments, stdin, cause):
     assert outcome.exit_code == 1
     assert cause in outcome.stderr
     assert outcome.stderr.count("\n") == 1
+
+
+def test_the_scale_is_read_with_the_table_flags(run, tmp_path):
+    (tmp_path / "plain.csv").write_text("2,0.5\n0.5,1\n")
+    (tmp_path / "odd.txt").write_text("2:*\n7:7\n0,5:1\n")
+    flags = "--sep", ":", "--decimal", ",", "--na", "*", "--skip-rows", 2, "--header-row", 0
+    odd = run("wishart", "K2", "--scale", tmp_path / "odd.txt", *flags, "--format", "json")
+    plain = run("wishart", "K2", "--scale", tmp_path / "plain.csv", "--format", "json")
+    assert odd.json() == plain.json()

@@ -64,6 +64,13 @@ def test_exact_totals_need_no_label(form):
     assert sum(len(item.which) for item in table.left_out) == len(EXACT[form]) - len(CLEAN)
 
 
+def test_a_long_column_of_names_with_a_total():
+    frame = pd.DataFrame(np.random.default_rng(3).random((12_000, 2)), columns=["a", "b"])
+    frame.insert(0, "site", pd.array([f"s{k}" for k in range(11_999)] + ["Total"], "string"))
+    table = read_data(frame)
+    assert (table.names, len(table.values)) == (("a", "b"), 11_999)
+
+
 def test_a_total_over_a_missing_cell():
     holed = CLEAN.mask(np.eye(24, 3) > 0)
     assert len(read_data(pd.concat([holed, summary(holed, 24)])).values) == 24

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Option
 
+from ggmcat.cli.data_options import file_flags
 from ggmcat.cli.options import Db, OutputFormat, Plot, Scheduler, WorkerCount, progress_bar
 from ggmcat.io.files import check_output
 from ggmcat.io.output import ROW_SUFFIXES, TABLE_ROWS, Format, note, print_rows, say, write_rows
@@ -20,6 +21,7 @@ def _setting(flag: str, metavar: str | None, help: str, default: str) -> Any:
     return Option(flag, metavar=metavar, help=help, show_default=default)
 
 
+@file_flags
 def simulate(
     p: Annotated[str | None, _setting("--p", "LIST", "Variables: 5, 3-9 or 3,5,9.", "3-9")] = None,
     n: Annotated[str | None, _setting("--n", "LIST", "Samples.", "1 to p")] = None,
@@ -59,6 +61,7 @@ def simulate(
     scheduler: Scheduler = None,
     format: OutputFormat = Format.table,
     db: Db = None,
+    **file_options: Any,
 ) -> None:
     """How often the graph that the graphical lasso selects has an MLT of at most n.
 
@@ -88,7 +91,7 @@ def simulate(
         if covariance:
             from ggmcat.io.tables.square import read_matrix
 
-            settings["covariance"] = read_matrix(covariance).values
+            settings["covariance"] = read_matrix(covariance, **file_options).values
         with progress_bar() as progress:
             settings |= {"workers": workers, "scheduler": scheduler, "progress": progress}
             result = analysis.simulate(**settings, out=store, catalogue=db)

@@ -1,10 +1,11 @@
 """ggmcat wishart"""
 
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from ggmcat.cli.data_options import file_flags
 from ggmcat.cli.options import OutputFormat, Seed, progress_bar
 from ggmcat.io.output import Format, note, print_json, print_rows, say
 from ggmcat.io.rows import Rows
@@ -18,6 +19,7 @@ class Method(StrEnum):
     monte_carlo = "monte-carlo"
 
 
+@file_flags
 def wishart(
     graph: Annotated[
         str,
@@ -49,6 +51,7 @@ def wishart(
     ] = None,
     seed: Seed = 0,
     format: OutputFormat = Format.table,
+    **file_options: Any,
 ) -> None:
     """The logarithm of a graph's G-Wishart normalising constant, with its error.
 
@@ -60,7 +63,8 @@ def wishart(
     from ggmcat.wishart.constant import log_constant
     from ggmcat.wishart.inputs import rows_by_label
 
-    reading = read_source(graph)
+    # The options describe the scale's file if there is one, and otherwise the graph's.
+    reading = read_source(graph, **({} if scale else file_options))
     (parsed,) = graphs_of(reading)
     matrix = None
     if scale is not None:
@@ -68,7 +72,7 @@ def wishart(
 
         from ggmcat.io.tables.square import read_matrix
 
-        read = read_matrix(scale)
+        read = read_matrix(scale, **file_options)
         matrix = pd.DataFrame(read.values, columns=read.names)
     with progress_bar() as progress:
         result = log_constant(

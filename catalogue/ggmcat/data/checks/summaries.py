@@ -52,11 +52,7 @@ def labelled_summaries(labels: Texts, values: Floats) -> list[int]:
     """The positions of the rows that this column of labels shows to be summaries."""
     if len(labels) < 3:
         return []
-    whole_text = "\n".join(["", *labels.tolist()]).lower()
-    is_mentioned = any(word in whole_text for word in (*_TOTAL_WORDS, "\nall"))
-    distinct = set(labels) if is_mentioned else ()
-    mentions = {label for label in distinct if _MENTIONS_TOTAL.search(label.lower())}
-    rows = np.flatnonzero([label in mentions for label in labels] if mentions else [])
+    rows = _mentions(labels)
     positions, values = range(len(labels)), values[:, :_COMPARED_COLUMNS]
     found = {
         k for end in (positions[:-2], positions[:1:-1]) for k in _end_block(labels, values, end)
@@ -86,6 +82,15 @@ def unlabelled_summary(values: Floats, columns: list[int], profile: Profile) -> 
     return None
 
 
+def _mentions(labels: Texts) -> Ints:
+    """The positions of the labels that speak of a total or a mean."""
+    whole_text = "\n".join(labels.tolist()).lower()
+    # Plain searches are far quicker than the pattern, so they go first.
+    words = [word for word in (*_TOTAL_WORDS, "all") if word in whole_text]
+    rows = {k for word in words for k, label in enumerate(labels.tolist()) if word in label.lower()}
+    return np.array(sorted(k for k in rows if _MENTIONS_TOTAL.search(labels[k].lower())), dtype=int)
+
+
 def _end_block(labels: Texts, values: Floats, inward: range) -> list[int]:
     """The rows at one end that are named as statistics, if one is a total or a mean, or is true."""
 
@@ -101,11 +106,14 @@ def _end_block(labels: Texts, values: Floats, inward: range) -> list[int]:
 
 def _is_a_statistic(values: Floats, block: list[int]) -> bool:
     """Whether the numbers bear out a label such as "SD" or "Max", which may also be a name."""
-    others = pd.DataFrame(np.delete(values, block, axis=0))
+    others = pd.DataFrame(np.delete(values, block, axis=0)).dropna(axis=1, how="all")
+    if len(others) < _FEWEST_ROWS or others.empty:
+        return False
     known = others.agg(["count", "median", "std", "var", "sem", "min", "max"]).to_numpy()
-    row, leeway = values[block[0]], 0.02 * np.minimum(np.abs(known), known[-1] - known[-2])
+    row = values[block[0], others.columns]
+    leeway = 0.02 * np.minimum(np.abs(known), known[-1] - known[-2])
     agree = (np.abs(row - known) <= leeway).sum(axis=1).max()
-    return len(others) >= _FEWEST_ROWS and agree >= max(2, 0.75 * np.isfinite(row).sum())
+    return agree >= max(2, 0.75 * np.isfinite(row).sum())
 
 
 def _are_borne_out(values: Floats, rows: Ints, labelled: Ints) -> bool:

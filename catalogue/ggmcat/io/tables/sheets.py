@@ -197,6 +197,10 @@ def _mark_of_text(
 
 
 def _read_column(column: pd.Series, decimal: str, missing: frozenset[str]) -> tuple[Floats, Texts]:
+    is_long = len(column) > 10_000 and isinstance(column.dtype, pd.StringDtype)
+    if is_long and all(is_word(str(cell).strip()) for cell in column.iloc[:: len(column) // 200]):
+        # These are names, and too many to try each for a number.
+        return np.full(len(column), np.nan), column.to_numpy(object, na_value="", copy=True)
     try:
         codes, distinct = pd.factorize(column.to_numpy())
     except TypeError:  # its cells are lists or records
@@ -204,8 +208,6 @@ def _read_column(column: pd.Series, decimal: str, missing: frozenset[str]) -> tu
     cells = [*distinct, ""]  # a missing cell has the code -1
     texts = ["" if _is_typed(cell) else str(cell).strip() for cell in cells]
     texts = ["" if text in missing else text for text in texts]
-    if len(cells) > 10_000 and all(map(is_word, texts[:-1:100])):  # too many names to read each
-        return np.full(len(codes), np.nan), np.array(texts, dtype=object)[codes]
     values = [
         to_number(text, decimal) if text else float(cell) if _is_typed(cell) else math.nan
         for cell, text in zip(cells, texts, strict=True)
