@@ -299,6 +299,8 @@ def test_a_column_of_mostly_marks_is_not_taken_for_text():
     ("text", "options", "message"),
     [
         (CLEAN.assign(t=list('a"bc"de')).to_csv(sep="\t", quoting=3), {}, "Row 3 .* has a quote"),
+        ('t,a,b\nx,1,2\n",3,NA\n",5,6\ny,7,8\n', {}, "Row 3 .* has a quote"),
+        ("NO,b\n<0.1,1\n0.5,2\n0.7,4\n", {}, "Row 2, column 'NO'"),
         (CLEAN.assign(t=list('ab"cdef')).to_csv(sep="\t", quoting=3), {}, "Row 4 .* has a quote"),
         (CSV.replace("c\n", 'c\nHow big?,Why?,Who?\n"{""Id"":1}",x,y\n'), {}, "skip_rows='2,3'"),
         ("q1,q2\nAgree,Disagree\nAgree,Agree\n", {}, "'Agree'.*code them as numbers"),

@@ -4,7 +4,6 @@ The checks look at the whole table, so that a total is found whichever columns a
 certain is set aside, what is ambiguous is an error, and a mere outlier gets a note.
 """
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -13,19 +12,15 @@ import numpy as np
 
 from ggmcat.data.checks.codes import missing_codes, outliers
 from ggmcat.data.checks.identifiers import is_identifier, is_label_name, may_be_identifier
-from ggmcat.data.checks.profile import Profile, profile_of, spaced_rows
-from ggmcat.data.checks.summaries import labelled_summaries, unlabelled_summary
+from ggmcat.data.checks.profile import Profile, profile_of
+from ggmcat.data.checks.text import is_text
 from ggmcat.data.left_out import LeftOut, left_above
+from ggmcat.data.observations import without_labelled_summaries, without_remarks, without_summaries
 from ggmcat.io.tables.layout import no_numbers
-from ggmcat.io.tables.numbers import TRUTHS, is_number
 from ggmcat.io.tables.sheets import Sheet, in_use, require_distinct
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import counted, listed, named, option, quoted
-
-_CHOICES = re.compile(r"[1-9]\d?([,;] ?[1-9]\d?)+")  # as a form saves several ticked boxes
-_DRESSED_NUMBER = re.compile(r"\W*[\d.,]+\W*")
-_RULE = re.compile(r"[-=:+| ]{3,}")
 
 
 @dataclass(frozen=True)
@@ -45,15 +40,15 @@ def table_of(sheet: Sheet, options: Mapping[str, Any], has_labels: bool) -> Tabl
     """
     left_out, is_checked = left_above(sheet, options), not options.get("as_is")
     chosen = in_use(sheet.names, options)
-    sheet = _without_remarks(sheet, left_out)
+    sheet = without_remarks(sheet, left_out)
     if is_checked:
-        sheet = _without_labelled_summaries(sheet, left_out)
-    text = {column for column in sheet.texts if has_labels and _is_text(sheet, column)}
+        sheet = without_labelled_summaries(sheet, left_out)
+    text = {column for column in sheet.texts if has_labels and is_text(sheet, column)}
     labels = {k for k in range(len(sheet.names)) if sheet.header and is_label_name(k, sheet.names)}
     measured = [k for k in range(len(sheet.names)) if k not in text and k not in labels]
     profile = profile_of(sheet.values)
     if is_checked:
-        sheet, profile = _without_summaries(sheet, profile, measured, left_out)
+        sheet, profile = without_summaries(sheet, profile, measured, left_out)
 
     left_out += LeftOut.some("column", options.get("exclude", ()), "as asked")
     if has_labels and options.get("columns") is None:
@@ -68,89 +63,6 @@ def table_of(sheet: Sheet, options: Mapping[str, Any], has_labels: bool) -> Tabl
     if has_labels and options.get("columns") is None:
         notes += _rising_notes(values, profile.part(chosen), names)
     return Table(values, names, sheet.row_numbers, tuple(notes), tuple(left_out))
-
-
-def _set_aside(sheet: Sheet, rows: list[int], reason: str, left_out: list[LeftOut]) -> Sheet:
-    left_out += LeftOut.some("row", sheet.row_numbers[rows].tolist(), reason)
-    return sheet.without(rows)
-
-
-def _without_remarks(sheet: Sheet, left_out: list[LeftOut]) -> Sheet:
-    """Without footnotes, ruled lines and copies of the header, none of which holds a number."""
-    bare = [row for row in sheet.bare_rows() if sheet.remark(row)] if sheet.texts else []
-    if not bare or len(bare) == len(sheet.values):
-        return sheet
-    filled = np.flatnonzero(~np.isnan(sheet.values).all(axis=1))
-    numeric = [k for k in sheet.texts if not _is_text(sheet, k)]
-
-    def is_remark(row: int) -> bool:
-        cells = [(texts[row], sheet.names[k]) for k, texts in sheet.texts.items() if texts[row]]
-        is_copy = all(text == name or _RULE.fullmatch(text) for text, name in cells)
-        is_heading = len(filled) and row < filled[0] and len(cells) == 1 and not has_word(row)
-        return is_copy or bool(is_heading) or bool(len(filled) and row > filled[-1])
-
-    def has_word(row: int) -> bool:
-        return any(sheet.texts[column][row] for column in numeric)
-
-    remarks = list(filter(is_remark, bare))
-    below_header = [row for k, row in enumerate(bare) if row == k and row not in remarks]
-    if len(numeric) > 1 and (units := list(filter(has_word, below_header))):
-        numbers = sheet.row_numbers[units].tolist()
-        example = max((sheet.texts[column][units[0]] for column in numeric), key=len)
-        raise GgmcatError(
-            f"Below the header of {sheet.source}, row {listed(list(map(str, numbers)))} has text "
-            f"and no number, such as {quoted(example)}. If these are "
-            "further header rows, like units or a survey's questions, add "
-            f"{_skipping(numbers, left_out)}; if the names, {option('header_row', numbers[0])}."
-        )
-    return _set_aside(sheet, remarks, "no numbers", left_out)
-
-
-def _without_labelled_summaries(sheet: Sheet, left_out: list[LeftOut]) -> Sheet:
-    rows: set[int] = set()
-    for labels in [*sheet.texts.values(), *([] if sheet.index is None else [sheet.index])]:
-        rows.update(labelled_summaries(labels, sheet.values))
-    return _set_aside(sheet, sorted(rows), "a summary of other rows", left_out)
-
-
-def _without_summaries(
-    sheet: Sheet, profile: Profile, measured: list[int], left_out: list[LeftOut]
-) -> tuple[Sheet, Profile]:
-    """Without the totals that only their numbers show. A mere likeness to one is an error."""
-    while found := unlabelled_summary(sheet.values, measured, profile):
-        if not found.is_certain:
-            numbers = sheet.row_numbers[found.rows].tolist()
-            raise GgmcatError(
-                f"Row {listed(list(map(str, numbers)))} of {sheet.source} looks like a summary: "
-                f"it holds the {found.kind} of other rows. Add {_skipping(numbers, left_out)} to "
-                f"leave it out, or {option('as_is', True)} if every row is an observation."
-            )
-        sheet = _set_aside(sheet, found.rows, "a total of other rows", left_out)
-        profile = profile_of(sheet.values)
-    return sheet, profile
-
-
-def _skipping(numbers: list[int], left_out: list[LeftOut]) -> str:
-    """The option that leaves out these rows, and those that it already names."""
-    asked = [row for item in left_out if not item.is_guess for row in item.which]
-    return option("skip_rows", ",".join(map(str, sorted({*numbers, *map(int, asked)}))))
-
-
-def _is_text(sheet: Sheet, column: int) -> bool:
-    """Whether a column holds text or truth values, and not numbers with some faulty cells."""
-    texts, values = (spaced_rows(a, 2000) for a in (sheet.texts[column], sheet.values[:, column]))
-    words = texts[np.isnan(values) & (texts != "")].tolist()
-    numbers = values[~np.isnan(values)]
-    if not words:
-        return len(numbers) > 0 and sum(text.lower() in TRUTHS for text in texts) == len(numbers)
-    if is_label_name(column, sheet.names):
-        return True
-    if all(map(_CHOICES.fullmatch, words)) and (numbers % 1 == 0).all():
-        return len(words) > 1 or len(values) < 10
-    # Marks such as "." and numbers such as "<0.5" may fill most of a column of measurements.
-    marks = {word for word in words if not _DRESSED_NUMBER.fullmatch(word)}
-    is_marked = len(marks) <= 2 < len(set(numbers))
-    return len(words) > len(numbers) and not is_marked and not all(map(is_number, words))
 
 
 def _variables(

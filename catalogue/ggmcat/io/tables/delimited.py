@@ -17,7 +17,7 @@ import pandas as pd
 from ggmcat.io.files import decode, encoding_of
 from ggmcat.io.tables.dialect import find_separator
 from ggmcat.io.tables.layout import SAMPLED_ROWS, Layout, Row, find_layout
-from ggmcat.io.tables.numbers import MISSING, decimal_mark, is_number
+from ggmcat.io.tables.numbers import MISSING, decimal_mark, is_number, is_word
 from ggmcat.io.tables.sheets import (
     Sheet,
     default_names,
@@ -94,9 +94,8 @@ def _rows(lines: list[str], separator: str, source: str) -> list[Row]:
         raise GgmcatError(f"Cannot read {source}: {error}. Check its quotes.") from None
     if spaced and len(rows) == len(lines):
         numbers = [sum(map(is_number, row)) for row in rows[:50]]
-        first = next(
-            (k for k, count in enumerate(numbers) if count >= statistics.median(numbers)), 0
-        )
+        usual = statistics.median(numbers or [0])
+        first = next((k for k, count in enumerate(numbers) if count >= usual), 0)
         for k in range(max(first - 2, 0), first):
             rows[k] = _aligned_names(lines[k], lines[first : first + 5]) or rows[k]
     return rows
@@ -128,6 +127,8 @@ def _cells(
 ) -> pd.DataFrame:
     """The rows of data, with their numbers in the file for an index."""
     skipped = [number - 1 for number in options.get("skip_rows", ()) if number >= layout.start]
+    # Codes that are numbers are found later, by value, however they are spelled.
+    missing = [*MISSING, " ", *filter(is_word, options.get("na", ()))]
 
     def read(**settings: object) -> pd.DataFrame:
         return pd.read_csv(
@@ -149,11 +150,6 @@ def _cells(
     try:
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
             warnings.simplefilter("error", pd.errors.ParserWarning)  # it would drop cells
-            missing = [
-                *MISSING,
-                " ",
-                *filter(lambda text: not is_number(text), options.get("na", ())),
-            ]
             cells = read(decimal=options["decimal"], na_values=missing, **_EVERY_DIGIT)
             numbers = np.arange(len(cells) + len(skipped)) + layout.start
             require_skipped_rows(options, layout.start - 1 + len(numbers), source)
@@ -180,12 +176,14 @@ def _cells(
 
 def _refuse_swallowed_rows(sheet: Sheet, separator: str, numbers_in_a_row: int) -> None:
     """Two stray quotes, such as ditto marks, make one cell of all the rows between them."""
+    width = 2 if sheet.header is None else max(2, sum(map(bool, sheet.header)))
     for texts in sheet.texts.values():
         if not re.search("[\r\n]", "".join(texts.tolist())):
             continue
         for number, text in zip(sheet.row_numbers, texts, strict=True):
             cells = re.split(f"[\r\n{re.escape(separator)}]", text)
-            if re.search("[\r\n]", text) and sum(map(is_number, cells)) >= numbers_in_a_row:
+            is_a_row = len(cells) >= width and 2 * sum(map(is_number, cells)) >= numbers_in_a_row
+            if is_a_row and re.search("[\r\n]", text):
                 raise _lone_quote(number, sheet.source)
 
 
