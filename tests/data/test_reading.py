@@ -300,6 +300,7 @@ def test_a_column_of_mostly_marks_is_not_taken_for_text():
     [
         (CLEAN.assign(t=list('a"bc"de')).to_csv(sep="\t", quoting=3), {}, "Row 3 .* has a quote"),
         ('t,a,b\nx,1,2\n",3,NA\n",5,6\ny,7,8\n', {}, "Row 3 .* has a quote"),
+        ('a,b,t\n1,2,x\n3,4,"\n5,6,"\n7,8,y\n', {}, "Row 3 .* has a quote"),
         ("NO,b\n<0.1,1\n0.5,2\n0.7,4\n", {}, "Row 2, column 'NO'"),
         (CLEAN.assign(t=list('ab"cdef')).to_csv(sep="\t", quoting=3), {}, "Row 4 .* has a quote"),
         (CSV.replace("c\n", 'c\nHow big?,Why?,Who?\n"{""Id"":1}",x,y\n'), {}, "skip_rows='2,3'"),

@@ -120,7 +120,7 @@ def _is_plainly_a_matrix(block: Block, down: slice, across: slice) -> bool:
     variances = values.diagonal()
     is_unit = np.abs(variances - 1).max() < 1e-5
     scaled = values / np.sqrt(np.outer(variances, variances))
-    leeway = _PRINTED if is_unit else 1e-5
+    leeway = (_PRINTED if is_unit else 1e-5) * min(1, np.ptp(scaled))  # not for a large offset
     if not ((np.abs(scaled - scaled.T) <= leeway) & (np.abs(scaled) <= 1 + leeway)).all():
         return False
     entries = values[np.triu_indices(len(values), 1)]

@@ -61,7 +61,8 @@ def delimited_sheet(content: bytes | Path, source: str, options: Mapping[str, An
     cells = _cells(content, separator, padded, layout, source, options)
     header = layout.header and layout.header + [""] * (cells.shape[1] - layout.width)
     sheet = sheet_of(cells, cells.index.to_numpy(), header, source, options)
-    _refuse_swallowed_rows(sheet, separator, len(layout.numeric))
+    for column in sheet.texts:
+        _refuse_swallowed_rows(cells[column], separator, layout, source)
     if separator == " " and layout.header and layout.width > max(map(len, layout.body)):
         raise GgmcatError(
             f"The header of {source} has more names than its rows have cells. If a name has a "
@@ -174,17 +175,14 @@ def _cells(
     return cells
 
 
-def _refuse_swallowed_rows(sheet: Sheet, separator: str, numbers_in_a_row: int) -> None:
+def _refuse_swallowed_rows(column: pd.Series, separator: str, layout: Layout, source: str) -> None:
     """Two stray quotes, such as ditto marks, make one cell of all the rows between them."""
-    width = 2 if sheet.header is None else max(2, sum(map(bool, sheet.header)))
-    for texts in sheet.texts.values():
-        if not re.search("[\r\n]", "".join(texts.tolist())):
-            continue
-        for number, text in zip(sheet.row_numbers, texts, strict=True):
-            cells = re.split(f"[\r\n{re.escape(separator)}]", text)
-            is_a_row = len(cells) >= width and 2 * sum(map(is_number, cells)) >= numbers_in_a_row
-            if is_a_row and re.search("[\r\n]", text):
-                raise _lone_quote(number, sheet.source)
+    for position, text in enumerate(np.asarray(column).tolist()):
+        if isinstance(text, str) and "\n" in text:
+            cells = [cell.strip() for cell in text.replace("\n", separator).split(separator)]
+            is_as_wide = len(cells) >= min(map(len, layout.body[:5]))
+            if is_as_wide and 2 * sum(map(is_number, cells)) >= len(layout.numeric):
+                raise _lone_quote(column.index[position], source)
 
 
 def _lone_quote(row: int, source: str) -> GgmcatError:
