@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from ggmcat.graphs.forms.parse import require_no_stray_edge
 from ggmcat.graphs.forms.reading import loop_error
-from ggmcat.io.graph_files.lines import Line, LineError
+from ggmcat.io.graph_files.lines import Line, LineError, is_number
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import quoted
 
 ADD_A_HEADER = "put the header from,to above the edges"
 
-_MISSING = ("NA", "NaN", "nan", "N/A", "#N/A", "<NA>", "NULL", "None")
+_MISSING = re.compile(r"NA|NaN|nan|<NA>|None|(?i:#?n/a|null)|[-.?*]")
 _PUNCTUATION = re.compile(r"""[][(){}<>=;"?~^`\\]|^[*@']|[:,]$""")
 _UNIT = re.compile(r"(?<=.)(\([^()]*\)|\[[^][]*])")  # as in "height (cm)"
 _GRAPH_NAME = re.compile(r"[kK]\d+(,\d+)+|[A-Za-z]\d+")
@@ -38,7 +38,9 @@ def refuse_other_formats(walks: list[Walk], known: Collection[str], is_dashed: b
                 f"{quoted(line.text)} is not an edge, nor in a format that ggmcat reads. If "
                 f"{quoted(name)} is a vertex, {ADD_A_HEADER}.",
             )
-    if is_dashed or not walks:
+    if not any(len(walk.names) > 1 for walk in walks):
+        raise GgmcatError(f"No line is an edge. If each is an isolated vertex, {ADD_A_HEADER}.")
+    if is_dashed:
         return
     if all(_GRAPH_NAME.fullmatch(walk.line.text) for walk in walks):
         raise GgmcatError(
@@ -67,7 +69,9 @@ def refuse_a_heading(walks: list[Walk], known: Collection[str], is_dashed: bool)
     uses = Counter(name for walk in walks for name in walk.names)
     first = [walk.names for walk in walks if walk.line is line]
     is_weighted = len(line.filled) == len(last.filled) > 2
-    is_like_the_rest = is_dashed or is_weighted or max(uses.values(), default=1) == 1
+    kinds = [list(map(is_number, each.filled[:2])) for each in (line, last)]
+    is_matching = max(uses.values(), default=1) == 1 and not any(map(bool.__lt__, *kinds))
+    is_like_the_rest = is_dashed or is_weighted or is_matching
     if line is last or (is_like_the_rest and any(len(walk) > 1 for walk in first)):
         return
     names = [name for walk in first for name in walk]
@@ -109,7 +113,8 @@ def refuse_doubtful_names(walks: list[Walk], known: Collection[str]) -> None:
     for name, line in _first_uses(walks, known).items():
         # Two spellings of one word would split a vertex. Symbols such as x and X may differ.
         word = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
-        if f'"{name}"' not in line.text and name in _MISSING:
+        word = word.zfill(20) if word.isdigit() else word
+        if f'"{name}"' not in line.text and _MISSING.fullmatch(name):
             fault = (
                 f"{name} could be a missing end or a vertex. Leave the cell empty, or put quotes "
                 "around the name."
@@ -126,7 +131,7 @@ def refuse_doubtful_names(walks: list[Walk], known: Collection[str]) -> None:
         elif len(word) > 2 and spellings.setdefault(word, name) != name:
             fault = (
                 f"{quoted(spellings[word])} and {quoted(name)} may be one vertex; spell them "
-                "alike, or make them differ in more than letter case."
+                "alike, or make them differ in more than letter case or zeros."
             )
         else:
             continue

@@ -230,7 +230,11 @@ _FORMATS: dict[str, tuple[str | None, str, Reader | None]] = {
     "Pajek": (rf"(?i){_COMMENTS}\*(vertices|network)\b", ".paj", _pajek),
     "networkx's adjacency list": (r"\A#.*\n# GMT ", ".adjlist", _adjacency_list),
     "DOT": (rf"(?i){_COMMENTS}(strict\s+)?(di)?graph\b[^\n{{]*\s*\{{(?!\}}|')", ".dot .gv", None),
-    "DIMACS": (r"\A\s*(c\b.*\n\s*)*p[ \t]+\w+[ \t]+\d+[ \t]+\d+", ".dimacs .col .clq", None),
+    "DIMACS": (
+        r"\A\s*(c\b.*\n\s*)*p[ \t]+\w+[ \t]+\d+[ \t]+\d+|\Ae \d+ \d+\ne ",
+        ".dimacs .col .clq",
+        None,
+    ),
     "LGL": (None, ".lgl", None),
     "LEDA": (rf"{_COMMENTS}LEDA\.GRAPH", ".gw .lgr", None),
     "UCINET DL": (r"(?i)\A\s*dl\b[\s,]*n\w*\s*=", ".dl", None),

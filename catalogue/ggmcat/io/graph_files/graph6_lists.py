@@ -15,7 +15,7 @@ SUFFIXES = (".g6", ".s6", ".d6", ".graph6", ".sparse6")
 _TELLING_LINES = 50
 # Comments, empty rows, the heading of a column, a Markdown fence, and what geng says as it runs.
 _NO_GRAPH = re.compile(r"[#%].*|[,;\s]*|graph6|```\w*|>[AZ] .*")
-_FIELD_BREAK = re.compile(r"[-\s,\"]|.;|\d\|\d")
+_FIELD_BREAK = re.compile(r'[-\s,"|]|.;')
 
 
 def is_mostly_graph6(text: str) -> bool:

@@ -36,7 +36,8 @@ def named_ends(lines: Sequence[Line]) -> Header | None:
         columns = [field.lower() for field in fields]
         for first, second in _pairs_of_ends(columns):
             others = [field for k, field in enumerate(fields) if k not in (first, second)]
-            below = {field for line in lines[place + 1 :] for field in line.fields}
+            later = (other.fields for other in lines[place + 1 :] if other.text != line.text)
+            below = set().union(*later)
             if not _are_vertices(fields[first], fields[second], below.union(others)):
                 follows_an_edge = any(_could_be_edge(line, below) for line in lines[:place])
                 return None if follows_an_edge else Header(place, columns, (first, second))

@@ -10,12 +10,11 @@ from ggmcat.io.tables.dialect import find_separator
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import quoted
 
-COMMENT_MARKS = ("#", "%")
-
 _NUMBER = re.compile(r"(?i)[-+−]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|nan?|-?inf|true|false")
 _RULED_LINE = re.compile(r"[\s,;|:]*(---[-\s|:+]*)?")  # also the rule in a Markdown table
-_LAST_WORDS = re.compile(r'\s+# [^"]*$')
+_LAST_WORDS = re.compile(r'(?<=[^\s,;|]) +# [^"]*$')
 _ATTRIBUTES = re.compile(r"(?<=[\s,;|])\{'.*\}\s*$")  # as networkx writes them after an edge
+_MARKED_NAME = re.compile(r"#\w|% ?\w|# \w+ \w")  # such as #4, % fat and # of children
 _has_tail = re.compile(r"[#{]").search
 _SNIFFED_LINES = 200
 
@@ -67,7 +66,7 @@ def split_lines(texts: Mapping[int, str], separator: str | None = None) -> list[
         for number, text in texts.items()
         if not _RULED_LINE.fullmatch(text)
     }
-    plain = [text.strip() for text in texts.values() if not is_comment(text)]
+    plain = [text.strip() for text in texts.values() if not _is_comment(text)]
     separator = separator or find_separator(plain[-_SNIFFED_LINES:])
     lines = _without_comments([_split(number, text, separator) for number, text in texts.items()])
     used = sorted({k for line in lines for k, field in enumerate(line.fields) if field})
@@ -79,8 +78,8 @@ def split_lines(texts: Mapping[int, str], separator: str | None = None) -> list[
     ]
 
 
-def is_comment(text: str) -> bool:
-    return text.lstrip().startswith(COMMENT_MARKS)
+def _is_comment(text: str) -> bool:
+    return text.lstrip().startswith(("#", "%"))
 
 
 def _split(number: int, text: str, separator: str) -> Line:
@@ -91,24 +90,25 @@ def _split(number: int, text: str, separator: str) -> Line:
     try:
         return Line(number, text.strip(), [field.strip() for field in next(reader)])
     except csv.Error as fault:
-        if is_comment(text):
+        if _is_comment(text):
             return Line(number, text.strip(), ["#"])
         raise LineError(number, f"{fault}; check its quotes.") from None
 
 
 def _without_comments(lines: list[Line]) -> list[Line]:
-    """A line such as `#a,b` is data if `#a` is named on another line, and may be if `b` is."""
-    named = {field for line in lines if not is_comment(line.text) for field in line.fields}
-    kept = []
+    """A line such as `#a,b` is data if `#a` is named on another line, and may be otherwise."""
+    named = {field for line in lines if not _is_comment(line.text) for field in line.fields}
+    kept: list[Line] = []
     for line in lines:
         first, second = [*line.fields, ""][:2]
-        is_glued = len(first) > 1 and first[1].isalnum()
-        if not is_comment(line.text) or (first in named and second):
+        if not _is_comment(line.text) or (first in named and second):
             kept.append(line)
-        elif is_glued and second and second in named:
-            raise LineError(
-                line.number,
-                f"{quoted(line.text)} could be a comment or an edge. Put a space after the "
-                f"{first[0]} of a comment, or quotes around a name.",
-            )
+        elif second and _MARKED_NAME.match(first):
+            is_like_a_row = kept and len(line.fields) == len(kept[-1].fields) and " " not in first
+            if second in named or is_like_a_row:
+                raise LineError(
+                    line.number,
+                    f"{quoted(line.text)} could be a comment or an edge. Begin a comment with ##, "
+                    "or put quotes around a name.",
+                )
     return kept

@@ -1,10 +1,8 @@
 """Which format a file of graphs is in, and the reading of those that are rows of cells."""
 
-import ast
 import csv
 import gzip
 import io
-import json
 import re
 import unicodedata
 import zlib
@@ -28,12 +26,13 @@ from ggmcat.io.graph_files.edge_lists import read_edge_list
 from ggmcat.io.graph_files.formats import read_json_object, reader_of
 from ggmcat.io.graph_files.headers import named_ends
 from ggmcat.io.graph_files.lines import Line, in_file, is_number, split_lines
+from ggmcat.io.graph_files.literals import read_literal, rows_in
 from ggmcat.io.tables.options import checked
 from ggmcat.runtime.errors import GgmcatError
 
 _BLOCK_BYTES = 2**19
 _TELLING_LINES = 30  # this many at the top tell a matrix from an edge list
-_DECORATION = re.compile(r"(?m)^ *(```\w*|sep=.) *$")  # from Markdown, and from Excel
+_DECORATION = re.compile(r"(?m)^ *(```\w*|~~~\w*|sep=.) *$")  # from Markdown, and from Excel
 
 
 class GraphFile:
@@ -45,6 +44,7 @@ class GraphFile:
         self.path, self.tolerance, self.names = path, tolerance, frozenset(names)
         self.source, self.options = source_name(path), checked(options)
         self.suffix = Path(str(path).lower().removesuffix(".gz")).suffix
+        self.is_sheet = self.suffix in WORKBOOK_SUFFIXES + PARQUET_SUFFIXES
 
     def __iter__(self) -> Iterator[Reading]:
         try:
@@ -59,13 +59,14 @@ class GraphFile:
             raise GgmcatError(f"Cannot read {self.source}: {cause}.") from None
 
     def _readings(self) -> Iterator[Reading]:
-        if self.suffix in WORKBOOK_SUFFIXES + PARQUET_SUFFIXES:
-            yield from self._of_cells(_as_text(self._sheet()), is_sheet=True)
+        if self.is_sheet:
+            yield from self._of_cells(_as_text(self._sheet()), "\t")
             return
         with opened(self.path) as file:
             stream: Any = gzip.open(file) if str(self.path).lower().endswith(".gz") else file  # noqa: SIM115
             head = _next_block(stream)
-            if head.isascii() and b"\0" not in head and self._is_graph6(head.decode()):
+            # Text with zero bytes is UTF-16, which cannot be cut into blocks at a newline's byte.
+            if b"\0" not in head and self._is_graph6(head.decode("utf-8-sig", "replace")):
                 blocks = chain([head], iter(partial(_next_block, stream), b""))
                 yield from graph6_lists.read_graph6_list(map(self._decoded, blocks))
             else:
@@ -86,16 +87,13 @@ class GraphFile:
         text = _DECORATION.sub("", text)
         if read := reader_of(text, self.suffix):
             return iter([read(text, self.tolerance)])
-        literal = _literal(text, self.suffix)
-        if isinstance(literal, dict):
+        if isinstance(literal := read_literal(text, self.suffix == ".json"), dict):
             return iter([read_json_object(literal)])
-        if (
-            literal is None
-            and "sep" not in self.options
-            and graph6_lists.has_one_word_on_each_line(text)
-        ):
+        if literal is not None:
+            return self._of_cells(_as_text(rows_in(literal)), "\t")
+        if "sep" not in self.options and graph6_lists.has_one_word_on_each_line(text):
             return graph6_lists.read_graph6_list([text])
-        return self._of_cells(text if literal is None else _as_text(_rows_of(literal)))
+        return self._of_cells(text, self.options.get("sep"))
 
     def _sheet(self) -> list[list[Any]]:
         if self.suffix in WORKBOOK_SUFFIXES:
@@ -107,7 +105,7 @@ class GraphFile:
         frame = parquet_frame(self.path)
         return [list(frame.columns), *frame.astype(object).where(frame.notna(), "").to_numpy()]
 
-    def _of_cells(self, text: str, is_sheet: bool = False) -> Iterator[Reading]:
+    def _of_cells(self, text: str, separator: str | None) -> Iterator[Reading]:
         """A matrix, an edge list, or a table with a column named graph6."""
         header_row, skipped = self.options.get("header_row"), self.options.get("skip_rows", ())
         texts = [
@@ -115,7 +113,7 @@ class GraphFile:
             for number, line in enumerate(text.split("\n"), 1)
             if line.strip() and number >= (header_row or 0) and number not in skipped
         ]
-        split = partial(split_lines, separator="\t" if is_sheet else self.options.get("sep"))
+        split = partial(split_lines, separator=separator)
         top = split(dict(texts[:_TELLING_LINES]))
         if top and "graph6" in top[0].fields:
             header, *rows = split(dict(texts))
@@ -123,16 +121,16 @@ class GraphFile:
             graphs = ["".join(row.fields[column : column + 1]) for row in rows]
             yield from graph6_lists.read_graph6_lines(graphs, [row.number for row in rows])
         elif _is_matrix(top):
-            yield self._matrix(None if is_sheet else text)
+            yield self._matrix(text)
         elif lines := split(dict(texts)):
             has_header = None if header_row is None else header_row > 0
             yield read_edge_list(lines, self.names, has_header, self.options.get("na", ()))
 
-    def _matrix(self, text: str | None) -> Reading:
+    def _matrix(self, text: str) -> Reading:
         from ggmcat.graphs.forms.matrices import read_matrices
         from ggmcat.io.tables.square import parse_matrix, read_matrix
 
-        if text is None:
+        if self.is_sheet:
             matrix = read_matrix(self.path, **self.options)
         else:
             matrix = parse_matrix(text, self.source, **self.options)
@@ -161,44 +159,14 @@ def _is_matrix(lines: list[Line]) -> bool:
         return True
     if width < 2 or len(rows) not in (width, width + 1):
         return False
+    if len(rows) > width and numbers[0] and len(numbers[0]) < len(lines[0].filled):
+        return False  # the extra row has a name too, so it is no header
     pairs = {frozenset(row[:2]) for row in rows if all(end.isdigit() for end in row[:2])}
     are_edges = len(pairs) == len(rows) and all(len(pair) == 2 for pair in pairs)
     has_zero_weight = any(not weight.strip("0.,") for row in rows for weight in row[2:])
     is_symmetric = width == 3 and rows == list(map(list, zip(*rows, strict=False)))
     has_row_names = all(line.filled and not is_number(line.filled[0]) for line in lines[-width:])
     return not are_edges or has_zero_weight or is_symmetric or has_row_names
-
-
-def _literal(text: str, suffix: str) -> Any:
-    """The value that is written in JSON or Python, as one list or with a tuple on each line."""
-    if not text.lstrip().startswith(("(", "[", "{")):
-        return None
-    lines = ",".join(filter(None, (line.strip().rstrip(",") for line in text.split("\n"))))
-    for parse, source in (
-        (json.loads, text),
-        (ast.literal_eval, text.strip()),
-        (ast.literal_eval, f"[{lines}]"),
-    ):
-        try:
-            return parse(source)
-        except json.JSONDecodeError as fault:
-            if suffix == ".json" or re.match(r'\s*\{\s*"', text):
-                raise GgmcatError(f"It is not valid JSON: {fault}.") from None
-        except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-            continue
-    return None
-
-
-def _rows_of(literal: Any) -> list[Sequence[Any]]:
-    """The rows in a list of records, of edges or of a matrix's rows."""
-    items = list(literal) if isinstance(literal, list | tuple | set) else [literal]
-    if items and all(isinstance(item, dict) for item in items):
-        return [list(items[0]), *([item.get(key) for key in items[0]] for item in items)]
-    if not any(isinstance(item, list | tuple) for item in items):
-        items = [items]  # one edge
-    if not all(isinstance(item, list | tuple) for item in items):
-        raise GgmcatError("It is a list, but not one of edges or of a matrix's rows.")
-    return [[cell for cell in item if not isinstance(cell, dict)] for item in items]
 
 
 def _as_text(rows: Sequence[Sequence[Any]]) -> str:
