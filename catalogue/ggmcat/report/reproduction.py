@@ -26,19 +26,24 @@ def reproduce_mlt(out: PathLike, **settings: Any) -> list[Path]:
 
 def reproduce_wishart(out: PathLike, *, seed: int = 0) -> list[Path]:
     """Write the figures and the table of the paper on G-Wishart constants."""
-    from ggmcat.analyses.reproduce import wishart
+    from ggmcat.analyses.reproduce import approximations, wishart
     from ggmcat.data import iris
-    from ggmcat.report.plots.wishart import plot_errors, plot_iris, plot_ratios, plot_table
+    from ggmcat.report.plots import wishart as plots
 
-    names = ["figure1", "figure2", "table1", "correction"]
+    names = ["figure1", "figure2", "table1", "correction", "posterior", "edge_odds"]
     paths = _checked_paths(out, [f"wishart_{name}" for name in names])
     delta, scale = iris.posterior_parameters()
     table = wishart.exact_and_conjectured(delta, scale)
     figures: list[Figure] = [
-        (wishart.cycle_ratios(), plot_ratios),
-        (wishart.monte_carlo_runs(delta, scale, seed), partial(plot_iris, iris.CYCLES, table)),
-        (table, plot_table),
-        (wishart.errors_by_delta(scale), plot_errors),
+        (wishart.cycle_ratios(), plots.plot_ratios),
+        (
+            wishart.monte_carlo_runs(delta, scale, seed),
+            partial(plots.plot_iris, iris.CYCLES, table),
+        ),
+        (table, plots.plot_table),
+        (wishart.errors_by_delta(scale), plots.plot_errors),
+        (approximations.posterior_shifts(), plots.plot_posterior_shifts),
+        (approximations.edge_odds(seed), plots.plot_edge_odds),
     ]
     return _write(figures, paths)
 

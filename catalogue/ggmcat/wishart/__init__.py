@@ -1,7 +1,7 @@
 """The normalising constant C_G(δ, D) of the G-Wishart distribution, exact and approximate.
 
 Other packages may import the names below, and: `constant`, `estimate`, `graph_sum`, `inputs`,
-`labelled`, `priors`.
+`labelled`, `priors`, `sampling`.
 """
 
 from ggmcat.wishart.constant import log_constant

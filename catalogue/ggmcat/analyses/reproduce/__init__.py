@@ -1,4 +1,4 @@
 """The numbers behind the two papers' figures and tables.
 
-Other packages may import: `mlt`, `wishart`.
+Other packages may import: `approximations`, `mlt`, `wishart`.
 """

@@ -12,6 +12,10 @@ from ggmcat.report.plots.network.drawing import draw_network
 from ggmcat.report.plots.network.layout import lay_out
 
 _SQUARE = [(0, 1), (1, 1), (1, 0), (0, 0)]
+_APPROXIMATIONS = [
+    ("equation_1", "equation 1", "o-", RED),
+    ("roverato", "Roverato's formula", "s--", BLUE),
+]
 
 
 def plot_ratios(ratios: Rows, path: PathLike) -> None:
@@ -76,3 +80,30 @@ def plot_errors(errors: Rows, path: PathLike) -> None:
         axes.set(xlabel="δ", ylabel="absolute error in log C")
         axes.set_title("The Iris cycles, at D = U + I")
         axes.legend(handlelength=3)
+
+
+def plot_posterior_shifts(shifts: Rows, path: PathLike) -> None:
+    """From the columns rows, equation_1 and roverato."""
+    with figure(path, 6, 4) as drawing:
+        axes = drawing.subplots()
+        for column, label, style, colour in _APPROXIMATIONS:
+            axes.loglog(shifts.column("rows"), shifts.column(column), style, c=colour, label=label)
+        plain_log_ticks(axes.xaxis)
+        plain_log_ticks(axes.yaxis)
+        axes.set(xlabel="rows", ylabel="largest change in an edge's probability")
+        axes.set_xticks(shifts.column("rows"))
+        axes.set_title("Five variables, whose true graph is a cycle")
+        axes.legend(handlelength=3)
+
+
+def plot_edge_odds(odds: Rows, path: PathLike) -> None:
+    """From the columns mean_degree, equation_1 and roverato, and the errors of those two."""
+    with figure(path, 6, 4) as drawing:
+        axes = drawing.subplots()
+        for column, label, style, colour in _APPROXIMATIONS:
+            degrees, factors, errors = map(odds.column, ["mean_degree", column, f"{column}_error"])
+            axes.errorbar(degrees, factors, errors, fmt=style, color=colour, label=label)
+        axes.axhline(1, color=GREY, zorder=0)
+        axes.legend(handlelength=3)
+        axes.set(xlabel="mean degree", ylabel="approximate odds of an edge / true odds")
+        axes.set_title("A random graph on 30 variables, as it grows")
