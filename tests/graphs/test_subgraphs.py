@@ -4,7 +4,8 @@ import networkx as nx
 import pytest
 from networkx.algorithms.isomorphism import GraphMatcher
 
-from ggmcat import Graph
+from ggmcat import GgmcatError, Graph
+from ggmcat.graphs import subgraphs
 from ggmcat.graphs.subgraphs import Pattern
 
 
@@ -24,6 +25,12 @@ def test_every_small_pattern_against_networkx(induced):
             answers.append(holds(host, pattern, induced))
             assert answers[-1] == test()
     assert 0.2 < sum(answers) / len(answers) < 0.8
+
+
+def test_a_hopeless_search_is_given_up_and_not_answered(monkeypatch):
+    monkeypatch.setattr(subgraphs, "_MOST_ROUNDS", 2)
+    with pytest.raises(GgmcatError, match="limit"):
+        holds("K30,31", "C61", induced=False)
 
 
 def test_a_copy_among_the_last_of_many_vertices():

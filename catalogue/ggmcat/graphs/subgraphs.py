@@ -14,9 +14,11 @@ from ggmcat.graphs.graph import Graph
 from ggmcat.graphs.packed import MAX_PACKED_VERTICES
 from ggmcat.graphs.relabel import fill_rows
 from ggmcat.runtime.arrays import Ints
+from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.jit import jit
 
-_STEPS = 2**22  # between two chances for Ctrl-C
+_STEPS = 2**24  # of work in a round, after which Ctrl-C has its chance
+_MOST_ROUNDS = 1000
 _JOINED, _APART = 1, -1
 _DEGREE, _AFTER = -2, -1  # the last two columns of a plan
 
@@ -38,12 +40,15 @@ class Pattern:
         packed = b"".join(row.to_bytes(8 * words, "little") for row in Graph(order, code).rows)
         rows = np.frombuffer(packed, "<i8").reshape(order, words).copy()
         places, left = np.empty(self.order, np.int64), np.full((self.order, words), -1)
-        depth = 0
-        while 0 <= depth < self.order:
-            depth = _search(
-                rows, self._plan, places, left, depth, _STEPS // words // self.order + 1
-            )
-        return depth > 0
+        depth, steps = 0, _STEPS // (words * self.order) + 1
+        for _ in range(_MOST_ROUNDS):
+            depth = _search(rows, self._plan, places, left, depth, steps)
+            if not 0 <= depth < self.order:
+                return depth > 0
+        raise GgmcatError(
+            f"The search for a subgraph on {self.order:,} vertices in a graph on {order:,} "
+            "reached its limit. Try a smaller subgraph."
+        )
 
 
 def _plan(graph: Graph, induced: bool) -> Ints:

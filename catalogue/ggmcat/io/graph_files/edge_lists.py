@@ -11,7 +11,9 @@ One name alone is an isolated vertex.
 
 import re
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 
+from ggmcat.graphs.codes import MAX_VERTICES
 from ggmcat.graphs.forms.parse import EDGE_LIST, parse_walks
 from ggmcat.graphs.forms.reading import Reading, read_walks
 from ggmcat.io.graph_files import doubts
@@ -101,6 +103,8 @@ def _cells(columns: list[str], row: Line, wanted: Collection[str]) -> list[str]:
 
 def _is_dashed(lines: list[Line], known: Collection[str]) -> bool:
     """Whether edges are written a-b. Two columns may hold names with dashes, like IL-6."""
+    if not any("-" in line.text for line in lines):
+        return False
     dashed, either, pairs = list[Line](), list[Line](), list[Line]()
     for line in lines:
         filled = line.filled
@@ -133,11 +137,11 @@ def _with_dashes(lines: list[Line], known: Collection[str]) -> Iterator[Walk]:
 def _in_columns(lines: list[Line]) -> Iterator[Walk]:
     for line in lines:
         ends, rest = line.fields[:2], list(filter(None, line.fields[2:]))
-        if not all(is_number(cell) or cell == "{}" for cell in rest):
+        if rest and not all(is_number(cell) or cell == "{}" for cell in rest):
             fault = "has more than the two ends of an edge and its weights"
         elif rest and _ZERO.fullmatch(rest[0]):
             fault = "has a weight of 0, so it may be no edge"
-        elif any(_is_numeral(end) and not _WHOLE.fullmatch(end) for end in ends):
+        elif any(map(_is_fraction, ends)):
             fault = "holds a fraction, where an edge has a vertex"
         else:
             yield Walk(line, list(filter(None, ends)))
@@ -163,6 +167,11 @@ def _with_plain_names(walks: list[Walk], blanks: Collection[str]) -> list[Walk]:
             for line, names in walks
         ]
     return [walk for walk in walks if walk.names]
+
+
+@lru_cache(MAX_VERTICES)
+def _is_fraction(name: str) -> bool:
+    return _is_numeral(name) and not _WHOLE.fullmatch(name)
 
 
 def _is_numeral(name: str) -> bool:

@@ -59,16 +59,19 @@ class GraphFunctions:
             self._add("canonical", _canonical, "VARCHAR")
             self._add("cone", _cone, "VARCHAR")
             self._add("mlt", lambda text: _mlt(text, catalogued()), "INTEGER")
-            self._add("has_subgraph", _subgraph_test(induced=False), "BOOLEAN")
-            self._add("has_induced_subgraph", _subgraph_test(induced=True), "BOOLEAN")
+            self._add("has_subgraph", _subgraph_test(induced=False), "BOOLEAN", is_slow=True)
+            self._add("has_induced_subgraph", _subgraph_test(induced=True), "BOOLEAN", is_slow=True)
             for name, edit in _EDITS.items():
                 self._add(name, _classes_after(edit), "VARCHAR[]")
             self._are_registered = True
 
-    def _add(self, name: str, function: Any, result: Any) -> None:
+    def _add(self, name: str, function: Any, result: Any, is_slow: bool = False) -> None:
+        """DuckDB ignores Ctrl-C in a call that it makes while planning, so slow calls must wait."""
         arguments: Any = ["VARCHAR"] * function.__code__.co_argcount
         special: Any = "special"  # which lets a function return NULL, and hands it NULL too
-        self._connection.create_function(name, function, arguments, result, null_handling=special)
+        self._connection.create_function(
+            name, function, arguments, result, null_handling=special, side_effects=is_slow
+        )
 
 
 def _canonical(text: str | None) -> str | None:
