@@ -1,8 +1,8 @@
 """Eight numbers that a kernel treats as one, so that each operation is a vector instruction.
 
 The lasso's loops are often only a few dozen numbers long, and the compiler's own vector loops spend
-most of that on setting up and on leftovers. Lanes have `+`, `-`, `*`, `abs`, `min` and `max`, with
-each other or with a float. Rows that are read this way are padded to a whole number of lanes.
+most of that on setting up and on leftovers. Lanes have `+`, `-`, `*`, `/`, `abs`, `min` and `max`,
+with each other or with a float. Rows that are read this way are padded to a whole number of lanes.
 """
 
 import operator
@@ -85,6 +85,7 @@ _define(operator.add, _add)
 _define(operator.iadd, _add)
 _define(operator.sub, lambda builder, a, b: builder.fsub(a, b, flags=_FLAGS))
 _define(operator.mul, lambda builder, a, b: builder.fmul(a, b, flags=_FLAGS))
+_define(operator.truediv, lambda builder, a, b: builder.fdiv(a, b))
 _define(max, _larger)
 _define(min, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
 type_callable(abs)(lambda _: lambda a: _LANES if a == _LANES else None)

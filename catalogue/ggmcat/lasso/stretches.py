@@ -6,11 +6,13 @@ import numpy as np
 
 from ggmcat.lasso.cliques.active_set import (
     Cliques,
+    adopt_guess,
     cliques_are_faster,
     solve_at,
     start_path,
     workspace,
 )
+from ggmcat.lasso.cliques.guesses import guessed_shifts
 from ggmcat.lasso.optimality import TOLERANCE
 from ggmcat.lasso.path import path_segments
 from ggmcat.runtime.arrays import Bools, Floats, Ints
@@ -18,6 +20,8 @@ from ggmcat.runtime.jit import jit
 
 MAX_ORDER = 30
 """The most variables: the neighbours of a vertex must fit in 32 bits."""
+
+_SHORT_PATH = 50  # a longer one costs far more than its first fit, however that starts
 
 
 class Stretches(NamedTuple):
@@ -37,8 +41,9 @@ def selected_graphs(samples: Floats, alphas: Floats) -> Stretches:
     most = count * len(alphas)
     found = Stretches(np.empty((most, order), np.int32), *np.empty((2, most), np.int32))
     solved, used = np.zeros(count, np.int64), 0
-    if cliques_are_faster(order, len(alphas)):
-        used = _follow_paths(workspace(), samples, alphas, found, solved)
+    if cliques_are_faster(order, len(alphas), in_bulk=True):
+        guesses = guessed_shifts(samples, alphas[0]) if len(alphas) <= _SHORT_PATH else samples[:0]
+        used = _follow_paths(workspace(), samples, guesses, alphas, found, solved)
 
     parts = [Stretches(*(column[:used] for column in found))]
     for trial in np.flatnonzero(solved < len(alphas)):
@@ -56,7 +61,12 @@ def single_fits(supports: Bools, places: Ints) -> Stretches:
 
 @jit(allocates=False)
 def _follow_paths(
-    records: Cliques, samples: Floats, alphas: Floats, found: Stretches, solved: Ints
+    records: Cliques,
+    samples: Floats,
+    guesses: Floats,
+    alphas: Floats,
+    found: Stretches,
+    solved: Ints,
 ) -> int:
     """Returns the number of stretches, and leaves in `solved` how far each path got.
 
@@ -66,6 +76,8 @@ def _follow_paths(
     state, (rows, start, stop), last = records[0], found, -1
     for trial in range(len(samples)):
         start_path(state, samples[trial], alphas[0])
+        if len(guesses):
+            adopt_guess(state, guesses[trial], alphas[0])
         k = 0
         while k < len(alphas) and solve_at(state, alphas[k]) and state.residual_bound <= TOLERANCE:
             changed = k == 0

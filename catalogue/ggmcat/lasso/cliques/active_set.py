@@ -32,6 +32,8 @@ CLIQUES = np.dtype(
         ("unit", np.float64, MAX_ORDER),  # 1/√S_ii
         ("first_edge", np.float64),  # the largest |S_ij|, below which the graph has an edge
         ("residual_bound", np.float64),  # at least the residual that `optimality` defines
+        ("is_guess", np.bool_),  # whether Z may yet prove not to give a definite W
+        ("is_laid_out", np.bool_),  # whether the layout is that of the present edges
         ("Z", *_MATRIX),  # the feasible point, as (W − S)/α: ±1 on the edges, at any smaller α too
         ("W", *_MATRIX),
         ("K", *_MATRIX),  # only K[v, v] and K[v, parent of v]
@@ -51,14 +53,18 @@ _MAX_NEWTON_STEPS = 50
 _LEAST_VARIANCE = 1e-8  # a smaller share left by a regression is mostly rounding
 _LEAST_DECREMENT = 1e-15
 
-_kernel = jit(allocates=False, arithmetic="fused")
-_inlined = jit(allocates=False, arithmetic="fused", inline=True)
+_kernel = jit(allocates=False, arithmetic="fused", internal=True)
+_inlined = jit(allocates=False, arithmetic="fused", inline=True, internal=True)
 _local = threading.local()
 
 
-def cliques_are_faster(order: int, penalties: int) -> bool:
-    """This method adds one edge at a time, which a small graph or a long path repays."""
-    return order <= 10 or order <= min(penalties, MAX_ORDER)
+def cliques_are_faster(order: int, penalties: int, *, in_bulk: bool = False) -> bool:
+    """This method adds one edge at a time, which a small graph or a long path repays.
+
+    Many problems at once share one call, and their guesses, so it is ahead for longer.
+    """
+    always, on_long_paths = (18, MAX_ORDER) if in_bulk else (10, 16)
+    return order <= always or order <= min(penalties, on_long_paths)
 
 
 def workspace() -> Cliques:
@@ -79,20 +85,31 @@ def start_path(state: Cliques, S: Floats, alpha: float) -> None:
             state.S[i, j] = S[i, j]
             state.W[i, j] = S[i, j] if i == j else 0.0
             state.first_edge = max(state.first_edge, abs(S[i, j] - state.W[i, j]))
-    # Soft thresholding is a close guess, but only the empty graph is sure to give a definite W.
-    if not (_threshold(state, min(alpha, state.first_edge)) and solve_at(state, alpha)):
-        _threshold(state, state.first_edge)
+    # Soft thresholding is a close guess while the graph is sparse.
+    _threshold(state, min(alpha, state.first_edge))
+    state.is_guess = True
 
 
 @_kernel
-def _threshold(state: Cliques, level: float) -> bool:
+def adopt_guess(state: Cliques, shifts: Floats, alpha: float) -> None:
+    """Just after `start_path`, take a better guess at Z for the same penalty."""
+    for i in range(len(shifts) if alpha < state.first_edge else 0):
+        state.layout.edges[i] = 0
+        for j in range(len(shifts)):
+            state.Z[i, j] = shifts[i, j]
+            state.W[i, j] = state.S[i, j] + alpha * shifts[i, j]
+            state.layout.edges[i] |= (abs(shifts[i, j]) == 1.0) << j
+
+
+@_kernel
+def _threshold(state: Cliques, level: float) -> None:
     """Take the pairs with |S_ij| > level as the graph, and W as near to zero as it may be."""
+    state.is_guess = state.is_laid_out = False
     for i in range(state.layout.order):
         state.layout.edges[i] = 0
         for j in range(state.layout.order):
             state.Z[i, j] = min(max(-state.S[i, j] / level, -1.0), 1.0)
             state.layout.edges[i] |= (i != j and abs(state.S[i, j]) > level) << j
-    return lay_out_cliques(state.layout)
 
 
 @_kernel
@@ -101,13 +118,17 @@ def solve_at(state: Cliques, alpha: float) -> bool:
     if alpha >= state.first_edge:
         return True
     for _ in range(2 * state.layout.order**2):
-        if not _maximise_on_cover(state, alpha):
-            return False
-        _complete(state)
-        if not (_move_until_blocked(state, alpha) or _drop_wrong_sign(state)):
-            return True
-        if not lay_out_cliques(state.layout):
-            return False
+        is_laid_out = state.is_laid_out or lay_out_cliques(state.layout)
+        if is_laid_out and _maximise_on_cover(state, alpha):
+            _complete(state)
+            state.is_laid_out = not (_move_until_blocked(state, alpha) or _drop_wrong_sign(state))
+            if state.is_laid_out:
+                state.is_guess = False
+                return True
+        elif state.is_guess:  # Only the empty graph is sure to give a definite W.
+            _threshold(state, state.first_edge)
+        else:
+            break
     return False
 
 
