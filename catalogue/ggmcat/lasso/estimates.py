@@ -49,8 +49,15 @@ class LassoFit:
     alpha: float | Floats
     residual: float
     converged: bool
-    _K: SparseMatrix = field(repr=False)
+    _sorted_K: SparseMatrix = field(repr=False)
     _input: _Input = field(repr=False)
+
+    @cached_property
+    def _K(self) -> SparseMatrix:
+        K, order = self._sorted_K, self._input.order
+        rows = K.positions // K.size
+        columns = K.positions - rows * K.size
+        return SparseMatrix(K.size, order[rows] * K.size + order[columns], K.values)
 
     @cached_property
     def precision(self) -> Floats:
@@ -158,19 +165,16 @@ def _solved(given: _Input, alpha: float | Floats) -> PathSegment:
 def _fits(given: _Input, alphas: list[Any], segment: PathSegment) -> Iterator[LassoFit]:
     verdicts = zip(alphas, segment.residuals.tolist(), segment.converged.tolist(), strict=True)
     for verdict, K in zip(verdicts, segment.sparse_precisions(), strict=True):
-        rows, columns = np.divmod(K.positions, K.size)
-        positions = given.order[rows] * K.size + given.order[columns]
-        yield LassoFit(*verdict, SparseMatrix(K.size, positions, K.values), given)
+        yield LassoFit(*verdict, K, given)
 
 
 def _checked_input(S: ArrayLike) -> _Input:
     if max(getattr(S, "shape", None) or [len(S) if isinstance(S, list) else 0]) > MAX_VARIABLES:
         raise GgmcatError(f"The graphical lasso takes at most {MAX_VARIABLES:,} variables.")
     sample, labels = checked_covariance(S, definite=False), getattr(S, "columns", None)
-    sizes = np.abs(sample)
-    sizes.sort()
-    order = np.lexsort((sizes.sum(axis=1), sample.diagonal()))
-    sample.take(order, axis=0, out=sizes, mode="clip").take(order, axis=1, out=sample, mode="clip")
+    # A sum of bit patterns is exact, and so the same in any order. The shift drops their signs.
+    order = np.lexsort((sample.view(np.uint64).sum(axis=1) << 1, sample.diagonal()))
+    sample.take(order, axis=0).take(order, axis=1, out=sample, mode="clip")
     return _Input(sample, order, None if labels is None else tuple(labels))
 
 

@@ -157,14 +157,40 @@ def indices(context: Any, matrix: Any, row: Any, column: Any) -> Any:
 
 
 @_kernel_only
+def repeated(context: Any, matrix: Any, row: Any, column: Any) -> Any:
+    """`matrix[row, column]` in every lane, with no test for a negative index."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _spread(builder, builder.load(_address(context, builder, matrix, *values)))
+
+    return _LANES(matrix, row, column), emit
+
+
+@_kernel_only
+def load_down(context: Any, matrix: Any, row: Any, column: Any) -> Any:
+    """`matrix[row : row + LANES, column]`."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        rows = (builder.add(values[1], values[1].type(lane)) for lane in range(LANES))
+        return _gathered(context, builder, matrix, values[0], [(i, values[2]) for i in rows])
+
+    return _LANES(matrix, row, column), emit
+
+
+@_kernel_only
 def pick(context: Any, matrix: Any, row: Any, columns: Any) -> Any:
     """`matrix[row, columns]`."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        vector = _VECTOR(None)
-        for lane, column in enumerate(cgutils.unpack_tuple(builder, values[2])):
-            entry = builder.load(_address(context, builder, matrix, *values[:2], column))
-            vector = builder.insert_element(vector, entry, cgutils.int32_t(lane))
-        return vector
+        places = [(values[1], j) for j in cgutils.unpack_tuple(builder, values[2])]
+        return _gathered(context, builder, matrix, values[0], places)
 
     return _LANES(matrix, row, columns), emit
+
+
+def _gathered(context: Any, builder: Any, kind: Any, matrix: Any, places: list[Any]) -> Any:
+    vector = _VECTOR(None)
+    for lane, place in enumerate(places):
+        entry = builder.load(_address(context, builder, kind, matrix, *place))
+        vector = builder.insert_element(vector, entry, cgutils.int32_t(lane))
+    return vector

@@ -66,7 +66,8 @@ class DenseSegment(_Segment):
         return self.precisions.reshape(-1, S.size) @ S.ravel()
 
     def sparse_precisions(self) -> list[SparseMatrix]:
-        return [SparseMatrix(len(K), np.flatnonzero(K), K[K != 0]) for K in self.precisions]
+        pairs = zip(self.precisions, map(np.flatnonzero, self.supports()), strict=True)
+        return [SparseMatrix(len(K), positions, K.take(positions)) for K, positions in pairs]
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ import numpy as np
 
 from ggmcat.lasso.columns.problem import Problem
 from ggmcat.lasso.columns.regression import PENALTY, PULL, WEIGHT, regress
-from ggmcat.lasso.lanes import LANES, indices, largest, load, pick, store, zeros
+from ggmcat.lasso.lanes import LANES, indices, largest, load, load_down, pick, store, zeros
 from ggmcat.lasso.optimality import ROUNDING, TOLERANCE, column_residual, combine_rows
 from ggmcat.likelihood.covariance import SINGULAR
 from ggmcat.runtime.arrays import Bools, Floats, Ints
@@ -124,9 +124,11 @@ def _update_column(
     """Give a column of W its best value. Returns the change, infinite if W is not definite."""
     W, counts, neighbours, weights, _, variances, gram, work = estimate
     row, change = min(j, len(penalties) - 1), zeros()
-    error = 0.0
+    error, block = 0.0, j & -LANES
     for repeats in range(_MAX_REPEATS):
         count = counts[j]
+        for a in range(count if j > block else 0):
+            store(W, neighbours[j, a], block, load_down(W, block, neighbours[j, a]))
         for i in range(0, count, LANES):
             near, fitted = indices(neighbours, j, i), zeros()
             for a in range(count):
@@ -171,8 +173,11 @@ def _update_column(
         is_faint = 0.0 < largest(excess) <= TOLERANCE and not repeats
         if largest(excess) <= slack * variance and not is_faint:
             break
-    for i in range(np.uint64(span[0]), np.uint64(span[1])):
-        W[i, np.uint64(j)] = W[np.uint64(j), i]
+    for i in range(block, block + LANES):
+        W[i, j] = W[j, i]
+    if j + 1 == min(block + LANES, span[1]):
+        for i in range(span[0], span[1]):
+            store(W, i, block, load_down(W, block, i))
     return max(largest(change), error)
 
 

@@ -5,7 +5,7 @@ With the weights' signs fixed the problem is quadratic. A weight that reaches ze
 
 import math
 
-from ggmcat.lasso.lanes import LANES, largest, load, store, total, zeros
+from ggmcat.lasso.lanes import LANES, largest, load, repeated, store, total, zeros
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.jit import jit
 
@@ -44,10 +44,10 @@ def regress(gram: Floats, work: Floats, count: int, allowed: float) -> bool:
         for i in range(0, count, LANES):
             w = x = y = z = zeros()  # Four sums run side by side, so that none waits for another.
             for a in range(0, count, 4):
-                w += work[_DIRECTION, a] * load(gram, a, i)
-                x += work[_DIRECTION, a + 1] * load(gram, a + 1, i)
-                y += work[_DIRECTION, a + 2] * load(gram, a + 2, i)
-                z += work[_DIRECTION, a + 3] * load(gram, a + 3, i)
+                w += repeated(work, _DIRECTION, a) * load(gram, a, i)
+                x += repeated(work, _DIRECTION, a + 1) * load(gram, a + 1, i)
+                y += repeated(work, _DIRECTION, a + 2) * load(gram, a + 2, i)
+                z += repeated(work, _DIRECTION, a + 3) * load(gram, a + 3, i)
             product = ((w + x) + (y + z)) * abs(load(work, _SIGN, i))
             store(work, _PRODUCT, i, product)
             curvature += product * load(work, _DIRECTION, i)

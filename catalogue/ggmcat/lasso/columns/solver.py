@@ -3,6 +3,7 @@
 import mmap
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from ggmcat.lasso.columns.descent import Caution, Estimate, descend
 from ggmcat.lasso.columns.problem import arranged
 from ggmcat.lasso.columns.regression import WORK_ROWS
-from ggmcat.lasso.lanes import padded_zeros
+from ggmcat.lasso.lanes import LANES, padded_zeros
 from ggmcat.lasso.optimality import TOLERANCE
 from ggmcat.lasso.segments import (
     DenseSegment,
@@ -56,6 +57,10 @@ class _Solver:
         self.caution, self.interrupted = 0, np.zeros(1, bool)
         self._start_from_the_empty_graph()
 
+    @cached_property
+    def thread(self) -> ThreadPoolExecutor:
+        return ThreadPoolExecutor(1)  # It ends when the solver is dropped.
+
     def dense_segment(self, places: slice, alphas: Floats) -> DenseSegment:
         K, residuals = np.zeros((len(alphas), self.size, self.size)), np.empty(len(alphas))
         for k, alpha in enumerate(alphas.tolist()):
@@ -66,14 +71,11 @@ class _Solver:
 
     def sparse_segment(self, places: slice, alpha: float) -> SparseSegment:
         # A kernel is deaf to Ctrl-C, so it runs in another thread while this one listens.
-        pool = ThreadPoolExecutor(1)
         try:
-            residual = pool.submit(self._solve, float(alpha)).result()
+            residual = self.thread.submit(self._solve, float(alpha)).result()
         except BaseException:
             self.interrupted[0] = True
             raise
-        finally:
-            pool.shutdown(wait=False)
         K = self._precision()
         residuals, log_dets = np.array([[residual], [sparse_log_det(K)]])
         return SparseSegment(places, residuals, log_dets, self._covariance, K)
@@ -95,8 +97,8 @@ class _Solver:
             self.caution += 1
 
     def _start_from_the_empty_graph(self) -> None:
-        size, W = self.size, padded_zeros(self.size, self.size)
-        np.fill_diagonal(W, 1.0)
+        size, W = self.size, padded_zeros(self.size + LANES, self.size)
+        np.fill_diagonal(W[:size], 1.0)
         width, zeros = W.shape[1], np.zeros if size <= _LARGEST_SMALL else _untouched_zeros
         self.last = np.inf
         self.estimate = Estimate(
