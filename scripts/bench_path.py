@@ -1,22 +1,33 @@
-"""The graphical lasso's 100-penalty path beside R's glasso and scikit-learn, at equal accuracy.
+"""The graphical lasso's path beside its peers.
 
-A peer's tolerance is tightened until it meets the optimality conditions to 1e-9, or as well as we
-do if that is worse. It is timed at evenly spaced penalties of the path.
+First 20 penalties on wide tables, beside R's glassoFast and huge at their default tolerances, which
+are looser than ours. Each is sought in the Rscript programs that GGMCAT_RSCRIPTS lists (separated
+as in PATH), and then in the one on PATH.
+
+Then 100 penalties, beside R's glasso and scikit-learn. Their tolerances are tightened until they
+meet the optimality conditions to 1e-9, or as well as we do if that is worse. They are timed at
+evenly spaced penalties of the path.
 """
 
+import os
+import shutil
+import subprocess
+import tempfile
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
 
 import numpy as np
 from sklearn.covariance import graphical_lasso
 from threadpoolctl import threadpool_limits
 
 from fortran_glasso import FortranGlasso
+from ggmcat import graphical_lasso_path
 from ggmcat.lasso.path import path_segments
-from harness import have_r, report, timed
+from harness import PEERS, have_r, report, timed
 
 LOOSEST, TIGHTEST = 7, 12  # tolerances, in decimal digits
 
@@ -70,7 +81,68 @@ def whole_path(S: np.ndarray, alphas: np.ndarray) -> None:
     list(path_segments(S, alphas))
 
 
-def main() -> None:
+@cache
+def rscript_with(package: str) -> str | None:
+    for name in [*os.environ.get("GGMCAT_RSCRIPTS", "").split(os.pathsep), "Rscript"]:
+        command = [name, "-e", f"library({package})"]
+        if shutil.which(name) and not subprocess.run(command, capture_output=True).returncode:
+            return name
+    print(f"Skipped: R's {package} is not installed.")
+    return None
+
+
+def tree_correlations(n: int, p: int) -> np.ndarray:
+    """Of a table from a random tree, whose edges have correlations of 0.3 to 0.7 in size."""
+    rng = np.random.default_rng(0)
+    data = rng.normal(size=(p, n))
+    for v in range(1, p):
+        link = rng.uniform(0.3, 0.7) * rng.choice([-1, 1])
+        data[v] = link * data[rng.integers(v)] + np.sqrt(1 - link**2) * data[v]
+    return np.corrcoef(data)
+
+
+def wide_problems(file: Path) -> Iterator[tuple[str, np.ndarray, float]]:
+    """Each one's name, its S, and its least penalty as a share of the largest."""
+    public = [("huge", "stocks, 1,257 × 452", 0.1), ("BDgraph", "genes, 60 × 100", 0.05)]
+    for package, name, least in public:
+        if rscript := rscript_with(package):
+            subprocess.run([rscript, PEERS / "lasso_data.R", package, file], check=True)
+            entries = np.fromfile(file)
+            yield name, entries.reshape(round(len(entries) ** 0.5), -1), least
+    yield "a tree, 300 × 1,000", tree_correlations(300, 1000), 0.25
+
+
+def twenty_penalties(S: np.ndarray, least: float) -> np.ndarray:
+    return np.geomspace(1, least, 20) * np.abs(np.triu(S, 1)).max()
+
+
+def public_path(S: np.ndarray, alphas: np.ndarray) -> float:
+    """CPU seconds, with the check of S and a dense K for each fit, as the peers give."""
+    start = time.process_time()
+    for fit in graphical_lasso_path(S, alphas):
+        assert fit.converged and fit.precision.shape == S.shape
+    return time.process_time() - start
+
+
+def wide_tables(file: Path) -> None:
+    for name, S, least in wide_problems(file):
+        S, peers = (S + S.T) / 2, {}
+        alphas = twenty_penalties(S, least)
+        S.tofile(file)
+        for package in filter(rscript_with, ("glassoFast", "huge")):
+            words = rscript_with(package), PEERS / "lasso_path.R", package, file, *alphas
+            version, seconds = subprocess.check_output(list(map(str, words)), text=True).split()
+            peers[f"{package} {version}"] = float(seconds)
+        ours = min(public_path(S, alphas) for _ in range(20 if len(S) <= 100 else 4))
+        for rank, peer in enumerate(sorted(peers, key=peers.get)):
+            report(f"lasso path, {name}", ours, peers[peer], peer, None if rank else 3)
+        *_, last = graphical_lasso_path(S, alphas)
+        print(f"  the last fit's error is {violation(S, last.alpha, last.precision):.1g}")
+    S = tree_correlations(300, 5000)
+    print(f"lasso path, a tree, 300 × 5,000: {public_path(S, twenty_penalties(S, 0.35)):.3g} s")
+
+
+def long_paths() -> None:
     glasso = FortranGlasso() if have_r("glasso") else None
     for p in 5, 9, 30, 100, 200:
         for n in 3 * p, (p + 2) // 2:
@@ -92,5 +164,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):
-        main()
+    with threadpool_limits(1), tempfile.TemporaryDirectory() as folder:
+        wide_tables(Path(folder, "S.bin"))
+        long_paths()

@@ -1,5 +1,5 @@
 # A path at a peer's default tolerance: its name, a file of doubles that holds S, the penalties.
-# Prints the least CPU seconds of three runs.
+# Prints the package's version, and the least CPU seconds of as many runs as fit in two seconds.
 arguments <- commandArgs(trailingOnly = TRUE)
 suppressMessages(library(arguments[1], character.only = TRUE))
 entries <- readBin(arguments[2], "double", file.size(arguments[2]) / 8)
@@ -14,8 +14,13 @@ by_glassofast <- function(warm) {
   }
 }
 
-seconds <- function(job) min(replicate(3, sum(system.time(job())[1:2])))
+seconds <- function(job) {
+  times <- c()
+  while (sum(times) < 2) times <- c(times, sum(system.time(job())[1:2]))
+  min(times)
+}
 
+cat(format(packageVersion(arguments[1])), "")
 if (arguments[1] == "huge") {
   cat(seconds(function() huge(S, lambda = alphas, method = "glasso", verbose = FALSE)))
 } else {

@@ -17,7 +17,7 @@ _STAGE = 0.45  # a sweep lowers the penalty to this share, until it is the one w
 
 def guessed_shifts(samples: Floats, alpha: float) -> Floats:
     """For each S of a stack, a guess at (W − S)/α. It is ±1 on the edges, and between elsewhere."""
-    count, size, _ = samples.shape
+    size = samples.shape[1]
     shifts = np.empty_like(samples)
     _guess(samples, alpha, shifts, *(padded_zeros(size * size, LANES) for _ in range(4)))
     return shifts
