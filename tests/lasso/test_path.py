@@ -9,6 +9,7 @@ from sklearn import covariance as sklearn_covariance
 
 from ggmcat import GgmcatError, graphical_lasso
 from ggmcat.lasso.cliques import active_set
+from ggmcat.lasso.cliques.guesses import guessed_shifts
 from ggmcat.lasso.cliques.solver import segment_by_cliques
 from ggmcat.lasso.columns import solver as columns
 from ggmcat.lasso.columns.descent import descend
@@ -239,8 +240,8 @@ def test_the_checks_of_a_fit_borrow_no_buffer_that_is_sized_for_added_edges():
     buffers = [active_set.workspace()[name] for name in ("step", "slope", "hessian")]
     for buffer in buffers:
         buffer[:] = 7.0
-    [fits] = path_segments(S, np.linspace(0.59, 0.5, 30))  # chains, which need no added edge
-    assert fits.converged.all() and (fits.supports().sum(axis=(1, 2)) == 30 + 2 * 29).all()
+    fits = segment_by_cliques(S, np.linspace(0.59, 0.5, 30))  # chains, which need no added edge
+    assert fits.supports().sum(axis=(1, 2)).tolist() == [30 + 2 * 29] * 30
     assert all((buffer == 7.0).all() for buffer in buffers)
 
 
@@ -256,3 +257,20 @@ def test_a_simulation_counts_only_fits_whose_residual_is_small(n):
     assert unproved or n == 20
     found = selected_graphs(S[None], alphas[-1:] * 1e-8)
     assert len(found.rows) == lasso_path(S, alphas[-1:] * 1e-8).converged.sum()
+
+
+@pytest.mark.parametrize(("p", "n"), [(2, 1), (5, 2), (9, 1), (9, 4), (9, 30), (16, 6)])
+@pytest.mark.parametrize("alphas", [[0.02], [0.3], [3.0, 0.5, 0.1]])
+def test_a_short_path_from_a_guess_selects_the_same_graphs(p, n, alphas):
+    samples, alphas = np.array([sample_covariance(p, n, k) for k in range(11)]), np.array(alphas)
+    found = selected_graphs(samples, alphas)
+    expected = [graph for S in samples for graph in graphs_by_columns(S, alphas)]
+    graphs = [sorted(np.array(each, bool).tolist()) for each in (unpacked(found), expected)]
+    assert graphs[0] == graphs[1]
+
+
+def test_a_guess_has_nearly_all_of_the_edges_right():
+    samples = np.array([sample_covariance(9, 6, seed) for seed in range(50)])
+    edges = unpacked(selected_graphs(samples, np.array([0.2])))
+    assert 0.3 < edges.mean() < 0.7
+    assert ((np.abs(guessed_shifts(samples, 0.2)) == 1) == edges).mean() > 0.98

@@ -1,4 +1,4 @@
-"""The graphical lasso: its path, its optimality conditions and its two methods.
+"""The graphical lasso: its public functions, its path, and its two methods.
 
 Other packages may import: `estimates`, `path`, `stretches`.
 """

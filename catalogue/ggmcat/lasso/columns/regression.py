@@ -12,7 +12,7 @@ from ggmcat.runtime.jit import jit
 # The rows of `work`. The caller sets the first three, and pads the weights with zeros.
 WEIGHT, PULL, PENALTY, _SIGN, _DIRECTION, _PRODUCT, WORK_ROWS = range(7)
 
-_GAIN = 0.2
+_GAIN = 0.2  # a regression stops once its error has fallen to this share
 _LEAST_ERROR = 1e-16
 
 
@@ -21,7 +21,8 @@ def regress(gram: Floats, work: Floats, count: int, allowed: float) -> bool:
     """Lower βᵀ·gram·β/2 − sᵀβ + Σ penalty·|β| over `count` weights β; the pull is s − gram·β.
 
     The error falls to a fixed share of its first value, or of `allowed` if that is less. False if
-    `gram` proves not to be definite.
+    `gram` proves not to be definite. Each row of `gram` holds a strip of that matrix, eight
+    columns wide, so that a product reads it in order.
     """
     store(work, _SIGN, max(count - 1, 0) & -LANES, zeros())
     for a in range(count):
@@ -32,22 +33,25 @@ def regress(gram: Floats, work: Floats, count: int, allowed: float) -> bool:
     for i in range(0, count, LANES):
         pull = load(work, PULL, i) * abs(load(work, _SIGN, i))
         store(work, PULL, i, pull)
-        store(work, _DIRECTION, i, pull)
+        store(work, _DIRECTION, i, zeros())
         squares += pull * pull
-    error = total(squares)
+    error, momentum = total(squares), 0.0
     goal = max(_GAIN * _GAIN * min(error, allowed * allowed), _LEAST_ERROR * _LEAST_ERROR)
 
     for _ in range(10 * count):
         if error <= goal:
             break
+        for i in range(0, count, LANES):
+            store(work, _DIRECTION, i, load(work, PULL, i) + momentum * load(work, _DIRECTION, i))
         curvature = zeros()
         for i in range(0, count, LANES):
+            strip = i // LANES
             w = x = y = z = zeros()  # Four sums run side by side, so that none waits for another.
             for a in range(0, count, 4):
-                w += repeated(work, _DIRECTION, a) * load(gram, a, i)
-                x += repeated(work, _DIRECTION, a + 1) * load(gram, a + 1, i)
-                y += repeated(work, _DIRECTION, a + 2) * load(gram, a + 2, i)
-                z += repeated(work, _DIRECTION, a + 3) * load(gram, a + 3, i)
+                w += repeated(work, _DIRECTION, a) * load(gram, strip, LANES * a)
+                x += repeated(work, _DIRECTION, a + 1) * load(gram, strip, LANES * (a + 1))
+                y += repeated(work, _DIRECTION, a + 2) * load(gram, strip, LANES * (a + 2))
+                z += repeated(work, _DIRECTION, a + 3) * load(gram, strip, LANES * (a + 3))
             product = ((w + x) + (y + z)) * abs(load(work, _SIGN, i))
             store(work, _PRODUCT, i, product)
             curvature += product * load(work, _DIRECTION, i)
@@ -55,11 +59,12 @@ def regress(gram: Floats, work: Floats, count: int, allowed: float) -> bool:
         if not length > 0.0:
             return False
 
-        overshoot, held = zeros(), -1
+        # Stop short where the first weight would change its sign.
+        crossing, held = zeros(), -1
         for i in range(0, count, LANES):
             weight = load(work, WEIGHT, i) + length * load(work, _DIRECTION, i)
-            overshoot = max(overshoot, -1.0 * weight * load(work, _SIGN, i))
-        if largest(overshoot) > 0.0:
+            crossing = max(crossing, -1.0 * weight * load(work, _SIGN, i))
+        if largest(crossing) > 0.0:
             for a in range(count):
                 if (work[WEIGHT, a] + length * work[_DIRECTION, a]) * work[_SIGN, a] < 0.0:
                     length, held = -work[WEIGHT, a] / work[_DIRECTION, a], a
@@ -74,6 +79,4 @@ def regress(gram: Floats, work: Floats, count: int, allowed: float) -> bool:
             store(work, PULL, i, pull)
             squares += pull * pull
         momentum, error = total(squares) / error if held < 0 else 0.0, total(squares)
-        for i in range(0, count, LANES):
-            store(work, _DIRECTION, i, load(work, PULL, i) + momentum * load(work, _DIRECTION, i))
     return True

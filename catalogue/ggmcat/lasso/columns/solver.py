@@ -4,13 +4,13 @@ import mmap
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from ggmcat.lasso.columns.descent import Caution, Estimate, descend
+from ggmcat.lasso.columns.descent import Caution, descend
 from ggmcat.lasso.columns.problem import arranged
 from ggmcat.lasso.columns.regression import WORK_ROWS
+from ggmcat.lasso.columns.update import Estimate
 from ggmcat.lasso.lanes import LANES, padded_zeros
 from ggmcat.lasso.optimality import TOLERANCE
 from ggmcat.lasso.segments import (
@@ -99,18 +99,16 @@ class _Solver:
     def _start_from_the_empty_graph(self) -> None:
         size, W = self.size, padded_zeros(self.size + LANES, self.size)
         np.fill_diagonal(W[:size], 1.0)
-        width, zeros = W.shape[1], np.zeros if size <= _LARGEST_SMALL else _untouched_zeros
+        width, zeros = W.shape[1], padded_zeros if size <= _LARGEST_SMALL else _untouched_zeros
         self.last = np.inf
         self.estimate = Estimate(
             covariance=W,
             counts=np.zeros(size, np.int64),
-            neighbours=zeros(W.shape, np.uint32),
-            weights=zeros(W.shape, np.float64),
-            entries=zeros(W.shape, np.float64),
+            neighbours=zeros(size, width).view(np.uint32),
+            weights=zeros(size, width),
+            entries=zeros(size, width),
             variances=np.ones(size),
-            gram=padded_zeros(width, size)
-            if size <= _LARGEST_SMALL
-            else zeros((width, width), float),
+            gram=zeros(width // LANES, width * LANES),
             work=padded_zeros(WORK_ROWS, size),
         )
 
@@ -129,13 +127,13 @@ class _Solver:
         return SparseMatrix(self.size, positions[:used], values[:used])
 
 
-def _untouched_zeros(shape: tuple[int, ...], kind: Any) -> Any:
+def _untouched_zeros(rows: int, length: int) -> Floats:
     """A matrix that takes memory only where it is written, which is the start of each row.
 
     `np.zeros` asks for huge pages, each of which would hold many whole rows.
     """
-    length = shape[0] * shape[1] * np.dtype(kind).itemsize
-    return np.frombuffer(mmap.mmap(-1, length, access=mmap.ACCESS_COPY), kind).reshape(shape)
+    memory = mmap.mmap(-1, 8 * rows * length, access=mmap.ACCESS_COPY)
+    return np.frombuffer(memory).reshape(rows, length)
 
 
 @jit(allocates=False)
