@@ -1,10 +1,12 @@
 import pickle
 
+import duckdb
 import networkx as nx
 import pytest
 
 from ggmcat import Catalogue, GgmcatError, Graph
 from ggmcat.graphs.convert import read_graphs
+from ggmcat.store.memory import LoadedGraphs
 
 GRAPHS = [Graph(network).graph6 for network in nx.graph_atlas_g()[1:209:3]] + ["x-y,y-z", "K6"]
 
@@ -18,6 +20,21 @@ def test_rows_from_memory_are_those_of_a_query(small):
     assert repr(entries[-1].to_dict()) == repr(expected[-1])  # the same types too
     assert entries.column("girth") == [row["girth"] for row in expected]
     assert [entry.input for entry in entries[-2:]] == GRAPHS[-2:]
+
+
+@pytest.mark.parametrize("order", [1, 2, 7, 10])
+def test_codes_are_read_from_the_table_in_any_order(order):
+    graphs = {Graph(nx.gnp_random_graph(order, seed / 10, seed)) for seed in range(11)}
+    connection = duckdb.connect()
+    connection.execute(
+        f"CREATE TABLE graphs AS SELECT {order} AS vertices, unnest(?) AS graph6, "
+        "unnest(?) AS mlt, 1 AS clique_number, 1 AS gcr",
+        [[graph.graph6 for graph in graphs], [graph.size for graph in graphs]],
+    )
+    loaded = LoadedGraphs(connection, order)
+    for graph in graphs:
+        place = loaded.place(graph.code)
+        assert (loaded.mlt[place], loaded.value("graph6", place)) == (graph.size, graph.graph6)
 
 
 def test_entries_outlast_their_catalogue(small):
