@@ -9,8 +9,6 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
-import chardetng_py
-
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option
 
@@ -55,6 +53,8 @@ def encoding_of(raw: bytes) -> str:
     """
     if (unicode := json.detect_encoding(raw)) != "utf-8" or raw.isascii():
         return unicode
+    import chardetng_py  # here, since every command imports this module
+
     accented = (line for line in raw.splitlines(keepends=True) if not line.isascii())
     return chardetng_py.detect(b"".join(islice(accented, 1000)), allow_utf8=True).lower()
 

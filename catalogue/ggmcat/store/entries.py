@@ -1,7 +1,6 @@
 """The answers of a look-up, as users hold them."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -11,12 +10,11 @@ from ggmcat.io.rows import SqlRows
 WITH_BOUNDS = "*, coalesce(mlt, clique_number) AS mlt_lower, coalesce(mlt, gcr) AS mlt_upper"
 
 
-@dataclass(eq=False)
 class Cells:
     """Where entries find their values: `value(name, row)` for each name in `columns`."""
 
-    columns: dict[str, Any]
-    value: Callable[[str, Any], Any]
+    def __init__(self, columns: dict[str, Any], value: Callable[[str, Any], Any]) -> None:
+        self.columns, self.value = columns, value
 
 
 class Entry:
