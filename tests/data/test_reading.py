@@ -364,6 +364,8 @@ def test_data_frames_and_arrays_take_the_same_options_and_are_not_changed():
     assert (table.names, table.row_numbers[0]) == (("größe", "é b"), 2)
     assert np.argwhere(np.isnan(table.values)).tolist() == [[2, 1]]
     pd.testing.assert_frame_equal(frame, before)
+    floats = CLEAN.astype(float)
+    assert np.isnan(read_data(floats, na=45).values).any() and not floats.isna().any(axis=None)
     masked = np.ma.masked_equal(CLEAN.to_numpy(), 45)
     assert np.argwhere(np.isnan(read_data(masked).values)).tolist() == [[3, 1]]
 

@@ -42,7 +42,7 @@ def decode(raw: bytes, encoding: str | None = None, source: str = "the input") -
     except (LookupError, UnicodeError) as error:
         raise GgmcatError(f"Cannot read {source}: {error}. Check {option('encoding')}.") from None
     if "\0" in text:
-        raise GgmcatError(f"Cannot read {source}: it is not text. Export it as CSV.")
+        raise GgmcatError(f"Cannot read {source}: it has a zero byte. Export it as CSV text.")
     return text.removeprefix("\ufeff")
 
 

@@ -61,12 +61,14 @@ def print_rows(rows: Rows, format: Format, limit: int | None = TABLE_ROWS) -> No
 
 
 def print_json(value: dict[str, Any] | list[Any]) -> None:
-    print(json_text(value))
+    # Python's escapes for what a terminal cannot show, such as \xf6, are not JSON's.
+    is_unicode = (sys.stdout.encoding or "utf").lower().startswith("utf")
+    print(json_text(value, ensure_ascii=not is_unicode))
 
 
-def json_text(value: dict[str, Any] | list[Any]) -> str:
+def json_text(value: dict[str, Any] | list[Any], ensure_ascii: bool = False) -> str:
     """Nested values, with an item or a key a line. NaN and infinity become null."""
-    encode = partial(json.dumps, ensure_ascii=False)
+    encode = partial(json.dumps, ensure_ascii=ensure_ascii)
     value = plain(value)
     if isinstance(value, dict):
         brackets, lines = "{}", [encode({key: item})[1:-1] for key, item in value.items()]

@@ -112,13 +112,17 @@ def sheet_of(
     source: str,
     options: Mapping[str, Any],
 ) -> Sheet:
-    """Cells as a sheet. Numbers keep their values, and text is read as the options say."""
+    """Cells as a sheet. Numbers keep their values, and text is read as the options say.
+
+    The sheet may take over the memory of a data frame, so the caller must own it.
+    """
     kinds = {cells.dtype.kind} if isinstance(cells, np.ndarray) else {t.kind for t in cells.dtypes}
     texts, na = {}, options.get("na", ())
     if kinds <= set("iuf") and type(cells) is np.ndarray:
         values = np.array(cells, dtype=float, order="F")
     elif kinds <= set("iuf"):
-        values = np.asfortranarray(pd.DataFrame(cells).to_numpy(float, copy=True))
+        values = np.asfortranarray(pd.DataFrame(cells).to_numpy(float))
+        values.flags.writeable = True  # pandas lends its own array read-only
     else:
         columns = [column for _, column in pd.DataFrame(cells).items()]
         decimal = options.get("decimal") or _mark_of_text(columns, header, source, options)

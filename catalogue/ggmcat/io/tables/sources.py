@@ -43,7 +43,7 @@ def frame_sheet(data: Any, options: Mapping[str, Any], source: str = "the data f
     """A data frame of any library, or an array, with its rows counted from 1."""
     if hasattr(data, "columns") and hasattr(data, "to_numpy"):
         header = [str(name) for name in data.columns]
-        cells = data if isinstance(data, pd.DataFrame) else np.asarray(data.to_numpy())
+        cells = data.copy() if isinstance(data, pd.DataFrame) else np.asarray(data.to_numpy())
     else:
         header, cells, source = None, _array(data), "the array"
     _refuse_options(options, source, "sep", "encoding", "sheet", "header_row")
@@ -60,7 +60,7 @@ def frame_sheet(data: Any, options: Mapping[str, Any], source: str = "the data f
 
 def _array(data: Any) -> Any:
     try:
-        array = data if np.ma.isMaskedArray(data) else np.asarray(data)
+        array = data.copy() if np.ma.isMaskedArray(data) else np.asarray(data)
     except ValueError:
         raise GgmcatError("The rows of the data must all have the same length.") from None
     if array.ndim != 2:
