@@ -20,6 +20,9 @@ from ggmcat.runtime.jit import jit
 _LEAST_PROBABILITY = 2.0**-26
 _TOLERANCE = 1e-7
 _SECANT_STEPS = 12
+# Empty cells can leave the likelihood flat all the way to ±1. This picks the end nearer to 0.
+_TILT = 1e-8
+_LARGEST_POLYSERIAL = 0.995  # as in lavaan
 # For its information, a continuous column is as good as one that is cut at these thresholds.
 _FINE_THRESHOLDS = np.array([-FAR, *np.linspace(-3, 3, 31), FAR])
 
@@ -70,7 +73,7 @@ def continuous_and_ordinal(columns: Columns, first: Ints, second: Ints) -> tuple
         _polyserial_slopes(*table, first[pairs], second[pairs], rho, found)
         return found
 
-    rho = _maximize(slopes, columns, first, second)
+    rho = _maximize(slopes, columns, first, second).clip(-_LARGEST_POLYSERIAL, _LARGEST_POLYSERIAL)
     fine = np.tile(_FINE_THRESHOLDS, (len(rho), 1))
     return rho, _information(rho, fine, columns.thresholds[second])
 
@@ -98,15 +101,16 @@ def _maximize(
 
     Each peak stays within a bracket, which is halved wherever secant steps fail, so all converge.
     """
-    curvature = columns.squares[first, second] * columns.squares[second, first]
-    curvature /= columns.rows[first, second]
+    rows = columns.rows[first, second]
+    curvature = columns.squares[first, second] * columns.squares[second, first] / rows
     rho = np.clip(columns.products[first, second] / curvature, -0.9, 0.9)
     low, high = np.multiply.outer([-LARGEST_CORRELATION, LARGEST_CORRELATION], np.ones(len(rho)))
     pairs, peaks = np.arange(len(rho)), np.empty(len(rho))
     last_slope = last_move = np.full(len(rho), np.nan)
     steps = 0
     while len(pairs):
-        slope = slopes(rho, pairs) / _gaussian_information(rho)  # which is nearly linear in ρ
+        slope = slopes(rho, pairs) - _TILT * rows[pairs] * rho
+        slope /= _gaussian_information(rho)  # which makes it nearly linear in ρ
         low, high = np.where(slope >= 0, rho, low), np.where(slope <= 0, rho, high)
         with np.errstate(divide="ignore", invalid="ignore"):
             secant = (last_slope - slope) / last_move
