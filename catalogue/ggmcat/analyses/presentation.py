@@ -12,7 +12,8 @@ class Plottable:
         Parameters
         ----------
         path : the file to write. Its extension sets the format.
-        **options : those that the manual lists for this kind of result.
+        **options : for a fit, `network_only=True` leaves out the title and the path of penalties,
+            and `groups`, such as {"size": ["height", "mass"]}, colours the variables.
         """
         from ggmcat.report.plots.registry import plot_result
 

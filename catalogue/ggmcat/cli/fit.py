@@ -8,6 +8,7 @@ from typer import Context, Option
 from ggmcat.cli.data_options import Correlation, Data, Missing, Standardize, table_flags
 from ggmcat.cli.options import Db, OutputFormat, Plot, Seed, WorkerCount, keywords, progress_bar
 from ggmcat.io.output import Format
+from ggmcat.runtime.errors import GgmcatError
 
 
 @table_flags
@@ -45,6 +46,17 @@ def fit(
         Path | None, Option(metavar="FILE", help="Write a .csv, .graphml or .json file.")
     ] = None,
     plot: Plot = None,
+    network_only: Annotated[
+        bool, Option("--network-only", help="Plot the network with no title and no path.")
+    ] = False,
+    groups: Annotated[
+        str | None,
+        Option(
+            "--groups",
+            metavar="GROUPS",
+            help='Colour the plot by groups: "size=height,mass;light=sun*", or a file of them.',
+        ),
+    ] = None,
     format: OutputFormat = Format.table,
     db: Db = None,
     **reading: Any,
@@ -59,9 +71,22 @@ def fit(
     from ggmcat.report.plots.canvas import PLOT_SUFFIXES
     from ggmcat.store.identity import catalogue_path
 
-    check_output(plot, data, graph, catalogue_path(db), suffixes=PLOT_SUFFIXES)
+    check_output(plot, data, graph, groups, catalogue_path(db), suffixes=PLOT_SUFFIXES)
+    check_output(out, groups)
+    drawing = _plot_options(plot, network_only, groups)
     with progress_bar() as progress:
-        result = fit(**keywords(context), progress=progress)
+        result = fit(**keywords(context, "network_only", "groups"), progress=progress)
     if plot:
-        result.plot(plot)
+        result.plot(plot, **drawing)
     print_fit(result, format)
+
+
+def _plot_options(plot: Path | None, network_only: bool, groups: str | None) -> dict[str, Any]:
+    """They are read before the fit, so that a mistake in them costs no time."""
+    if not plot and (network_only or groups):
+        raise GgmcatError("--network-only and --groups change the plot; add --plot network.png.")
+    if not groups:
+        return {"network_only": network_only}
+    from ggmcat.report.plots.groups import read_groups
+
+    return {"network_only": network_only, "groups": read_groups(groups)}

@@ -59,7 +59,7 @@ def test_without_an_mle_edges_are_grey_and_the_cause_is_ringed(catalogue, figure
         (25, 100, "Q{}", "png"),
         (25, 60, "WWW_item_{}", "pdf"),
         (100, 130, "GI_1842697{}-S", "png"),
-        (450, 900, "S{}", "svg"),
+        (450, 600, "S{}", "svg"),
     ],
 )
 def test_every_name_is_legible_and_clear(order, size, pattern, suffix, result, figures, tmp_path):
@@ -119,3 +119,30 @@ def test_svg_text_is_one_element(result):
     text = svg_of(result, network_only=True)
     assert text.startswith("<svg") and f"stroke: {RED}" in text
     assert ElementTree.fromstring(text).tag.endswith("svg")
+
+
+def test_a_search_is_shown_apart_from_the_path_that_it_left(catalogue, figures, tmp_path):
+    result = fitted()
+    result.plot(tmp_path / "fit.png")
+    panels = {axes.get_ylabel(): axes for axes in figures[0].axes}
+    scores = np.array([point.score for point in result.path], float)
+    np.testing.assert_array_equal(panels["Score at the MLE"].lines[0].get_ydata(), scores)
+    marks = {line.get_label(): line for line in panels["Edges"].lines}
+    assert set(marks["the graph that the search chose"].get_ydata()) == {len(result.edges)} == {3}
+    assert set(marks[f"the search began at alpha = {result.alpha:.3g}"].get_xdata()) == {
+        result.alpha
+    }
+
+
+def test_the_flags(run, figures, tmp_path):
+    table, plot = "a,b,c\n1,2,4\n2,1,3\n4,4,1\n3,7,2\n5,3,9\n", tmp_path / "fit.png"
+    flags = "--network-only", "--groups", "one=a,c;two=b"
+    assert run("fit", "-", "--plot", plot, *flags, stdin=table).exit_code == 0
+    network, _ = figures[0].axes
+    fills = drawn_fills(network)
+    assert fills["a"] == fills["c"] != fills["b"]
+    assert "add --plot" in run("fit", "-", *flags, stdin=table).stderr
+    assert "no file" in run("fit", "-", "--plot", plot, "--groups", "nothing.csv").stderr
+    (groups := tmp_path / "groups.csv").write_text("a,one\n")
+    refused = run("fit", "-", "--plot", plot, "--groups", groups, "--out", groups, stdin=table)
+    assert "overwrite" in refused.stderr

@@ -29,6 +29,8 @@ _STYLE: Any = {
     "text.parse_math": False,  # a name such as $x_1$ stays text
     "text.usetex": False,
     "axes.formatter.use_mathtext": False,  # ticks would show their markup, as nothing parses it
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
     "font.size": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -36,8 +38,12 @@ _STYLE: Any = {
     "pdf.fonttype": 42,  # many journals refuse the default, Type 3
     "svg.hashsalt": "ggmcat",
 }
-# Without these stamps, and with a fixed salt, the same plot is always the same bytes.
-_UNSTAMPED = {"png": [], "pdf": ["CreationDate"], "svg": ["Creator", "Date", "Format", "Type"]}
+# With no date in the file, and with the fixed salt, the same plot is always the same bytes.
+_SAVING: Any = {
+    "png": {"pil_kwargs": {"compress_level": 3}},
+    "pdf": {"metadata": {"CreationDate": None}},
+    "svg": {"metadata": dict.fromkeys(["Creator", "Date", "Format", "Type"])},
+}
 _MOST_PIXELS = 4500  # along a side
 _ONE_AT_A_TIME = RLock()  # matplotlib's settings are shared between threads
 _NOT_TEXT = ("Cc", "Cs", "Cn")  # control characters, lone surrogates and unassigned codes
@@ -58,9 +64,12 @@ def figure(target: Target, width: float, height: float, dpi: float = 130) -> Ite
         warnings.filterwarnings("always", "Glyph .* missing")
         drawing = Figure(figsize=(width, height), layout="constrained")
         yield drawing
-        dpi = min(dpi, _MOST_PIXELS // max(drawing.get_size_inches()))
+        drawing.set_dpi(min(dpi, _MOST_PIXELS // max(drawing.get_size_inches())))
+        # Left to itself, savefig would draw everything twice, the first time only to lay it out.
+        cast(Any, drawing.get_layout_engine()).execute(drawing)
+        drawing.set_layout_engine(None)
         with destination as file:
-            drawing.savefig(file, format=kind, dpi=dpi, metadata=dict.fromkeys(_UNSTAMPED[kind]))
+            drawing.savefig(file, format=kind, dpi=drawing.dpi, **_SAVING[kind])
     if any("Glyph" in str(warning.message) for warning in caught):
         note("Some letters are not in matplotlib's font; set font.family in your matplotlibrc.")
 

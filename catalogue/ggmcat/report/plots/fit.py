@@ -15,7 +15,7 @@ from ggmcat.report.plots.penalties import draw_path
 from ggmcat.runtime.wording import counted, span
 
 _VERDICTS = {True: "the MLE exists", False: "no MLE", None: "too close to call"}
-_PATH_WIDTH, _PATH_HEIGHT, _LEAST_SIDE, _MARGIN = 4.0, 4.6, 3.0, 0.2  # in inches
+_PATH_WIDTH, _PATH_HEIGHT, _LEAST_SIDE, _MARGIN = 4.0, 5.0, 3.0, 0.2  # in inches
 _LEAST_FULL_STRENGTH = 0.3
 """The strongest edge gets the thickest line, unless it is weaker than this."""
 
@@ -29,7 +29,7 @@ def plot_fit(
     ----------
     path : a .png, .svg or .pdf file.
     network_only : leave out the title and the path of penalties. A given graph has no path.
-    groups : colour the variables by group, in any form that `groups.read_groups` takes.
+    groups : colour the variables by group, in any form that `colour_by_group` takes.
     """
     fills, group_colours = colour_by_group(groups, result.variables)
     strengths = [edge.partial_correlation or 0.0 for edge in result.edges]
@@ -76,14 +76,16 @@ class _Pens:
     def __init__(self, values: list[float], thickest: float) -> None:
         self._values, self._thickest = values, thickest
         self._strongest = max([_LEAST_FULL_STRENGTH, *map(abs, values)])
-        self._faintest = float(np.interp(len(values), [50, 3000], [0.3, 0.12]))
+        # The more edges there are, the more the weak ones must fade.
+        crowding = min(len(values) / 2000, 1)
+        self._faintest, self._fading = 0.28 - 0.14 * crowding, 1 + 0.7 * crowding
 
     def width(self, value: float) -> float:
         share = abs(value) / self._strongest if value else 0.2
         return 0.35 + self._thickest * share**1.3
 
     def colour(self, value: float) -> tuple[str, float]:
-        opacity = min(self._faintest + 1.2 * abs(value) / self._strongest, 1)
+        opacity = min(self._faintest + (1.2 * abs(value) / self._strongest) ** self._fading, 1)
         return (BLUE if value > 0 else RED, opacity) if value else (GREY, 1)
 
     def samples(self) -> list[Line2D]:

@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
+from pandas.api.types import is_list_like
 
 from ggmcat.io.files import WORKBOOK_SUFFIXES, PathLike, read_text
 from ggmcat.io.output import note
@@ -33,49 +34,38 @@ _MANY_COLOURS = [to_hex(colormaps[name](k)) for name in ("tab20", "tab20b") for 
 def colour_by_group(
     groups: GroupsLike | None, variables: Sequence[str]
 ) -> tuple[list[str], dict[str, str]]:
-    """The colour of each variable, and that of each group. A variable in no group stays plain."""
-    group_of = {} if groups is None else _assign(read_groups(groups, variables), variables)
+    """The colour of each variable, and that of each group. A variable in no group stays plain.
+
+    `groups` maps each variable to its group, or each group to a list of variables. It may also be
+    a group for each variable in turn, a data frame of two columns, or what `read_groups` takes.
+    """
+    group_of = {} if groups is None else _assign(_pairs(groups, variables), variables)
     names = list(dict.fromkeys(group_of.values()))
     palette = _COLOURS if len(names) <= len(_COLOURS) else _MANY_COLOURS
     if len(names) > len(palette):
-        raise GgmcatError(f"There are {len(names):,} groups, and colours for {len(palette)}.")
+        raise GgmcatError(f"There are {len(names):,} groups, but only {len(palette)} colours.")
     colours = dict(zip(names, palette, strict=False))
     return [colours.get(group_of.get(name, ""), PLAIN_FILL) for name in variables], colours
 
 
-def read_groups(groups: GroupsLike, variables: Sequence[str]) -> list[tuple[str, str]]:
-    """Pairs of a variable, or a pattern such as `A*`, and its group.
-
-    `groups` maps each variable to its group, or each group to a list of variables; or it lists a
-    group for each of `variables`; or it is text such as "size=height,mass;light=sun*"; or it is a
-    file or data frame with a column of variables and a column of groups.
-    """
-    if isinstance(groups, str) and "=" in groups and not os.path.isfile(groups):
-        pairs = _from_text(groups)
-    elif isinstance(groups, str | os.PathLike):
-        pairs = _from_rows(_rows_of(groups), variables)
-    elif isinstance(groups, pd.DataFrame):
-        pairs = _from_rows(groups.astype(object).fillna("").to_numpy().tolist(), variables)
-    elif isinstance(groups, Mapping) or (
-        isinstance(groups, pd.Series) and not isinstance(groups.index, pd.RangeIndex)
-    ):
-        pairs = [pair for key, value in groups.items() for pair in _from_item(key, value)]
-    elif len(groups) == len(variables):
-        pairs = list(zip(variables, groups, strict=True))
-    else:
+def read_groups(source: PathLike) -> GroupsLike:
+    """The groups in a file of two columns, or in text such as "size=height,mass;light=sun*"."""
+    if not os.path.exists(source):
+        if "=" in str(source):
+            return _from_text(str(source))
         raise GgmcatError(
-            f"{option('groups')} lists {len(groups):,} groups for {len(variables):,} variables."
+            f"{option('groups')} needs a file, or groups such as {_EXAMPLE}; "
+            f"there is no file {quoted(str(source), 200)}."
         )
-    return [(str(name), str(group)) for name, group in pairs if pd.notna(group) and group != ""]
+    if Path(source).suffix.lower() in WORKBOOK_SUFFIXES:
+        return pd.DataFrame(workbook_rows(source)[0])
+    lines = read_text(source).splitlines()
+    rows = csv.reader(lines, delimiter=find_separator(lines), skipinitialspace=True)
+    return pd.DataFrame(zip_longest(*rows)).T  # the rows may differ in length
 
 
-def _from_item(key: Any, value: Any) -> list[tuple[Any, Any]]:
-    is_list = isinstance(value, Iterable) and not isinstance(value, str)
-    return [(name, key) for name in value] if is_list else [(key, value)]
-
-
-def _from_text(text: str) -> list[tuple[Any, Any]]:
-    pairs = []
+def _from_text(text: str) -> dict[str, list[str]]:
+    members: dict[str, list[str]] = {}
     for part in filter(str.strip, text.split(";")):
         if part.count("=") != 1:
             raise GgmcatError(
@@ -83,26 +73,34 @@ def _from_text(text: str) -> list[tuple[Any, Any]]:
                 f"{_EXAMPLE}, with a semicolon between them."
             )
         group, names = part.split("=")
-        pairs += [(name.strip(), group.strip()) for name in names.split(",") if name.strip()]
-    return pairs
+        members.setdefault(group.strip(), []).extend(filter(None, map(str.strip, names.split(","))))
+    return members
 
 
-def _rows_of(path: PathLike) -> list[list[Any]]:
-    if not os.path.exists(path):
+def _pairs(groups: Any, variables: Sequence[str]) -> list[tuple[str, str]]:
+    """Each variable, or pattern such as `A*`, with its group."""
+    if isinstance(groups, str | os.PathLike):
+        groups = read_groups(groups)
+    if isinstance(groups, pd.DataFrame):
+        return _from_columns(groups, variables)
+    if isinstance(groups, pd.Series) and not isinstance(groups.index, pd.RangeIndex):
+        groups = groups.to_dict()
+    if isinstance(groups, Mapping):
+        pairs = []
+        for key, value in groups.items():
+            pairs += [(name, key) for name in value] if is_list_like(value) else [(key, value)]
+    elif len(groups) == len(variables):
+        pairs = list(zip(variables, groups, strict=True))
+    else:
         raise GgmcatError(
-            f"{option('groups')} needs a file, or groups such as {_EXAMPLE}; "
-            f"there is no file {quoted(str(path), 200)}."
+            f"{option('groups')} lists {len(groups):,} groups for {len(variables):,} variables."
         )
-    if Path(path).suffix.lower() in WORKBOOK_SUFFIXES:
-        return workbook_rows(path)[0]
-    lines = read_text(path).splitlines()
-    return list(csv.reader(lines, delimiter=find_separator(lines), skipinitialspace=True))
+    return [(str(name), _text(group)) for name, group in pairs if _text(group)]
 
 
-def _from_rows(rows: list[list[Any]], variables: Sequence[str]) -> list[tuple[Any, Any]]:
+def _from_columns(table: pd.DataFrame, variables: Sequence[str]) -> list[tuple[str, str]]:
     """The column that names the most variables has the variables, and the next has the groups."""
-    texts = [[f"{c:.15g}" if isinstance(c, float) else str(c).strip() for c in row] for row in rows]
-    columns = [column for column in zip_longest(*texts, fillvalue="") if any(column)]
+    columns = [column for column in table.map(_text).to_numpy().T.tolist() if any(column)]
     if len(columns) < 2:
         raise GgmcatError(f"{option('groups')} needs two columns: the variables, and their groups.")
     place = max(range(len(columns)), key=lambda k: len(set(variables) & set(columns[k])))
@@ -110,6 +108,12 @@ def _from_rows(rows: list[list[Any]], variables: Sequence[str]) -> list[tuple[An
     pairs = [pair for pair in zip(columns[place], columns[partner], strict=True) if all(pair)]
     has_header = bool(pairs) and not _matches(pairs[0][0], variables)
     return pairs[has_header:]
+
+
+def _text(cell: Any) -> str:
+    if pd.isna(cell):
+        return ""
+    return f"{cell:.15g}" if isinstance(cell, float) else str(cell).strip()
 
 
 def _matches(pattern: str, variables: Iterable[str]) -> list[str]:

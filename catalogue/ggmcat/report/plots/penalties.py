@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import LogLocator
+from matplotlib.ticker import LogLocator, MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
 from ggmcat.analyses.fit.result import FitResult
@@ -19,8 +19,8 @@ def draw_path(result: FitResult, scores: Axes, edges: Axes, thresholds: Axes) ->
     alphas, counts, lower, upper, values = np.array(
         [(p.alpha, p.edges, p.mlt_lower, p.mlt_upper, p.score) for p in result.path], dtype=float
     ).T
-    # A score between two gaps would be invisible without its marker.
-    scores.plot(alphas, values, ".-" if np.isnan(values).any() else "-", color="black", ms=3)
+    # The markers show which graphs were scored, and a score between two gaps needs one to be seen.
+    scores.plot(alphas, values, ".-", color="black", markersize=min(7, 200 / len(alphas)), zorder=3)
     scores.set_ylabel(_SCORES.get(result.selection, "EBIC"))
     scores.set_title("The lasso's graph at each penalty")
     edges.step(alphas, counts, where="mid", color="black")
@@ -29,7 +29,9 @@ def draw_path(result: FitResult, scores: Axes, edges: Axes, thresholds: Axes) ->
 
     is_search = result.selection == "stepwise"
     if is_search:
-        edges.axhline(len(result.edges), color=BLUE, linestyle="-.", label="the search's result")
+        edges.axhline(
+            len(result.edges), color=BLUE, linestyle="-.", label="the graph that the search chose"
+        )
     for axes in (scores, edges, thresholds):
         if result.alpha:
             name = "the search began at alpha" if is_search else "alpha"
@@ -43,15 +45,16 @@ def draw_path(result: FitResult, scores: Axes, edges: Axes, thresholds: Axes) ->
     }
     below = thresholds.transAxes + ScaledTranslation(0, -0.45, scores.figure.dpi_scale_trans)
     place: Any = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": below}
-    thresholds.legend(marks.values(), marks, ncols=2, columnspacing=1, fontsize=8, **place)
+    thresholds.legend(marks.values(), marks, fontsize=8, **place)
     for axes in (edges, thresholds):
         axes.locator_params(axis="y", integer=True, nbins=5)
         axes.set_ylim(0, max(1, axes.get_ylim()[1]))
     thresholds.set(xscale="log", xlabel="Penalty alpha")
     thresholds.invert_xaxis()
-    if alphas[0] < 1000 * alphas[-1]:  # powers of ten would be too few ticks
-        multiples = (1, 2, 5) if alphas[0] > 8 * alphas[-1] else range(1, 10)
-        thresholds.xaxis.set_major_locator(LogLocator(subs=multiples))
+    if (ratio := alphas[0] / alphas[-1]) < 1000:  # powers of ten would be too few ticks
+        thresholds.xaxis.set_major_locator(
+            LogLocator(subs=(1, 2, 5)) if ratio > 8 else MaxNLocator(5)
+        )
     plain_log_ticks(thresholds.xaxis)
 
 
