@@ -37,6 +37,7 @@ def test_every_form_gives_the_same_groups(groups, capsys):
     ("text", "encoding"),
     [
         (ROWS, "utf-8"),
+        ("variable,notes,group\n" + ROWS.replace(",", ",,"), "utf-8"),
         ("variable,group\n" + ROWS + "spare,\n", "utf-8-sig"),
         ("My groups\n\nVariable;Group\n" + ROWS.replace(",", ";") + ";\n", "cp1252"),
         (ROWS.replace(",", "\t").replace("\n", "\r\n"), "utf-16"),

@@ -104,8 +104,9 @@ def _from_columns(table: pd.DataFrame, variables: Sequence[str]) -> list[tuple[s
     if len(columns) < 2:
         raise GgmcatError(f"{option('groups')} needs two columns: the variables, and their groups.")
     place = max(range(len(columns)), key=lambda k: len(set(variables) & set(columns[k])))
-    partner = place + 1 if place + 1 < len(columns) else place - 1
-    pairs = [pair for pair in zip(columns[place], columns[partner], strict=True) if all(pair)]
+    others = columns[place + 1 :] + columns[:place][::-1]
+    partner = max(others, key=lambda column: any(column[1:]))  # skip one that has only a heading
+    pairs = [pair for pair in zip(columns[place], partner, strict=True) if all(pair)]
     has_header = bool(pairs) and not _matches(pairs[0][0], variables)
     return pairs[has_header:]
 
