@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from ggmcat.analyses.fit.pipeline import fit
     from ggmcat.analyses.posterior.pipeline import posterior
     from ggmcat.analyses.simulate import simulate, stored_simulation
+    from ggmcat.analyses.simulate.planning import plan
     from ggmcat.graphs.graph import Graph
     from ggmcat.io.graph_files.source import load_graph
     from ggmcat.lasso.estimates import graphical_lasso, graphical_lasso_path
@@ -32,6 +33,7 @@ _HOMES = {
     "load_graph": "io.graph_files.source",
     "log_constant": "wishart.constant",
     "mlt": "store.catalogue",
+    "plan": "analyses.simulate.planning",
     "posterior": "analyses.posterior.pipeline",
     "sample_precision": "wishart.sampling.precision",
     "simulate": "analyses.simulate",

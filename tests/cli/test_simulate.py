@@ -13,11 +13,12 @@ def test_json_has_a_row_for_each_cell(run):
     assert cells == simulate(4, [2, 3], [0.1, 0.2, 0.3], 50, seed=3, scale="scatter").cells.dicts()
     assert " ".join(cells[0]) == (
         "p n alpha trials successes failures undecided q ci_low ci_high mean_edges mean_mlt"
+        " mlt_known"
     )
 
 
 def test_a_large_grid_is_summed_up_in_the_table_view(run):
-    header, _, *rows, footer = run("simulate", "--p", 3, "--trials", 10).stdout.splitlines()
+    _, header, _, *rows, footer = run("simulate", "--p", 3, "--trials", 10).stdout.splitlines()
     assert header.split()[2::6] == ["α=0.01", "α=1.5"]
     assert rows[2].split() == ["3", "3", *["1.000"] * 7]
     assert "450 cells" in footer
@@ -70,3 +71,18 @@ def test_a_mistake_is_one_line_before_any_work(run, options, message, tmp_path, 
     assert (outcome.exit_code, outcome.stdout, outcome.stderr.count("\n")) == (1, "", 1)
     assert message in outcome.stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_the_new_questions_have_flags_and_a_short_table(run, tmp_path):
+    (tmp_path / "truth.csv").write_text("a title\nfrom;to\nx;y\ny;z\nz;w\n")
+    options = ["--truth", tmp_path / "truth.csv", "--skip-rows", 1, "--strength", 0.4, "--n", 60]
+    options += ["--select", "ebic", "--center", "--standardize", "--existence", "--trials", 20]
+    expected = simulate(
+        **{"truth": "x-y,y-z,z-w", "strength": 0.4, "n": 60, "select": "ebic", "trials": 20},
+        **{"center": True, "standardize": True, "existence": True},
+    )
+    assert run("simulate", *options, "--format", "json").json() == expected.cells.dicts()
+    header = run("simulate", *options).stdout.splitlines()[0]
+    assert " ".join(header.split()) == (
+        "p n trials mean_edges q q_exists recall false_discovery_rate exact"
+    )

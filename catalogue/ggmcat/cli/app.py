@@ -18,6 +18,7 @@ COMMANDS = (
     "lookup",
     "query",
     "fit",
+    "plan",
     "posterior",
     "wishart",
     "simulate",

@@ -18,8 +18,7 @@ from ggmcat.lasso.path import path_segments
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.jit import jit
 
-MAX_ORDER = 30
-"""The most variables: the neighbours of a vertex must fit in 32 bits."""
+_WORD = 32  # bits
 
 _SHORT_PATH = 50  # a longer one costs far more than its first fit, however that starts
 
@@ -30,16 +29,18 @@ class Stretches(NamedTuple):
     A fit that failed is in no stretch.
     """
 
-    rows: Ints  # the graph's neighbour bitmasks
+    rows: Ints  # the graph, as `packed` gives it
     start: Ints
     stop: Ints
+    problem: Ints  # its place in the stack
 
 
 def selected_graphs(samples: Floats, alphas: Floats) -> Stretches:
-    """The graphs of a stack of matrices on at most 30 variables, at descending penalties."""
+    """The graphs of a stack of matrices, at descending penalties."""
     count, order, _ = samples.shape
     most = count * len(alphas)
-    found = Stretches(np.empty((most, order), np.int32), *np.empty((2, most), np.int32))
+    rows = np.empty((most, order * -(-order // _WORD)), np.int32)
+    found = Stretches(rows, *np.empty((3, most), np.int32))
     solved, used = np.zeros(count, np.int64), 0
     if cliques_are_faster(order, len(alphas), in_bulk=True):
         guesses = guessed_shifts(samples, alphas[0]) if len(alphas) <= _SHORT_PATH else samples[:0]
@@ -49,14 +50,34 @@ def selected_graphs(samples: Floats, alphas: Floats) -> Stretches:
     for trial in np.flatnonzero(solved < len(alphas)):
         for fits in path_segments(samples[trial], alphas[solved[trial] :]):
             good = np.flatnonzero(fits.converged)
-            parts += [single_fits(fits.supports()[good], solved[trial] + fits.places.start + good)]
+            places = solved[trial] + fits.places.start + good
+            parts += [single_fits(fits.supports()[good], places, np.full_like(good, trial))]
     return Stretches(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def single_fits(supports: Bools, places: Ints) -> Stretches:
+def single_fits(supports: Bools, places: Ints, problems: Ints) -> Stretches:
     """A stretch for each matrix of a stack, at its place among the penalties."""
-    bits = 1 << np.arange(supports.shape[1], dtype=np.int32)
-    return Stretches(supports @ bits & ~bits, places, places + 1)
+    return Stretches(packed(supports), places, places + 1, problems)
+
+
+def packed(supports: Bools) -> Ints:
+    """Each graph as its vertices' neighbour bitmasks, which past 32 vertices take several words."""
+    count, order, _ = supports.shape
+    bits = np.zeros((count, order, order + -order % _WORD), bool)
+    bits[:, :, :order] = supports & ~np.eye(order, dtype=bool)
+    words = np.packbits(bits, axis=2, bitorder="little").view("<i4")
+    return words.reshape(count, order * words.shape[2])
+
+
+def unpacked(rows: Ints, order: int) -> Bools:
+    """The adjacency matrices of `packed` graphs."""
+    words = rows.astype("<i4").reshape(len(rows), order, rows.shape[1] // order)
+    return np.unpackbits(words.view(np.uint8), axis=2, count=order, bitorder="little").view(bool)
+
+
+def edge_counts(rows: Ints) -> Ints:
+    """The size of each `packed` graph."""
+    return np.einsum("ij->i", np.bitwise_count(rows.view(np.uint32)), dtype=np.int16) // 2
 
 
 @jit(allocates=False)
@@ -73,7 +94,7 @@ def _follow_paths(
     A path stops where the bound on its residual does not prove convergence. `path_segments` then
     measures the residual itself.
     """
-    state, (rows, start, stop), last = records[0], found, -1
+    state, (rows, start, stop, problem), last = records[0], found, -1
     for trial in range(len(samples)):
         start_path(state, samples[trial], alphas[0])
         if len(guesses):
@@ -85,7 +106,7 @@ def _follow_paths(
                 changed = changed or rows[last, v] != state.layout.edges[v]
             if changed:
                 last += 1
-                start[last] = k
+                start[last], problem[last] = k, trial
                 for v in range(rows.shape[1]):
                     rows[last, v] = state.layout.edges[v]
             k += 1

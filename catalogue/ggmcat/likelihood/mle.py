@@ -43,7 +43,7 @@ def pd_completion(matrix: ArrayLike, graph: Graph) -> Floats:
 
 def support(adjacency: Bools) -> Bools:
     """The entries that a graph specifies: its edges and the diagonal."""
-    return adjacency | np.eye(len(adjacency), dtype=bool)
+    return adjacency | np.eye(adjacency.shape[-1], dtype=bool)
 
 
 def maximise_determinant(matrix: Floats, adjacency: Bools, *, roughly: bool = False) -> bool:

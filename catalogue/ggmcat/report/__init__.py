@@ -1,4 +1,5 @@
 """What a result says and how it looks.
 
-Other packages may import: `fit`, `lookup`, `plots`, `reproduction`, `wishart`.
+Other packages may import: `fit`, `lookup`, `plan`, `plots`, `reproduction`, `simulation`,
+`wishart`.
 """

@@ -8,6 +8,7 @@ from ggmcat.runtime.wording import counted, listed, option, span
 
 _CHOSEN_BY = {"ebic": "EBIC", "bic": "BIC", "cv": "cross-validation"}
 _SHOWN_EDGES = 40
+_ON_PLANNING = "To find the edges takes more rows than that; `ggmcat plan` estimates how many."
 
 
 def print_fit(result: FitResult, format: Format) -> None:
@@ -26,7 +27,7 @@ def print_fit(result: FitResult, format: Format) -> None:
         if result.edges:
             say()
             print_rows(readable_edges(result), format, _SHOWN_EDGES)
-        existence = [threshold(result), *verdict(result)]
+        existence = [threshold(result), _ON_PLANNING, *verdict(result)]
         for lines in filter(None, [about_intervals(result), existence, stability(result)]):
             say("\n" + "\n".join(lines))
         say(f"\nMethods: {result.methods}")

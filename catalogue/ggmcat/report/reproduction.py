@@ -17,11 +17,11 @@ def reproduce_mlt(out: PathLike, **settings: Any) -> list[Path]:
     """Write the figures of the paper on thresholds. `settings` are those of `simulate`."""
     from ggmcat.analyses.reproduce.mlt import mlt_gains
     from ggmcat.analyses.simulate import simulate
-    from ggmcat.report.plots.simulation import plot_mlt_gain, plot_q
+    from ggmcat.report.plots.simulation import plot_cells, plot_mlt_gain
 
     paths = _checked_paths(out, ["figure1", "mlt_gain"])
-    cells = simulate(**settings).cells
-    return _write([(cells, plot_q), (mlt_gains(cells), plot_mlt_gain)], paths)
+    cells = simulate(**settings, existence=True).cells
+    return _write([(cells, plot_cells), (mlt_gains(cells), plot_mlt_gain)], paths)
 
 
 def reproduce_wishart(out: PathLike, *, seed: int = 0) -> list[Path]:

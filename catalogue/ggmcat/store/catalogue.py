@@ -22,6 +22,7 @@ from ggmcat.store import identity
 from ggmcat.store.entries import WITH_BOUNDS, Cells, Entries, Entry, LoadedEntries
 from ggmcat.store.lookup import chosen_columns, codes_by_order, entries_at, look_up
 from ggmcat.store.opening import attach_current
+from ggmcat.store.runs.labelling import search_path_of
 from ggmcat.store.sql.functions import GraphFunctions, add_users_graphs
 from ggmcat.store.sql.query import Parameters, run_query
 from ggmcat.thresholds.bounds import Bounds, Effort, UndecidedThreshold
@@ -59,7 +60,7 @@ class Catalogue:
             if not Path(attach).is_file():
                 raise GgmcatError(f"There is no file {attach} to attach.")
             identity.attach(self._connection, Path(attach), "runs")
-            self._search_path += ",runs.main"
+            self._search_path += "," + search_path_of(self._connection, "runs")
         self._thresholds: dict[int, LoadedGraphs] = {}
         self._cells: WeakValueDictionary[Any, Cells] = WeakValueDictionary()
         self._looked_up = 0

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from functools import cached_property
 from threading import Lock
 from typing import Any
 
@@ -43,6 +44,11 @@ class LoadedGraphs:
         self._by_code = slice(None) if is_sorted else np.argsort(codes)
         self.codes = codes[self._by_code]
         self.mlt = self._fetched("coalesce(mlt, 0)::TINYINT")[self._by_code]
+
+    @cached_property
+    def weak_mlt(self) -> Ints:
+        """Each graph's weak MLT, or its clique number where only that lower bound is known."""
+        return np.asarray(self._fetched("coalesce(weak_mlt, clique_number)")[self._by_code])
 
     def places(self, canonical: Ints) -> Ints:
         """Where some canonical codes are in `codes`."""

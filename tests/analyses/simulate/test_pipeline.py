@@ -9,10 +9,9 @@ from scipy import integrate, stats
 from ggmcat import GgmcatError, graphical_lasso, simulate
 from ggmcat.analyses.simulate import trials as simulate_trials
 from ggmcat.analyses.simulate.cells import wilson
-from ggmcat.analyses.simulate.trials import draw
+from ggmcat.analyses.simulate.draws import draw
 from ggmcat.report.reproduction import reproduce_mlt
-from ggmcat.thresholds import any_size
-from ggmcat.thresholds.bounds import Bounds
+from ggmcat.thresholds import many
 from ggmcat.thresholds.floating_rank import algorithm_1
 
 pytestmark = pytest.mark.usefixtures("catalogue")
@@ -108,12 +107,18 @@ def test_a_cell_with_no_converged_fit_has_no_estimate():
 
 
 def test_bounds_that_straddle_n_are_undecided_and_widen_the_interval(monkeypatch):
-    exact = any_size.mlt_bounds
+    exact = many.bounds_of_many
     (plain,) = simulate(11, 3, 0.5, 200).cells.dicts()
-    monkeypatch.setattr(
-        any_size, "mlt_bounds", lambda graph: Bounds(3, 4) if graph.size % 2 else exact(graph)
-    )
-    (cell,) = simulate(11, 3, 0.5, 200).cells.dicts()
+
+    def loose_on_odd_sizes(rows):
+        is_odd = np.bitwise_count(rows).sum(axis=1) // 2 % 2
+        return np.where(is_odd, [[3], [4], [0]], exact(rows))
+
+    monkeypatch.setattr(many, "bounds_of_many", loose_on_odd_sizes)
+    result = simulate(11, 3, 0.5, 200)
+    (cell,) = result.cells.dicts()
+    assert cell["mlt_known"] == 200 - cell["undecided"]
+    assert f"In {cell['undecided']} of 200 trials the MLT is known only" in result.notes[1]
     assert 50 < cell["undecided"] < 150
     assert cell["q"] == cell["successes"] / (200 - cell["undecided"])
     assert cell["ci_low"] < plain["ci_low"] < plain["ci_high"] < cell["ci_high"]
@@ -145,7 +150,7 @@ def test_centring_skips_one_sample():
         ({"alpha": []}, "from 1 to"),
         ({"trials": 0}, "trials"),
         ({"trials": 2.5}, "trials"),
-        ({"p": 31}, "2 to 30"),
+        ({"p": 101}, "2 to 100"),
         ({"n": 0}, "n must"),
         ({"n": range(1, 10**12)}, "10,000"),
         ({"n": "1-9000"}, "cells"),

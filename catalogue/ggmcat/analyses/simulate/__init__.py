@@ -1,8 +1,9 @@
-"""Simulation: how often the graph that the lasso selects can be fitted.
+"""Simulation: how often the selected graph can be fitted or is right, and the rows that takes.
 
-Other packages may import the names below.
+Other packages may import `planning`, and the names below.
 """
 
-from ggmcat.analyses.simulate.pipeline import Simulation, simulate, stored_simulation
+from ggmcat.analyses.simulate.pipeline import simulate, stored_simulation
+from ggmcat.analyses.simulate.result import Simulation
 
 __all__ = ["Simulation", "simulate", "stored_simulation"]

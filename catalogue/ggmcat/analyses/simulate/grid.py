@@ -2,17 +2,23 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ggmcat.lasso.stretches import MAX_ORDER
+from ggmcat.analyses.simulate.truth import checked_strength, true_covariance
+from ggmcat.graphs import graph6
+from ggmcat.graphs.graph import Graph
+from ggmcat.io.graph_files.source import GraphSource, load_graph
 from ggmcat.likelihood.covariance import checked_covariance
 from ggmcat.runtime.arguments import positive_number, require_choice, whole_number
+from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.ranges import MAX_VALUES, parse_decimals, parse_integers
+from ggmcat.runtime.wording import counted, option
 
 Scale = Literal["mean", "scatter"]
 Solver = Literal["native", "sklearn"]
@@ -23,8 +29,10 @@ PAPER_P = "3-9"
 PAPER_ALPHA = "0.01:1.5:0.01"
 PAPER_TRIALS = 1000
 
+MAX_VARIABLES = 100
 MAX_SAMPLES = MAX_TRIALS = 10**9
 MAX_CELLS = 500_000
+MAX_DRAWN_VALUES = 10**7  # in a trial whose rows are needed, and not only their matrix
 
 
 @dataclass(frozen=True)
@@ -33,12 +41,18 @@ class Grid:
 
     p: list[int]
     n: list[int] | None  # None stands for 1 to p
-    alpha: list[float]
-    scale: Scale
-    center: bool
-    covariance: list[list[float]] | None
-    solver: Solver
-    seed: int
+    alpha: list[float]  # empty if `select` or `graph` gives the graph
+    scale: Scale = "mean"
+    center: bool = False
+    covariance: list[list[float]] | None = None
+    solver: Solver = "native"
+    seed: int = 0
+    standardize: bool = False
+    existence: bool = False
+    select: str | None = None
+    graph: str | None = None  # in graph6, as is the truth
+    truth: str | None = None
+    strength: float | None = None
 
     @property
     def sizes(self) -> list[tuple[int, int]]:
@@ -46,47 +60,133 @@ class Grid:
         return [(p, n) for p in self.p for n in self.n or range(1, p + 1) if n > self.center]
 
     @property
+    def fits_a_trial(self) -> int:
+        """One for each penalty, or just one without penalties."""
+        return len(self.alpha) or 1
+
+    @property
     def cell_count(self) -> int:
-        return len(self.sizes) * len(self.alpha)
+        return len(self.sizes) * self.fits_a_trial
+
+    @cached_property
+    def covariance_root(self) -> Floats | None:
+        """The Cholesky factor of the true covariance, or None for the identity."""
+        covariance: Any = self.covariance
+        if self.truth is not None and self.strength is not None:
+            covariance = true_covariance(stored_graph(self.truth), self.strength)
+        return None if covariance is None else np.asarray(np.linalg.cholesky(covariance), float)
+
+
+def stored_graph(text: str) -> Graph:
+    """A graph of a `Grid`. Its graph6 is never taken for a name."""
+    return Graph(*graph6.decode_one(text))
 
 
 def checked_grid(
     p: Integers | None,
     n: Integers | None,
-    alpha: Decimals,
+    alpha: Decimals | None,
+    notes: list[str],
+    *,
     scale: Scale,
     center: bool,
+    standardize: bool,
     covariance: ArrayLike | None,
+    truth: "GraphSource | None",
+    strength: float | None,
+    select: str | None,
+    graph: "GraphSource | None",
+    existence: bool,
     solver: Solver,
     seed: int,
 ) -> Grid:
+    """The grid for the arguments of `simulate`. Remarks on how they were read go in `notes`."""
     require_choice("scale", scale, ("mean", "scatter"))
     require_choice("solver", solver, ("native", "sklearn"))
-    matrix = None if covariance is None else checked_covariance(covariance, definite=True)
-    if p is None:
-        p = PAPER_P if matrix is None else len(matrix)
-    orders = _whole_numbers(p, "p", 2, MAX_ORDER)
-    if matrix is not None and orders != [len(matrix)]:
-        raise GgmcatError(f"The covariance matrix makes p = {len(matrix)}; leave p out.")
+    _at_most_one(alpha=alpha, select=select, graph=graph)
+    _at_most_one(covariance=covariance, truth=truth)
+    has_penalties = select is None and graph is None
+    if not has_penalties and solver != "native":
+        raise GgmcatError(f"{option('solver', solver)} goes only with {option('alpha')}.")
+    if scale != "mean" and (standardize or not has_penalties):
+        raise GgmcatError(f"{option('scale', scale)} goes only with penalties on the raw matrix.")
 
+    matrix = None if covariance is None else checked_covariance(covariance, definite=True)
+    true_graph = None if truth is None else sized_graph(truth)
+    order, names = None, getattr(covariance, "columns", None)
+    if matrix is not None:
+        order, source = len(matrix), "covariance matrix"
+    if true_graph is not None:
+        order, names, source = true_graph.order, true_graph.names, "true graph"
+    given = None if graph is None else _given_graph(graph, order, names, notes)
+    if given is not None and order is None:
+        order, source = given.order, "graph"
+    orders = _whole_numbers((order or PAPER_P) if p is None else p, "p", 2, MAX_VARIABLES)
+    if order is not None and orders != [order]:
+        raise GgmcatError(f"The {source} makes p = {order}; leave p out.")
+
+    penalties = _listed(PAPER_ALPHA if alpha is None else alpha, "alpha", parse_decimals)
     grid = Grid(
         p=orders,
         n=None if n is None else _whole_numbers(n, "n", 1, MAX_SAMPLES),
-        alpha=sorted(
-            {positive_number(a, "alpha") for a in _listed(alpha, "alpha", parse_decimals)}
-        ),
+        alpha=sorted({positive_number(a, "alpha") for a in penalties if has_penalties}),
         scale=scale,
         center=bool(center),
         covariance=None if matrix is None else matrix.tolist(),
         solver=solver,
         seed=whole_number(seed, "The seed"),
+        standardize=bool(standardize),
+        existence=bool(existence) or given is not None,
+        select=select,
+        graph=None if given is None else given.graph6,
+        truth=None if true_graph is None else true_graph.graph6,
+        strength=checked_strength(true_graph, strength),
     )
+    _check_size(grid)
+    return grid
+
+
+def sized_graph(source: GraphSource) -> Graph:
+    """A graph that the user gives, if it is small enough to simulate."""
+    graph = load_graph(source)
+    if not 2 <= graph.order <= MAX_VARIABLES:
+        has = counted(graph.order, "vertex", "vertices")
+        raise GgmcatError(f"The graph has {has}; a simulation takes from 2 to {MAX_VARIABLES}.")
+    return graph
+
+
+def _given_graph(
+    source: GraphSource, order: int | None, names: Iterable[Any] | None, notes: list[str]
+) -> Graph:
+    """The graph to fit. Under a true model it is matched to the variables, as in `fit`."""
+    if order is None:
+        return sized_graph(source)
+    from ggmcat.data.given_graph import graph_on
+    from ggmcat.io.tables.sheets import default_names
+
+    return graph_on(default_names(order) if names is None else [*map(str, names)], source, notes)
+
+
+def _check_size(grid: Grid) -> None:
     cells = grid.cell_count
     if not cells:
         raise GgmcatError("Centring leaves nothing of one sample; use n of 2 or more.")
     if cells > MAX_CELLS:
         raise GgmcatError(f"The grid has {cells:,} cells; the limit is {MAX_CELLS:,}. Split it.")
-    return grid
+    if grid.select is not None:
+        from ggmcat.analyses.fit.selectors.selector import Selector
+
+        Selector(grid.select)  # refuses a rule that it does not know
+    if grid.select == "cv" and max(p * n for p, n in grid.sizes) > MAX_DRAWN_VALUES:
+        raise GgmcatError(
+            f"Cross-validation draws every row, so n × p may be at most {MAX_DRAWN_VALUES:,}."
+        )
+
+
+def _at_most_one(**alternatives: object) -> None:
+    given = [option(name) for name, value in alternatives.items() if value is not None]
+    if len(given) > 1:
+        raise GgmcatError(f"Give only one of {' and '.join(given)}.")
 
 
 def _whole_numbers(values: Integers, what: str, least: int, most: int) -> list[int]:

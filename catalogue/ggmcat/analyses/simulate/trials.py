@@ -1,25 +1,25 @@
-"""A worker's part of a simulation: draw samples, fit them and name the graphs selected."""
+"""A worker's two jobs: to select and name some trials' graphs, and to settle their MLEs."""
 
-import threading
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from ggmcat.analyses.simulate.grid import Grid
-from ggmcat.graphs.graph import Graph
+from ggmcat.analyses.simulate.draws import draw
+from ggmcat.analyses.simulate.grid import Grid, stored_graph
+from ggmcat.analyses.simulate.selection import graphs_of_trials
 from ggmcat.graphs.relabel import classes_of
-from ggmcat.lasso.stretches import Stretches, selected_graphs, single_fits
-from ggmcat.runtime.arrays import Floats, Ints
+from ggmcat.lasso.stretches import edge_counts, packed, unpacked
+from ggmcat.likelihood.covariance import correlation
+from ggmcat.runtime.arrays import Bools, Ints
+from ggmcat.thresholds.bounds import Effort
 
-_BLOCK = 256  # trials that share a random stream; changing it changes every result
 _SECONDS_A_PIECE = 0.04
 _SECONDS_A_PATH = 0.4  # a longer path is cut, so that Ctrl-C need not wait for it
 _MOST_FITS = 200_000
-_SKLEARN_TOLERANCE = 1e-4  # its default, which the paper used
-
-_warnings_lock = threading.Lock()
+_MOST_ENTRIES = 2_000_000  # of the matrices that a piece holds at once
+_LARGEST_SEARCHED = 30  # a larger graph's bounds do without the search that can take a second
 
 
 @dataclass(frozen=True)
@@ -33,101 +33,105 @@ class Piece:
     offset: int  # of these penalties among those of the whole run
     catalogued: bool
 
+    @property
+    def samples(self) -> int:
+        """Those that are left once the mean is estimated."""
+        return self.n - self.grid.center
+
 
 @dataclass(frozen=True)
 class Selected:
-    """What a piece found: graph `which[i]` at the run's penalties start[i] ≤ k < stop[i].
-
-    A catalogued graph is given by its canonical code, any other by bounds on its threshold.
-    """
+    """What a piece found: graph i was selected at the run's penalties start[i] ≤ k < stop[i]."""
 
     piece: Piece
-    which: Ints
     start: Ints
     stop: Ints
     edges: Ints
+    true_edges: Ints | None
+    """How many of each graph's edges are in the truth, if there is one."""
     codes: Ints | None = None
-    bounds: Ints | None = None  # two rows: lower and upper
+    which: Ints | None = None
+    """For catalogued graphs: the distinct canonical codes, and each graph's place among them."""
+    bounds: Ints | None = None
+    """For other graphs that were selected, three rows: a clique's size and bounds on the MLT."""
+    rows: Ints | None = None
+    trial: Ints | None = None
+    """If existence is asked for: the graphs themselves, and each one's trial within the piece."""
+
+
+class Doubts(NamedTuple):
+    """The graphs of a piece whose thresholds do not say whether the MLE exists."""
+
+    piece: Piece
+    trial: Ints
+    rows: Ints
 
 
 def pieces(grid: Grid, p: int, n: int, trials: range, catalogued: bool) -> Iterator[Piece]:
     """Short pieces of work that cover these trials, in order of trial and then of penalty."""
-    # Rough seconds for a fit. Starting a path costs about as much as 30 steps along it.
-    if grid.solver == "sklearn":
-        fit, setup = 4e-3 * max(1, p / 9) ** 2, 0
-    else:
-        fit, setup = 7e-7 * (p / 9) ** (3 if p <= 9 else 5.5), 30
-    width = min(len(grid.alpha), max(1, int(_SECONDS_A_PATH / fit)))
-    count = max(1, min(int(_SECONDS_A_PIECE / (fit * (width + setup))), _MOST_FITS // width))
+    fit, setup = _rough_seconds(grid, p, n)
+    width = min(grid.fits_a_trial, max(1, int(_SECONDS_A_PATH / fit)))
+    most = min(_MOST_FITS // width, _MOST_ENTRIES // p**2)
+    count = max(1, min(int(_SECONDS_A_PIECE / (fit * width + setup)), most))
     parts = {
         offset: replace(grid, alpha=grid.alpha[offset : offset + width])
-        for offset in range(0, len(grid.alpha), width)
+        for offset in range(0, grid.fits_a_trial, width)
     }
     for first in range(0, len(trials), count):
         for offset, part in parts.items():
             yield Piece(part, p, n, trials[first : first + count], offset, catalogued)
 
 
+def _rough_seconds(grid: Grid, p: int, n: int) -> tuple[float, float]:
+    """For one fit, and for starting a trial's path."""
+    size = max(1, p / 9)
+    if grid.graph is not None:
+        return 2e-5 * size**3, 0
+    if grid.select is not None:
+        return (2e-3 + 1e-6 * n * size if grid.select == "cv" else 3e-4) * size**2.5, 0
+    if grid.solver == "sklearn":
+        return 4e-3 * size**2, 0
+    fit = 7e-7 * (p / 9) ** 3 if p <= 9 else min(7e-7 * size**5, 1e-5 * size**3)
+    return fit, min(30 * fit, 2e-5 * size**3)
+
+
 def run_piece(piece: Piece) -> Selected:
-    samples = draw(piece.grid, piece.p, piece.n, piece.trials)
-    descending = np.array(piece.grid.alpha[::-1])
-    solver = selected_graphs if piece.grid.solver == "native" else _selected_by_sklearn
-    found = solver(samples, descending)
-    end = piece.offset + len(descending)
-    start, stop = end - found.stop, end - found.start
+    grid, true_edges = piece.grid, None
+    found = graphs_of_trials(grid, piece.p, piece.n, piece.trials)
+    if grid.truth is not None:
+        true_edges = edge_counts(found.rows & packed(stored_graph(grid.truth).adjacency()[None]))
+    end, edges = piece.offset + grid.fits_a_trial, edge_counts(found.rows)
+    selected = Selected(piece, end - found.stop, end - found.start, edges, true_edges)
+    if grid.existence:
+        selected = replace(selected, rows=found.rows, trial=found.problem)
+    if grid.graph is not None:
+        return selected
     if piece.catalogued:
         codes, which = classes_of(found.rows)
-        return Selected(piece, which, start, stop, np.bitwise_count(codes), codes=codes)
-
-    from ggmcat.thresholds.any_size import mlt_bounds
-
-    rows, which = np.unique(found.rows, axis=0, return_inverse=True)
-    bounds = (mlt_bounds(Graph.from_rows(graph)) for graph in rows.tolist())
-    pairs = np.array([(each.lower, each.upper) for each in bounds], int).reshape(-1, 2)
-    edges = np.bitwise_count(rows).sum(axis=1) // 2
-    return Selected(piece, which.ravel(), start, stop, edges, bounds=pairs.T)
+        return replace(selected, codes=codes, which=which)
+    return replace(selected, bounds=_bounds(found.rows, piece.p))
 
 
-def draw(grid: Grid, p: int, n: int, trials: range) -> Floats:
-    """Each trial's matrix S, which is the same whatever other trials are drawn with it.
+def _bounds(rows: Ints, p: int) -> Ints:
+    from ggmcat.thresholds.many import bounds_of_many
+    from ggmcat.thresholds.rigidity import peel_each
 
-    XXᵀ has the law of TTᵀ, where T is lower triangular, normal below its diagonal and χ on it
-    (Bartlett's decomposition). So the cost does not grow with n.
-    """
-    freedom = n - grid.center
-    rank = min(p, freedom)
-    row, column = np.tril_indices(p, -1, rank)
-    blocks = range(trials.start // _BLOCK, (trials.stop - 1) // _BLOCK + 1)
-    streams = [np.random.default_rng([p, n, block, grid.seed]) for block in blocks]
-    normal = [stream.standard_normal((_BLOCK, len(row))) for stream in streams]
-    squares = [stream.chisquare(freedom - np.arange(rank), (_BLOCK, rank)) for stream in streams]
-
-    wanted = slice(trials.start % _BLOCK, trials.start % _BLOCK + len(trials))
-    factor = np.zeros((len(trials), p, rank))
-    factor[:, row, column] = np.concatenate(normal)[wanted]
-    factor[:, range(rank), range(rank)] = np.sqrt(np.concatenate(squares)[wanted])
-    if grid.covariance is not None:
-        factor = np.linalg.cholesky(grid.covariance) @ factor
-    scatter = factor @ factor.mT
-    return scatter / n if grid.scale == "mean" else scatter
+    if p <= _LARGEST_SEARCHED:
+        rows = rows.astype(np.int64)
+        return np.array([peel_each(rows).clique, *bounds_of_many(rows)[:2]])
+    return np.array([np.ones(len(rows), int), *bounds_of_many(unpacked(rows, p), Effort.RANKS)[:2]])
 
 
-def _selected_by_sklearn(samples: Floats, alphas: Floats) -> Stretches:
-    from sklearn.covariance import graphical_lasso
+def settle(doubts: Doubts) -> Bools:
+    """Two rows: where the MLE is proved to exist, and where it is proved not to."""
+    from ggmcat.likelihood.existence.stacks import verdicts_of
 
-    supports, places = [], []
-    # The warning filters belong to the whole process, so threads take turns to change them.
-    with _warnings_lock, warnings.catch_warnings(action="ignore"):
-        for S in samples:
-            for place, alpha in enumerate(alphas):
-                try:
-                    _, K, costs = graphical_lasso(
-                        S, alpha, tol=_SKLEARN_TOLERANCE, return_costs=True
-                    )
-                except (FloatingPointError, ValueError):
-                    continue
-                _, duality_gap = costs[-1]
-                if abs(duality_gap) < _SKLEARN_TOLERANCE:
-                    supports.append(K != 0)
-                    places.append(place)
-    return single_fits(np.array(supports, bool).reshape(-1, *S.shape), np.array(places, int))
+    piece, verdicts = doubts.piece, np.empty((2, len(doubts.trial)), bool)
+    if len(doubts.trial):
+        matrices = correlation(draw(piece.grid, piece.p, piece.n, piece.trials))
+        step = _MOST_ENTRIES // piece.p**2
+        for part in (slice(first, first + step) for first in range(0, len(doubts.trial), step)):
+            trials, which = np.unique(doubts.trial[part], return_inverse=True)
+            graphs = unpacked(doubts.rows[part], piece.p)
+            verdicts[:, part] = verdicts_of(matrices[trials], which, graphs, piece.samples)
+    return verdicts

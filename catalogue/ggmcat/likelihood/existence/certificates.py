@@ -14,7 +14,7 @@ import numpy as np
 
 from ggmcat.likelihood.covariance import SINGULAR
 from ggmcat.likelihood.mle import support
-from ggmcat.runtime.arrays import Bools, Floats
+from ggmcat.runtime.arrays import Bools, Floats, Ints
 
 RESIDUAL = 1e-9
 """The largest entry of SΩ that counts as zero, where Ω has trace 1."""
@@ -34,9 +34,8 @@ UNDECIDED = Verdict(None, np.empty((0, 0)), np.nan)
 
 def check_completion(candidate: Floats, S: Floats, adjacency: Bools) -> Verdict:
     """True if the candidate, with its given entries set to those of S, is positive definite."""
-    completion = np.where(support(adjacency), S, candidate)
-    smallest = float(np.linalg.eigvalsh(completion)[0])
-    return Verdict(True, completion, smallest) if smallest > SINGULAR else UNDECIDED
+    completion, smallest = _completed(candidate, S, adjacency)
+    return Verdict(True, completion, float(smallest)) if smallest > SINGULAR else UNDECIDED
 
 
 def check_obstruction(candidate: Floats, S: Floats, adjacency: Bools) -> Verdict:
@@ -49,12 +48,32 @@ def check_obstruction(candidate: Floats, S: Floats, adjacency: Bools) -> Verdict
         return UNDECIDED
     omega /= omega.trace()
     involved = np.flatnonzero(omega.any(axis=0))
-    block = omega[involved][:, involved]
-    deficit = max(0.0, -np.linalg.eigvalsh(block)[0])
-    product = S[:, involved] @ block
+    passes, residual = _passes(omega[involved][:, involved], S[:, involved], involved)
+    return Verdict(False, omega, float(residual)) if passes else UNDECIDED
+
+
+def are_completions(candidates: Floats, S: Floats, adjacencies: Bools) -> Bools:
+    """Which of a stack of candidates pass `check_completion`."""
+    return _completed(candidates, S, adjacencies)[1] > SINGULAR
+
+
+def are_obstructions(candidates: Floats, S: Floats, adjacencies: Bools) -> Bools:
+    """Which of a stack of candidates, each with a positive trace, pass `check_obstruction`."""
+    omegas = np.where(support(adjacencies), candidates, 0.0)
+    omegas /= np.trace(omegas, axis1=1, axis2=2)[:, None, None]
+    return _passes(omegas, S, np.arange(S.shape[-1]))[0]
+
+
+def _completed(candidate: Floats, S: Floats, adjacency: Bools) -> tuple[Floats, Floats]:
+    completion = np.where(support(adjacency), S, candidate)
+    return completion, np.linalg.eigvalsh(completion)[..., 0]
+
+
+def _passes(omega: Floats, columns: Floats, involved: Ints) -> tuple[Bools, Floats]:
+    """The verdict and the residual, from Ω's block on some variables and their columns of S."""
+    deficit = np.maximum(0.0, -np.linalg.eigvalsh(omega)[..., 0])
+    product = columns @ omega
     # Ω + deficit·I is semidefinite, so this bounds the smallest eigenvalue of every completion.
-    bound = product[involved].trace() + deficit * len(involved)
-    residual = float(np.abs(product).max())
-    return (
-        Verdict(False, omega, residual) if bound <= SINGULAR and residual <= RESIDUAL else UNDECIDED
-    )
+    bound = np.trace(product[..., involved, :], axis1=-2, axis2=-1) + deficit * len(involved)
+    residual = np.abs(product).max(axis=(-2, -1))
+    return (bound <= SINGULAR) & (residual <= RESIDUAL), residual

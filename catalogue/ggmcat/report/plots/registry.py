@@ -6,7 +6,12 @@ from io import StringIO
 from ggmcat.report.plots.canvas import Target
 
 # By name, so that drawing one kind of result does not load the code behind the others.
-_MODULES = {"FitResult": "fit", "Posterior": "posterior", "Simulation": "simulation"}
+_MODULES = {
+    "Plan": "plan",
+    "FitResult": "fit",
+    "Posterior": "posterior",
+    "Simulation": "simulation",
+}
 
 
 def plot_result(result: object, path: Target, **options: object) -> None:

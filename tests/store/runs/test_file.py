@@ -9,26 +9,26 @@ import duckdb
 import pytest
 
 from ggmcat import Catalogue, GgmcatError, simulate
-from ggmcat.analyses.simulate import pipeline as analysis
+from ggmcat.analyses.simulate import running
 from ggmcat.analyses.simulate import trials as simulate_trials
 from ggmcat.analyses.simulate.pipeline import stored_simulation
 
 pytestmark = pytest.mark.usefixtures("catalogue")
 
 GRID = {"p": "5-6", "n": "2-4", "alpha": [0.05, 0.2, 0.5]}
-QUERIES = Path(__file__).parents[2] / "db" / "queries"
+QUERIES = Path(__file__).parents[3] / "db" / "queries"
 # Made by: ggmcat simulate --p 6 --n 3-4 --alpha 0.05,0.2 --trials 200 --classes --out FILE
-SAMPLE = Path(__file__).with_name("runs_format_1.duckdb")
+SAMPLE = Path(__file__).parents[1] / "runs_format_1.duckdb"
 
 # Stops in the middle of a run, with some pieces saved, until it is killed.
 STALLING_WRITER = f"""
 import sys
-from ggmcat.analyses.simulate import pipeline as simulate, trials as simulate_trials
-simulate._SECONDS_BETWEEN_SAVES, simulate_trials._SECONDS_A_PIECE = 0, 1e-3
+from ggmcat.analyses.simulate import running, simulate, trials
+running._SECONDS_BETWEEN_SAVES, trials._SECONDS_A_PIECE = 0, 1e-3
 def stall(stage, done, total):
     if done > total * 0.6:
         print(flush=True), input()
-simulate.simulate(**{GRID}, trials=400, classes=True, out=sys.argv[1], progress=stall)
+simulate(**{GRID}, trials=400, classes=True, out=sys.argv[1], progress=stall)
 """
 
 
@@ -66,7 +66,7 @@ def test_a_killed_run_resumes_to_the_numbers_of_an_unbroken_one(file, tmp_path):
 
 
 def test_an_interruption_between_parts_of_a_path_loses_no_trial(file, monkeypatch):
-    monkeypatch.setattr(analysis, "_SECONDS_BETWEEN_SAVES", 0)
+    monkeypatch.setattr(running, "_SECONDS_BETWEEN_SAVES", 0)
     monkeypatch.setattr(simulate_trials, "_SECONDS_A_PATH", 0)
 
     def interrupt(stage, done, total):
@@ -112,14 +112,14 @@ def test_a_second_writer_in_the_same_process_is_refused(file):
 
 def test_classes_joined_to_the_catalogue_give_the_cells_again(file):
     result = simulate(**GRID, trials=100, classes=True, out=file)
-    expected = [(*cell[:5], cell[7], *cell[10:]) for cell in result.cells]
+    expected = [(*cell[:5], cell[7], *cell[10:12]) for cell in result.cells]
     joined = """
         SELECT p, n, alpha, sum(selected) AS total, sum(selected * (mlt <= n)::INTEGER) AS fitted,
             fitted / total, sum(selected * edges) / total, sum(selected * mlt) / total
         FROM run_selections JOIN graphs USING (graph6) GROUP BY p, n, alpha ORDER BY p, n, alpha"""
     assert select(file, joined) == expected
-    view = "SELECT * EXCLUDE (run_id, failures, undecided) FROM run_cells ORDER BY p, n, alpha"
-    assert select(file, view) == expected
+    view = "SELECT p, n, alpha, trials, successes, q, mean_edges, mean_mlt FROM run_cells"
+    assert sorted(select(file, view)) == expected
 
 
 def test_the_committed_sample_of_format_1_opens(file):
@@ -139,7 +139,7 @@ def test_the_committed_sample_of_format_1_opens(file):
 def test_another_format_is_refused(file):
     shutil.copy(SAMPLE, file)
     with duckdb.connect(file) as connection:
-        connection.execute("UPDATE run_format SET format_version = 2")
+        connection.execute("UPDATE run_format SET format_version = 3")
     with pytest.raises(GgmcatError, match="format 1"):
         simulate(**GRID, out=file)
 

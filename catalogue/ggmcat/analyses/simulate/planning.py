@@ -1,0 +1,274 @@
+"""How many rows does the default `fit` need to find a given share of the true edges?"""
+
+import math
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
+
+import numpy as np
+
+from ggmcat.analyses.fit.pipeline import fit
+from ggmcat.analyses.presentation import Plottable
+from ggmcat.analyses.simulate.cells import cells
+from ggmcat.analyses.simulate.grid import MAX_SAMPLES, MAX_TRIALS, MAX_VARIABLES, Grid, sized_graph
+from ggmcat.analyses.simulate.running import batches
+from ggmcat.analyses.simulate.truth import checked_strength
+from ggmcat.data.left_out import LeftOut
+from ggmcat.data.reading import DataLike, TableOptions
+from ggmcat.graphs.graph import Graph
+from ggmcat.io.files import PathLike
+from ggmcat.io.graph_files.source import GraphSource
+from ggmcat.io.rows import Rows
+from ggmcat.likelihood.covariance import correlation as correlation_of
+from ggmcat.runtime.arguments import positive_number, whole_number
+from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.plain import plain
+from ggmcat.runtime.wording import counted, option
+from ggmcat.runtime.workers import Progress, Workers, no_progress
+from ggmcat.store.catalogue import Catalogue, open_catalogue
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_EDGES_A_POINT = 10_000  # true edges over all the trials, which gives recall to about ±0.005
+_FEWEST_TRIALS, _MOST_TRIALS = 30, 1000
+_PRECISION = 1.03  # the search ends when its bounds on the rows are within this ratio
+_MULTIPLES = (1 / 8, 1 / 4, 0.4, 0.55, 0.75, 1.4, 2, 3)  # of the answer, which the curve shows
+_DEFAULT_READING = (("correlation", "pearson"), ("missing", "error"))
+
+
+class CurvePoint(NamedTuple):
+    rows: int
+    recall: float
+    false_discovery_rate: float
+    q_exists: float
+    """The chance that the selected graph's MLE exists."""
+
+
+@dataclass(frozen=True)
+class Pilot:
+    """The table whose fitted model stands for the truth."""
+
+    rows: int
+    is_matrix: bool
+    left_out: tuple[LeftOut, ...]
+
+
+@dataclass(frozen=True, repr=False)
+class Plan(Plottable):
+    """The outcome of `plan`. The fields are the keys of its JSON."""
+
+    rows: int
+    """The rows at which the mean share of the true edges that `fit` finds reaches `recall`."""
+    recall: float
+    minimum_rows: int
+    """With so many the true graph's MLE is sure to exist: its MLT, plus one for the mean."""
+    mlt: int | None
+    curve: tuple[CurvePoint, ...]
+    variables: int
+    edges: int
+    graph6: str
+    weakest: float
+    strongest: float
+    """The least and the greatest size of a true edge's partial correlation."""
+    pilot: Pilot | None
+    trials: int
+    seed: int
+    notes: tuple[str, ...]
+
+    def curve_rows(self) -> Rows:
+        """The curve as a table."""
+        return Rows(CurvePoint._fields, self.curve)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The curve as a data frame."""
+        return self.curve_rows().to_frame()
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain dictionaries, lists and numbers, as in the JSON."""
+        return plain(self)
+
+    def __repr__(self) -> str:
+        return f"Plan({self.rows} rows find {self.recall:.0%} of {counted(self.edges, 'edge')})"
+
+
+def plan(
+    data: "DataLike | None" = None,
+    *,
+    truth: "GraphSource | None" = None,
+    strength: float | None = None,
+    recall: float = 0.8,
+    trials: int | None = None,
+    correlation: str = "pearson",
+    missing: str = "error",
+    seed: int = 0,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    catalogue: Catalogue | PathLike | None = None,
+    progress: Progress = no_progress,
+    **reading: Unpack[TableOptions],
+) -> Plan:
+    """The rows at which the default `fit` finds a share of the true edges, by simulation.
+
+    Parameters
+    ----------
+    data : a pilot table, as in `fit`. The model that `fit` finds in it is taken for the truth.
+    truth, strength : instead of `data`, a supposed graph and the partial correlation on each edge.
+    recall : the mean share of the true edges to find, between 0 and 1.
+    trials : the simulated tables of each size. By default 30 to 1,000: fewer for more edges.
+    correlation, missing, **reading : how to read the pilot table, as in `fit`.
+    seed, workers, scheduler, catalogue, progress : as in `simulate`.
+
+    Returns
+    -------
+    Plan : the rows, the bare minimum that the MLT gives, and the curve of recall against rows.
+    """
+    recall = positive_number(recall, option("recall"), below=1)
+    pool, table = Workers(workers, scheduler), open_catalogue(catalogue)
+    if trials is not None:
+        trials = whole_number(trials, "The number of trials", 1, MAX_TRIALS)
+    if (data is None) == (truth is None):
+        raise GgmcatError(
+            f"Give either a pilot table, or a supposed graph in {option('truth')} with "
+            f"{option('strength')}."
+        )
+    settings = {"correlation": correlation, "missing": missing, **reading}
+    if truth is not None:
+        model = _supposed(sized_graph(truth), strength, settings)
+    else:
+        checked_strength(None, strength)
+        model = _from_pilot(data, settings, table, progress)
+
+    graph = model.graph
+    trials = trials or min(max(_EDGES_A_POINT // graph.size, _FEWEST_TRIALS), _MOST_TRIALS)
+    grid = Grid(
+        *([graph.order], None, []),
+        center=True,
+        standardize=True,
+        existence=True,
+        select="stepwise",
+        truth=graph.graph6,
+        strength=model.strength,
+        covariance=model.covariance,
+        seed=whole_number(seed, "The seed"),
+    )
+    bounds = table.bounds(graph)
+    least = bounds.upper + 1
+    with pool:
+        study = _Study(grid, table, pool, progress)
+        rows = _rows_for(recall, least, trials, study)
+        sizes = {least, rows, *(_rounded(rows * multiple) for multiple in _MULTIPLES)}
+        curve = study.points(sorted(n for n in sizes if least <= n <= MAX_SAMPLES), trials)
+    return Plan(
+        *(rows, recall, least, bounds.mlt, tuple(curve), graph.order, graph.size, graph.graph6),
+        *(model.weakest, model.strongest, model.pilot, trials, grid.seed),
+        notes=(*model.notes, *_warnings(model.pilot, rows)),
+    )
+
+
+class _Model(NamedTuple):
+    graph: Graph
+    strength: float | None
+    covariance: list[list[float]] | None
+    weakest: float
+    strongest: float
+    pilot: Pilot | None = None
+    notes: tuple[str, ...] = ()
+
+
+def _supposed(graph: Graph, strength: float | None, settings: dict[str, Any]) -> _Model:
+    for name, value in settings.items():
+        if value not in (None, ()) and (name, value) not in _DEFAULT_READING:
+            raise GgmcatError(f"{option(name)} is for a pilot table; leave it out.")
+    if not graph.size:
+        raise GgmcatError("The true graph has no edges, so there are none to find.")
+    size = abs(checked_strength(graph, strength) or 0)
+    return _Model(graph, strength, None, size, size)
+
+
+def _from_pilot(
+    data: Any, settings: dict[str, Any], table: Catalogue, progress: Progress
+) -> _Model:
+    result = fit(data, **settings, catalogue=table, progress=progress)
+    if len(result.variables) > MAX_VARIABLES:
+        raise GgmcatError(
+            f"The pilot has {len(result.variables):,} variables, and a plan takes at most "
+            f"{MAX_VARIABLES}. Choose some with {option('columns')}."
+        )
+    if not result.edges or result.mle is None:
+        raise GgmcatError(
+            f"`fit` finds no {'model' if result.edges else 'edges'} in the pilot's "
+            f"{counted(result.rows, 'row')}, so there is nothing to plan from. Give the graph that "
+            f"you suppose in {option('truth')}, with {option('strength')}."
+        )
+    notes, sizes = result.notes, [abs(edge.partial_correlation or 0) for edge in result.edges]
+    if result.estimated:
+        notes += (
+            "The plan is for complete rows of Gaussian values. Ratings, and rows with missing "
+            "cells, say less, so they take more rows.",
+        )
+    pilot = Pilot(result.rows, bool(settings.get("covariance")), result.left_out)
+    covariance = correlation_of(result.mle.covariance).tolist()
+    return _Model(result.graph, None, covariance, min(sizes), max(sizes), pilot, notes)
+
+
+def _warnings(pilot: Pilot | None, rows: int) -> list[str]:
+    if pilot is None:
+        return []
+    return [
+        "A small pilot overstates its edges: it shows those that chance made stronger, and misses "
+        f"the weak ones. So take {rows:,} rows as a low estimate, and compare it with a plan for "
+        f"the weakest edge that matters to you ({option('truth')} and {option('strength')})."
+    ]
+
+
+class _Study:
+    """Simulations of one model at any numbers of rows. None is run twice."""
+
+    def __init__(self, grid: Grid, table: Catalogue, pool: Workers, progress: Progress) -> None:
+        self._grid, self._table, self._pool, self._progress = grid, table, pool, progress
+        self._known: dict[tuple[int, int], CurvePoint] = {}
+
+    def points(self, sizes: list[int], trials: int) -> list[CurvePoint]:
+        grid = replace(self._grid, n=[n for n in sizes if (n, trials) not in self._known])
+        stage = f"Fitting tables of {sizes[0]:,} rows" if len(sizes) == 1 else "Tracing the curve"
+        if grid.n:
+            left, totals = dict.fromkeys(grid.sizes, range(trials)), dict[Any, Any]()
+            for batch in batches(
+                grid, left, self._table, self._pool, lambda _, *done: self._progress(stage, *done)
+            ):
+                totals[batch.p, batch.n] = totals.get((batch.p, batch.n), 0) + batch.rows
+            for cell in cells(totals, grid).dicts():
+                values = (cell[name] for name in CurvePoint._fields[1:])
+                self._known[cell["n"], trials] = CurvePoint(cell["n"], *values)
+        return [self._known[n, trials] for n in sizes]
+
+    def recall(self, rows: int, trials: int) -> float:
+        return self.points([rows], trials)[0].recall
+
+
+def _rows_for(recall: float, least: int, trials: int, study: _Study) -> int:
+    """Double the rows with few trials until they are about enough, and then close in with all."""
+    rows, few = least, math.ceil(trials / 16)
+    while study.recall(rows, few) < recall and rows < MAX_SAMPLES:
+        rows = min(2 * rows, MAX_SAMPLES)
+    low, high = max(rows // 2, least), rows
+    while study.recall(high, trials) < recall:
+        if high == MAX_SAMPLES:
+            raise GgmcatError(
+                f"Even {MAX_SAMPLES:,} rows find less than {recall:.0%} of the edges, as they are "
+                "so weak."
+            )
+        low, high = high, min(2 * high, MAX_SAMPLES)
+    while study.recall(low, trials) >= recall:
+        if low == least:
+            return least
+        low, high = max(low // 2, least), low
+    while high > max(low + 1, low * _PRECISION):
+        middle = int(np.clip(round(math.sqrt(low * high)), low + 1, high - 1))
+        low, high = (middle, high) if study.recall(middle, trials) < recall else (low, middle)
+    return high
+
+
+def _rounded(rows: float) -> int:
+    """To two significant digits."""
+    return round(float(f"{rows:.2g}"))

@@ -1,0 +1,59 @@
+"""The result of `ggmcat plan`, in plain words."""
+
+from ggmcat.analyses.simulate.planning import Plan
+from ggmcat.io.output import Format, note, print_json, print_rows, say
+from ggmcat.io.rows import Rows
+from ggmcat.report.reading import what_was_read
+from ggmcat.runtime.wording import counted
+
+
+def print_plan(result: Plan, format: Format) -> None:
+    tell = say if format == Format.table else note
+    if pilot := result.pilot:
+        tell(what_was_read(pilot.rows, result.variables, pilot.left_out, matrix=pilot.is_matrix))
+    if format == Format.json:
+        print_json(result.to_dict())
+    elif format == Format.csv:
+        print_rows(result.curve_rows(), format)
+        note(answer(result))
+    else:
+        say(f"{premise(result)}\n\n{answer(result)}\n{minimum(result)}\n")
+        print_rows(readable_curve(result), format)
+        say(f"\nEach line is the mean of {counted(result.trials, 'simulated table')}.")
+    said = {item.note for item in pilot.left_out if len(item.which) <= 3} if pilot else ()
+    for remark in result.notes:
+        if remark not in said:
+            note("Note: " + remark)
+
+
+def premise(result: Plan) -> str:
+    sizes = " to ".join(dict.fromkeys(f"{size:.2g}" for size in (result.weakest, result.strongest)))
+    graph = f"{counted(result.edges, 'edge')} among {result.variables} variables"
+    truth = f"is the model that fits the pilot: {graph}" if result.pilot else f"has {graph}"
+    return f"Suppose that the truth {truth}, with partial correlations of size {sizes}."
+
+
+def answer(result: Plan) -> str:
+    (point,) = (point for point in result.curve if point.rows == result.rows)
+    return (
+        f"You need about {result.rows:,} rows for `fit` to find {100 * result.recall:.4g}% of the "
+        f"true edges, on average. Of the edges that it then reports, "
+        f"{point.false_discovery_rate:.1%} are false."
+    )
+
+
+def minimum(result: Plan) -> str:
+    threshold = f"{'at most ' * (result.mlt is None)}{result.minimum_rows - 1}"
+    return (
+        f"The bare minimum, for the true graph's estimate to be sure to exist, is "
+        f"{result.minimum_rows} rows: its maximum likelihood threshold (MLT) is {threshold}, and "
+        "the mean takes one."
+    )
+
+
+def readable_curve(result: Plan) -> Rows:
+    records = [
+        (point.rows, f"{point.recall:6.1%}", f"{point.false_discovery_rate:6.1%}")
+        for point in result.curve
+    ]
+    return Rows(["rows", "true edges found", "reported edges that are false"], records)

@@ -1,0 +1,33 @@
+"""What is kept of a simulation's trials: whole numbers, which add up in any order."""
+
+from typing import Any, NamedTuple
+
+from ggmcat.runtime.arrays import Ints
+
+WHOLE_SHARE = 10**9
+"""A share is counted in so many parts."""
+
+
+class Counts(NamedTuple):
+    """Sums over some trials at one p and n, each with an entry for every penalty."""
+
+    trials: Any
+    successes: Any
+    failures: Any
+    undecided: Any
+    edge_total: Any  # over the fits that did not fail
+    exact: Any  # how many of those have a graph whose MLT is known
+    mlt_total: Any  # over those
+    mle_exists: Any
+    mle_undecided: Any
+    true_edge_total: Any
+    false_share_total: Any  # of the share of each graph's edges that are false
+    recovered: Any  # how many of the graphs are the true one
+
+
+class ClassCounts(NamedTuple):
+    """How often a class, by its canonical code, was selected at a place among the penalties."""
+
+    place: Ints
+    code: Ints
+    selected: Ints

@@ -1,0 +1,66 @@
+"""`plan`, against `fit` on tables of the size that it advises."""
+
+import networkx as nx
+import numpy as np
+import pytest
+
+from ggmcat import GgmcatError, Graph, fit, plan, simulate
+
+pytestmark = pytest.mark.usefixtures("catalogue")
+
+
+def tables(precision, count, rows):
+    mean, covariance = np.full(len(precision), 7.0), np.linalg.inv(precision)
+    return np.random.default_rng(1).multivariate_normal(mean, covariance, (count, rows))
+
+
+def test_fit_finds_the_share_asked_for_at_the_rows_advised():
+    truth, result = Graph("C6"), plan(truth="C6", strength=0.3, recall=0.7, trials=200)
+    drawn = tables(np.eye(6) - 0.3 * truth.adjacency(), 100, result.rows)
+    found = [len(set(fit(table).graph.edges) & set(truth.edges)) / 6 for table in drawn]
+    assert np.mean(found) == pytest.approx(0.7, abs=0.06)
+    assert (result.mlt, result.minimum_rows, result.curve[0].rows, result.notes) == (3, 4, 4, ())
+    assert result.rows == min(point.rows for point in result.curve if point.recall >= 0.7)
+
+    settings = {"select": "stepwise", "center": True, "standardize": True, "existence": True}
+    rows = [point.rows for point in result.curve]
+    cells = simulate(truth="C6", strength=0.3, n=rows, trials=200, **settings).to_frame()
+    columns = ["n", "recall", "false_discovery_rate", "q_exists"]
+    np.testing.assert_array_equal(result.curve, cells[columns])
+
+
+def test_a_large_pilot_gives_the_plan_of_its_truth_in_any_units():
+    (pilot,) = tables(np.eye(4) - 0.25 * Graph("C4").adjacency(), 1, 50_000)
+    result, supposed = (
+        plan(pilot * [1, 1e3, 1e-3, 5], trials=150),
+        plan(truth="C4", strength=0.25, trials=150),
+    )
+    assert (result.graph6, result.pilot.rows) == (supposed.graph6, 50_000)
+    assert result.rows == pytest.approx(supposed.rows, rel=0.15)
+    assert (result.weakest, result.strongest) == pytest.approx((0.25, 0.25), abs=0.015)
+    assert "overstates" in result.notes[-1]
+
+
+def test_the_answer_may_be_the_bare_minimum_or_many_rows():
+    assert plan(truth="K2", strength=0.99999, recall=0.3, trials=30).rows <= 5
+    assert 5e5 < plan(truth="K2", strength=0.004, trials=30).rows < 3e6
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({}, "either a pilot"),
+        ({"data": [[1, 2]], "truth": "K2"}, "either a pilot"),
+        ({"data": [[1, 2]], "strength": 0.2}, "needs a true graph"),
+        ({"truth": "C5"}, "needs `strength`"),
+        ({"truth": "C5", "strength": 0.6}, "largest that works"),
+        ({"truth": "C5", "strength": 0.2, "recall": 80}, "between 0 and 1"),
+        ({"truth": "C5", "strength": 0.2, "exclude": "a"}, "for a pilot table"),
+        ({"truth": nx.empty_graph(3), "strength": 0.2}, "none to find"),
+        ({"truth": "K2", "strength": 1e-7, "trials": 5}, "Even 1,000,000,000 rows"),
+        ({"data": [[1, 1], [1, -1], [-1, 1], [-1, -1.1]]}, "no edges in the pilot's 4 rows"),
+    ],
+)
+def test_a_question_with_no_answer_is_refused(settings, message):
+    with pytest.raises(GgmcatError, match=message):
+        plan(**settings)
