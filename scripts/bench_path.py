@@ -27,7 +27,7 @@ from threadpoolctl import threadpool_limits
 from fortran_glasso import FortranGlasso
 from ggmcat import graphical_lasso_path
 from ggmcat.lasso.path import path_segments
-from harness import PEERS, have_r, report, timed
+from harness import PEERS, have_r, report
 
 LOOSEST, TIGHTEST = 7, 12  # tolerances, in decimal digits
 
@@ -51,11 +51,11 @@ def violation(S: np.ndarray, alpha: float, K: np.ndarray) -> float:
 
 
 def scikit_learn(S: np.ndarray, alpha: float, tolerance: float) -> tuple[np.ndarray, float]:
-    start = time.perf_counter()
+    start = time.process_time()
     K = np.eye(len(S))  # what a refusal counts as
     with warnings.catch_warnings(action="ignore"), suppress(FloatingPointError):
         _, K = graphical_lasso(S, alpha, tol=tolerance, enet_tol=tolerance / 100, max_iter=500)
-    return K, time.perf_counter() - start
+    return K, time.process_time() - start
 
 
 def fortran(peer: FortranGlasso, S: np.ndarray, alpha: float, tolerance: float):
@@ -77,8 +77,10 @@ def peer_path(peer: Peer, S: np.ndarray, alphas: np.ndarray, accuracy: float) ->
     return total * stride
 
 
-def whole_path(S: np.ndarray, alphas: np.ndarray) -> None:
+def whole_path(S: np.ndarray, alphas: np.ndarray) -> float:
+    start = time.process_time()
     list(path_segments(S, alphas))
+    return time.process_time() - start
 
 
 @cache
@@ -152,7 +154,7 @@ def long_paths() -> None:
             precisions = np.concatenate([K for K, _ in fits])
             accuracy = max(1e-9, *map(partial(violation, S), alphas, precisions))
             assert all(converged for _, converged in fits) and accuracy <= 1e-8
-            ours = timed(partial(whole_path, S, alphas), 5 if p <= 30 else 1) * 1000
+            ours = min(whole_path(S, alphas) for _ in range(5 if p <= 30 else 1)) * 1000
             job = f"lasso path, p = {p}, n = {n}"
             seconds = peer_path(scikit_learn, S, alphas, accuracy)
             report(job, ours, seconds * 1000, "scikit-learn", 20, "ms")
