@@ -13,7 +13,7 @@ from ggmcat.wishart.graph_sum import LAPLACE_ERROR
 from ggmcat.wishart.integration import fourier
 from ggmcat.wishart.integration.annealing import Annealing
 from ggmcat.wishart.integration.coordinates import Density
-from ggmcat.wishart.integration.cover import chordal_cover
+from ggmcat.wishart.integration.cover import chordal_cover, connected_cover
 from ggmcat.wishart.integration.integrand import Integrand
 from ggmcat.wishart.integration.points import trapezoid
 
@@ -135,3 +135,14 @@ def test_a_cover_is_chordal_and_small():
         assert nx.is_chordal(cover)
         assert cover.size() == graph.size + len(fill)
         assert len(fill) <= (0 if is_chordal(graph) else 3)
+
+
+@pytest.mark.parametrize(
+    "graph", [nx.grid_2d_graph(6, 7), nx.random_regular_graph(3, 60, 0), nx.wheel_graph(9)]
+)
+def test_in_a_connected_cover_each_vertex_has_an_edge_to_a_later_one(graph):
+    graph = as_graph(graph)
+    cover = connected_cover(chordal_cover(graph))
+    assert nx.is_chordal(nx.Graph([*graph.edges, *cover.fill]))
+    assert len(cover.steps) == graph.order
+    assert all(later & graph.rows[vertex] for vertex, later in cover.steps[:-1])

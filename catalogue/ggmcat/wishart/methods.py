@@ -16,7 +16,7 @@ from ggmcat.wishart.estimate import Effort, LogConstant, determinant_rounding
 from ggmcat.wishart.expansion import correction_term, roverato_term
 from ggmcat.wishart.integration import fourier
 from ggmcat.wishart.integration.annealing import Annealing
-from ggmcat.wishart.integration.cover import Cover, chordal_cover
+from ggmcat.wishart.integration.cover import Cover, chordal_cover, connected_cover
 from ggmcat.wishart.integration.integrand import Integrand
 from ggmcat.wishart.joins import over_sides
 from ggmcat.wishart.primes import over_primes
@@ -101,7 +101,7 @@ def _integrate(cover: Cover, delta: float, scale: Floats, effort: Effort) -> Log
 
 def _anneal(cover: Cover, delta: float, scale: Floats, effort: Effort) -> LogConstant:
     completion, usable_work = completed(scale, cover.graph), _USABLE_WORK * effort.share
-    asked = (effort.error or 0) * effort.share
+    cover, asked = connected_cover(cover), (effort.error or 0) * effort.share
     with one_blas_thread():  # the products are small, and threads would change their rounding
         annealing = Annealing(cover, delta, completion, effort.seed, max(usable_work, _FINE_WORK))
         annealing.improve(asked or _FINE, _FINE_WORK)

@@ -49,7 +49,8 @@ class Annealing:
             affordable = (work - self._chains.work) / self._chains.move_cost
             wanted = self._length * min(self._weights.variance / _VARIANCE, _MAX_GROWTH)
             if min(wanted, affordable) >= 2 * self._length:
-                self._length = int(min(wanted, affordable))
+                # A whole number of paths should use up the work that is left.
+                self._length = int(affordable / max(round(affordable / wanted), 1))
                 self._weights = _Weights(self._log_weights())
             elif affordable >= self._length:
                 self._weights.add(self._log_weights())

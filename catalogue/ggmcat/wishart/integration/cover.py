@@ -1,13 +1,19 @@
 """Chordal covers with few added edges: the cost of a constant grows with their number."""
 
 from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
-from ggmcat.graphs.graph import Graph, members
+from ggmcat.graphs.decomposition import reachable
+from ggmcat.graphs.graph import Graph, mask_of, members
 from ggmcat.runtime.errors import GgmcatError
 
 MAX_EDGES, MAX_FILL = 10_000, 5000
 """The most edges in a graph that is to be covered, and the most that its cover may add."""
+
+_SWEEP_ALLOWANCE = 1.4
 
 
 class CoverTooLarge(GgmcatError):
@@ -36,12 +42,49 @@ def chordal_cover(graph: Graph) -> Cover:
 
     This finds a cover with no added edge, or with one, whenever there is such a cover.
     """
+    return _eliminate(graph, lambda missing: min(missing, key=missing.__getitem__))
+
+
+def connected_cover(cover: Cover) -> Cover:
+    """A cover of the same connected graph, in whose order each vertex has an edge to a later one.
+
+    It adds more edges, but annealing on it has a fraction of the variance: a row of the Cholesky
+    factor with no free entry off the diagonal is tightly tied to the earlier rows. A sweep across
+    the graph is best if it adds few more edges than the greedy order, as on a grid.
+    """
+    import networkx as nx
+
+    graph = cover.graph
+    sweep = iter(nx.utils.reverse_cuthill_mckee_ordering(nx.Graph(graph.edges)))
+    with suppress(CoverTooLarge):
+        cover = _eliminate(graph, partial(_best_that_leaves_it_connected, graph.rows, set()))
+        swept = _eliminate(graph, lambda _: next(sweep))
+        if len(swept.fill) < _SWEEP_ALLOWANCE * len(cover.fill):
+            return swept
+    return cover
+
+
+def _best_that_leaves_it_connected(
+    rows: Sequence[int], cut_vertices: set[int], missing: dict[int, int]
+) -> int:
+    """`cut_vertices` holds those found so far. Each stays one until it loses a neighbour."""
+    while True:
+        vertex = min(missing.keys() - cut_vertices, key=missing.__getitem__)
+        rest = mask_of(missing) ^ 1 << vertex
+        if reachable(rows, rest & -rest, rest) == rest:
+            cut_vertices.difference_update(members(rows[vertex]))
+            return vertex
+        cut_vertices.add(vertex)
+
+
+def _eliminate(graph: Graph, choose: Callable[[dict[int, int]], int]) -> Cover:
+    """`choose` picks the next vertex, given how many edges each one that is left would add."""
     _check_size(graph, 0)
     rows = list(graph.rows)
     missing = {vertex: _missing_among(rows, row) for vertex, row in enumerate(rows)}
     steps, fill = [], []
     while missing:
-        vertex = min(missing, key=missing.__getitem__)
+        vertex = choose(missing)
         del missing[vertex]
         changed = later = rows[vertex]
         steps.append((vertex, later))
