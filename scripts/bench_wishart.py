@@ -2,17 +2,21 @@
 
 Our error is taken to be the larger of the one that we state and the distance to the reference,
 which is the integral on another labelling, with another seed. So the ratios are lower bounds.
+Then `sample_precision` is timed against BDgraph's rgwish.
 """
 
 import tempfile
+import time
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from ggmcat import Graph, log_constant
+from ggmcat import Graph, log_constant, sample_precision
 from ggmcat.data import iris
 from ggmcat.graphs.decomposition import is_chordal
 from ggmcat.likelihood.covariance import correlation
@@ -46,15 +50,15 @@ def scale(order: int, rng: np.random.Generator) -> np.ndarray:
     return np.eye(order) + ROWS * correlation(data.T @ data)
 
 
-def gnorm(cases: list[Case], seconds: list[float]) -> np.ndarray:
+def in_r(script: str, cases: list[Case], amounts: list[float]) -> np.ndarray:
     with tempfile.TemporaryDirectory() as folder:
         rows = [
             [graph.order, delta, limit, *np.triu(graph.adjacency()).ravel("F"), *matrix.ravel()]
-            for (graph, delta, matrix), limit in zip(cases, seconds, strict=True)
+            for (graph, delta, matrix), limit in zip(cases, amounts, strict=True)
         ]
         path = Path(folder) / "cases.txt"
         path.write_text("".join(" ".join(str(float(x)) for x in row) + "\n" for row in rows))
-        return np.loadtxt(run_r("gnorm.R", path).splitlines())
+        return np.loadtxt(run_r(script, path).splitlines(), ndmin=2)
 
 
 def plain_monte_carlo(cases: list[Case], seconds: list[float]) -> np.ndarray:
@@ -71,9 +75,9 @@ def relabelled(graph: Graph, delta: float, matrix: np.ndarray) -> float:
     return float(log_constant(backwards, delta, matrix[::-1, ::-1], seed=1))
 
 
-def main() -> None:
-    peer, name = (gnorm, "gnorm") if have_r("BDgraph") else (plain_monte_carlo, "plain Monte Carlo")
-    log_constant("C4")
+def small_constants(with_r: bool) -> None:
+    peer = partial(in_r, "gnorm.R") if with_r else plain_monte_carlo
+    name = "gnorm" if with_r else "plain Monte Carlo"
     for job, cases in jobs():
         seconds = [timed(partial(log_constant, *case)) for case in cases]
         results = [log_constant(*case) for case in cases]
@@ -83,6 +87,50 @@ def main() -> None:
         theirs = np.median(np.abs(peer(cases, seconds) - references[:, None]))
         title = f"log C, {job} (median {1000 * np.median(seconds):.1f} ms)"
         report(title, ours, theirs, name, 100 if cases[0][0].order <= 6 else 10, unit="error")
+
+
+def large_constants(with_r: bool) -> None:
+    """The error that the default work reaches, and gnorm's distance from our value."""
+    graphs = {"grid10x10": Graph("grid10x10"), "G(100, 0.05)": sparse_graph()}
+    settings = {
+        "δ = 3, D = I": (3.0, np.eye(100)),
+        "δ = 3, correlations 0.9": (3.0, 0.9 + 0.1 * np.eye(100)),
+        f"posterior of {ROWS} rows": (3.0 + ROWS, scale(100, np.random.default_rng(0))),
+    }
+    for (name, graph), (setting, problem) in product(graphs.items(), settings.items()):
+        start = time.perf_counter()
+        result = log_constant(graph, *problem)
+        seconds = time.perf_counter() - start
+        estimate = in_r("gnorm.R", [(graph, *problem)], [seconds]).item() if with_r else np.nan
+        title, theirs = f"log C, {name}, {setting} ({seconds:.1f} s)", abs(estimate - float(result))
+        report(title, result.error or 0, theirs, "gnorm", 10 if with_r else None, unit="error")
+
+
+def draws() -> None:
+    for name, graph, size in [
+        ("C5", Graph("C5"), 10_000),
+        ("P100", Graph("P100"), 200),
+        ("grid5x5", Graph("grid5x5"), 1000),
+        ("G(100, 0.05)", sparse_graph(), 200),
+    ]:
+        case = graph, 3.0, np.eye(graph.order)
+        ours = timed(partial(sample_precision, *case, size), 2)
+        report(
+            f"{size:,} draws on {name}", ours, in_r("rgwish.R", [case], [size]).item(), "rgwish", 2
+        )
+
+
+def sparse_graph() -> Graph:
+    return Graph(nx.gnp_random_graph(100, 0.05, seed=1))
+
+
+def main() -> None:
+    with_r = have_r("BDgraph")
+    log_constant("C5"), log_constant("C20", 3, 1 + np.eye(20), error=1)  # loads the kernels
+    small_constants(with_r)
+    large_constants(with_r)
+    if with_r:
+        draws()
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 # BDgraph's gnorm, given the time that ggmcat took.
 # Each line of the input holds: vertices, delta, seconds, the adjacency matrix, the scale matrix.
-# Each line of the output holds the estimates of five runs.
+# Each line of the output holds the estimates of five runs, or of one past 20 vertices.
 suppressMessages(library(BDgraph))
 set.seed(0)
 
@@ -12,9 +12,11 @@ for (line in readLines(commandArgs(trailingOnly = TRUE)[1])) {
   estimate <- function(draws) gnorm(adjacency, b = case[2], D = scale, iter = draws)
 
   # Only the draws are charged, not the set-up of a call.
+  trial <- if (p > 20) 1000 else 20000
   estimate(100)
   start <- Sys.time()
-  estimate(20000)
-  rate <- 20000 / as.numeric(Sys.time() - start, units = "secs")
-  cat(sprintf("%.15g", replicate(5, estimate(max(1000, ceiling(rate * case[3]))))), "\n")
+  estimate(trial)
+  rate <- trial / as.numeric(Sys.time() - start, units = "secs")
+  draws <- max(1000, ceiling(rate * case[3]))
+  cat(sprintf("%.15g", replicate(if (p > 20) 1 else 5, estimate(draws))), "\n")
 }
