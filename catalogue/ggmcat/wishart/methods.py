@@ -6,7 +6,7 @@ import numpy as np
 
 from ggmcat.graphs.graph import Graph
 from ggmcat.likelihood.completion import complete
-from ggmcat.likelihood.mle import pd_completion
+from ggmcat.likelihood.mle import maximise_determinant, pd_completion
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.jit import interpreted
@@ -39,7 +39,7 @@ def best_estimate(graph: Graph, delta: float, scale: Floats, effort: Effort) -> 
     if split := over_sides(graph, delta, scale, effort, best_estimate):
         return split
     cover = chordal_cover(graph)
-    if len(cover.fill) > np.clip(delta / 3, *_LATTICE_DIMENSIONS):
+    if graph.order > _SMALL_ORDER and len(cover.fill) > np.clip(delta / 3, *_LATTICE_DIMENSIONS):
         return _anneal(cover, delta, scale, effort)
     result = _integrate(cover, delta, scale, effort)
     if effort.error and result.method == "lattice" and _error(result) > effort.error * effort.share:
@@ -61,7 +61,7 @@ def expansion(
             f"A prime component has {graph.order:,} vertices and {graph.size:,} edges, and the "
             f"limits for {method} are {vertices} and {edges}. Use {option('method', 'auto')}."
         )
-    completion = completed(scale, graph)
+    completion = _completed(scale, graph)
     prior = over_primes(graph, delta, np.eye(graph.order), effort, best_estimate)
     value = prior.log_constant + roverato_term(graph, delta, completion)
     if method == "corrected":
@@ -69,11 +69,17 @@ def expansion(
     return LogConstant(value, None, method, prior_error=prior.error)
 
 
-def completed(correlations: Floats, prime: Graph) -> Floats:
-    """The PD-completion. Neither the identity nor a build's few 4-cycles repay compiling."""
+def near_completion(correlations: Floats, prime: Graph) -> Floats:
+    """The PD-completion, or as near as rounding allows. A sampler is exact from any of these."""
     matrix = correlations.copy()
-    if np.count_nonzero(matrix) == prime.order:
-        return matrix
+    if np.count_nonzero(matrix) > prime.order:  # the identity is its own, with nothing to compile
+        maximise_determinant(matrix, prime.adjacency())
+    return matrix
+
+
+def _completed(correlations: Floats, prime: Graph) -> Floats:
+    """The PD-completion. A build needs it only for 4-cycles, which do not repay compiling."""
+    matrix = correlations.copy()
     if prime.order == 4 and interpreted(complete)(matrix, prime.adjacency()):
         return matrix
     return pd_completion(correlations, prime)
@@ -100,7 +106,7 @@ def _integrate(cover: Cover, delta: float, scale: Floats, effort: Effort) -> Log
 
 
 def _anneal(cover: Cover, delta: float, scale: Floats, effort: Effort) -> LogConstant:
-    completion, usable_work = completed(scale, cover.graph), _USABLE_WORK * effort.share
+    completion, usable_work = near_completion(scale, cover.graph), _USABLE_WORK * effort.share
     cover, asked = connected_cover(cover), (effort.error or 0) * effort.share
     with one_blas_thread():  # the products are small, and threads would change their rounding
         annealing = Annealing(cover, delta, completion, effort.seed, max(usable_work, _FINE_WORK))

@@ -28,7 +28,7 @@ _STANDARD_ERRORS = 2.8
 class Annealing:
     """An estimate that each call of `improve` carries further.
 
-    D must be its own PD-completion. `work` is about how many multiplications will be allowed.
+    D should be its PD-completion. `work` is about how many multiplications will be allowed.
     """
 
     def __init__(

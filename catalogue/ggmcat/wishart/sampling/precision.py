@@ -19,7 +19,7 @@ from ggmcat.runtime.wording import counted, option
 from ggmcat.wishart.inputs import checked_problem
 from ggmcat.wishart.integration.coordinates import factor_rows
 from ggmcat.wishart.integration.cover import Cover, CoverTooLarge, chordal_cover
-from ggmcat.wishart.methods import completed
+from ggmcat.wishart.methods import near_completion
 from ggmcat.wishart.primes import is_complete
 from ggmcat.wishart.sampling.gibbs import GibbsChain
 from ggmcat.wishart.sampling.rejection import exact_draws, is_affordable
@@ -79,7 +79,7 @@ def _term(prime: Graph, own: int, delta: float, scale: Floats, size: int, rng: G
         steps = tuple((v, mask_of(range(v + 1, prime.order))) for v in range(own))
         rows = factor_rows(Cover(prime, steps, ()), scale)
         return exact_draws(rows, delta, prime.order, size, rng)
-    draws = _prime_draws(prime, delta, completed(scale, prime), size, rng)
+    draws = _prime_draws(prime, delta, near_completion(scale, prime), size, rng)
     if own < prime.order:
         across = draws[:, :own, own:]
         draws[:, own:, own:] = across.mT @ np.linalg.solve(draws[:, :own, :own], across)
