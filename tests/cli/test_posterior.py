@@ -1,9 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.datasets import load_iris
+from sklearn.datasets import load_breast_cancer, load_iris
 
 NAMES = ["[bold]", "$x_1$", "=1+1", "a'; --"]
+NEW_KEYS = ["bayes_factor", "partial_correlation", "ci_low", "ci_high"]
 
 
 @pytest.fixture
@@ -17,11 +18,12 @@ def test_json_in_the_papers_setting(run, flowers):
     options = ["--no-standardize", "--degrees", 50, "--top", 3, "--format", "json"]
     result = run("posterior", flowers, *options).json()
     assert result["variables"] == NAMES
-    assert result["edges"][0] == {
-        "a": NAMES[0],
-        "b": NAMES[1],
-        "probability": pytest.approx(0.821404, abs=1e-6),
-    }
+    edge = result["edges"][0]
+    assert list(edge) == ["a", "b", "probability", "error", *NEW_KEYS]
+    assert (edge["a"], edge["b"]) == (NAMES[0], NAMES[1])
+    assert edge["probability"] == pytest.approx(0.821404, abs=1e-6)
+    assert (result["method"], result["chains"], result["edge_prior"]) == ("exact", None, 0.5)
+    assert sum(result["mlt_distribution"].values()) == pytest.approx(1)
     assert [len(result["edges"]), len(result["graphs"])] == [6, 3]
     assert (result["graphs"][0]["mlt"], len(result["graphs"][0]["edges"])) == (3, 4)
     assert 0 < result["error"] < 1e-6
@@ -42,15 +44,34 @@ def test_columns_missing_cells_and_covariances_are_read_as_by_fit(run, flowers):
     matrix = ["--covariance", "--samples", 50]
     for options, text in (["--missing", "drop"], holed), (matrix, frame.cov().to_csv()):
         edge = run("posterior", "-", *options, *wanted, stdin=text).json()["edges"][0]
-        assert edge == expected | {"probability": pytest.approx(expected["probability"])}
+        assert edge == pytest.approx(expected)
 
 
-def test_8_variables_are_refused(run):
-    table = pd.DataFrame(np.random.default_rng(0).normal(size=(20, 8)), columns=list("abcdefgh"))
-    outcome = run("posterior", "-", stdin=table.to_csv(index=False))
-    assert outcome.exit_code == 1
-    assert "--columns" in outcome.stderr
-    assert "fit" in outcome.stderr
+def test_json_has_the_notes(run, flowers):
+    holed = flowers.read_text() + ",1,2,3\n"
+    result = run("posterior", "-", "--missing", "drop", "--format", "json", stdin=holed).json()
+    assert any("Dropped 1 of 51 rows" in note for note in result["notes"])
+
+
+def test_a_wide_table_says_what_was_read_its_prior_and_its_error(run):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 13))).add_prefix("v")
+    table["v1"] -= table["v0"]
+    lines = run("posterior", "-", stdin=table.to_csv(index=False)).stdout.splitlines()
+    assert lines[0] == "Read 200 rows of 13 variables."
+    assert lines[1].startswith("Each edge has prior probability 0.25;")
+    assert lines[2].startswith("16 chains of") and "agree" in lines[2]
+    assert lines[6].split()[:3] == ["v0", "v1", "1.000"] and "−0.7" in lines[6]
+
+
+def test_chains_that_disagree_say_so_in_every_format(run):
+    text = load_breast_cancer(as_frame=True).data.to_csv(index=False)
+    shown = run("posterior", "-", "--max-work", 0.5, stdin=text)
+    assert "NOT CONVERGED" in shown.stdout.splitlines()[2]
+    assert "disagree" in shown.stderr
+    result = run("posterior", "-", "--max-work", 0.5, "--format", "json", stdin=text).json()
+    assert not result["converged"] and "disagree" in result["notes"][-1]
+    disputed = [e for e in result["edges"] if [e["a"], e["b"]] in result["chains"]["disputed"]]
+    assert disputed and all(edge["error"] >= 0.5 for edge in disputed)
 
 
 def test_the_plot_never_replaces_the_data(run, flowers):

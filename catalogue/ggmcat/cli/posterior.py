@@ -1,49 +1,86 @@
 """ggmcat posterior"""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Context, Option
 
-from ggmcat.cli.data_options import Data, Missing, Standardize, table_flags
-from ggmcat.cli.options import Db, OutputFormat, Plot, Seed, WorkerCount, keywords, progress_bar
+from ggmcat.cli.data_options import Data, Standardize, table_flags
+from ggmcat.cli.options import (
+    Db,
+    OutputFormat,
+    Plot,
+    Scheduler,
+    Seed,
+    WorkerCount,
+    keywords,
+    progress_bar,
+)
 from ggmcat.io.files import check_output
-from ggmcat.io.output import Format, note, print_json, print_rows, say
-from ggmcat.io.rows import Rows
+from ggmcat.io.output import Format, note
 from ggmcat.report.plots.canvas import PLOT_SUFFIXES
-
-if TYPE_CHECKING:
-    from ggmcat.analyses.posterior.pipeline import Posterior
 
 
 @table_flags
 def posterior(
     context: Context,
     data: Data,
-    delta: Annotated[float, Option("--delta", help="The shape δ of the G-Wishart prior.")] = 3,
+    method: Annotated[
+        Literal["auto", "exact", "mcmc"],
+        Option(help="Sum over every graph, as auto does up to 7 variables, or run Markov chains."),
+    ] = "auto",
+    error: Annotated[
+        float, Option(metavar="E", help="Run the chains until every edge is known to within this.")
+    ] = 0.02,
+    max_work: Annotated[
+        float, Option(metavar="W", help="Or until this much work is done: about W core-seconds.")
+    ] = 60,
+    delta: Annotated[float, Option(help="The shape δ of the G-Wishart prior.")] = 3,
     edge_prior: Annotated[
-        float, Option("--edge-prior", help="The prior probability of each edge.")
-    ] = 0.5,
+        float | None,
+        Option(
+            help="The prior probability of each edge.",
+            show_default="3/(variables − 1), at most 0.5",
+        ),
+    ] = None,
+    beta_binomial: Annotated[
+        str | None,
+        Option(
+            metavar="A,B", help="Learn that probability from the data, from a Beta(A, B) prior."
+        ),
+    ] = None,
     standardize: Standardize = True,
     degrees: Annotated[
-        float | None,
-        Option("--degrees", metavar="N", help="What the data add to δ.", show_default="rows − 1"),
+        float | None, Option(metavar="N", help="What the data add to δ.", show_default="rows − 1")
     ] = None,
-    missing: Missing = "error",
-    top: Annotated[int, Option("--top", metavar="N", help="How many graphs to list.")] = 10,
+    missing: Annotated[
+        str,
+        Option(
+            metavar="[error|drop|em]",
+            help="Stop at missing cells, drop their rows, or impute them inside the chains.",
+        ),
+    ] = "error",
+    correlation: Annotated[
+        str,
+        Option(
+            metavar="KIND",
+            help="pearson; nonparanormal for skewed columns; polychoric for ratings.",
+        ),
+    ] = "pearson",
+    top: Annotated[int, Option(metavar="N", help="How many graphs to list.")] = 10,
     plot: Plot = None,
     seed: Seed = 0,
     workers: WorkerCount = None,
+    scheduler: Scheduler = None,
     format: OutputFormat = Format.table,
     db: Db = None,
     **reading: Any,
 ) -> None:
-    """Each edge's posterior probability, summed over all graphs on 2 to 7 variables.
+    """Each edge's posterior probability, over all graphs on 2 to 300 variables.
 
-    Example: ggmcat posterior data.csv --columns a,b,c,d --plot edges.png
+    Example: ggmcat posterior data.csv --plot edges.png
     """
     from ggmcat.analyses.posterior.pipeline import posterior as run
+    from ggmcat.report.posterior import print_posterior
     from ggmcat.store.identity import catalogue_path
 
     check_output(plot, data, catalogue_path(db), suffixes=PLOT_SUFFIXES)
@@ -53,29 +90,4 @@ def posterior(
         note(remark)
     if plot:
         result.plot(plot)
-    if format == Format.json:
-        print_json(result.to_dict())
-    elif format == Format.csv:
-        print_rows(Rows(("a", "b", "probability"), result.edges), format)
-    else:
-        _print_tables(result)
-
-
-def _print_tables(result: Posterior) -> None:
-    count = 2 ** len(result.edges)
-    say(f"{len(result.variables)} variables, {result.rows:,} rows, N = {result.degrees:g}.")
-    say(f"Summed over all {count:,} graphs; each probability is within {result.error:.1e}.\n")
-    edges = sorted(result.edges, key=lambda edge: -edge.probability)
-    records = [(a, b, f"{probability:.6f}") for a, b, probability in edges]
-    print_rows(Rows(("a", "b", "probability"), records), Format.table)
-    if result.graphs:
-        best = result.graphs[0].edges
-        say(f"\nThe most probable graph: {', '.join(map('-'.join, best)) or 'no edges'}\n")
-        graphs = [(f"{g.probability:.6f}", g.mlt, _changes(best, g.edges)) for g in result.graphs]
-        print_rows(Rows(("probability", "mlt", "graph"), graphs), Format.table, limit=None)
-
-
-def _changes(best: list[tuple[str, str]], edges: list[tuple[str, str]]) -> str:
-    added = [f"+ {a}-{b}" for a, b in edges if (a, b) not in best]
-    removed = [f"− {a}-{b}" for a, b in best if (a, b) not in edges]
-    return "  ".join(added + removed) or "the most probable"
+    print_posterior(result, format)

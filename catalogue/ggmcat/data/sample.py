@@ -8,6 +8,7 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
+from ggmcat.data.checks.dependence import dependent_columns
 from ggmcat.data.correlations.estimate import Correlations
 from ggmcat.data.given_matrix import Covariance
 from ggmcat.data.left_out import LeftOut
@@ -133,6 +134,27 @@ def sample_of(table: Table, recipe: Recipe) -> Sample:
         notes=notes,
         left_out=table.left_out,
     )
+
+
+def on_dependence(sample: Sample, stops: bool = False) -> list[str]:
+    """A note on columns such as sum scores. A search that they would decide `stops` at them."""
+    moments, values = sample.moments, sample.values
+    if values is not None and (sample.estimate or sample.recipe.correlation != "pearson"):
+        values = values[~np.isnan(values).any(axis=1)]
+        if len(values) < 2 or sample.recipe.constant(values).any():
+            return []
+        moments = sample.recipe.products(values)
+    samples = sample.effective_samples if values is None else len(values) - 1
+    groups = dependent_columns(moments, min(samples, sample.effective_samples), values)
+    if not groups:
+        return []
+    names = [[sample.names[k] for k in group] for group in groups]
+    relations = listed([f"{quoted(first)} follows from {named(rest)}" for first, *rest in names], 3)
+    totals = [first for first, *_ in names]
+    text = f"Some columns are linearly dependent, as a sum score is on its items: {relations}."
+    if stops:
+        raise GgmcatError(f"{text} Add {option('exclude', totals)}.")
+    return [f"{text} Edges among them reflect that alone; {option('exclude', totals)} avoids it."]
 
 
 def _from_matrix(given: Covariance, recipe: Recipe) -> Sample:

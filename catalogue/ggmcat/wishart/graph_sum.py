@@ -8,6 +8,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from ggmcat.wishart.estimate import rounding
 from ggmcat.wishart.integration import fourier
 from ggmcat.wishart.integration.cover import Cover, chordal_cover
 from ggmcat.wishart.integration.integrand import Integrand
-from ggmcat.wishart.labelled import LabelledGraphs, pair_bits, relative
+from ggmcat.wishart.labelled import LabelledGraphs, relative
 from ggmcat.wishart.priors import Priors
 
 MAX_ORDER = 7
@@ -47,20 +48,28 @@ class _Piece:
     tolerances: Floats | None
 
 
-def graph_probabilities(
-    delta: float, scale: Floats, log_odds: float, priors: Priors, *,
-    seed: int, workers: Workers, progress: Progress,
-) -> tuple[Floats, float]:  # fmt: skip
-    """Each graph's probability by its code, and a bound on the error of any sum of them.
+class GraphSum(NamedTuple):
+    by_code: Floats
+    by_class: Floats
+    """The probability of each of the `graph_classes`."""
+    error: float
+    """A bound on the error in the probability of any set of graphs."""
 
-    `delta` and `scale` are the posterior's; `log_odds` is the prior's for one edge.
+
+def graph_probabilities(
+    delta: float, scale: Floats, prior_odds: Floats, priors: Priors, *,
+    seed: int, workers: Workers, progress: Progress,
+) -> GraphSum:  # fmt: skip
+    """`delta` and `scale` are the posterior's.
+
+    `prior_odds[k]` is the prior odds of an edge when the graph has k others.
     """
     order, correlations = len(scale), correlation(scale)
     noise = rounding(delta, correlations)
     graphs = LabelledGraphs.of(delta, correlations)
     covers = [chordal_cover(family.prime) for family in graphs.families]
     by_class = [priors[Graph(order, code)] for code in graph_classes(order).tolist()]
-    fixed = graphs.closed + _edge_terms(scale, log_odds)
+    fixed = graphs.closed + _edge_terms(scale, prior_odds)
     fixed -= np.array([prior.log_constant for prior in by_class])[graphs.classes]
     fixed_errors = np.array([prior.error for prior in by_class])[graphs.classes] + noise
 
@@ -83,25 +92,17 @@ def graph_probabilities(
         tolerances = np.maximum(_allot(graphs.over_users(probabilities), costs, target), noise)
 
     drift = probabilities @ np.expm1(fixed_errors + graphs.over_components(errors))
-    return probabilities, float(drift / (1 - drift) if drift < 0.5 else 1.0)
+    error = float(drift / (1 - drift) if drift < 0.5 else 1.0)
+    return GraphSum(probabilities, np.bincount(graphs.classes, probabilities).astype(float), error)
 
 
-def edge_probabilities(order: int, probabilities: Floats) -> Floats:
-    """[i, j]: the total probability of the graphs with that edge."""
-    bits, edges = pair_bits(order), np.zeros((order, order))
-    for i, j in zip(*np.triu_indices(order, 1), strict=True):
-        by_edge = probabilities.reshape(-1, 2, bits[i, j])
-        without, with_edge = by_edge[:, 0].sum(), by_edge[:, 1].sum()
-        edges[i, j] = edges[j, i] = with_edge / (with_edge + without)
-    return edges
-
-
-def _edge_terms(scale: Floats, log_odds: float) -> Floats:
-    """For each graph, the terms that add over its edges: the prior odds and the change of units."""
+def _edge_terms(scale: Floats, prior_odds: Floats) -> Floats:
+    """For each graph, the terms that come from its edges: the prior and the change of units."""
     log_deviations, total = np.log(scale.diagonal()) / 2, np.zeros(1)
     for i, j in reversed(list(zip(*np.tril_indices(len(scale), -1), strict=True))):
-        total = np.append(total, total + log_odds - log_deviations[i] - log_deviations[j])
-    return total
+        total = np.append(total, total - log_deviations[i] - log_deviations[j])
+    by_size = np.append(0, np.log(prior_odds).cumsum())
+    return total + by_size[np.bitwise_count(np.arange(len(total)))]
 
 
 def _allot(masses: Floats, costs: Floats, target: float) -> Floats:

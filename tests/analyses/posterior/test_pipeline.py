@@ -1,11 +1,13 @@
 import itertools
 import math
+import pickle
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import softmax
+from scipy.special import betaln, softmax
+from scipy.stats import wishart
 from sklearn.datasets import load_iris
 
 import wishart_oracles as oracles
@@ -147,7 +149,20 @@ def test_few_rows_in_large_units_point_to_standardising():
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"data": chain(20, 8)}, r"--columns.*fit"),
+        ({"data": chain(20, 8), "method": "exact"}, "at most 7.*mcmc"),
+        ({"data": chain(20, 301)}, "at most 300.*columns.*fit"),
+        ({"method": "gibbs"}, "method"),
+        ({"error": 0}, "error"),
+        ({"max_work": -1}, "max_work"),
+        ({"data": chain(20, 40), "max_work": 1e-4}, "cannot make 20 sweeps"),
+        ({"delta": 0.5, "method": "mcmc"}, "at least 1"),
+        ({"beta_binomial": "1"}, "two numbers"),
+        ({"beta_binomial": (1, 0)}, "two numbers"),
+        ({"beta_binomial": (1, 1), "edge_prior": 0.2}, "not both"),
+        ({"missing": "pairwise"}, "different rows.*em"),
+        ({"correlation": "spearman"}, "nonparanormal"),
+        ({"data": VIRGINICA.mask(VIRGINICA > 7.8), "missing": "em", "method": "exact"}, "imputes"),
+        ({"data": VIRGINICA.mask(VIRGINICA > 7.8), "missing": "em", "degrees": 9}, "imputed"),
         ({"columns": ["SL"]}, "at least two"),
         ({"delta": 0}, "delta"),
         ({"edge_prior": 1}, "between 0 and 1"),
@@ -161,3 +176,55 @@ def test_few_rows_in_large_units_point_to_standardising():
 def test_bad_arguments_are_refused_with_the_cause(options, cause):
     with pytest.raises(GgmcatError, match=cause):
         posterior(**{"data": VIRGINICA} | options)
+
+
+def test_an_edge_unpacks_as_three_values_and_survives_pickling():
+    result = posterior(VIRGINICA)
+    a, b, probability = result.edges[0]
+    assert (a, b, probability) == ("SL", "SW", result.matrix[0, 1])
+    assert pickle.loads(pickle.dumps(result)).to_dict() == result.to_dict()
+
+
+def test_bayes_factors_the_median_graph_and_the_mlt_follow_from_the_graphs():
+    result = posterior(VIRGINICA, edge_prior=0.3, top=64)
+    for edge in result.edges:
+        without = sum(g.probability for g in result.graphs if (edge.a, edge.b) not in g.edges)
+        assert edge.bayes_factor == pytest.approx(edge.probability / without * 0.7 / 0.3)
+    assert result.median_graph.edges == [(a, b) for a, b, chance in result.edges if chance > 0.5]
+    assert result.median_graph in result.graphs
+    by_mlt = {k: sum(g.probability for g in result.graphs if g.mlt == k) for k in range(1, 5)}
+    assert result.mlt_distribution == pytest.approx(by_mlt)
+
+
+def test_the_beta_binomial_prior_reweights_graphs_by_their_size():
+    flat, beta = (posterior(VIRGINICA, top=64, beta_binomial=b) for b in (None, (2, 5)))
+    weights = {
+        g.graph6: math.log(g.probability) + betaln(2 + g.graph.size, 5 + 6 - g.graph.size)
+        for g in flat.graphs
+    }
+    expected = dict(zip(weights, softmax(list(weights.values())), strict=True))
+    assert {g.graph6: g.probability for g in beta.graphs} == pytest.approx(expected, abs=1e-7)
+    assert beta.edge_prior == 2 / 7
+
+
+@pytest.mark.parametrize("method", ["exact", "mcmc"])
+def test_partial_correlations_of_two_variables_are_a_spike_and_a_wishart(method):
+    data = chain(12, 2, seed=3) * [1, -1]
+    (edge,) = posterior(data, method=method).edges
+    draws = wishart(3 + 11 + 1, np.linalg.inv(posterior_scale(data))).rvs(200_000, 0)
+    partials = -draws[:, 0, 1] / np.sqrt(draws[:, 0, 0] * draws[:, 1, 1])
+    partials[int(edge.probability * len(partials)) :] = 0
+    assert 0.1 < edge.probability < 0.95
+    assert edge.partial_correlation == pytest.approx(partials.mean(), abs=0.01)
+    assert [edge.ci_low, edge.ci_high] == pytest.approx(
+        np.quantile(partials, [0.025, 0.975]), abs=0.02
+    )
+
+
+def test_ratings_count_as_fewer_rows_and_ranks_undo_any_increasing_change():
+    data = chain(400, 4)
+    binary = posterior((data > 0).astype(int), correlation="polychoric")
+    assert 15 < binary.degrees < 400 * (2 / math.pi) ** 2  # the efficiency of two median splits
+    plain, skewed = (posterior(x, correlation="nonparanormal") for x in (data, np.exp(data)))
+    assert skewed.matrix == pytest.approx(plain.matrix)
+    assert skewed.matrix == pytest.approx(posterior(data).matrix, abs=0.1)

@@ -1,20 +1,42 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from drawn_networks import drawn_edges
 from ggmcat import posterior
+from ggmcat.report.plots.canvas import BLUE, RED
 
 
-def test_each_edge_is_as_dark_as_it_is_probable(catalogue, figures, tmp_path):
-    values = np.random.default_rng(0).normal(size=(60, 4))
+@pytest.mark.parametrize(("order", "least"), [(4, 0), (14, 0.25)])
+def test_an_edge_shows_its_probability_its_strength_and_its_sign(
+    catalogue, figures, tmp_path, order, least
+):
+    values = np.random.default_rng(0).normal(size=(60, order))
     values[:, 3] += 2 * values[:, 0]
-    result = posterior(values)
+    values[:, 2] -= 0.6 * values[:, 1]
+    result = posterior(values, error=0.1, edge_prior=0.5)
     result.plot(tmp_path / "posterior.png")
     network, heat_map, *_ = figures[0].axes
     drawn = drawn_edges(network)
-    probabilities = {(edge.a, edge.b): edge.probability for edge in result.edges}
-    assert min(probabilities.values()) < 0.3 and max(probabilities.values()) > 0.99
-    assert {pair: edge.opacity for pair, edge in drawn.items()} == pytest.approx(probabilities)
-    assert sorted(drawn, key=lambda pair: drawn[pair].width) == sorted(drawn, key=probabilities.get)
+    edges = {(edge.a, edge.b): edge for edge in result.edges if edge.probability >= least}
+    chances = {pair: edge.probability for pair, edge in edges.items()}
+    assert min(chances.values()) < 0.7 and max(chances.values()) > 0.99
+    assert {pair: line.opacity for pair, line in drawn.items()} == pytest.approx(chances)
+    strongest_last = sorted(edges, key=lambda pair: abs(edges[pair].partial_correlation))
+    assert sorted(drawn, key=lambda pair: drawn[pair].width) == strongest_last
+    names = result.variables
+    positive, negative = drawn[names[0], names[3]], drawn[names[1], names[2]]
+    assert (positive.colour, positive.is_dashed) == (BLUE, False)
+    assert (negative.colour, negative.is_dashed) == (RED, True)
     shown = heat_map.images[0].get_array()
-    np.testing.assert_array_equal(shown.compressed(), result.matrix[~np.eye(4, dtype=bool)])
+    np.testing.assert_array_equal(shown.compressed(), result.matrix[~np.eye(order, dtype=bool)])
+    assert not figures[0].get_suptitle()
+
+
+def test_a_plot_of_chains_that_disagree_says_so(catalogue, figures, tmp_path):
+    result = posterior(np.random.default_rng(1).normal(size=(5000, 8)), edge_prior=0.001)
+    disputed = replace(result.chains, disputed=(result.variables[:2],))
+    replace(result, converged=False, chains=disputed).plot(tmp_path / "a.png", network_only=True)
+    assert figures[0].get_suptitle().startswith("NOT CONVERGED")
+    assert len(figures[0].axes) == 1 and not drawn_edges(figures[0].axes[0])

@@ -16,11 +16,10 @@ from ggmcat.analyses.fit.selectors.penalised import (
     unconverged_note,
 )
 from ggmcat.analyses.fit.selectors.selector import Selector
-from ggmcat.data.checks.dependence import dependent_columns
 from ggmcat.data.given_graph import graph_on
 from ggmcat.data.reading import DataLike, TableOptions
 from ggmcat.data.remarks import on_shapes
-from ggmcat.data.sample import Sample, prepare_sample
+from ggmcat.data.sample import Sample, on_dependence, prepare_sample
 from ggmcat.graphs.graph import Graph
 from ggmcat.graphs.packed import codes_of_adjacency
 from ggmcat.io.files import PathLike, check_output
@@ -33,7 +32,7 @@ from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.plain import plain
 from ggmcat.runtime.version import __version__
-from ggmcat.runtime.wording import listed, named, option, quoted
+from ggmcat.runtime.wording import option
 from ggmcat.runtime.workers import Progress, Workers, no_progress
 from ggmcat.store.catalogue import Catalogue, open_catalogue
 from ggmcat.thresholds.bounds import Bounds, Effort
@@ -128,7 +127,7 @@ def fit_sample(
     """`fit` for a prepared sample, with no bootstrap. `recorded` holds any further settings."""
     whole_number(seed, option("seed"))
     selection = selector.name if given is None else "graph"
-    notes = [*sample.notes, *_dependence(sample, selection)]
+    notes = [*sample.notes, *on_dependence(sample, stops=selection == "stepwise")]
     if given is None:
         choice, precision = _choose(sample, selector, seed, progress)
         assert choice.adjacency is not None
@@ -187,27 +186,6 @@ def fit_sample(
         methods=methods_sentence(settings, sample.rows, graph.order, choice.alpha, bool(mle)),
         notes=tuple(notes),
     )
-
-
-def _dependence(sample: Sample, selection: str) -> list[str]:
-    """A note on columns such as sum scores. They would decide the search, so it stops at them."""
-    moments, values = sample.moments, sample.values
-    if values is not None and (sample.estimate or sample.recipe.correlation != "pearson"):
-        values = values[~np.isnan(values).any(axis=1)]
-        if len(values) < 2 or sample.recipe.constant(values).any():
-            return []
-        moments = sample.recipe.products(values)
-    samples = sample.effective_samples if values is None else len(values) - 1
-    groups = dependent_columns(moments, min(samples, sample.effective_samples), values)
-    if not groups:
-        return []
-    names = [[sample.names[k] for k in group] for group in groups]
-    relations = listed([f"{quoted(first)} follows from {named(rest)}" for first, *rest in names], 3)
-    totals = [first for first, *_ in names]
-    text = f"Some columns are linearly dependent, as a sum score is on its items: {relations}."
-    if selection == "stepwise":
-        raise GgmcatError(f"{text} Add {option('exclude', totals)}.")
-    return [f"{text} Edges among them reflect that alone; {option('exclude', totals)} avoids it."]
 
 
 def _choose(

@@ -1,4 +1,4 @@
-"""The posterior probability of each graph and of each edge.
+"""The posterior probability of each graph and of each edge, by an exact sum or by Markov chains.
 
-Other packages may import: `pipeline`.
+Other packages may import: `pipeline`, `result`.
 """

@@ -1,189 +1,179 @@
-"""The Bayesian posterior over all the graphs on a few variables, summed and not sampled."""
+"""From data to the posterior over graphs: check the options, choose the method, and summarise."""
 
-import math
-from dataclasses import dataclass
-from itertools import combinations
-from typing import Any, NamedTuple, Unpack
+from collections.abc import Sequence
+from typing import Unpack
 
 import numpy as np
 
-from ggmcat.analyses.presentation import Plottable
+from ggmcat.analyses.posterior.evidence import evidence_in
+from ggmcat.analyses.posterior.findings import Findings
+from ggmcat.analyses.posterior.graph_prior import checked_prior
+from ggmcat.analyses.posterior.result import Posterior, ProbableGraph, symmetric
 from ggmcat.data.reading import DataLike, TableOptions
-from ggmcat.data.sample import prepare_sample
-from ggmcat.graphs.convert import as_graph
+from ggmcat.data.recipe import Recipe
 from ggmcat.graphs.graph import Graph
 from ggmcat.io.files import PathLike
-from ggmcat.likelihood.covariance import correlation
-from ggmcat.runtime.arguments import positive_number, whole_number
-from ggmcat.runtime.arrays import Floats
+from ggmcat.likelihood.covariance import correlation as correlation_of
+from ggmcat.runtime.arguments import positive_number, require_choice, whole_number
+from ggmcat.runtime.arrays import Bools
 from ggmcat.runtime.errors import GgmcatError
-from ggmcat.runtime.wording import option
+from ggmcat.runtime.wording import option, span
 from ggmcat.runtime.workers import Progress, Workers, no_progress
 from ggmcat.store.catalogue import Catalogue, open_catalogue
-from ggmcat.wishart.estimate import LogConstant, determinant_rounding
-from ggmcat.wishart.graph_sum import MAX_ORDER, edge_probabilities, graph_probabilities
+from ggmcat.wishart.estimate import determinant_rounding
+from ggmcat.wishart.graph_sum import MAX_ORDER
 from ggmcat.wishart.inputs import DELTAS, checked_delta
-from ggmcat.wishart.priors import Priors, prior_constants
+from ggmcat.wishart.sampling.graph_chain import SMALLEST_DELTA, Target
 
 MAX_TOP = 100_000
-
-_PROMISED_ERROR, _PROMISED_ERROR_AT_MAX_ORDER = 1e-6, 1e-3
-
-
-class Edge(NamedTuple):
-    a: str
-    b: str
-    probability: float
-
-
-@dataclass(frozen=True)
-class ProbableGraph:
-    graph: Graph
-    probability: float
-    mlt: int | None
-
-    @property
-    def edges(self) -> list[tuple[Any, Any]]:
-        return [(self.graph.names[i], self.graph.names[j]) for i, j in self.graph.edges]
-
-
-@dataclass(frozen=True)
-class Posterior(Plottable):
-    variables: tuple[str, ...]
-    rows: int
-    degrees: float
-    """N, which the data add to δ."""
-    matrix: Floats
-    """[i, j]: the probability of the edge between those variables."""
-    graphs: list[ProbableGraph]
-    """The most probable graphs, in order."""
-    error: float
-    """A bound on the numerical error of every probability."""
-    notes: tuple[str, ...]
-
-    @property
-    def edges(self) -> list[Edge]:
-        """Every pair of variables, in the order of the columns."""
-        pairs = combinations(enumerate(self.variables), 2)
-        return [Edge(a, b, float(self.matrix[i, j])) for (i, a), (j, b) in pairs]
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `ggmcat posterior --format json` prints."""
-        return {
-            "variables": self.variables,
-            "rows": self.rows,
-            "degrees": self.degrees,
-            "edges": [edge._asdict() for edge in self.edges],
-            "graphs": [
-                {
-                    "graph6": g.graph.graph6,
-                    "edges": g.edges,
-                    "probability": g.probability,
-                    "mlt": g.mlt,
-                }
-                for g in self.graphs
-            ],
-            "error": self.error,
-        }
 
 
 def posterior(
     data: DataLike,
     *,
+    method: str = "auto",
+    error: float = 0.02,
+    max_work: float = 60,
     delta: float = 3,
-    edge_prior: float = 0.5,
+    edge_prior: float | None = None,
+    beta_binomial: Sequence[float] | str | None = None,
     standardize: bool = True,
     degrees: float | None = None,
     missing: str = "error",
+    correlation: str = "pearson",
     top: int = 10,
     seed: int = 0,
     workers: int | None = None,
+    scheduler: str | None = None,
     catalogue: Catalogue | PathLike | None = None,
     progress: Progress = no_progress,
     **reading: Unpack[TableOptions],
 ) -> Posterior:
-    """The probability of each edge, and the `top` graphs, for 2 to 7 variables.
+    """The posterior probability of each edge, for 2 to 300 variables.
 
     Parameters
     ----------
-    data, standardize, missing, seed, workers, catalogue, progress, **reading : as in `fit`.
+    data, standardize, seed, workers, catalogue, progress, **reading : as in `fit`.
+    method : "exact" sums over every graph, and "mcmc" runs Markov chains. "auto" takes the sum
+        where it can: on up to 7 variables with no cells to impute.
+    error : the chains stop once every edge's probability is known to within this.
+    max_work : they stop anyway after this much work. A unit is about a second of one core.
     delta : the shape δ of the G-Wishart(δ, I) prior on the precision matrix.
-    edge_prior : the prior probability of each edge.
+    edge_prior : the prior probability of each edge. For p variables the default is 3/(p − 1), but
+        at most 0.5.
+    beta_binomial : (a, b) draws that probability from a Beta(a, b) distribution instead.
     degrees : N, which the data add to δ. By default the rows less 1.
+    missing : "error", "drop" for the rows with a missing cell, or "em" to use every cell.
+    correlation : "pearson", "nonparanormal" for skewed columns, or "polychoric" for ordinal ones.
     top : how many of the most probable graphs the result lists.
+    scheduler : the address of a Dask scheduler to run on, in place of local threads.
+
+    Returns
+    -------
+    Posterior : the edges, the most probable graphs, the median graph and the MLT's distribution.
+        If its `converged` is false, its last note says why.
 
     >>> result = posterior([[1, 2.1], [2, 3.9], [3, 6.2], [4, 7.8], [5, 10.1]])
     >>> round(result.edges[0].probability, 3)
     0.949
     """
-    delta, log_odds = checked_delta(delta), _log_odds(edge_prior)
-    top, seed = whole_number(top, "top", 0, MAX_TOP), whole_number(seed, "The seed")
+    require_choice("method", method, ("auto", "exact", "mcmc"))
+    error = positive_number(error, option("error"), below=1)
+    max_work = positive_number(max_work, option("max_work"), below=1e9)
+    delta, prior = checked_delta(delta), checked_prior(edge_prior, beta_binomial)
+    top, seed = whole_number(top, option("top"), 0, MAX_TOP), whole_number(seed, "The seed")
     if degrees is not None:
-        positive_number(degrees, "degrees", below=DELTAS[1])
-    sample = prepare_sample(data, missing=missing, **reading)
-    order = _checked_width(len(sample.names))
-    degrees = sample.rows - 1 if degrees is None else degrees
-    scale = np.eye(order) + (sample.standardized_scatter if standardize else sample.scatter)
+        positive_number(degrees, option("degrees"), below=DELTAS[1])
+    recipe = Recipe(standardize=standardize, correlation=correlation, missing=missing)
+    evidence = evidence_in(data, recipe, degrees, reading)
+    sample, order = evidence.sample, len(evidence.scatter)
+    target = Target(
+        delta, delta + evidence.degrees, np.eye(order) + evidence.scatter, prior.odds(order),
+        evidence.incomplete,
+    )  # fmt: skip
+    method = _chosen_method(method, target)
     remedy = "Drop a redundant variable" + ("." if standardize else ", or standardise the columns.")
-    try:
-        determinant_rounding(delta + degrees, correlation(scale))
-    except GgmcatError:
-        raise GgmcatError(
-            f"Rounding would leave no digit of the probabilities: for δ + N = {delta + degrees:g}, "
-            f"I + U is too nearly singular. {remedy}"
-        ) from None
+    _check_digits(target, remedy)
 
     store = open_catalogue(catalogue)
-    with Workers(workers) as pool:
-        priors = _priors(store, order, delta, pool, progress)
-        probabilities, error = graph_probabilities(
-            delta + degrees, scale, log_odds, priors, seed=seed, workers=pool, progress=progress
-        )
-    best = [Graph(order, code, sample.names) for code in _most_probable(probabilities, top)]
-    graphs = [ProbableGraph(g, float(probabilities[g.code]), store.bounds(g).mlt) for g in best]
-    notes = list(sample.notes)
-    if error > (_PROMISED_ERROR if order < MAX_ORDER else _PROMISED_ERROR_AT_MAX_ORDER):
-        notes.append(
-            f"The probabilities are known only to {error:.1g}: δ is very small, δ + N is very "
-            f"large, or I + U is nearly singular. {remedy}"
-        )
-    matrix = edge_probabilities(order, probabilities)
-    return Posterior(sample.names, sample.rows, degrees, matrix, graphs, error, tuple(notes))
+    with Workers(workers, scheduler) as pool:
+        # Each method loads its own compiled code.
+        if method == "exact":
+            from ggmcat.analyses.posterior.exact import sum_over_graphs
 
+            found = sum_over_graphs(
+                target, store, error=error, top=top, remedy=remedy,
+                seed=seed, workers=pool, progress=progress,
+            )  # fmt: skip
+        else:
+            from ggmcat.analyses.posterior.mcmc import sample_graphs
 
-def _priors(
-    catalogue: Catalogue, order: int, delta: float, workers: Workers, progress: Progress
-) -> Priors:
-    """The constants of all graphs up to this order: stored ones, and the rest computed."""
-    stored = catalogue.query(
-        "SELECT graph6, log_constant, error, method FROM wishart_priors JOIN graphs USING (graph6)"
-        " WHERE delta = ? AND vertices <= ?",
-        [delta, order],
+            found = sample_graphs(
+                target, sample.names, error=error, max_work=max_work, top=top, remedy=remedy,
+                seed=seed, workers=pool, progress=progress,
+            )  # fmt: skip
+    return Posterior(
+        variables=sample.names,
+        rows=sample.rows,
+        degrees=evidence.degrees,
+        delta=delta,
+        edge_prior=prior.probability(order),
+        beta_binomial=prior.beta,
+        method=method,
+        error=float(found.errors.max()),
+        converged=found.converged,
+        chains=found.chains,
+        columns=found.edge_columns(prior.probability(order)),
+        graphs=[_described(graph, sample.names, found, store) for graph in found.best_graphs],
+        median_graph=_described(found.present > 0.5, sample.names, found, store),
+        mlt_distribution={
+            lower if lower == upper else span(lower, upper): share
+            for (lower, upper), share in sorted(found.mlt_shares.items())
+        },
+        mlt_error=found.mlt_error,
+        notes=(*sample.notes, *evidence.notes, *found.notes),
+        left_out=sample.left_out,
+        from_matrix=sample.values is None,
+        correlation=correlation,
+        imputed_cells=target.incomplete.cells if target.incomplete else 0,
     )
-    known = {as_graph(graph6): LogConstant(*constant) for graph6, *constant in stored}
-    for lacking in range(max((graph.order for graph in known), default=0) + 1, order + 1):
-        known |= prior_constants(lacking, delta, known, workers, progress)
-    return known
 
 
-def _most_probable(probabilities: Floats, count: int) -> list[int]:
-    """Codes, by falling probability and then by code."""
-    rank = len(probabilities) - max(1, min(count, len(probabilities)))
-    codes = np.flatnonzero(probabilities >= np.partition(probabilities, rank)[rank])
-    return codes[np.argsort(-probabilities[codes], kind="stable")[:count]].tolist()
+def _described(
+    pairs: Bools, names: Sequence[str], found: Findings, store: Catalogue
+) -> ProbableGraph:
+    graph = Graph.from_adjacency(symmetric(len(names), pairs), names)
+    bounds = store.bounds(graph)
+    return ProbableGraph(graph, *found.graph_probability(pairs), bounds.lower, bounds.upper)
 
 
-def _log_odds(edge_prior: float) -> float:
-    positive_number(edge_prior, "edge-prior", below=1)
-    return math.log(edge_prior) - math.log1p(-edge_prior)
-
-
-def _checked_width(variables: int) -> int:
-    if variables > MAX_ORDER:
+def _chosen_method(method: str, target: Target) -> str:
+    order, chains = len(target.scale), option("method", "mcmc")
+    if method == "auto":
+        method = "mcmc" if order > MAX_ORDER or target.incomplete else "exact"
+    if method == "exact" and order > MAX_ORDER:
         raise GgmcatError(
-            f"There are {variables} variables, and posterior sums over all graphs on at most "
-            f"{MAX_ORDER}. Choose some with {option('columns')}, or select one graph with fit."
+            f"There are {order} variables, and the exact sum takes at most {MAX_ORDER}. "
+            f"Choose some with {option('columns')}, or use {chains}."
         )
-    if variables < 2:
-        raise GgmcatError("There is one variable, and so no edge; give at least two.")
-    return variables
+    if method == "exact" and target.incomplete:
+        raise GgmcatError(
+            f"The exact sum cannot average over missing cells. Use {chains}, which imputes them, "
+            f"or {option('missing', 'drop')}."
+        )
+    if method == "mcmc" and target.delta < SMALLEST_DELTA:
+        raise GgmcatError(
+            f"The chains need a {option('delta')} of at least {SMALLEST_DELTA:g}: below that, the "
+            "prior's matrices are too nearly singular to compute with."
+        )
+    return method
+
+
+def _check_digits(target: Target, remedy: str) -> None:
+    try:
+        determinant_rounding(target.shape, correlation_of(target.scale))
+    except GgmcatError:
+        raise GgmcatError(
+            f"Rounding would leave no digit of the probabilities: for δ + N = {target.shape:g}, "
+            f"I + U is too nearly singular. {remedy}"
+        ) from None

@@ -4,47 +4,86 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 
-from ggmcat.analyses.posterior.pipeline import Posterior
+from ggmcat.analyses.posterior.result import Posterior
 from ggmcat.graphs.graph import Graph
-from ggmcat.io.files import PathLike
-from ggmcat.report.plots.canvas import BLUE, figure, label
+from ggmcat.report.plots.canvas import BLUE, GREY, RED, Target, figure, label
 from ggmcat.report.plots.network.drawing import draw_network
+from ggmcat.report.plots.network.layout import lay_out
+from ggmcat.report.posterior import LEAST_LISTED, accuracy
 
 _GRAPHS_SHOWN = 4
+_MOST_IN_FULL = 7  # variables for which every pair is drawn, and the most probable graphs too
+_MOST_WITH_NUMBERS, _MOST_WITH_NAMES = 10, 60  # in the heat map
+_SIDES = 4.6, 14  # the least and the most inches for the network
+_GRAPHS_HEIGHT = 2.8
 
 
-def plot_posterior(result: Posterior, path: PathLike) -> None:
-    best = result.graphs[:_GRAPHS_SHOWN]
-    with figure(path, 10, 7.4 if best else 4.6) as drawing:
+def plot_posterior(result: Posterior, path: Target, *, network_only: bool = False) -> None:
+    """Draw a posterior, on a page that grows with the network so that the names stay legible.
+
+    Parameters
+    ----------
+    path : a .png, .svg or .pdf file.
+    network_only : leave out the heat map and the most probable graphs.
+    """
+    order = len(result.variables)
+    best = result.graphs[:_GRAPHS_SHOWN] if order <= _MOST_IN_FULL and not network_only else []
+    with figure(path, 1, 1) as drawing:
         panels: Any = drawing.subfigures(2, 1, height_ratios=[4.6, 2.8]) if best else [drawing]
-        network, heat_map = panels[0].subplots(1, 2)
-        _draw_edges(network, result)
-        _draw_heat_map(heat_map, result)
+        side = _draw_edges(panels[0].add_subplot(1, 2 - network_only, 1), result)
+        if not network_only:
+            _draw_heat_map(panels[0].add_subplot(1, 2, 2), result, side)
         for rank, top in enumerate(best, 1):
             axes = panels[1].add_subplot(1, len(best), rank)
-            draw_network(axes, top.graph, colours=BLUE)
+            draw_network(axes, top.graph, colours=GREY)
             axes.set_title(f"Graph {rank}: P = {top.probability:.3g}, MLT {top.mlt}", fontsize=9)
+        if not result.converged:
+            drawing.suptitle(accuracy(result), color=RED, weight="bold", wrap=True)
+        width = side if network_only else 2.2 * side
+        drawing.set_size_inches(width, side + 0.5 + _GRAPHS_HEIGHT * bool(best))
 
 
-def _draw_edges(axes: Axes, result: Posterior) -> None:
-    complete = Graph(len(result.variables), 0, result.variables).complement()
-    probabilities = [edge.probability for edge in result.edges]
-    colours = [(BLUE, probability) for probability in probabilities]
-    draw_network(axes, complete, colours=colours, widths=[0.5 + 5 * p for p in probabilities])
-    axes.set_title("Edges, thicker and darker where more probable")
+def _draw_edges(axes: Axes, result: Posterior) -> float:
+    """Returns the side, in inches, that the network needs."""
+    order = len(result.variables)
+    least = 0 if order <= _MOST_IN_FULL else LEAST_LISTED
+    graph = Graph.from_adjacency(result.matrix >= least, result.variables)
+    ends = tuple(np.array(graph.edges, int).reshape(-1, 2).T)
+    probabilities, partials = result.matrix[ends], result.partial_correlations[ends]
+    font = float(np.interp(order, [12, 30, 100, 300], [10, 9, 7, 5.5]))
+    widths = 0.6 + 0.5 * font * np.abs(partials) / (np.abs(partials).max(initial=0) or 1)
+    layout = lay_out(graph, None if order <= _MOST_IN_FULL else np.abs(partials))
+    colours = [(RED if r < 0 else BLUE, p) for r, p in zip(partials, probabilities, strict=True)]
+    draw_network(axes, graph, layout, colours=colours, widths=widths, dashed=partials < 0)
+    which = f"Edges with probability {least:g} or more" if least else "Edges"
+    axes.set_title(f"{which}:\ndarker if more probable, thicker if stronger")
+    keys = [Line2D([], [], color=BLUE), Line2D([], [], color=RED, linestyle="--")]
+    below: Any = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "ncols": 2}
+    axes.legend(keys, ["positive partial correlation", "negative"], **below)
+    return float(np.clip(max(layout.size.real, layout.size.imag) * font / 72, *_SIDES))
 
 
-def _draw_heat_map(axes: Axes, result: Posterior) -> None:
-    names = [label(name) for name in result.variables]
-    diagonal = np.eye(len(names), dtype=bool)
-    axes.imshow(np.where(diagonal, np.nan, result.matrix), cmap="Blues", vmin=0, vmax=1)
-    for i, j in np.argwhere(~diagonal):
-        value = result.matrix[i, j]
-        colour = "white" if value > 0.6 else "black"
-        axes.text(j, i, f"{value:.2f}", ha="center", va="center", color=colour)
-    axes.set_xticks(range(len(names)), names, rotation=35, ha="right")
-    axes.set_yticks(range(len(names)), names)
+def _draw_heat_map(axes: Axes, result: Posterior, side: float) -> None:
+    order = len(result.variables)
+    diagonal = np.eye(order, dtype=bool)
+    shown = np.where(diagonal, np.nan, result.matrix)
+    extent = 0.5, order + 0.5, order + 0.5, 0.5
+    image = axes.imshow(shown, "Blues", vmin=0, vmax=1, extent=extent, interpolation="nearest")
+    if order <= _MOST_WITH_NUMBERS:
+        for i, j in np.argwhere(~diagonal):
+            colour = "white" if shown[i, j] > 0.6 else "black"
+            axes.text(j + 1, i + 1, f"{shown[i, j]:.2f}", ha="center", va="center", color=colour)
+    else:
+        axes.figure.colorbar(image, cax=axes.inset_axes((1.02, 0.25, 0.025, 0.5)))
+    if order <= _MOST_WITH_NAMES:
+        names, size = [label(name) for name in result.variables], min(9, 45 * side / order)
+        slant: Any = {"rotation": 35, "ha": "right"} if order <= _MOST_IN_FULL else {"rotation": 90}
+        axes.set_xticks(range(1, order + 1), names, size=size, **slant)
+        axes.set_yticks(range(1, order + 1), names, size=size)
+    else:
+        axes.set(xlabel="Variable, in the order of the columns")
     axes.spines[:].set_visible(False)
     axes.tick_params(length=0)
     axes.set_title("Posterior probability of each edge")

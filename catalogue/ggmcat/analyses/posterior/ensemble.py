@@ -1,0 +1,125 @@
+"""Independent chains that advance in step, and what they have seen since their burn-in.
+
+The run is cut into stages that grow by a fixed factor. Those in its first fifth are forgotten and
+the stored draws are thinned, so memory does not grow with the length of the chains. Every decision
+rests on counted work, so the numbers do not depend on the workers or on the machine's speed.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from ggmcat.runtime.arrays import Floats, Ints
+from ggmcat.runtime.workers import Workers
+from ggmcat.wishart.sampling.graph_chain import GraphChain, Target
+from ggmcat.wishart.sampling.neighbours import ABSENT, DISCOUNTED, DOUBT, DOUBTS, PRESENT
+
+CHAINS = 16
+
+_DENSE_START = 30  # half the chains start from cliques of this size, and half from the empty graph
+_BURN_IN = 0.2
+_PIECE_WORK = 1.5e8  # short enough for Ctrl-C, and long enough for a cluster
+_STORED_ENTRIES, _DRAWS_A_CHAIN = 400_000, (160, 2560)
+
+
+@dataclass
+class _Stage:
+    start: int
+    sweeps: int
+    tallies: Floats
+    """[kind, pair], summed over the chains."""
+    presence: Floats
+    """[chain, pair]: the sum over the visits of the edge's chance."""
+
+
+class Ensemble:
+    def __init__(self, target: Target, seed: int, workers: Workers) -> None:
+        self.target, self.workers, self.order = target, workers, len(target.scale)
+        self.pairs = math.comb(self.order, 2)
+        self.chains = [
+            GraphChain(target, _DENSE_START if index % 2 else 1, rng)
+            for index, rng in enumerate(np.random.default_rng(seed).spawn(CHAINS))
+        ]
+        self.sweeps, self.work = 0, 0.0
+        self._column_work = 1e3 * self.order  # of the dearest chain lately; at first a guess
+        self._stages: list[_Stage] = []
+        self._thin = 1
+        self._draws = [csr_array((0, self.pairs), dtype=np.float32)] * CHAINS
+
+    @property
+    def burn_in(self) -> int:
+        return self._stages[0].start
+
+    def run_stage(self, sweeps: int, after_piece: Callable[[], None]) -> None:
+        """Advance every chain by so many sweeps."""
+        end = self.sweeps + sweeps
+        kept = [stage for stage in self._stages if stage.start >= _BURN_IN * end]
+        stage = _Stage(
+            self.sweeps, sweeps, np.zeros((5, self.pairs)), np.zeros((CHAINS, self.pairs))
+        )
+        self._stages = [*kept, stage]
+        self._thin_draws(end)
+        while (columns := self.chains[0].columns) < end * self.order:
+            step = max(1, min(int(_PIECE_WORK / self._column_work), columns + 4 * self.order))
+            self._run_piece(stage, min(step, end * self.order - columns))
+            after_piece()
+        self.sweeps = end
+
+    def shares(self) -> Floats:
+        """[chain, pair]: each chain's own estimate of each edge's probability."""
+        presence = np.sum([stage.presence for stage in self._stages], axis=0)
+        return presence / (2 * (self.sweeps - self.burn_in))
+
+    def probabilities(self) -> tuple[Floats, Floats]:
+        """The chance that each edge is present, and that it is absent, from all the chains.
+
+        Discounts are computed at few of a rare edge's visits. So the mean share that they took is
+        applied to all its visits, with the mean over all the edges as one more observation.
+        """
+        tallies = np.sum([stage.tallies for stage in self._stages], axis=0)
+        usual = tallies[DISCOUNTED].sum() / max(tallies[DOUBTS].sum(), 1)
+        taken = tallies[DOUBT] * (tallies[DISCOUNTED] + usual) / (tallies[DOUBTS] + 1)
+        present, absent = tallies[PRESENT] - taken, tallies[ABSENT] + taken
+        return present / (present + absent), absent / (present + absent)
+
+    def draws(self) -> tuple[csr_array, Ints]:
+        """[draw, pair]: the stored partial correlations, and the chain that each came from."""
+        owners = np.arange(CHAINS).repeat(self._draws[0].shape[0])
+        return csr_array(vstack(self._draws)), owners
+
+    def _thin_draws(self, end: int) -> None:
+        """Drop the draws from the burn-in, and leave room for those up to sweep `end`."""
+        last = self.sweeps // self._thin
+        sweeps = self._thin * np.arange(last - self._draws[0].shape[0] + 1, last + 1)
+        while end // self._thin > np.clip(_STORED_ENTRIES / self.pairs, *_DRAWS_A_CHAIN):
+            self._thin *= 2
+        kept = np.flatnonzero((sweeps > self.burn_in) & (sweeps % self._thin == 0))
+        if len(kept) < len(sweeps):
+            self._draws = [draws[kept] for draws in self._draws]
+
+    def _run_piece(self, stage: _Stage, columns: int) -> None:
+        advance = partial(_advance, self.target, self.chains[0].columns + columns, self._thin)
+        works = []
+        for index, (chain, tallies, draws, work) in enumerate(
+            self.workers.map(advance, list(self.chains))
+        ):
+            self.chains[index] = chain
+            stage.tallies += tallies
+            stage.presence[index] += tallies[PRESENT] - tallies[DISCOUNTED]
+            if draws.shape[0]:
+                self._draws[index] = csr_array(vstack([self._draws[index], draws]))
+            works.append(work)
+        self.work += sum(works)
+        self._column_work = max(max(works) / columns, self.work / CHAINS / chain.columns)
+
+
+def _advance(
+    target: Target, columns: int, thin: int, chain: GraphChain
+) -> tuple[GraphChain, Floats, csr_array, float]:
+    with np.errstate(all="ignore"):  # the caller looks for what rounding has spoilt
+        tallies, draws, work = chain.advance(target, columns, thin)
+    return chain, tallies, csr_array(draws), work

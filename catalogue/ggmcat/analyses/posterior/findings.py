@@ -1,0 +1,58 @@
+"""What either method finds, and the summaries of the edges that follow from it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ggmcat.analyses.posterior.result import Chains, EdgeColumns
+from ggmcat.runtime.arrays import Bools, Floats
+
+_TAIL = 0.025
+_LARGEST_BAYES_FACTOR = 1e100
+
+
+@dataclass(frozen=True)
+class Findings:
+    """Arrays run over the pairs i < j, and a graph is such an array of booleans."""
+
+    present: Floats
+    absent: Floats
+    """1 − `present`, with its own digits when that is near 1."""
+    errors: Floats
+    draws: csr_array
+    """[draw, pair]: partial correlations from the posterior."""
+    best_graphs: list[Bools]
+    graph_probability: Callable[[Bools], tuple[float, float]]
+    """A graph's probability and its error."""
+    mlt_shares: dict[tuple[int, int], float]
+    """By the lower and the upper bound."""
+    mlt_error: float
+    converged: bool
+    chains: Chains | None = None
+    notes: list[str] = field(default_factory=list)
+
+    def edge_columns(self, edge_prior: float) -> EdgeColumns:
+        """The draws give a partial correlation's distribution only where its edge is present.
+
+        The weight of that against the spike at 0 is the edge's probability, which is known better.
+        """
+        with np.errstate(divide="ignore", over="ignore"):
+            factors = self.present / self.absent * (1 - edge_prior) / edge_prior
+        pairs, values = self.draws.indices, self.draws.data
+        counts = np.bincount(pairs, minlength=len(factors))
+        starts, seen = counts.cumsum() - counts, np.maximum(counts, 1)
+        means = self.present * np.bincount(pairs, values, len(factors)) / seen
+        negative = self.present * np.bincount(pairs, values < 0, len(factors)) / seen
+        ordered = np.append(values[np.argsort(4.0 * pairs + values)], 0.0)
+
+        def quantile(level: float) -> Floats:
+            is_zero = (counts == 0) | (negative <= level) & (level <= negative + self.absent)
+            share = np.where(level < negative, level, level - self.absent)
+            ranks = np.divide(share * counts, self.present, out=0 * share, where=~is_zero)
+            return np.where(is_zero, 0, ordered[starts + np.minimum(ranks.astype(int), seen - 1)])
+
+        factors = factors.clip(max=_LARGEST_BAYES_FACTOR)
+        interval = quantile(_TAIL), quantile(1 - _TAIL)
+        return EdgeColumns(self.present, self.errors, factors, means, *interval)

@@ -1,0 +1,189 @@
+"""The posterior by Markov chains, which run until they agree closely enough or the work is done."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from itertools import combinations, compress
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ggmcat.analyses.posterior.ensemble import CHAINS, Ensemble
+from ggmcat.analyses.posterior.findings import Findings
+from ggmcat.analyses.posterior.monte_carlo_error import are_disputed, edge_errors, share_errors
+from ggmcat.analyses.posterior.result import Chains, symmetric
+from ggmcat.runtime.arrays import Bools, Floats, Ints
+from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.wording import counted, listed, option
+from ggmcat.runtime.workers import Progress, Workers
+from ggmcat.thresholds.bounds import Effort
+from ggmcat.thresholds.many import bounds_of_many
+from ggmcat.wishart.sampling.graph_chain import Target
+
+WORK_UNIT = 1e9
+"""The steps in a unit of `max_work`, which is about a second of one core."""
+
+_GROWTH = 0.3  # of the chains' length, between two looks at the error
+_FIRST_STAGE_WORK = 5e7
+_FEWEST_SWEEPS, _FEWEST_TO_CONVERGE, _FEWEST_SHIFTS = 20, 150, 10
+_LAG_BIAS = 0.01  # over δ, it bounds the bias in log odds from using one draw from the prior
+_LEAST_SIGHTINGS = 10  # of a graph that is listed, by at least two chains
+_MLT_WORK, _MLT_DRAWS_A_CHAIN = 1e9, (2, 256)
+
+
+def sample_graphs(
+    target: Target, names: Sequence[str], *, error: float, max_work: float, top: int, remedy: str,
+    seed: int, workers: Workers, progress: Progress,
+) -> Findings:  # fmt: skip
+    """`remedy` is the advice to give if the chains lose their digits."""
+    ensemble = Ensemble(target, seed, workers)
+    errors, is_long_enough = _run(ensemble, error, max_work * WORK_UNIT, remedy, progress)
+    disputed = tuple(compress(combinations(names, 2), are_disputed(ensemble.shares())))
+    chains = Chains(CHAINS, ensemble.sweeps, ensemble.burn_in, ensemble.work / WORK_UNIT, disputed)
+    converged = bool(errors.max() <= error and is_long_enough and not disputed)
+    draws, owners = ensemble.draws()
+    sightings = _Sightings(draws, owners)
+    return Findings(
+        *ensemble.probabilities(),
+        errors,
+        draws,
+        sightings.most_seen(top),
+        sightings.probability,
+        *_mlt_shares(draws, len(names), workers, progress),
+        converged,
+        chains,
+        notes=[] if converged else [_shortfall(chains, errors, error, is_long_enough)],
+    )
+
+
+def _run(
+    ensemble: Ensemble, wanted: float, limit: float, remedy: str, progress: Progress
+) -> tuple[Floats, bool]:
+    """Each edge's error, and whether the chains are long enough for that to be trusted."""
+    order, expected = ensemble.order, limit
+
+    def after_piece() -> None:
+        if ensemble.work > limit and ensemble.chains[0].columns < _FEWEST_SWEEPS * order:
+            raise _too_dear(ensemble.target, limit)
+        progress("Sampling graphs (%)", min(99, int(100 * ensemble.work / expected)), 100)
+
+    first = int(_FIRST_STAGE_WORK / (CHAINS * order * (300 + order**2)))
+    ensemble.run_stage(2, after_piece)
+    if ensemble.work * _FEWEST_SWEEPS / 2 > 2 * limit and not ensemble.target.uses_shifts:
+        raise _too_dear(ensemble.target, limit)
+    ensemble.run_stage(max(6, first // 4), after_piece)
+    sweeps = max(_FEWEST_SWEEPS, first)
+    while True:
+        before = ensemble.work
+        ensemble.run_stage(sweeps, after_piece)
+        if not np.isfinite(ensemble.shares()).all():
+            raise GgmcatError(
+                f"Rounding stopped the chains: I + U is too nearly singular. {remedy}"
+            )
+        errors, is_long_enough = _errors(ensemble), ensemble.sweeps >= _sweeps_needed(ensemble)
+        affordable = int(sweeps * (limit - ensemble.work) / (ensemble.work - before))
+        sweeps = min(math.ceil(_GROWTH * ensemble.sweeps), affordable)
+        is_done = errors.max() <= wanted and is_long_enough
+        if (is_done and not are_disputed(ensemble.shares()).any()) or sweeps < ensemble.sweeps / 50:
+            return errors, is_long_enough
+        expected = min(limit, ensemble.work * max(1 + _GROWTH, (errors.max() / wanted) ** 2))
+
+
+def _sweeps_needed(ensemble: Ensemble) -> float:
+    """Chains that are too short to have moved at all could agree by accident."""
+    if ensemble.target.uses_shifts:
+        return max(_FEWEST_TO_CONVERGE, _FEWEST_SHIFTS * ensemble.target.cycle)
+    return max(_FEWEST_TO_CONVERGE, 2 * max(chain.inflation for chain in ensemble.chains))
+
+
+def _errors(ensemble: Ensemble) -> Floats:
+    shares, (present, absent) = ensemble.shares(), ensemble.probabilities()
+    errors = edge_errors(shares, ensemble.order, ensemble.sweeps - ensemble.burn_in)
+
+    # Where the edges rise and fall together, as under a beta-binomial prior, their biases add up.
+    variances, sizes = present * absent, np.diff(ensemble.draws()[0].indptr)
+    togetherness = max(1, sizes.var() / max(variances.sum(), 1))
+    errors += _LAG_BIAS / ensemble.target.delta * togetherness * variances
+    widest = np.maximum(present, absent)
+    return np.where(are_disputed(shares), widest, np.minimum(errors, widest))
+
+
+def _too_dear(target: Target, limit: float) -> GgmcatError:
+    remedy = (
+        f"There are many missing cells to impute: try {option('missing', 'drop')}"
+        if target.imputation_work * CHAINS * _FEWEST_SWEEPS > limit / 2 and target.incomplete
+        else f"Dense graphs cost most: choose fewer variables or a lower {option('edge_prior')}"
+    )
+    return GgmcatError(
+        f"The chains cannot make {_FEWEST_SWEEPS} sweeps within "
+        f"{option('max_work', limit / WORK_UNIT)}. {remedy}, or allow more work."
+    )
+
+
+def _shortfall(chains: Chains, errors: Floats, wanted: float, is_long_enough: bool) -> str:
+    more = f"Raise {option('max_work')}"
+    if chains.disputed:
+        pairs = listed([f"{a}-{b}" for a, b in chains.disputed], 3)
+        edges = counted(len(chains.disputed), "edge")
+        return (
+            f"The chains did not converge: they disagree on {edges} ({pairs}), so these "
+            f"probabilities are not reliable. {more}, or leave out variables that nearly repeat "
+            "others, which give the posterior several peaks."
+        )
+    if not is_long_enough:
+        return (
+            f"The chains did not converge: {chains.sweeps:,} sweeps are too few to trust their "
+            f"error. {more}, or leave out variables that nearly repeat others."
+        )
+    over = counted(int((errors > wanted).sum()), "edge has", "edges have")
+    return (
+        f"The work limit stopped the chains at an error of {errors.max():.2g}, and {over} more "
+        f"than the {wanted:g} asked for. {more}: four times the work halves the error."
+    )
+
+
+class _Sightings:
+    """How often each chain's stored draws have each graph."""
+
+    def __init__(self, draws: csr_array, owners: Ints) -> None:
+        self._draws, self._owners = draws, owners
+        # A graph's key is the sum of a random number for each edge, modulo 2⁶⁴.
+        self._terms = np.random.default_rng(0).integers(1 << 64, size=draws.shape[1], dtype="u8")
+        sums = np.append(np.uint64(0), self._terms[draws.indices]).cumsum()
+        self._keys = np.diff(sums[draws.indptr])
+
+    def most_seen(self, count: int) -> list[Bools]:
+        _, firsts, totals = np.unique(self._keys, return_index=True, return_counts=True)
+        lasts = len(self._keys) - 1 - np.unique(self._keys[::-1], return_index=True)[1]
+        is_known = (totals >= _LEAST_SIGHTINGS) & (self._owners[firsts] != self._owners[lasts])
+        rows = firsts[is_known][np.argsort(-totals[is_known], kind="stable")[:count]]
+        return list(self._draws[rows].toarray() != 0)
+
+    def probability(self, graph: Bools) -> tuple[float, float]:
+        shares = (self._keys == self._terms[graph].sum()).reshape(CHAINS, -1).mean(axis=1)
+        return float(shares.mean()), float(share_errors(shares, len(self._keys)))
+
+
+def _mlt_shares(
+    draws: csr_array, order: int, workers: Workers, progress: Progress
+) -> tuple[dict[tuple[int, int], float], float]:
+    """The distribution of the MLT's bounds over evenly spaced draws, and its error."""
+    each, edges = draws.shape[0] // CHAINS, draws.nnz / draws.shape[0]
+    cost = 30 * edges**2 + edges**3 / 10 + 200 * order**2
+    count = min(each, int(np.clip(_MLT_WORK / CHAINS / cost, *_MLT_DRAWS_A_CHAIN)))
+    rows = np.linspace(each - 1, 0, count, endpoint=False).astype(int)
+    pieces = (draws[chain * each + rows] for chain in range(CHAINS))
+    counters: list[Counter[tuple[int, int]]] = []
+    for counter in workers.map(partial(_count_bounds, order), pieces):
+        counters.append(counter)
+        progress("Finding thresholds", len(counters), CHAINS)
+    bounds = sorted(set().union(*counters))
+    shares = np.array([[counter[key] for key in bounds] for counter in counters]) / count
+    error = min(1.0, float(share_errors(shares, CHAINS * count).max()))
+    return dict(zip(bounds, shares.mean(axis=0).tolist(), strict=True)), error
+
+
+def _count_bounds(order: int, draws: csr_array) -> Counter[tuple[int, int]]:
+    lower, upper, _ = bounds_of_many(symmetric(order, draws.toarray() != 0), Effort.RANKS)
+    return Counter(zip(lower.tolist(), upper.tolist(), strict=True))

@@ -1,0 +1,172 @@
+"""What `posterior` returns."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ggmcat.analyses.presentation import Plottable
+from ggmcat.data.left_out import LeftOut
+from ggmcat.graphs.graph import Graph
+from ggmcat.runtime.arrays import Floats
+
+
+class EdgeColumns(NamedTuple):
+    """The numbers of the edges, each as an array over the pairs i < j."""
+
+    probability: Floats
+    error: Floats
+    bayes_factor: Floats
+    partial_correlation: Floats
+    ci_low: Floats
+    ci_high: Floats
+
+
+EDGE_KEYS = ("a", "b", *EdgeColumns._fields)
+
+
+class _Pair(NamedTuple):
+    a: str
+    b: str
+    probability: float
+
+
+class Edge(_Pair):
+    """A pair of variables. It unpacks as `a, b, probability`, and the rest are attributes."""
+
+    error: float
+    """How far `probability` may be from the truth."""
+    bayes_factor: float
+    """The posterior odds of the edge over its prior odds."""
+    partial_correlation: float
+    """The posterior mean over all graphs. It counts as 0 in a graph without the edge."""
+    ci_low: float
+    ci_high: float
+    """The central 95% credible interval of the partial correlation."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return self._asdict() | vars(self)
+
+
+@dataclass(frozen=True)
+class ProbableGraph:
+    graph: Graph
+    probability: float
+    error: float
+    """How far `probability` may be from the truth."""
+    mlt_lower: int
+    mlt_upper: int
+
+    @property
+    def mlt(self) -> int | None:
+        """The maximum likelihood threshold, or None if its bounds do not meet."""
+        return self.mlt_lower if self.mlt_lower == self.mlt_upper else None
+
+    @property
+    def graph6(self) -> str:
+        return self.graph.graph6
+
+    @property
+    def edges(self) -> list[tuple[Any, Any]]:
+        return [(self.graph.names[i], self.graph.names[j]) for i, j in self.graph.edges]
+
+    def to_dict(self) -> dict[str, Any]:
+        keys = "graph6", "edges", "probability", "error", "mlt", "mlt_lower", "mlt_upper"
+        return {key: getattr(self, key) for key in keys}
+
+
+@dataclass(frozen=True)
+class Chains:
+    """How the Markov chains ran."""
+
+    count: int
+    sweeps: int
+    """Of each chain, burn-in included. A sweep redraws every edge twice."""
+    burn_in: int
+    work: float
+    """In the units of `max_work`."""
+    disputed: tuple[tuple[str, str], ...]
+    """The pairs on which the chains disagree. If there is one, the result is not an answer."""
+
+
+@dataclass(frozen=True, repr=False)
+class Posterior(Plottable):
+    variables: tuple[str, ...]
+    rows: int
+    degrees: float
+    """N, which the data add to δ."""
+    delta: float
+    edge_prior: float
+    """The prior probability of each edge."""
+    beta_binomial: tuple[float, float] | None
+    method: str
+    """`exact` or `mcmc`."""
+    error: float
+    """The largest error of an edge's probability. For `exact`, that of any probability."""
+    converged: bool
+    """Whether the chains agree, and `error` is within what was asked for."""
+    chains: Chains | None
+    columns: EdgeColumns
+    graphs: list[ProbableGraph]
+    """The most probable graphs, in order. Chains list only those that they saw often."""
+    median_graph: ProbableGraph
+    """The graph of the edges that are more likely than not."""
+    mlt_distribution: dict[int | str, float]
+    """The probability of each MLT. Graphs with an undecided one come under keys like "5 to 7"."""
+    mlt_error: float
+    notes: tuple[str, ...]
+    left_out: tuple[LeftOut, ...]
+    from_matrix: bool
+    correlation: str
+    imputed_cells: int
+
+    @cached_property
+    def matrix(self) -> Floats:
+        """[i, j]: the probability of the edge between those variables."""
+        return symmetric(len(self.variables), self.columns.probability)
+
+    @cached_property
+    def partial_correlations(self) -> Floats:
+        """[i, j]: the posterior mean of the partial correlation."""
+        order = len(self.variables)
+        return symmetric(order, self.columns.partial_correlation) + np.eye(order)
+
+    @cached_property
+    def edges(self) -> list[Edge]:
+        """Every pair of variables, in the order of the columns."""
+        edges, records = [], np.transpose(self.columns).tolist()
+        for pair, (probability, *rest) in zip(
+            combinations(self.variables, 2), records, strict=True
+        ):
+            edges.append(Edge(*pair, probability))
+            vars(edges[-1]).update(zip(EdgeColumns._fields[1:], rest, strict=True))
+        return edges
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `ggmcat posterior --format json` prints."""
+        settings = "variables", "rows", "degrees", "delta", "edge_prior", "beta_binomial", "method"
+        return {key: getattr(self, key) for key in (*settings, "error", "converged")} | {
+            "chains": self.chains and vars(self.chains),
+            "edges": [edge.to_dict() for edge in self.edges],
+            "graphs": [graph.to_dict() for graph in self.graphs],
+            "median_graph": self.median_graph.to_dict(),
+            "mlt_distribution": {str(mlt): share for mlt, share in self.mlt_distribution.items()},
+            "mlt_error": self.mlt_error,
+            "notes": self.notes,
+        }
+
+    def __repr__(self) -> str:
+        return (
+            f"<Posterior on {len(self.variables)} variables: method={self.method!r}, "
+            f"error={self.error:.2g}, converged={self.converged}>"
+        )
+
+
+def symmetric(order: int, by_pair: Any) -> Any:
+    """The matrix, or the stack of them, with these values for the pairs i < j."""
+    matrix = np.zeros((*by_pair.shape[:-1], order, order), by_pair.dtype)
+    i, j = np.triu_indices(order, 1)
+    matrix[..., i, j] = matrix[..., j, i] = by_pair
+    return matrix
