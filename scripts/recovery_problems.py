@@ -12,8 +12,8 @@ ROWS = (5, 10, 20, 50, 100, 200, 500, 1000, 5000)
 
 
 class Problem(NamedTuple):
-    kind: str
     truth: np.ndarray
+    partial: np.ndarray
     table: np.ndarray
 
 
@@ -43,7 +43,7 @@ def problem(kind: str, variables: int, rows: int, seed: int) -> Problem:
     partial += partial.T
     partial *= 0.9 / max(0.9, np.linalg.eigvalsh(partial)[-1])
     root = np.linalg.cholesky(np.linalg.inv(np.eye(variables) - partial))
-    return Problem(kind, truth, rng.normal(size=(rows, variables)) @ root.T)
+    return Problem(truth, partial, rng.normal(size=(rows, variables)) @ root.T)
 
 
 def problems(seed: int, variables=VARIABLES, rows=ROWS) -> Iterator[Problem]:
