@@ -1,4 +1,4 @@
-"""`fit`'s default on tables whose truth is known: wrong edges, noise, coverage and the test's level.
+"""`fit`'s default on tables whose truth is known: wrong edges, noise and calibration.
 
 The prices of the search were tuned on seeds 1 to 16 of these problems, and this uses seed 0.
 """

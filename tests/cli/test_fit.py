@@ -66,3 +66,19 @@ def test_a_plot_never_replaces_the_catalogue_that_the_environment_names(
     before = small.read_bytes()
     assert "would overwrite" in run("fit", table, "--plot", link).stderr
     assert small.read_bytes() == before
+
+
+def test_the_answer_says_what_was_read_and_what_it_does_not_claim(run):
+    rows = PLANTS.read_text().splitlines()
+    rows[3] = "," + rows[3].partition(",")[2]
+    table = "\n".join(rows)
+    dropped = run("fit", "-", "--missing", "drop", stdin=table).stdout
+    assert dropped.startswith("Read 119 rows of 8 variables; left out row 4 (missing cells).")
+    assert "conditional on the chosen graph" in dropped and "Deviance" not in dropped
+    assert "the least for the estimate to be sure to exist" in dropped
+    estimated = run("fit", "-", "--missing", "em", "--graph", "C8", stdin=table).stdout
+    assert "exists for the estimated correlations" in estimated and "no χ² test" in estimated
+    assert (
+        "conditional" not in estimated
+        and ", p < 1e-10" in run("fit", PLANTS, "--graph", "C8").stdout
+    )

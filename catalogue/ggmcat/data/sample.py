@@ -61,15 +61,15 @@ class Sample:
         """XᵀX once each column has sample variance 1."""
         return (self.rows - self.recipe.center) * self.correlations
 
-    def pair_rows(self) -> Floats:
-        """[i, j]: how many complete Gaussian rows would fix that partial correlation as well."""
-        order = len(self.names)
+    def pair_rows(self, precision: Floats | None = None) -> Floats:
+        """[i, j]: how many complete Gaussian rows would fix that partial correlation as well.
+
+        `precision` is that of the model, as correlations; by default the variables are independent.
+        """
         if self.estimate is None:
-            return np.full((order, order), float(self.rows))
-        # With few rows the inverse of the correlations is mostly noise, so it is shrunk.
-        shrunk = self.correlations + min(order / self.rows, 1) * np.eye(order)
-        rows = self.estimate.rows_for_partials(np.linalg.inv(correlation(shrunk)).astype(float))
-        return np.clip(rows, 1, self.rows)
+            return np.full(self.moments.shape, float(self.rows))
+        precision = np.eye(len(self.names)) if precision is None else precision
+        return np.clip(self.estimate.rows_for_partials(precision), 1, self.rows)
 
     def typical_rows(self) -> float:
         """The median of `pair_rows`, which is simply the rows of a complete table."""

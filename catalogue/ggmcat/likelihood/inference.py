@@ -39,8 +39,10 @@ def edge_uncertainty(K: Floats, W: Floats, adjacency: Bools, freedom: Floats) ->
         block = np.ix_(component == label, component == label)
         variances[block] = _variances(K[block], W[block], adjacency[block])
     # On the complete graph this is Fisher's n − 3, less one for each variable held fixed.
-    degrees = adjacency.sum(axis=1)
-    spare = freedom - 2 - (np.add.outer(degrees, degrees) / 2 - 1)
+    # On others, a neighbour of both ends counts whole, and a neighbour of one counts for less.
+    links = adjacency.astype(np.float32)
+    roots = np.sqrt(links.sum(axis=1))
+    spare = freedom - 2 - (links @ links + np.outer(roots, roots) - 1) / 2
     with np.errstate(all="ignore"):
         partial = -correlation(K)
         errors = np.sqrt(variances / np.where(spare > 0, spare, np.nan))

@@ -49,3 +49,32 @@ def test_without_an_mle_it_warns_and_keeps_the_lasso():
 def test_it_cannot_score_before_it_is_fitted():
     with pytest.raises(NotFittedError):
         GraphicalLassoMLE().score(np.eye(3))
+
+
+def test_cross_validation_scores_the_estimate_that_is_returned():
+    rows = PLANTS.to_numpy()[:5, :3]
+    point, expected = GraphicalLassoMLE(select="cv").fit(rows).result_.path[30], 0
+    for left_out in range(5):
+        rest = np.delete(rows, left_out, axis=0)
+        K = GraphicalLassoMLE(point.alpha).fit(rest / rest.std(axis=0)).precision_
+        z = (rows[left_out] - rest.mean(axis=0)) / rest.std(axis=0)
+        expected += z @ K @ z - np.linalg.slogdet(K)[1]
+    assert point.edges and point.score == pytest.approx(expected, rel=1e-4)
+    lasso = GraphicalLassoMLE(select="cv", refit=False).fit(rows)
+    assert lasso.result_.path == fit(rows, select="cv").path
+
+
+def test_without_refitting_it_holds_the_lassos_estimate():
+    model = GraphicalLassoMLE(refit=False).fit(PLANTS)
+    np.testing.assert_allclose(model.precision_, fit(PLANTS, select="ebic").precision)
+
+
+def test_a_covariance_matrix_is_not_taken_for_data():
+    with pytest.raises(ValueError, match="covariance matrix"):
+        GraphicalLassoMLE().fit(PLANTS.cov())
+
+
+def test_it_takes_missing_cells_if_asked():
+    holed = PLANTS.mask(np.random.default_rng(0).random(PLANTS.shape) < 0.05)
+    model = GraphicalLassoMLE(missing="em").fit(holed)
+    np.testing.assert_allclose(model.precision_, fit(holed, missing="em").precision)

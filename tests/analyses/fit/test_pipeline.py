@@ -1,5 +1,6 @@
 from collections import Counter
 from pathlib import Path
+from threading import get_ident
 
 import networkx as nx
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 from sklearn.covariance import graphical_lasso as sklearn_lasso
 
 from ggmcat import GgmcatError, fit
+from ggmcat.analyses.fit import bootstrap
 
 pytestmark = pytest.mark.usefixtures("catalogue")
 
@@ -265,3 +267,32 @@ def test_refusals(options, message):
 def test_what_needs_rows_refuses_a_matrix(options):
     with pytest.raises(GgmcatError, match="rows"):
         fit(ANGER, covariance=True, samples=684, **options)
+
+
+def test_cross_validation_keeps_a_resamples_copies_in_one_fold():
+    table = np.random.default_rng(0).normal(size=(60, 10))
+    edges = fit(table, select="cv", bootstrap=30).bootstrap.edges
+    assert sum(edge.frequency for edge in edges) < 4  # with the copies apart, 12 to 17
+
+
+def test_bootstrap_intervals_are_those_of_a_plain_loop_and_include_the_choice():
+    table, rng = PLANTS.iloc[:60, :5].to_numpy(), np.random.default_rng(1)
+    partials = []
+    for _ in range(300):
+        K = fit(rng.choice(table, 60)).precision
+        partials.append(-K / np.sqrt(np.outer(K.diagonal(), K.diagonal())))
+    ends = np.quantile(partials, [0.025, 0.975], axis=0)
+    edges = fit(table, bootstrap=1000).bootstrap.edges
+    assert any(0.1 < edge.frequency < 0.9 and edge.ci_low == 0 for edge in edges)
+    for edge in (
+        edge for edge in edges if not 0.005 < min(edge.frequency, 1 - edge.frequency) < 0.06
+    ):
+        i, j = int(edge.a[1]) - 1, int(edge.b[1]) - 1
+        assert [edge.ci_low, edge.ci_high] == pytest.approx(ends[:, i, j], abs=0.08)
+
+
+def test_a_wide_bootstrap_uses_the_workers(monkeypatch):
+    threads, resample = set(), bootstrap._resample
+    monkeypatch.setattr(bootstrap, "_resample", lambda *a: threads.add(get_ident()) or resample(*a))
+    fit(np.random.default_rng(0).normal(size=(20, 70)), bootstrap=8, workers=2)
+    assert len(threads) == 2

@@ -116,10 +116,7 @@ def _resample(job: _Job, numbers: range) -> _Tally:
     else:
         verdicts = exists_for_each(matrices, graphs)  # type: ignore[assignment]
         for k in np.flatnonzero(verdicts):
-            if (
-                fit_graph(matrices[k], graphs[k], K := np.eye(size), repeated=size <= 30)
-                is not None
-            ):
+            if fit_graph(matrices[k], graphs[k], K := np.eye(size), repeated=True) is not None:
                 precisions[k] = K
 
     outcomes = Counter[bool | str | None](verdicts)

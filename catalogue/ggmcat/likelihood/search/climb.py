@@ -17,6 +17,7 @@ from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.jit import interpreted, jit
 
 _MOST_CONDITIONED_ON = 300  # with more free entries, predictions use only the nearby ones
+_PATIENCE = 8
 _LOCAL_ENTRIES = (gains.NEARBY + 2) * (gains.NEARBY + 3) // 2
 
 
@@ -26,6 +27,7 @@ class Problem(NamedTuple):
     samples: int  # no graph whose MLT might be larger is visited
     prices: Floats  # [k]: the mean price of an edge in a graph with k of them
     weights: Floats  # [i, j]: what that pair's price is multiplied by
+    large: bool | None  # as `newton.largeness` gives it
 
 
 class Estimate(NamedTuple):
@@ -116,28 +118,32 @@ def _score(problem: Problem, estimate: Estimate) -> float:
     price = problem.prices[edges] * weight
     if price == math.inf:
         return math.inf
-    tolerance = min(2 / problem.rows, 3e-3)
-    loss = refit(problem.S, estimate.graph, estimate.precision, estimate.covariance, tolerance)
-    return problem.rows * loss + price
+    # Far less than this is left after the last step, and a large graph spreads it thinly.
+    tolerance = min(2 / problem.rows, 3e-3) * max(1.0, edges / 100)
+    graph, K, W = estimate
+    return problem.rows * refit(problem.S, graph, K, W, tolerance, problem.large) + price
 
 
 @jit
 def _benefits(problem: Problem, estimate: Estimate, doubts: Floats) -> Floats:
     """Above the diagonal, by how much changing each pair should lower the score; 0 if not at all.
 
-    Below it, each pair starts with a cheap upper bound, which says whether it deserves a closer
-    look. In a large graph each variable gets closer looks only until it has some good changes.
+    In a large graph a variable's pairs are examined, most urgent first, only until it has some good
+    changes or several new edges have come to nothing.
     """
     (graph, K, W), order = estimate, len(problem.S)
     edges, weight = _size_and_weight(problem, graph)
     degrees, benefits = _degrees(graph), np.empty((order, order))
+    urgency = np.empty((order, order))
     for i in range(order):
-        benefits[i, i] = 0.0
-        for j in range(i):
-            variance = gains.least_variance(K, i, j)
-            hope = _benefit(problem, estimate, edges, weight, i, j, variance)
-            is_allowed = graph[i, j] or min(degrees[i], degrees[j]) < problem.samples - 1
-            benefits[i, j], benefits[j, i] = hope if is_allowed and hope > doubts[i, j] else 0, 0
+        for j in range(i + 1):
+            benefits[j, i] = urgency[i, j] = urgency[j, i] = 0.0
+            if i == j or not (graph[i, j] or min(degrees[i], degrees[j]) < problem.samples - 1):
+                continue
+            most = _benefit(problem, estimate, edges, weight, i, j, gains.least_variance(K, i, j))
+            if most > doubts[i, j]:
+                sure = gains.worth(problem.S, K, W, False, i, j, gains.most_variance(W, i, j))
+                urgency[i, j] = urgency[j, i] = 1 + (most if graph[i, j] else problem.rows * sure)
 
     is_small = edges + order <= _MOST_CONDITIONED_ON
     pairs = free_entries(graph) if is_small else np.empty((_LOCAL_ENTRIES, 2), np.int64)
@@ -145,25 +151,29 @@ def _benefits(problem: Problem, estimate: Estimate, doubts: Floats) -> Floats:
     factor, buffer = np.empty((count, count)), np.empty(count)
     is_factored = is_small and gains.factor_covariance(W, pairs, count, factor)
     for v in range(order):
-        wanted = order if is_small else 2 + degrees[v] // 3
+        wanted, patience = (order, order) if is_small else (2 + degrees[v] // 3, _PATIENCE)
         while wanted:
-            i, j = v, v
+            partner = v
             for u in range(order):
-                if benefits[max(u, v), min(u, v)] > benefits[i, j]:
-                    i, j = max(u, v), min(u, v)
-            if i == j:
+                if urgency[v, u] > urgency[v, partner] and (patience > 0 or graph[v, u]):
+                    partner = u
+            if partner == v:
                 break
+            i, j = max(v, partner), min(v, partner)
+            urgency[i, j] = urgency[j, i] = 0.0
             if not is_small:
                 count = gains.nearby_entries(graph, K, W, i, j, pairs)
                 is_factored = gains.factor_covariance(W, pairs, count, factor)
-            benefit, benefits[i, j] = benefits[i, j], 0.0
+            variance = gains.least_variance(K, i, j)
             if is_factored:
-                variance = gains.conditional_variance(W, pairs, count, factor, i, j, buffer)
-                if variance > gains.least_variance(K, i, j):
-                    benefit = _benefit(problem, estimate, edges, weight, i, j, variance)
+                given = gains.conditional_variance(W, pairs, count, factor, i, j, buffer)
+                variance = max(variance, given)
+            benefit = _benefit(problem, estimate, edges, weight, i, j, variance)
             if benefit > doubts[i, j]:
                 benefits[j, i] = benefit
                 wanted -= 1
+            elif not graph[i, j]:
+                patience -= 1
     return benefits
 
 

@@ -29,6 +29,12 @@ def least_variance(K: Floats, i: int, j: int) -> float:
 
 
 @_leaf
+def most_variance(W: Floats, i: int, j: int) -> float:
+    """V given only the two variances, which is an upper bound on V in any graph."""
+    return (1.0 - W[i, j] ** 2) ** 2 / (1.0 + W[i, j] ** 2)
+
+
+@_leaf
 def worth(S: Floats, K: Floats, W: Floats, is_edge: bool, i: int, j: int, variance: float) -> float:
     """How much lower the loss is with the edge than without it, if V is this variance."""
     if is_edge:

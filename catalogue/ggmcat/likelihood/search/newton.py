@@ -14,12 +14,14 @@ from ggmcat.likelihood.cholesky import log_det, solve
 from ggmcat.likelihood.completion import fill_hessian
 from ggmcat.likelihood.covariance import SINGULAR
 from ggmcat.likelihood.lapack import factorise, invert_factor
+from ggmcat.likelihood.search.iterative import iterative_step
+from ggmcat.likelihood.search.sparse_factor import eliminate, invert_eliminated
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.jit import interpreted, jit
 
-_MAX_STEPS = 60
-_MAX_GRADIENT_STEPS = 200
-_MOST_SOLVED_DIRECTLY = 1000  # entries of K; more are left to conjugate gradients
+_MAX_TRIES = 150  # steps, and halvings of a step
+_LARGEST_DENSE = 40  # variables
+_MOST_SOLVED_DIRECTLY = 500  # entries of K; more are left to conjugate gradients
 _LARGEST_PRECISION = 1e9  # on the correlation scale; past it K is taken to grow without bound
 _SAFE_DECREMENT = 0.1  # squared; below it a full step always lowers the loss
 
@@ -27,50 +29,76 @@ _kernel = jit(arithmetic="reordered")
 _leaf = jit(allocates=False, arithmetic="reordered")
 
 
+def largeness(order: int) -> bool | None:
+    """True, or None for a small problem: numba then leaves out the code for large ones."""
+    return order > _LARGEST_DENSE or None
+
+
 def fit_graph(
     S: Floats, graph: Bools, K: Floats, tolerance: float = 1e-6, *, repeated: bool = False
 ) -> Floats | None:
-    """`refit`, from Python: overwrite K with the MLE and return its inverse, or else None."""
-    W = np.empty_like(K)
-    run = refit if repeated else interpreted(refit, ())
-    return W if run(S, graph, K, W, tolerance) < math.inf else None
+    """`refit`, from Python: overwrite K with the MLE and return its inverse, or else None.
+
+    Only a small fit that is to be `repeated` many times is worth compiling whole.
+    """
+    W, large = np.linalg.inv(K).astype(float), largeness(len(S))
+    run = refit if repeated and not large else interpreted(refit, ())
+    return W if run(S, graph, K, W, tolerance, large) < math.inf else None
 
 
 @jit
-def refit(S: Floats, graph: Bools, K: Floats, W: Floats, tolerance: float) -> float:
-    """Overwrite K with the MLE on a graph and W with its inverse, and return the loss there.
+def refit(
+    S: Floats, graph: Bools, K: Floats, W: Floats, tolerance: float, large: bool | None
+) -> float:
+    """Turn K and W = K⁻¹ into the MLE on a graph and its inverse, and return the loss there.
 
-    S is a correlation matrix. The last step is the first whose squared decrement is within the
-    tolerance. The loss is infinite if there is no MLE, or none that rounding lets us reach.
+    S is a correlation matrix, and the loss is tr(SK) − log det K. It is infinite if there is no
+    MLE, or none that rounding lets us reach. The last step is the first whose squared decrement is
+    within the tolerance. A `large` problem needs this function to be `interpreted`.
     """
-    order = len(S)
-    pairs = free_entries(graph)
+    order, pairs = len(S), free_entries(graph)
     factor, step = np.empty((order, order)), np.empty(len(pairs))
-    _drop_other_entries(K, graph)
-    loss, decrement, previous = _loss(S, K, factor), math.inf, math.inf
-    for _ in range(_MAX_STEPS):
-        if loss == math.inf:
+    if large is not None:
+        rows, sequence = np.empty((order, order)), np.empty(order, np.int64)
+    _open_new_edges(S, pairs, K, W)
+    _drop_other_entries(K, W, graph, pairs, step)
+    before, decrement, previous, length = math.inf, math.inf, math.inf, 1.0
+    cushion, is_direct = 1 / 63, large is None or len(pairs) <= _MOST_SOLVED_DIRECTLY
+    for _ in range(_MAX_TRIES):
+        if large is None:
+            loss = _trace(S, K, pairs) - _dense_log_det(K, factor)
+        else:
+            determinant, eliminated = eliminate(K, rows, factor, sequence)
+            loss = _trace(S, K, pairs) - determinant
+        if math.isnan(loss) and before == math.inf and cushion < 1:
+            _move(K, pairs, step, cushion)  # in all, 1/63 + 2/63 + … + 32/63 of it
+            cushion *= 2
+            continue
+        if _SAFE_DECREMENT < decrement < math.inf and not loss <= before - length * decrement / 10:
+            length /= 2
+            _move(K, pairs, step, -length)
+            continue
+        if not (loss < math.inf and _largest_entry(K) < _LARGEST_PRECISION):
             break
-        invert_factor(factor, W, order)
+
+        if large is None:
+            invert_factor(factor, W, order)
+        else:
+            invert_eliminated(rows, factor, sequence, eliminated, W)
         is_rounding = previous / 2 < decrement < 1e-9
         if (decrement <= tolerance or is_rounding) and _is_completion(S, W, pairs, factor):
             return loss
         previous = decrement
-        if len(pairs) <= _MOST_SOLVED_DIRECTLY:
+        if large is not None:  # noqa: SIM102 (numba drops the branch only if this test stands alone)
+            if not is_direct:
+                decrement = iterative_step(S, W, graph, pairs, step)
+                is_direct = math.isnan(decrement)
+        if is_direct:
             decrement = _direct_step(S, W, pairs, step)
-        else:
-            decrement = _iterative_step(S, K, W, pairs, step)
         if not decrement < math.inf:
             break
-        length, before = 1.0, loss
+        before, length = loss, min(1.0, 4 * length) if decrement > _SAFE_DECREMENT else 1.0
         _move(K, pairs, step, length)
-        loss = _loss(S, K, factor)
-        while decrement > _SAFE_DECREMENT and loss > before - 0.1 * length * decrement:
-            length /= 2
-            if length < 1e-9:
-                return math.inf
-            _move(K, pairs, step, -length)
-            loss = _loss(S, K, factor)
     return math.inf
 
 
@@ -91,29 +119,77 @@ def free_entries(graph: Bools) -> Ints:
     return pairs
 
 
-@_leaf
-def _drop_other_entries(K: Floats, graph: Bools) -> None:
-    """Make K zero off the graph. Each change is semidefinite, so K stays definite."""
+@_kernel
+def _drop_other_entries(K: Floats, W: Floats, graph: Bools, pairs: Ints, cushion: Floats) -> None:
+    """Make K zero off the graph, and move its diagonal so as to disturb the fit least.
+
+    K may then be indefinite. `cushion` receives a step on the diagonal that is sure to mend that.
+    """
+    extra = np.empty(len(K))
     for i in range(len(K)):
+        extra[i] = 0.0
         for j in range(i):
             if K[i, j] != 0.0 and not graph[i, j]:
-                balance = math.sqrt(K[i, i] / K[j, j])
-                K[i, i] += abs(K[i, j]) * balance
-                K[j, j] += abs(K[i, j]) / balance
+                shift = 2 * K[i, j] * W[i, j] / (1 + W[i, j] ** 2)
+                for v in (i, j):
+                    K[v, v] += shift
+                    extra[v] += abs(K[i, j]) - shift
                 K[i, j] = K[j, i] = 0.0
+    for a in range(len(pairs)):
+        cushion[a] = extra[pairs[a, 0]] / 2 if pairs[a, 0] == pairs[a, 1] else 0.0
+
+
+@_kernel
+def _open_new_edges(S: Floats, pairs: Ints, K: Floats, W: Floats) -> None:
+    """Match S on each strong new edge in turn, by a step of iterative proportional scaling.
+
+    That is exact for an edge that closes no cycle, where Newton's method would take many steps.
+    """
+    first, second = np.empty(len(S)), np.empty(len(S))
+    for a in range(len(pairs)):
+        i, j = pairs[a, 0], pairs[a, 1]
+        s, p, q, w = S[i, j], W[i, i], W[j, j], W[i, j]
+        fitted, observed = p * q - w * w, 1.0 - s * s  # the determinants of the two 2 × 2 blocks
+        if K[i, j] != 0.0 or (s - w) ** 2 < 0.05 * fitted or observed < 1 / _LARGEST_PRECISION:
+            continue
+        K[i, i] += 1 / observed - q / fitted
+        K[j, j] += 1 / observed - p / fitted
+        K[i, j] = K[j, i] = w / fitted - s / observed
+        for k in range(len(S)):  # each variable's regression on the pair stays as it is
+            first[k] = (q * W[i, k] - w * W[j, k]) / fitted
+            second[k] = (p * W[j, k] - w * W[i, k]) / fitted
+        for k in range(len(S)):
+            x = (1 - p) * first[k] + (s - w) * second[k]
+            y = (s - w) * first[k] + (1 - q) * second[k]
+            if x != 0.0 or y != 0.0:
+                for m in range(len(S)):
+                    W[k, m] += x * first[m] + y * second[m]
 
 
 @_leaf
-def _loss(S: Floats, K: Floats, factor: Floats) -> float:
-    """tr(SK) − log det K, with K's Cholesky factor left in `factor`; infinite if K is unfit."""
-    trace = 0.0
+def _trace(S: Floats, K: Floats, pairs: Ints) -> float:
+    total = 0.0
+    for a in range(len(pairs)):
+        i, j = pairs[a, 0], pairs[a, 1]
+        total += S[i, j] * K[i, j] * (1 if i == j else 2)
+    return total
+
+
+@_leaf
+def _largest_entry(K: Floats) -> float:
+    largest = 0.0
     for i in range(len(K)):
-        if not K[i, i] < _LARGEST_PRECISION:
-            return math.inf
-        for j in range(len(K)):
-            trace += S[i, j] * K[i, j]
+        largest = max(largest, K[i, i])
+    return largest
+
+
+@_leaf
+def _dense_log_det(K: Floats, factor: Floats) -> float:
+    """log det K, or NaN if K is not definite. Its Cholesky factor is left in `factor`."""
+    for i in range(len(K)):
+        for j in range(i + 1):
             factor[i, j] = K[i, j]
-    return trace - log_det(factor, len(K)) if factorise(factor, len(K)) else math.inf
+    return log_det(factor, len(K)) if factorise(factor, len(K)) else math.nan
 
 
 @_leaf
@@ -150,65 +226,3 @@ def _direct_step(S: Floats, W: Floats, pairs: Ints, step: Floats) -> float:
     for a in range(count):
         decrement += 2 * step[a] * (W[pairs[a, 0], pairs[a, 1]] - S[pairs[a, 0], pairs[a, 1]])
     return abs(decrement)
-
-
-@_kernel
-def _iterative_step(S: Floats, K: Floats, W: Floats, pairs: Ints, step: Floats) -> float:
-    """The same step to a digit or two, by conjugate gradients.
-
-    On the complete graph the solution of WXW = R would be KRK, which is the preconditioner.
-    """
-    count = len(pairs)
-    residual, direction, image = np.empty(count), np.empty(count), np.empty(count)
-    product = np.empty((len(K), len(K)))
-    for a in range(count):
-        residual[a] = W[pairs[a, 0], pairs[a, 1]] - S[pairs[a, 0], pairs[a, 1]]
-        step[a] = direction[a] = 0.0
-    decrement, previous = 0.0, math.inf
-    for done in range(1, _MAX_GRADIENT_STEPS):
-        _sandwich(K, pairs, residual, 0.5, product, image)
-        size, curvature = 0.0, 0.0
-        for a in range(count):
-            size += residual[a] * image[a]
-        for a in range(count):
-            direction[a] = image[a] + size / previous * direction[a]
-        _sandwich(W, pairs, direction, 1.0, product, image)
-        for a in range(count):
-            curvature += direction[a] * image[a]
-        if not curvature > 0.0:
-            break
-        for a in range(count):
-            step[a] += size / curvature * direction[a]
-            residual[a] -= size / curvature * image[a]
-        gain, previous = 2 * size * size / curvature, size
-        decrement += gain
-        if done * gain <= 0.1 * decrement:  # as many steps again would add a tenth at most
-            break
-    return decrement
-
-
-@_leaf
-def _sandwich(
-    M: Floats, pairs: Ints, step: Floats, diagonal_weight: float, product: Floats, out: Floats
-) -> None:
-    """MXM at the pairs, for a step X. The diagonal is weighted on the way in and on the way out."""
-    order = len(M)
-    for i in range(order):
-        for k in range(order):
-            product[i, k] = 0.0
-    for a in range(len(pairs)):
-        i, j = pairs[a, 0], pairs[a, 1]
-        x = step[a] * (diagonal_weight if i == j else 1.0)
-        for k in range(order):
-            product[i, k] += x * M[j, k]
-        for k in range(order):
-            product[j, k] += x * M[i, k]
-    for i in range(order):
-        for k in range(i):
-            product[i, k], product[k, i] = product[k, i], product[i, k]
-    for a in range(len(pairs)):
-        i, j = pairs[a, 0], pairs[a, 1]
-        total = 0.0
-        for k in range(order):
-            total += product[i, k] * M[j, k]
-        out[a] = total * (diagonal_weight if i == j else 1.0)

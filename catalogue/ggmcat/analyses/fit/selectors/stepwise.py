@@ -4,6 +4,7 @@ docs/methods/selection.md explains the price of an edge, and how it was tuned.
 """
 
 import math
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -12,40 +13,49 @@ from ggmcat.analyses.fit.selectors.choice import Choice, ScoredPath, penalties
 from ggmcat.data.sample import Sample
 from ggmcat.lasso.path import path_segments
 from ggmcat.likelihood.search import climb
+from ggmcat.likelihood.search.newton import largeness
 from ggmcat.runtime.arrays import Bools, Floats
 from ggmcat.runtime.wording import listed, quoted
 from ggmcat.runtime.workers import Progress
 
-_STRIDE = 4  # through the penalties: the search finds the graphs in between
+_GROWTH = 1.5  # in edges, from one large graph that is scored to the next
 _HOPELESS = 5  # a graph that is this many edges' price behind the best ends the path
 _LEAST_PRICE = 4.0  # of an edge, which is about a test at the 5% level
-_WIDEST_COMPILED = 30
 
 
 def by_search(sample: Sample, gamma: float, repeated: bool, progress: Progress) -> Choice:
     """If the search is to be `repeated` on many small samples, it is worth compiling whole."""
+    choice = _search(sample, sample.pair_rows(), gamma, repeated, progress)
+    if sample.estimate is None:
+        return choice
+    # How much ratings and missing cells cost depends on the model, which is now roughly known.
+    return _search(sample, sample.pair_rows(choice.precision), gamma, repeated, progress)
+
+
+def _search(
+    sample: Sample, pair_rows: Floats, gamma: float, repeated: bool, progress: Progress
+) -> Choice:
     order, rows = len(sample.names), sample.rows
     # Rows that repeat others count, unless the distinct ones are too few for the variables.
     samples = sample.effective_samples
     freedom = samples if samples < order else rows - sample.recipe.center
     prices = mean_prices(rows, freedom, order, gamma)
-    weights = rows / sample.pair_rows()
-    problem = climb.Problem(sample.correlations, float(rows), samples, prices, weights)
-    is_compiled = repeated and order <= _WIDEST_COMPILED
+    weights, large = rows / pair_rows, largeness(order)
+    problem = climb.Problem(sample.correlations, float(rows), samples, prices, weights, large)
+    is_compiled = repeated and not large
     score_graphs, improve = climb.kernels(is_compiled)
     best, trial = climb.empty_estimate(order), climb.empty_estimate(order)
 
-    alphas = penalties(sample.analysed)[::_STRIDE]
-    scores, supports = np.full(len(alphas), np.inf), []
-    score, margin, scored = math.inf, _HOPELESS * prices[min(1, len(prices) - 1)], 0
-    for fits in path_segments(sample.analysed, alphas):
-        progress("Scoring the lasso's graphs", scored, 0)
-        supports.append(fits.supports())
-        scored += score_graphs(problem, supports[-1], scores[scored:], trial, best, score, margin)
-        score = float(scores.min())
+    stretches, score, margin = [], math.inf, _HOPELESS * prices[min(1, len(prices) - 1)]
+    for alphas, supports in _candidates(sample.analysed, bool(large)):
+        progress("Scoring the lasso's graphs", len(stretches), 0)
+        scores = np.empty(len(alphas))
+        scored = score_graphs(problem, supports, scores, trial, best, score, margin)
+        stretches.append((alphas[:scored], supports[:scored], scores[:scored]))
+        score = min(score, float(scores[:scored].min()))
         if scores[scored - 1] >= score + margin:
             break
-    path = ScoredPath(alphas[:scored], np.concatenate(supports)[:scored], scores[:scored])
+    path = ScoredPath(*map(np.concatenate, zip(*stretches, strict=True)))
 
     doubts, is_done, rounds = np.zeros((order, order)), False, 0
     while not is_done:
@@ -53,7 +63,24 @@ def by_search(sample: Sample, gamma: float, repeated: bool, progress: Progress) 
         score, is_done = improve(problem, best, trial, score, doubts, 100 if is_compiled else 1)
         rounds += 1
     notes = () if repeated else _refusals(np.isinf(doubts) & ~best.graph, sample)
-    return Choice(best.graph, float(alphas[path.best]), path, best.precision, notes)
+    return Choice(best.graph, float(path.alphas[path.best]), path, best.precision, notes)
+
+
+def _candidates(S: Floats, is_large: bool) -> Iterator[tuple[Floats, Bools]]:
+    """Penalties with their supports, a stretch at a time. The search finds the graphs in between.
+
+    A large path can leap from a promising graph to one that is hopeless and slow to fit, so it
+    takes short steps, and passes over the graphs that have not grown much.
+    """
+    alphas, wanted = penalties(S)[:: 2 if is_large else 4], 0.0
+    for fits in path_segments(S, alphas):
+        if not is_large:
+            yield alphas[fits.places], fits.supports()
+            continue
+        for alpha, support in zip(alphas[fits.places], fits.supports(), strict=True):
+            if (entries := np.count_nonzero(support) - len(S)) >= wanted:
+                wanted = _GROWTH * entries + 1
+                yield np.array([alpha]), support[None]
 
 
 @lru_cache(maxsize=16)

@@ -1,0 +1,85 @@
+"""What a result records, and the files and objects that it becomes."""
+
+import json
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+
+from ggmcat import GgmcatError, fit
+
+pytestmark = pytest.mark.usefixtures("catalogue")
+
+PLANTS = pd.read_csv(Path(__file__).parents[3] / "examples" / "plants.csv")
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".graphml", ".json"])
+def test_each_file_reads_back_as_the_graph(suffix, tmp_path):
+    result = fit(PLANTS, out=tmp_path / f"network{suffix}")
+    again = fit(PLANTS, graph=tmp_path / f"network{suffix}")
+    assert again.graph6 == result.graph6 and len(result.edges) == 8
+
+
+def test_every_form_carries_all_the_weights(tmp_path):
+    result = fit(PLANTS.rename(columns={"height": "a\x01<b>"}), bootstrap=30)
+    for name in ("n.csv", "n.graphml", "n.json"):
+        result.save(tmp_path / name)
+    frame, network = result.to_frame(), result.to_networkx()
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "n.csv"), frame)
+    row = frame.set_index(["a", "b"]).loc["sunlight", "water"].to_dict()
+    assert row.keys() >= {"partial_correlation", "se", "ci_low", "frequency", "bootstrap_high"}
+    expected = row | {"weight": -row["partial_correlation"]}
+    assert network.edges["sunlight", "water"] == expected
+    assert nx.read_graphml(tmp_path / "n.graphml").edges["sunlight", "water"] == expected
+    assert json.loads((tmp_path / "n.json").read_text()) == result.to_dict()
+
+
+def test_out_is_checked_before_the_work_and_spares_the_inputs(tmp_path):
+    PLANTS.to_csv(table := tmp_path / "table.csv", index=False)
+    with pytest.raises(GgmcatError, match="would overwrite"):
+        fit(table, out=table)
+    with pytest.raises(GgmcatError, match="must end in"):
+        fit(table, out=tmp_path / "network.txt", bootstrap=10**6)
+
+
+def test_the_settings_and_the_sentence_say_what_was_done():
+    holed = PLANTS.mask(np.random.default_rng(0).random(PLANTS.shape) < 0.05)
+    result = fit(holed, missing="em", gamma=0.25, exclude=["water"], seed=3)
+    assert result.settings.items() >= {"select": "stepwise", "gamma": 0.25, "seed": 3}.items()
+    assert (result.settings["missing"], result.settings["exclude"]) == ("em", ["water"])
+    for words in ("7 variables", "120 observations", "full-information", "γ = 0.25", "stepwise"):
+        assert words in result.methods
+    assert result.estimated and not fit(PLANTS, missing="em").estimated
+
+
+def test_the_correlations_are_those_analysed():
+    holed = PLANTS.mask(np.random.default_rng(0).random(PLANTS.shape) < 0.05)
+    np.testing.assert_allclose(fit(holed, missing="pairwise").correlations, holed.corr())
+    np.testing.assert_allclose(fit(holed, missing="drop").correlations, holed.dropna().corr())
+
+
+def test_an_indefinite_estimate_is_repaired_and_says_by_how_much():
+    x, noise = np.random.default_rng(0).normal(size=(2, 20))
+    y, gap = x + 0.3 * noise, np.full(20, np.nan)
+    table = np.block([[x, x + 1, gap], [y, gap, x - 1], [gap, -y, y + 2]]).T
+    result = fit(table, missing="pairwise")
+    change = np.abs(result.correlations - pd.DataFrame(table).corr().to_numpy()).max()
+    assert np.linalg.eigvalsh(result.correlations)[0] > 0
+    assert any(f"by more than {change:.3g}" in note for note in result.notes)
+    with pytest.raises(GgmcatError, match="Nothing is known of the correlation of 'V2' and 'V3'"):
+        fit(table[:40], missing="pairwise")
+
+
+def test_notes_point_to_the_options_that_the_data_call_for():
+    def notes(table, **options):
+        return " ".join(fit(table, **options).notes)
+
+    scores = (PLANTS - PLANTS.mean()) / PLANTS.std()
+    assert notes(PLANTS) == ""
+    assert "polychoric" in notes(scores.round().clip(-2, 2))
+    assert "nonparanormal" in notes(np.exp(1.5 * scores))
+    assert "missing='em' would keep" in notes(scores.mask(scores > 1.7), missing="drop")
+    assert "copies" in notes(pd.concat([PLANTS, PLANTS]))
+    assert "repeat" not in notes((scores > 0) * 1.0)
