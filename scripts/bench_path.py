@@ -109,8 +109,7 @@ def wide_problems(file: Path) -> Iterator[tuple[str, np.ndarray, float]]:
     for package, name, least in public:
         if rscript := rscript_with(package):
             subprocess.run([rscript, PEERS / "lasso_data.R", package, file], check=True)
-            entries = np.fromfile(file)
-            yield name, entries.reshape(round(len(entries) ** 0.5), -1), least
+            yield name, np.corrcoef(np.loadtxt(file, delimiter=",", skiprows=1).T), least
     yield "a tree, 300 × 1,000", tree_correlations(300, 1000), 0.25
 
 

@@ -1,4 +1,4 @@
-# Write a public table's correlations as doubles: the package that holds it, and a file.
+# Write a public table as CSV: the package that holds it, and a file.
 arguments <- commandArgs(trailingOnly = TRUE)
 table <- if (arguments[1] == "huge") {
   data(stockdata, package = "huge")
@@ -7,4 +7,4 @@ table <- if (arguments[1] == "huge") {
   data(geneExpression, package = "BDgraph")
   geneExpression
 }
-writeBin(as.vector(cor(table)), arguments[2])
+write.csv(table, arguments[2], row.names = FALSE)

@@ -27,7 +27,8 @@ def print_fit(result: FitResult, format: Format) -> None:
         if result.edges:
             say()
             print_rows(readable_edges(result), format, _SHOWN_EDGES)
-        existence = [threshold(result), _ON_PLANNING, *verdict(result)]
+        planning = [] if result.selection == "graph" else [_ON_PLANNING]
+        existence = [threshold(result), *planning, *verdict(result)]
         for lines in filter(None, [about_intervals(result), existence, stability(result)]):
             say("\n" + "\n".join(lines))
         say(f"\nMethods: {result.methods}")
@@ -61,7 +62,7 @@ def choice(result: FitResult) -> str:
 def readable_edges(result: FitResult) -> Rows:
     """The strongest edges first, with signs and few digits."""
     is_lasso = result.selection not in ("stepwise", "graph")
-    shown = []
+    shown, has_intervals = [], _has_intervals(result)
     for edge in sorted(
         result.edge_rows().dicts(), key=lambda e: -abs(e["partial_correlation"] or 0)
     ):
@@ -69,7 +70,7 @@ def readable_edges(result: FitResult) -> Rows:
         row["partial correlation"] = _signed(edge["partial_correlation"])
         if result.mle and is_lasso:
             row["refitted"] = _signed(edge["refitted"])
-        if result.mle:
+        if has_intervals:
             row["95% interval"] = _signed(edge["ci_low"], edge["ci_high"])
         if result.bootstrap and result.selection != "graph":
             row["frequency"] = None if edge["frequency"] is None else f"{edge['frequency']:4.0%}"
@@ -80,7 +81,7 @@ def readable_edges(result: FitResult) -> Rows:
 
 
 def about_intervals(result: FitResult) -> list[str]:
-    if not (result.mle and result.edges) or result.selection == "graph":
+    if not _has_intervals(result) or result.selection == "graph":
         return []
     text = "The 95% intervals are conditional on the chosen graph"
     if result.bootstrap:
@@ -153,6 +154,10 @@ def stability(result: FitResult) -> list[str]:
         pairs = [f"{edge.a}–{edge.b} ({edge.frequency:.0%})" for edge in often]
         lines.append(f"Not in the graph, but in half of the resamples or more: {listed(pairs, 6)}.")
     return lines
+
+
+def _has_intervals(result: FitResult) -> bool:
+    return any(edge.se is not None for edge in result.edges)
 
 
 def _deviance(result: FitResult) -> str:

@@ -4,7 +4,9 @@ import networkx as nx
 import numpy as np
 import pytest
 
+from ggmcat import Graph
 from ggmcat.likelihood.existence.decision import decide
+from ggmcat.likelihood.mle import pd_completion
 from ggmcat.likelihood.search import newton
 from ggmcat.likelihood.search.iterative import iterative_step
 from ggmcat.likelihood.search.newton import fit_graph, free_entries
@@ -61,6 +63,7 @@ def test_the_sparse_factor_agrees_with_numpy(order, density):
 def test_the_iterative_step_is_exact_on_a_band():
     graph = adjacency(nx.power(nx.path_graph(16), 3))
     S, W, pairs = correlations(40, 16), correlations(40, 16, seed=1), free_entries(graph)
+    W = pd_completion(W, Graph.from_adjacency(graph))
     direct, iterated = np.empty((2, len(pairs)))
     decrement = newton._direct_step(S, W, pairs, direct)
     assert iterative_step(S, W, graph, pairs, iterated) == pytest.approx(decrement)

@@ -148,8 +148,8 @@ def fit_sample(
         notes.append("The MLE exists, but is too near to singular to compute. Try fewer edges.")
     if mle and (lacking := sum(edge.se is None for edge in edges)):
         notes.append(
-            f"{lacking:,} of the edges have no standard error: there are too few rows for their "
-            "variables' neighbours, or the graph is too large or its MLE too near to singular."
+            f"No standard error for {lacking:,} of the edges: there are too few rows for so many "
+            "neighbours, or the graph is too large, or its MLE is too near to singular."
         )
 
     progress("Finding the threshold", 0, 0)

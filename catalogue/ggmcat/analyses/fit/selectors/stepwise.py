@@ -46,7 +46,8 @@ def _search(
     score_graphs, improve = climb.kernels(is_compiled)
     best, trial = climb.empty_estimate(order), climb.empty_estimate(order)
 
-    stretches, score, margin = [], math.inf, _HOPELESS * prices[min(1, len(prices) - 1)]
+    stretches: list[tuple[Floats, Bools, Floats]] = []
+    score, margin = math.inf, _HOPELESS * prices[min(1, len(prices) - 1)]
     for alphas, supports in _candidates(sample.analysed, bool(large)):
         progress("Scoring the lasso's graphs", len(stretches), 0)
         scores = np.empty(len(alphas))
