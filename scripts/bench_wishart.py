@@ -90,7 +90,7 @@ def small_constants(with_r: bool) -> None:
 
 
 def large_constants(with_r: bool) -> None:
-    """The error that the default work reaches, and gnorm's distance from our value."""
+    """The error that the default work reaches. gnorm is run only where it does not overflow."""
     graphs = {"grid10x10": Graph("grid10x10"), "G(100, 0.05)": sparse_graph()}
     settings = {
         "δ = 3, D = I": (3.0, np.eye(100)),
@@ -101,17 +101,20 @@ def large_constants(with_r: bool) -> None:
         start = time.perf_counter()
         result = log_constant(graph, *problem)
         seconds = time.perf_counter() - start
-        estimate = in_r("gnorm.R", [(graph, *problem)], [seconds]).item() if with_r else np.nan
-        title, theirs = f"log C, {name}, {setting} ({seconds:.1f} s)", abs(estimate - float(result))
-        report(title, result.error or 0, theirs, "gnorm", 10 if with_r else None, unit="error")
+        title, error = f"log C, {name}, {setting} ({seconds:.1f} s)", result.error or 0
+        if with_r and (name, setting) == ("grid10x10", "δ = 3, D = I"):
+            misses = np.abs(in_r("gnorm.R", [(graph, *problem)], [seconds]) - float(result))
+            report(title, error, np.median(misses), "gnorm", None, unit="error")
+        else:
+            print(f"{title}: {error:.2g} error", flush=True)
 
 
 def draws() -> None:
     for name, graph, size in [
         ("C5", Graph("C5"), 10_000),
-        ("P100", Graph("P100"), 200),
-        ("grid5x5", Graph("grid5x5"), 1000),
-        ("G(100, 0.05)", sparse_graph(), 200),
+        ("P100", Graph("P100"), 50),
+        ("grid5x5", Graph("grid5x5"), 300),
+        ("G(100, 0.05)", sparse_graph(), 100),
     ]:
         case = graph, 3.0, np.eye(graph.order)
         ours = timed(partial(sample_precision, *case, size), 2)

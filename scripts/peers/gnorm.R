@@ -1,6 +1,6 @@
 # BDgraph's gnorm, given the time that ggmcat took.
 # Each line of the input holds: vertices, delta, seconds, the adjacency matrix, the scale matrix.
-# Each line of the output holds the estimates of five runs, or of one past 20 vertices.
+# Each line of the output holds the estimates of five runs.
 suppressMessages(library(BDgraph))
 set.seed(0)
 
@@ -18,5 +18,5 @@ for (line in readLines(commandArgs(trailingOnly = TRUE)[1])) {
   estimate(trial)
   rate <- trial / as.numeric(Sys.time() - start, units = "secs")
   draws <- max(1000, ceiling(rate * case[3]))
-  cat(sprintf("%.15g", replicate(if (p > 20) 1 else 5, estimate(draws))), "\n")
+  cat(sprintf("%.15g", replicate(5, estimate(draws))), "\n")
 }
