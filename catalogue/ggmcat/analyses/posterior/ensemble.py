@@ -64,7 +64,8 @@ class Ensemble:
         self._stages = [*kept, stage]
         self._thin_draws(end)
         while (columns := self.chains[0].columns) < end * self.order:
-            step = max(1, min(int(_PIECE_WORK / self._column_work), columns + 4 * self.order))
+            # The cost can rise fast while the graph fills up, so the first pieces at most double.
+            step = max(1, min(int(_PIECE_WORK / self._column_work), columns + 5000 // self.order))
             self._run_piece(stage, min(step, end * self.order - columns))
             after_piece()
         self.sweeps = end

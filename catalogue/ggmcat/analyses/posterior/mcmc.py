@@ -64,15 +64,15 @@ def _run(
     order, expected = ensemble.order, limit
 
     def after_piece() -> None:
-        if ensemble.work > limit and ensemble.chains[0].columns < _FEWEST_SWEEPS * order:
+        # The pace says early if the fewest sweeps are out of reach, unless shifts make it uneven.
+        done = ensemble.chains[0].columns / (_FEWEST_SWEEPS * order)
+        allowed = 1 if ensemble.target.uses_shifts else min(1, 0.05 + 2 * done)
+        if done < 1 and ensemble.work > allowed * limit:
             raise _too_dear(ensemble.target, limit)
         progress("Sampling graphs (%)", min(99, int(100 * ensemble.work / expected)), 100)
 
     first = int(_FIRST_STAGE_WORK / (CHAINS * order * (300 + order**2)))
-    ensemble.run_stage(2, after_piece)
-    if ensemble.work * _FEWEST_SWEEPS / 2 > 2 * limit and not ensemble.target.uses_shifts:
-        raise _too_dear(ensemble.target, limit)
-    ensemble.run_stage(max(6, first // 4), after_piece)
+    ensemble.run_stage(max(8, first // 4), after_piece)
     sweeps = max(_FEWEST_SWEEPS, first)
     while True:
         before = ensemble.work

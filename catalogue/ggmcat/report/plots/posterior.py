@@ -53,7 +53,7 @@ def _draw_edges(axes: Axes, result: Posterior) -> float:
     ends = tuple(np.array(graph.edges, int).reshape(-1, 2).T)
     probabilities, partials = result.matrix[ends], result.partial_correlations[ends]
     font = float(np.interp(order, [12, 30, 100, 300], [10, 9, 7, 5.5]))
-    widths = 0.6 + 0.5 * font * np.abs(partials) / (np.abs(partials).max(initial=0) or 1)
+    widths = 0.4 + 0.5 * font * np.abs(partials) / (np.abs(partials).max(initial=0) or 1)
     layout = lay_out(graph, None if order <= _MOST_IN_FULL else np.abs(partials))
     colours = [(RED if r < 0 else BLUE, p) for r, p in zip(partials, probabilities, strict=True)]
     draw_network(axes, graph, layout, colours=colours, widths=widths, dashed=partials < 0)
