@@ -36,11 +36,11 @@ def test_stored_samples_have_an_mle(catalogue):
         assert np.array_equal(matrix, matrix.T) and is_positive_definite(matrix.tolist())
 
 
-def test_the_weak_mlt_is_the_clique_number_on_up_to_9_vertices(catalogue):
+def test_the_weak_mlt_is_the_clique_number_in_the_catalogue(catalogue):
     ((differing, unsampled),) = catalogue.query(
         """SELECT count_if(weak_mlt IS DISTINCT FROM clique_number),
                count_if((data IS NULL) <> (chromatic_number = clique_number))
-           FROM graphs LEFT JOIN ggmcat_weak_samples USING (graph6) WHERE vertices <= 9"""
+           FROM graphs LEFT JOIN ggmcat_weak_samples USING (graph6)"""
     ).records
     assert differing == unsampled == 0
 

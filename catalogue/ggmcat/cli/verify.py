@@ -12,7 +12,7 @@ from ggmcat.runtime.errors import GgmcatError
 
 def verify(
     everything: Annotated[
-        bool, Option("--all", help="Compare every graph, not a sample: a millisecond or two each.")
+        bool, Option("--all", help="Compare every graph, not a sample: a few milliseconds each.")
     ] = False,
     seed: Seed = 0,
     db: Db = None,

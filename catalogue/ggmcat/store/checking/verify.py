@@ -39,7 +39,7 @@ _LAWS = {
     "degrees": """list_sum(degree_sequence) = 2 * edges AND len(degree_sequence) = vertices
         AND degree_sequence[1] = max_degree AND degree_sequence[-1] = min_degree
         AND vertex_connectivity <= edge_connectivity AND edge_connectivity <= min_degree""",
-    "weak MLT": f"coalesce(weak_mlt = clique_number, vertices > {GCR_IS_MLT_VERTICES})",
+    "weak MLT": "weak_mlt = clique_number",
     "cycles and matchings": """(cut_vertices > 0 AND is_connected)
             = (vertex_connectivity = 1 AND vertices > 2)
         AND 2 * matching_number <= vertices AND (matching_number > 0) = (edges > 0)
