@@ -3,8 +3,6 @@
 import time
 from collections.abc import Iterable, Iterator
 from itertools import product
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import networkx as nx
 import numpy as np
@@ -15,7 +13,7 @@ from ggmcat.graphs.convert import as_graph
 from ggmcat.graphs.graph import Graph
 from ggmcat.thresholds.any_size import mlt_bounds
 from ggmcat.thresholds.many import bounds_of_many
-from harness import GGMCAT, algorithm_1, report, shell, timed
+from harness import algorithm_1, report, timed
 
 rng = np.random.default_rng(1)
 
@@ -70,16 +68,6 @@ def large_graphs() -> None:
         print(f"{name}: {lower} ≤ MLT ≤ {upper} in {time.perf_counter() - start:.2g} s", flush=True)
 
 
-def lookup_on_11_vertices() -> None:
-    texts = [Graph.from_adjacency(random_adjacency(11, 0.5)).graph6 for _ in range(20_000)]
-    with TemporaryDirectory() as folder:
-        (file := Path(folder, "many.g6")).write_text("\n".join(texts))
-        for name, flags in (("the MLT (aim 5 s)", ["--columns", "mlt"]), ("every column", [])):
-            command = GGMCAT, "lookup", "--file", file, "--format", "csv", *flags
-            seconds, _ = min(shell(*command) for _ in range(2))
-            print(f"lookup of 20,000 graphs on 11 vertices, {name}: {seconds:.2g} s", flush=True)
-
-
 if __name__ == "__main__":
     with threadpool_limits(1):
         mlt_bounds(Graph.from_adjacency(random_adjacency(30, 0.5)))  # loads the kernels
@@ -90,4 +78,3 @@ if __name__ == "__main__":
         share_decided("random graphs of 10 to 50 vertices", random_graphs())
         share_decided("lasso graphs of 20 to 50 variables", lasso_graphs())
         large_graphs()
-    lookup_on_11_vertices()
