@@ -33,7 +33,7 @@ def plan(
     ] = 0.8,
     trials: Annotated[
         int | None,
-        Option(metavar="N", help="Simulated tables of each size.", show_default="30 to 1000"),
+        Option(metavar="N", help="Simulated tables of each size.", show_default="30 to 500"),
     ] = None,
     correlation: Correlation = "pearson",
     missing: Missing = "error",

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from ggmcat import Graph
 from ggmcat.likelihood.covariance import correlation
 from ggmcat.likelihood.existence import stacks
 from ggmcat.likelihood.existence.decision import decide
@@ -44,3 +45,22 @@ def test_a_matrix_of_lower_rank_than_was_said():
     matrices, which, graphs, _ = problems(7, 2, 0.35)
     exists, _ = stacks.verdicts_of(matrices, which, graphs, 3)
     assert exists.tolist() == decided(matrices, which, graphs, 2)
+
+
+def test_a_large_lattice_is_refuted_by_a_small_part_of_it(monkeypatch):
+    monkeypatch.delattr(stacks, "decide")
+    matrices, lattice = problems(100, 2, 0, count=4)[0], Graph("grid10x10").adjacency()
+    assert stacks.verdicts_of(matrices, np.arange(2), np.array([lattice] * 2), 2)[1].all()
+
+
+def test_a_blurred_obstruction_is_polished(monkeypatch):
+    exact, expected = stacks.propose, decided(*problems(7, 2, 0.35))
+
+    def blurred(*arguments):
+        exact(*arguments)
+        *_, candidates, kinds = arguments
+        candidates[kinds == OBSTRUCTION] += 1e-9 * np.eye(7)
+
+    monkeypatch.setattr(stacks, "propose", blurred)
+    monkeypatch.delattr(stacks, "decide")
+    assert (~stacks.verdicts_of(*problems(7, 2, 0.35))[1]).tolist() == expected

@@ -29,8 +29,8 @@ from ggmcat.store.catalogue import Catalogue, open_catalogue
 if TYPE_CHECKING:
     import pandas as pd
 
-_EDGES_A_POINT = 10_000  # true edges over all the trials, which gives recall to about ±0.005
-_FEWEST_TRIALS, _MOST_TRIALS = 30, 1000
+_EDGES_A_POINT = 5000  # true edges over all the trials, which gives recall to about ±0.006
+_FEWEST_TRIALS, _MOST_TRIALS = 30, 500
 _PRECISION = 1.03  # the search ends when its bounds on the rows are within this ratio
 _MULTIPLES = (1 / 8, 1 / 4, 0.4, 0.55, 0.75, 1.4, 2, 3)  # of the answer, which the curve shows
 _DEFAULT_READING = (("correlation", "pearson"), ("missing", "error"))
@@ -114,7 +114,7 @@ def plan(
     data : a pilot table, as in `fit`. The model that `fit` finds in it is taken for the truth.
     truth, strength : instead of `data`, a supposed graph and the partial correlation on each edge.
     recall : the mean share of the true edges to find, between 0 and 1.
-    trials : the simulated tables of each size. By default 30 to 1,000: fewer for more edges.
+    trials : the simulated tables of each size. By default 30 to 500: fewer for more edges.
     correlation, missing, **reading : how to read the pilot table, as in `fit`.
     seed, workers, scheduler, catalogue, progress : as in `simulate`.
 

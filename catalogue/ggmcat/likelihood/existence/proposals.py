@@ -23,6 +23,7 @@ NOTHING, COMPLETION, OBSTRUCTION = 0, 1, 2
 
 _MAX_STEPS = 60
 _LONGEST_STEP = 1000.0
+_LARGEST_MAXIMUM = 1e9  # a G that settles any further out does so through rounding
 _DEPENDENT = 1e-11  # a row that elimination leaves this small, for its weights, is zero
 
 _leaf = jit(allocates=False, arithmetic="reordered", internal=True)
@@ -118,6 +119,8 @@ def _maximise(stresses: Floats, work: Floats, found: Floats) -> int:
         _invert_triangle(factor, whitening)
         decrement = _newton_step(stresses, whitening, factor, step)
         if _log_det_along(G, -1.1, step, factor) > -math.inf:
+            if _trace(G) > _LARGEST_MAXIMUM:
+                break
             # Y = G⁻¹(G − step)G⁻¹ is definite, and Newton's equations make it orthogonal.
             _combine(1.0, G, -1.0, step, found)
             _congruence(whitening, found, factor, found)
@@ -136,7 +139,8 @@ def _maximise(stresses: Floats, work: Floats, found: Floats) -> int:
                 break
             length, value = 2 * length, longer
         _combine(1.0, G, length, step, G)
-    return NOTHING
+    _combine(1.0, G, 0.0, G, found)  # it grew along an obstruction, which rounding has blurred
+    return OBSTRUCTION
 
 
 @_leaf
