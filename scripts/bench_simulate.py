@@ -1,4 +1,4 @@
-"""The simulation beside the paper's loop and R's Fortran routine; two workers; memory."""
+"""The simulation beside the paper's loop and R's Fortran routine; its other questions; memory."""
 
 import os
 import subprocess
@@ -7,13 +7,14 @@ import time
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 
 import numpy as np
 from sklearn.covariance import GraphicalLasso
 from threadpoolctl import threadpool_limits
 
 from fortran_glasso import FortranGlasso
-from ggmcat import Catalogue, simulate
+from ggmcat import Catalogue, Graph, fit, plan, simulate
 from ggmcat.lasso.stretches import selected_graphs
 from harness import GGMCAT, algorithm_1, have_r, report, shell, timed
 
@@ -126,6 +127,7 @@ def other_settings() -> None:
         "n = 1,000": {"p": 9, "n": 1000, "trials": 9000},
         "p = 15": {"p": 15, "trials": 10},
         "p = 30": {"p": 30, "n": [5, 15, 30], "trials": 10},
+        "p = 100": {"p": 100, "n": 50, "alpha": "0.1:1.5:0.01", "trials": 3},
     }
     simulate(p=30, n=5, trials=1)
     for name, settings in jobs.items():
@@ -134,10 +136,53 @@ def other_settings() -> None:
         print(f"simulate, {name}: {seconds / fits * 1e6:.3g} µs a trial")
 
 
+def existence() -> None:
+    """Beside the plain run, and beside a loop over `fit`, which gives the same verdicts."""
+    simulate(trials=300, existence=True)
+    plain, full = (timed(partial(simulate, existence=flag, workers=1)) for flag in (False, True))
+    report("the paper's grid with existence", full, plain, "without", 1 / 15)
+    for p, n, alpha, trials in (9, 4, 0.1, 5000), (30, 10, 0.08, 200):
+        tables = np.random.default_rng(0).normal(size=(20, n, p))
+        loop = per_table(tables, alpha=alpha, center=False, standardize=False)
+        job = partial(simulate, p, n, alpha, existence=True, workers=1)
+        job(trials=10)
+        ours = timed(partial(job, trials=trials)) / trials
+        report(f"existence at p = {p}, a trial", ours * 1e6, loop * 1e6, "fit", None, "µs")
+    for graph in "C5", "petersen", "K5,5":
+        seconds = timed(partial(simulate, graph=graph, trials=300, workers=1), repeats=3)
+        print(f"simulate --graph {graph}, 300 trials at each n: {seconds * 1e3:.0f} ms")
+
+
+def selectors() -> None:
+    covariance = np.linalg.inv(np.eye(9) - 0.3 * Graph("C9").adjacency())
+    for n in 20, 100, 1000:
+        tables = np.random.default_rng(0).multivariate_normal(np.zeros(9), covariance, (60, n))
+        for select, trials in ("stepwise", 1000), ("ebic", 1000), ("cv", 100):
+            model = {"truth": "C9", "strength": 0.3, "center": True, "standardize": True}
+            job = partial(simulate, n=n, select=select, **model, workers=1)
+            job(trials=1)
+            ours, loop = (
+                timed(partial(job, trials=trials)) / trials,
+                per_table(tables, select=select),
+            )
+            report(f"--select {select}, n = {n}", ours * 1e3, loop * 1e3, "fit", 10, "ms")
+    for truth, strength in ("C10", 0.3), ("petersen", 0.2), ("K10", 0.05), ("grid5x5", 0.2):
+        seconds = timed(partial(plan, truth=truth, strength=strength, workers=1))
+        print(f"plan --truth {truth} --strength {strength}: {seconds:.1f} s")
+
+
+def per_table(tables: np.ndarray, **settings: object) -> float:
+    """Seconds for a `fit`, in a loop over the tables."""
+    fit(tables[0], **settings)
+    return timed(lambda: [fit(table, **settings) for table in tables]) / len(tables)
+
+
 if __name__ == "__main__":
     with threadpool_limits(1), one_core():
         whole_simulation()
         if have_r("glasso"):
             solver_alone()
         other_settings()
+        existence()
+        selectors()
     two_workers_and_memory()

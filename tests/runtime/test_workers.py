@@ -90,6 +90,7 @@ def test_a_real_cluster(run, catalogue, tmp_path, monkeypatch):
             "--format",
             "json",
         ]
+        grid += ["--existence"]
         assert run(*grid, "--scheduler", address).json() == run(*grid, "--workers", "1").json()
 
         def kill_one(stage, done, total):

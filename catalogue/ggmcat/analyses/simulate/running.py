@@ -72,12 +72,8 @@ def batches(
 
 def _thresholds_of(graph: Graph, table: Catalogue) -> Ints:
     """A column of `Selected.bounds` for the graph that every trial is given."""
-    columns = ["clique_number", "mlt_lower", "mlt_upper"]
-    entry = table.lookup(
-        graph, columns=columns + ["weak_mlt"] * (graph.order <= table.max_vertices)
-    )
-    fewest = getattr(entry, "weak_mlt", None) or entry.clique_number or 1
-    return np.array([[fewest], [entry.mlt_lower], [entry.mlt_upper]])
+    entry = table.lookup(graph, columns=["clique_number", "mlt_lower", "mlt_upper"])
+    return np.array([[entry.clique_number or 1], [entry.mlt_lower], [entry.mlt_upper]])
 
 
 def _looked_up(selected: Selected, table: Catalogue, given: Ints | None) -> Judged:
