@@ -37,15 +37,20 @@ def _by_selector(grid: Grid, criterion: str, p: int, n: int, trials: range) -> S
     selector, recipe = Selector(criterion), Recipe(grid.center, grid.standardize)
     roots, names = scatter_roots(grid, p, n, trials), tuple(map(str, range(p)))
     moments = roots @ roots.mT / n
-    found: dict[tuple[int, int], Bools] = {}
-    rng, values = np.random.default_rng(0), None  # only cross-validation has a use for these
-    for k, correlations in enumerate(correlation(moments)):
-        if criterion == "cv":
-            rng = np.random.default_rng([p, n, trials[k], grid.seed, 1])
-            values = rows_behind(roots[k], n, grid.center, rng)
-        sample = Sample(names, n, n - grid.center, moments[k], correlations, recipe, values)
-        if (graph := selector.select(sample, rng, repeated=True).adjacency) is not None:
-            found[k, 0] = graph
+    # Only cross-validation has a use for rows and for random numbers.
+    rngs, tables = (
+        [np.random.default_rng(0)] * len(trials),
+        list[Floats | None]([None] * len(trials)),
+    )
+    if criterion == "cv":
+        rngs = [np.random.default_rng([p, n, trial, grid.seed, 1]) for trial in trials]
+        tables = [rows_behind(T, n, grid.center, rng) for T, rng in zip(roots, rngs, strict=True)]
+    samples = [
+        Sample(names, n, n - grid.center, matrix, correlations, recipe, values)
+        for matrix, correlations, values in zip(moments, correlation(moments), tables, strict=True)
+    ]
+    graphs = enumerate(choice.adjacency for choice in selector.select_each(samples, rngs))
+    found = {(trial, 0): graph for trial, graph in graphs if graph is not None}
     return _as_stretches(found, p)
 
 

@@ -39,7 +39,8 @@ class Estimate(NamedTuple):
 
 
 def empty_estimate(order: int) -> Estimate:
-    return Estimate(np.zeros((order, order), bool), np.eye(order), np.eye(order))
+    identity = np.eye(order)
+    return Estimate(np.zeros((order, order), bool), identity, identity.copy())
 
 
 def kernels(compiled: bool) -> tuple[Callable[..., Any], ...]:

@@ -35,10 +35,11 @@ class Choice(NamedTuple):
 
 
 def penalties(S: Floats) -> Floats:
-    """A hundred, from the least that leaves no edge down to 1% of it."""
-    sizes = np.abs(S)
-    sizes.flat[:: len(S) + 1] = 0
-    return (sizes.max() or 1.0) * _FRACTIONS  # a diagonal S has no edge at any penalty
+    """A hundred, from the least that leaves no edge down to 1% of it; for a stack, in rows."""
+    sizes = np.abs(S).reshape(*S.shape[:-2], -1)
+    sizes[..., :: S.shape[-1] + 1] = 0
+    largest = sizes.max(axis=-1, keepdims=True)
+    return (largest + (largest == 0)) * _FRACTIONS  # a diagonal S has no edge at any penalty
 
 
 def graph_of(support: Bools) -> Bools:

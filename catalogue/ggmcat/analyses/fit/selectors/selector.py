@@ -1,6 +1,7 @@
 """The one way from a sample to a graph."""
 
 import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Real
 
@@ -8,8 +9,9 @@ import numpy as np
 
 from ggmcat.analyses.fit.selectors import penalised
 from ggmcat.analyses.fit.selectors.choice import Choice
-from ggmcat.analyses.fit.selectors.stepwise import by_search
+from ggmcat.analyses.fit.selectors.stepwise import by_search, by_search_of_each
 from ggmcat.data.sample import Sample
+from ggmcat.likelihood.search.newton import largeness
 from ggmcat.runtime.arguments import positive_number, require_choice
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option
@@ -56,3 +58,13 @@ class Selector:
             return penalised.by_cross_validation(sample, self.refit, rng, progress)
         gamma = self.gamma if self.criterion == "ebic" else 0.0
         return penalised.by_information(sample, gamma, progress)
+
+    def select_each(
+        self, samples: Sequence[Sample], rngs: Iterable[np.random.Generator]
+    ) -> Iterable[Choice]:
+        """`select` for many samples with the same rows and columns, which can share some work."""
+        is_plain = all(sample.estimate is None for sample in samples)
+        if self.name == "stepwise" and is_plain and not largeness(len(samples[0].names)):
+            return by_search_of_each(samples, float(self.gamma))
+        pairs = zip(samples, rngs, strict=True)
+        return (self.select(sample, rng, repeated=True) for sample, rng in pairs)

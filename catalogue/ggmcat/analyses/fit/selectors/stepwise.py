@@ -4,7 +4,7 @@ docs/methods/selection.md explains the price of an edge, and how it was tuned.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -16,8 +16,9 @@ from ggmcat.likelihood.search import climb
 from ggmcat.likelihood.search.newton import largeness
 from ggmcat.runtime.arrays import Bools, Floats
 from ggmcat.runtime.wording import listed, quoted
-from ggmcat.runtime.workers import Progress
+from ggmcat.runtime.workers import Progress, no_progress
 
+_STRIDE = 4  # through the penalties
 _GROWTH = 1.5  # in edges, from one large graph that is scored to the next
 _HOPELESS = 5  # a graph that is this many edges' price behind the best ends the path
 _LEAST_PRICE = 4.0  # of an edge, which is about a test at the 5% level
@@ -32,8 +33,30 @@ def by_search(sample: Sample, gamma: float, repeated: bool, progress: Progress) 
     return _search(sample, sample.pair_rows(choice.precision), gamma, repeated, progress)
 
 
+def by_search_of_each(samples: Sequence[Sample], gamma: float) -> Iterator[Choice]:
+    """`by_search` for small, complete samples of one size, whose lasso paths share one call."""
+    from ggmcat.lasso.stretches import selected_graphs, unpacked
+
+    stack = np.array([sample.analysed for sample in samples])
+    # A matrix and its penalties may be scaled together, so that all have the same penalties.
+    alphas = penalties(stack)[:, ::_STRIDE]
+    found = selected_graphs(stack / alphas[:, :1, None], alphas[0] / alphas[0, 0])
+    in_order = np.argsort(found.problem, kind="stable")
+    graphs, starts = unpacked(found.rows[in_order], stack.shape[1]), found.start[in_order]
+    ends, pair_rows = np.bincount(found.problem).cumsum().tolist(), samples[0].pair_rows()
+    for sample, own, span in zip(samples, alphas, map(slice, [0, *ends], ends), strict=True):
+        yield _search(
+            sample, pair_rows, gamma, True, no_progress, [(own[starts[span]], graphs[span])]
+        )
+
+
 def _search(
-    sample: Sample, pair_rows: Floats, gamma: float, repeated: bool, progress: Progress
+    sample: Sample,
+    pair_rows: Floats,
+    gamma: float,
+    repeated: bool,
+    progress: Progress,
+    candidates: Iterable[tuple[Floats, Bools]] | None = None,
 ) -> Choice:
     order, rows = len(sample.names), sample.rows
     # Rows that repeat others count, unless the distinct ones are too few for the variables.
@@ -48,7 +71,7 @@ def _search(
 
     stretches: list[tuple[Floats, Bools, Floats]] = []
     score, margin = math.inf, _HOPELESS * prices[min(1, len(prices) - 1)]
-    for alphas, supports in _candidates(sample.analysed, bool(large)):
+    for alphas, supports in candidates or _candidates(sample.analysed, bool(large)):
         progress("Scoring the lasso's graphs", len(stretches), 0)
         scores = np.empty(len(alphas))
         scored = score_graphs(problem, supports, scores, trial, best, score, margin)
@@ -56,7 +79,8 @@ def _search(
         score = min(score, float(scores[:scored].min()))
         if scores[scored - 1] >= score + margin:
             break
-    path = ScoredPath(*map(np.concatenate, zip(*stretches, strict=True)))
+    joined = map(np.concatenate, zip(*stretches, strict=True))
+    path = ScoredPath(*(joined if len(stretches) > 1 else stretches[0]))
 
     doubts, is_done, rounds = np.zeros((order, order)), False, 0
     while not is_done:
@@ -73,7 +97,7 @@ def _candidates(S: Floats, is_large: bool) -> Iterator[tuple[Floats, Bools]]:
     A large path can leap from a promising graph to one that is hopeless and slow to fit, so it
     takes short steps, and passes over the graphs that have not grown much.
     """
-    alphas, wanted = penalties(S)[:: 2 if is_large else 4], 0.0
+    alphas, wanted = penalties(S)[:: _STRIDE // 2 if is_large else _STRIDE], 0.0
     for fits in path_segments(S, alphas):
         if not is_large:
             yield alphas[fits.places], fits.supports()
