@@ -4,15 +4,16 @@ Foygel and Drton (2010), "Extended Bayesian information criteria for Gaussian gr
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from ggmcat.analyses.fit.selectors.bulk import graphs_along_paths
 from ggmcat.analyses.fit.selectors.choice import Choice, ScoredPath, graph_of, penalties
 from ggmcat.data.recipe import Recipe
 from ggmcat.data.sample import Sample
 from ggmcat.lasso.path import PathSegment, path_segments
-from ggmcat.likelihood.covariance import correlation, unit_products
+from ggmcat.likelihood.covariance import SINGULAR, correlation, unit_products
 from ggmcat.likelihood.search.newton import fit_graph
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
@@ -40,6 +41,26 @@ def by_information(sample: Sample, gamma: float, progress: Progress) -> Choice:
             f"Compare {option('select', 'stepwise')}.",
         )
     return _best_of(path, notes)
+
+
+def by_information_of_each(samples: Sequence[Sample], gamma: float) -> Iterator[Choice]:
+    """The graph of `by_information`, for samples that suit `graphs_along_paths`.
+
+    A graph scores best at its smallest penalty, and no loss is below the complete graph's. So few
+    penalties need a score.
+    """
+    size, rows = len(samples[0].names), samples[0].rows
+    edge_cost = _edge_cost(rows, size, gamma)
+    spectra = np.linalg.eigvalsh([sample.correlations for sample in samples])
+    with np.errstate(divide="ignore"):
+        gains = -rows * np.log(np.where(spectra > SINGULAR, spectra, 0)).sum(axis=1)
+    most_edges = (gains / edge_cost).tolist()  # of a graph that can beat the empty one
+    for sample, found, most in zip(samples, graphs_along_paths(samples), most_edges, strict=True):
+        (hopeful,) = (found.edges <= max(most, 0)).nonzero()
+        segments = path_segments(sample.analysed, found.smallest[hopeful])
+        losses = np.concatenate([fits.losses(sample.analysed) for fits in segments])
+        best = hopeful[(rows * losses + edge_cost * found.edges[hopeful]).argmin()]
+        yield Choice(found.graphs[best], float(found.smallest[best]))
 
 
 def by_cross_validation(
@@ -91,8 +112,7 @@ def information_path(
     supports, scores = np.empty((len(alphas), size, size), bool), np.empty(len(alphas))
     for fits in _reported_path(S, alphas, progress, "Fitting the path"):
         supports[fits.places], scores[fits.places] = fits.supports(), rows * fits.losses(S)
-    edge_cost = math.log(rows) + 4 * gamma * math.log(size)
-    scores += edge_cost / 2 * (supports.sum(axis=(1, 2)) - size)
+    scores += _edge_cost(rows, size, gamma) / 2 * (supports.sum(axis=(1, 2)) - size)
     return ScoredPath(alphas, supports, scores)
 
 
@@ -104,6 +124,10 @@ def unconverged_note(path: ScoredPath) -> tuple[str, ...]:
     count = int(np.isinf(path.scores).sum())
     at = counted(count, "penalty", "penalties")
     return (f"The lasso did not converge at {at}, so there is no score there.",) if count else ()
+
+
+def _edge_cost(rows: float, size: int, gamma: float) -> float:
+    return math.log(rows) + 4 * gamma * math.log(size)
 
 
 def _best_of(path: ScoredPath, notes: tuple[str, ...]) -> Choice:

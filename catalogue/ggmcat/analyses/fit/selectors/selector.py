@@ -8,10 +8,10 @@ from numbers import Real
 import numpy as np
 
 from ggmcat.analyses.fit.selectors import penalised
+from ggmcat.analyses.fit.selectors.bulk import suits_bulk
 from ggmcat.analyses.fit.selectors.choice import Choice
 from ggmcat.analyses.fit.selectors.stepwise import by_search, by_search_of_each
 from ggmcat.data.sample import Sample
-from ggmcat.likelihood.search.newton import largeness
 from ggmcat.runtime.arguments import positive_number, require_choice
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option
@@ -62,9 +62,10 @@ class Selector:
     def select_each(
         self, samples: Sequence[Sample], rngs: Iterable[np.random.Generator]
     ) -> Iterable[Choice]:
-        """`select` for many samples with the same rows and columns, which can share some work."""
-        is_plain = all(sample.estimate is None for sample in samples)
-        if self.name == "stepwise" and is_plain and not largeness(len(samples[0].names)):
+        """The graph of `select` for each of many samples with the same rows and columns."""
+        if self.name == "stepwise" and suits_bulk(samples):
             return by_search_of_each(samples, float(self.gamma))
+        if self.name in ("ebic", "bic") and suits_bulk(samples):
+            return penalised.by_information_of_each(samples, self.gamma * (self.name == "ebic"))
         pairs = zip(samples, rngs, strict=True)
         return (self.select(sample, rng, repeated=True) for sample, rng in pairs)

@@ -9,6 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from ggmcat.analyses.fit.selectors.bulk import graphs_along_paths
 from ggmcat.analyses.fit.selectors.choice import Choice, ScoredPath, penalties
 from ggmcat.data.sample import Sample
 from ggmcat.lasso.path import path_segments
@@ -34,20 +35,10 @@ def by_search(sample: Sample, gamma: float, repeated: bool, progress: Progress) 
 
 
 def by_search_of_each(samples: Sequence[Sample], gamma: float) -> Iterator[Choice]:
-    """`by_search` for small, complete samples of one size, whose lasso paths share one call."""
-    from ggmcat.lasso.stretches import selected_graphs, unpacked
-
-    stack = np.array([sample.analysed for sample in samples])
-    # A matrix and its penalties may be scaled together, so that all have the same penalties.
-    alphas = penalties(stack)[:, ::_STRIDE]
-    found = selected_graphs(stack / alphas[:, :1, None], alphas[0] / alphas[0, 0])
-    in_order = np.argsort(found.problem, kind="stable")
-    graphs, starts = unpacked(found.rows[in_order], stack.shape[1]), found.start[in_order]
-    ends, pair_rows = np.bincount(found.problem).cumsum().tolist(), samples[0].pair_rows()
-    for sample, own, span in zip(samples, alphas, map(slice, [0, *ends], ends), strict=True):
-        yield _search(
-            sample, pair_rows, gamma, True, no_progress, [(own[starts[span]], graphs[span])]
-        )
+    """`by_search` for samples that suit `graphs_along_paths`."""
+    pair_rows = samples[0].pair_rows()
+    for sample, path in zip(samples, graphs_along_paths(samples, _STRIDE), strict=True):
+        yield _search(sample, pair_rows, gamma, True, no_progress, [(path.largest, path.graphs)])
 
 
 def _search(
