@@ -71,7 +71,7 @@ def _run(
             raise _too_dear(ensemble.target, limit)
         progress("Sampling graphs (%)", min(99, int(100 * ensemble.work / expected)), 100)
 
-    first = int(_FIRST_STAGE_WORK / (CHAINS * order * (300 + order**2)))
+    first = int(min(_FIRST_STAGE_WORK, limit / 8) / (CHAINS * order * (300 + order**2)))
     ensemble.run_stage(max(8, first // 4), after_piece)
     sweeps = max(_FEWEST_SWEEPS, first)
     while True:
