@@ -6,7 +6,16 @@ from typing import Annotated, Any, Literal
 from typer import Context, Option
 
 from ggmcat.cli.data_options import Correlation, Data, Missing, Standardize, table_flags
-from ggmcat.cli.options import Db, OutputFormat, Plot, Seed, WorkerCount, keywords, progress_bar
+from ggmcat.cli.options import (
+    Db,
+    OutputFormat,
+    Plot,
+    Report,
+    Seed,
+    WorkerCount,
+    keywords,
+    progress_bar,
+)
 from ggmcat.io.output import Format
 from ggmcat.runtime.errors import GgmcatError
 
@@ -46,6 +55,7 @@ def fit(
         Path | None, Option(metavar="FILE", help="Write a .csv, .graphml or .json file.")
     ] = None,
     plot: Plot = None,
+    report: Report = None,
     network_only: Annotated[
         bool, Option("--network-only", help="Plot the network with no title and no path.")
     ] = False,
@@ -73,6 +83,7 @@ def fit(
 
     check_output(plot, data, graph, groups, catalogue_path(db), suffixes=PLOT_SUFFIXES)
     check_output(out, groups)
+    check_output(report, groups)
     drawing = _plot_options(plot, network_only, groups)
     with progress_bar() as progress:
         result = fit(**keywords(context, "network_only", "groups"), progress=progress)

@@ -33,6 +33,9 @@ Scheduler = Annotated[
 Plot = Annotated[
     Path | None, Option("--plot", metavar="FILE", help="Draw a .png, .svg or .pdf file.")
 ]
+Report = Annotated[
+    Path | None, Option("--report", metavar="FILE", help="Write a report to one .html file.")
+]
 
 
 def keywords(context: Context, *kept: str) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from ggmcat.runtime.wording import counted, listed, option, span
 
 _CHOSEN_BY = {"ebic": "EBIC", "bic": "BIC", "cv": "cross-validation"}
 _SHOWN_EDGES = 40
-_ON_PLANNING = "To find the edges takes more rows than that; `ggmcat plan` estimates how many."
+ON_PLANNING = "To find the edges takes more rows than that; `ggmcat plan` estimates how many."
 
 
 def print_fit(result: FitResult, format: Format) -> None:
@@ -27,7 +27,7 @@ def print_fit(result: FitResult, format: Format) -> None:
         if result.edges:
             say()
             print_rows(readable_edges(result), format, _SHOWN_EDGES)
-        planning = [] if result.selection == "graph" else [_ON_PLANNING]
+        planning = [] if result.selection == "graph" else [ON_PLANNING]
         existence = [threshold(result), *planning, *verdict(result)]
         for lines in filter(None, [about_intervals(result), existence, stability(result)]):
             say("\n" + "\n".join(lines))
@@ -129,6 +129,21 @@ def verdict(result: FitResult) -> list[str]:
             f"{counted(point.edges, 'edge')} and MLT {span(point.mlt_lower, point.mlt_upper)}."
         )
     return lines
+
+
+def proof(result: FitResult) -> list[str]:
+    """How the verdict was checked. The terminal leaves this to JSON's `certificate`."""
+    if (certificate := result.certificate) is None:
+        return []
+    if certificate.kind == "completion":
+        return [
+            "The verdict is proved by a positive definite matrix that has the sample correlations "
+            f"on the graph's edges. Its smallest eigenvalue is {certificate.margin:.3g}."
+        ]
+    return [
+        "The verdict is proved by a semidefinite matrix Ω on the graph, along which the likelihood "
+        f"rises for ever: with S the correlations, SΩ is 0 to within {certificate.margin:.1e}."
+    ]
 
 
 def stability(result: FitResult) -> list[str]:

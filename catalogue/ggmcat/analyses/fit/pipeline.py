@@ -16,6 +16,7 @@ from ggmcat.analyses.fit.selectors.penalised import (
     unconverged_note,
 )
 from ggmcat.analyses.fit.selectors.selector import Selector
+from ggmcat.analyses.presentation import REPORT_SUFFIXES, title_for
 from ggmcat.data.given_graph import graph_on
 from ggmcat.data.reading import DataLike, TableOptions
 from ggmcat.data.remarks import on_shapes
@@ -56,6 +57,7 @@ def fit(
     missing: str = "error",
     bootstrap: int = 0,
     out: PathLike | None = None,
+    report: PathLike | None = None,
     seed: int = 0,
     workers: int | None = None,
     catalogue: Catalogue | PathLike | None = None,
@@ -76,6 +78,7 @@ def fit(
     missing : for missing cells, "error", "drop" (their rows), "em" or "pairwise".
     bootstrap, seed : how many resamples of the rows choose a graph again, and their random seed.
     out : a .csv, .graphml or .json file to write the result to.
+    report : an .html file to write a report to.
     workers, catalogue, progress : the number of threads, a `Catalogue` or its path, and a function
         that is told the stage, the work done and the total (0 if that is not known).
     **reading : how to read the data; `ggmcat.data.reading.TableOptions` describes each keyword.
@@ -94,6 +97,7 @@ def fit(
     selector, pool = Selector(select or "stepwise", gamma, alpha), Workers(workers)
     store = open_catalogue(catalogue)
     check_output(out, store.path, data, graph, suffixes=NETWORK_SUFFIXES)
+    check_output(report, store.path, data, graph, suffixes=REPORT_SUFFIXES)
     sample = prepare_sample(
         data,
         missing=missing,
@@ -112,6 +116,8 @@ def fit(
         result = replace(result, bootstrap=resampled)
     if out is not None:
         result.save(out)
+    if report is not None:
+        result.report(report, title_for(data))
     return result
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
 
-from ggmcat.analyses.presentation import Plottable
+from ggmcat.analyses.presentation import Reportable
 from ggmcat.data.left_out import LeftOut
 from ggmcat.graphs.graph import Graph
 from ggmcat.io.files import PathLike
@@ -93,7 +93,7 @@ class Bootstrap:
 
 
 @dataclass(frozen=True, repr=False)
-class FitResult(Plottable):
+class FitResult(Reportable):
     variables: tuple[str, ...]
     rows: int
     effective_samples: int

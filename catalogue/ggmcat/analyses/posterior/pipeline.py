@@ -9,10 +9,11 @@ from ggmcat.analyses.posterior.evidence import evidence_in
 from ggmcat.analyses.posterior.findings import Findings
 from ggmcat.analyses.posterior.graph_prior import checked_prior
 from ggmcat.analyses.posterior.result import Posterior, ProbableGraph, symmetric
+from ggmcat.analyses.presentation import REPORT_SUFFIXES, title_for
 from ggmcat.data.reading import DataLike, TableOptions
 from ggmcat.data.recipe import Recipe
 from ggmcat.graphs.graph import Graph
-from ggmcat.io.files import PathLike
+from ggmcat.io.files import PathLike, check_output
 from ggmcat.likelihood.covariance import correlation as correlation_of
 from ggmcat.runtime.arguments import positive_number, require_choice, whole_number
 from ggmcat.runtime.arrays import Bools
@@ -42,6 +43,7 @@ def posterior(
     missing: str = "error",
     correlation: str = "pearson",
     top: int = 10,
+    report: PathLike | None = None,
     seed: int = 0,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -53,7 +55,7 @@ def posterior(
 
     Parameters
     ----------
-    data, standardize, seed, workers, catalogue, progress, **reading : as in `fit`.
+    data, standardize, report, seed, workers, catalogue, progress, **reading : as in `fit`.
     method : "exact" sums over every graph, and "mcmc" runs Markov chains. "auto" takes the sum
         where it can: on up to 7 variables with no cells to impute.
     error : the chains stop once every edge's probability is known to within this.
@@ -84,6 +86,8 @@ def posterior(
     top, seed = whole_number(top, option("top"), 0, MAX_TOP), whole_number(seed, "The seed")
     if degrees is not None:
         positive_number(degrees, option("degrees"), below=DELTAS[1])
+    store = open_catalogue(catalogue)
+    check_output(report, store.path, data, suffixes=REPORT_SUFFIXES)
     recipe = Recipe(standardize=standardize, correlation=correlation, missing=missing)
     evidence = evidence_in(data, recipe, degrees, reading)
     sample, order = evidence.sample, len(evidence.scatter)
@@ -95,7 +99,6 @@ def posterior(
     remedy = "Drop a redundant variable" + ("." if standardize else ", or standardise the columns.")
     _check_digits(target, remedy)
 
-    store = open_catalogue(catalogue)
     with Workers(workers, scheduler) as pool:
         # Each method loads its own compiled code.
         if method == "exact":
@@ -112,7 +115,7 @@ def posterior(
                 target, sample.names, error=error, max_work=max_work, top=top, remedy=remedy,
                 seed=seed, workers=pool, progress=progress,
             )  # fmt: skip
-    return Posterior(
+    result = Posterior(
         variables=sample.names,
         rows=sample.rows,
         degrees=evidence.degrees,
@@ -137,6 +140,9 @@ def posterior(
         correlation=correlation,
         imputed_cells=target.incomplete.cells if target.incomplete else 0,
     )
+    if report is not None:
+        result.report(report, title_for(data))
+    return result
 
 
 def _described(

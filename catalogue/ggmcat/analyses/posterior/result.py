@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ggmcat.analyses.presentation import Plottable
+from ggmcat.analyses.presentation import Reportable
 from ggmcat.data.left_out import LeftOut
 from ggmcat.graphs.graph import Graph
 from ggmcat.runtime.arrays import Floats
@@ -92,7 +92,7 @@ class Chains:
 
 
 @dataclass(frozen=True, repr=False)
-class Posterior(Plottable):
+class Posterior(Reportable):
     variables: tuple[str, ...]
     rows: int
     degrees: float

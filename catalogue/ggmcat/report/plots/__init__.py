@@ -1,4 +1,5 @@
 """Plots, in a module for each kind of result.
 
-Other packages may import: `canvas`, `groups`, `lookup`, `registry`, `simulation`, `wishart`.
+Other packages may import: `canvas`, `groups`, `lookup`, `penalties`, `registry`, `simulation`,
+`wishart`.
 """

@@ -1,5 +1,6 @@
 """Which function draws each kind of result."""
 
+from collections.abc import Callable
 from importlib import import_module
 from io import StringIO
 
@@ -20,8 +21,8 @@ def plot_result(result: object, path: Target, **options: object) -> None:
     getattr(import_module(f"ggmcat.report.plots.{name}"), f"plot_{name}")(result, path, **options)
 
 
-def svg_of(result: object, **options: object) -> str:
+def svg_of(result: object, plot: Callable[..., None] = plot_result, **options: object) -> str:
     """A result's plot as one <svg> element, to go inside a page. It refers to no other file."""
     text = StringIO()
-    plot_result(result, text, **options)
+    plot(result, text, **options)
     return "<svg" + text.getvalue().partition("<svg")[2]

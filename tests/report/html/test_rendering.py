@@ -1,0 +1,89 @@
+"""Reports, from the command line and from Python. tests/browser has what needs a browser."""
+
+import re
+from html.parser import HTMLParser
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import ggmcat
+
+EXAMPLES = Path(__file__).parents[3] / "examples"
+PLANTS = EXAMPLES / "plants.csv"
+FOUR = ("--columns", "sunlight,water,leaf_area,height")
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.addresses, self.pieces = [], [], []
+        self.feed(html)
+        self.text = " ".join(" ".join(self.pieces).split())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        self.addresses += [value for name, value in attributes if name.endswith(("href", "src"))]
+
+    def handle_data(self, data):
+        self.pieces.append(data)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("fit", PLANTS, "--bootstrap", 20),
+        ("fit", EXAMPLES / "pilot.csv", "--alpha", 0.2),
+        ("fit", PLANTS, "--alpha", 5),
+        ("fit", PLANTS, *FOUR, "--graph", "C4"),
+        ("posterior", PLANTS, *FOUR),
+    ],
+)
+def test_a_report_says_all_that_the_terminal_does(run, tmp_path, command):
+    outcome = run(*command, "--report", tmp_path / "report.html")
+    html = (tmp_path / "report.html").read_text(encoding="utf-8")
+    page = Page(html)
+    lines = [line for line in outcome.stdout.splitlines() if re.search(r"\w", line)]
+    assert len(lines) > 4
+    for line in lines:
+        assert " ".join(line.removeprefix("Methods:").split()) in page.text
+    assert "svg" in page.tags and command[1].name in page.text and str(EXAMPLES) not in html
+    assert all(address.startswith(("#", "data:")) for address in page.addresses)
+
+
+@pytest.mark.parametrize("analysis", [ggmcat.fit, ggmcat.posterior])
+def test_names_stay_text(catalogue, tmp_path, analysis):
+    names = ["<img src=x onerror=f()>", "</script><b>", "{{ 7 * 7 }} & é"]
+    values = np.random.default_rng(0).normal(size=(80, 3)).cumsum(axis=1)
+    result = analysis(pd.DataFrame(values, columns=names), report=tmp_path / "r.html")
+    for html in (tmp_path / "r.html").read_text(encoding="utf-8"), result._repr_html_():
+        page = Page(html)
+        assert all(name in page.text for name in names)
+        assert not {"img", "b"} & set(page.tags) and page.tags.count("script") == 1
+
+
+def test_each_interval_is_drawn_where_it_lies(catalogue):
+    result = ggmcat.fit(PLANTS)
+    drawn = re.findall(r'd="M(\S+) 0H(\S+)"/><circle cx="(\S+)"', result._repr_html_())
+    edges = sorted(result.edges, key=lambda edge: -abs(edge.partial_correlation))
+    expected = [(edge.ci_low, edge.ci_high, edge.refitted) for edge in edges]
+    np.testing.assert_allclose(np.array(drawn, float), expected, atol=1e-3)
+
+
+def test_a_notebook_gets_a_fragment_and_a_file_gets_every_edge(catalogue, tmp_path):
+    values = np.random.default_rng(1).normal(size=(60, 11))
+    result = ggmcat.fit(values, graph="K11", report=tmp_path / "r.html")
+    whole, fragment = Page((tmp_path / "r.html").read_text("utf-8")), Page(result._repr_html_())
+    assert (whole.tags.count("tr"), fragment.tags.count("tr")) == (1 + 55, 1 + 40)
+    assert "body" not in fragment.tags and "40 strongest edges" in fragment.text
+
+
+@pytest.mark.parametrize("command", ["fit", "posterior"])
+def test_the_file_is_checked_before_the_data_are_read(run, tmp_path, command):
+    data = tmp_path / "data.html"
+    data.write_text("not a table")
+    for report, cause in [(data, "overwrite"), ("r.pdf", ".html"), ("no/r.html", "no folder")]:
+        outcome = run(command, data, "--report", tmp_path / report)
+        assert outcome.exit_code == 1 and cause in outcome.stderr
+    assert data.read_text() == "not a table"
