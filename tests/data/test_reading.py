@@ -150,6 +150,7 @@ def test_what_is_set_aside_is_named_and_can_be_asked_for():
         ('"","50","33"\n' + "".join(f'"{k**3}",{k},5\n' for k in range(2, 9)), ("50", "33"), 7),
         ("1,25,170\n2,30.5,180\n1,28.5,175\n", ("V1", "V2", "V3"), 3),
         ("a\n1\n2\n", ("a",), 2),
+        ("NA,3,4\n2,1,5\n4,4,2\n", ("V1", "V2", "V3"), 3),
         (",7157,672\ns1,1.5,2\ns2,3,4\n", ("7157", "672"), 2),
         (",0.5,0.25\n0,1.5,2\n1,3,4\n", ("0.5", "0.25"), 2),
         ("1.5,2,2.5,3,3.5,4\n1,5,2,7,3,3\n", ("1.5", "2", "2.5", "3", "3.5", "4"), 1),
@@ -173,6 +174,8 @@ def test_headers(text, names, rows):
         (CSV.replace("45", "inf"), "Row 5, column 'é b'.*finite"),
         ("a;b\n1,5;2,5\n3,5;4.25\n", "Row 3, column 'b'"),
         ("a\tb\n1,234\t5\n2,345\t6\n", "thousands separator"),
+        ("a\tb\n1.234\t5\n985\t6\n", "'1.234' may have .* thousands separator"),
+        ("a;b\n1,234;5\n985;6\n", "'1,234' may have .* thousands separator"),
         ("a,b,a\n1,2,3\n", "'a' is in .*t.csv' twice"),
         ("a,b\n", "no column of numbers"),
         ("", "no column of numbers"),
@@ -243,6 +246,22 @@ def test_every_digit_of_a_tiny_number_is_read():
 def test_a_footnote_with_commas_below_a_long_table():
     table = read(CSV + "1,2,3\n" * 600 + "Thanks to A, B, C, D and E\n")
     assert (table.names, len(table.values)) == (tuple(CLEAN), 607)
+
+
+@pytest.mark.parametrize("name", ["PM2.5 µg/m³", "Hb µmol at 20 °C"])
+def test_units_are_no_sign_of_another_language(name):
+    assert read(f"{name},b\n1,2\n3,5\n".encode("cp1252")).names == (name, "b")
+
+
+def test_indian_grouping():
+    assert read('a,b\n"12,34,567.5",1\n"1,00,000",2\n').values[:, 0].tolist() == [1234567.5, 1e5]
+
+
+def test_the_content_tells_a_workbook_from_text(tmp_path):
+    CLEAN.to_csv(tmp_path / "text.xls", sep="\t")
+    CLEAN.to_excel(tmp_path / "book.xlsx")
+    assert_clean(read_data(tmp_path / "text.xls"))
+    assert_clean(read_data((tmp_path / "book.xlsx").rename(tmp_path / "book.csv")))
 
 
 def test_a_compressed_file(tmp_path):

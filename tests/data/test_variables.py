@@ -163,6 +163,7 @@ DISTINCT, REPEATED = RNG.permutation(900)[:24] + 100, np.arange(24) // 3 + 10
     ("name", "numbers", "is_variable"),
     [
         *((name, DISTINCT, False) for name in ("X", "caseid", "PID", "Participant", "SEQN", "No")),
+        *((name, DISTINCT, False) for name in ("Lfd. Nr.", "№", "编号", "USUBJID", "eid")),
         *((name, REPEATED, False) for name in ("subject", "user_id", "PatientID")),
         *((name, REPEATED, True) for name in ("NO", "PID", "case", "X")),
         *((name, DISTINCT, True) for name in ("lipid", "ACID", "weight")),

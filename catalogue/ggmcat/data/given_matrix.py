@@ -9,11 +9,11 @@ import numpy as np
 
 from ggmcat.data.left_out import LeftOut, left_above
 from ggmcat.io.tables.sheets import Sheet, default_names, in_use
-from ggmcat.io.tables.square import Block, block_of, matrix_of, mirrored
+from ggmcat.io.tables.square import ASYMMETRY, Block, block_of, matrix_of, mirrored
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
 
-_MOST_EXTRAS = 6
+_MOST_EXTRAS = 6  # rows or columns beside the matrix
 _PRINTED = 0.011
 """Correlations that were copied to two decimals may differ from their mirror image by this."""
 
@@ -77,12 +77,11 @@ def _matrices(block: Block) -> Iterator[tuple[slice, slice]]:
     height, width = block.values.shape
     if height == width > 1 and _is_symmetric(block.values):
         yield slice(0, height), slice(0, width)
-    for size in range(
-        min(height, width), max(height - _MOST_EXTRAS, width - _MOST_EXTRAS, 2) - 1, -1
-    ):
-        for top, left in product(range(height - size + 1), range(width - size + 1)):
+    smallest = max(height - _MOST_EXTRAS, width - _MOST_EXTRAS, 2)
+    for size in range(min(height, width), smallest - 1, -1):
+        for top, left in product(sorted({0, height - size}), range(width - size + 1)):
             down, across = slice(top, top + size), slice(left, left + size)
-            if (top in (0, height - size)) and _is_plainly_a_matrix(block, down, across):
+            if _is_plainly_a_matrix(block, down, across):
                 yield down, across
 
 
@@ -92,11 +91,8 @@ def _drops_a_variable(block: Block, down: slice, across: slice) -> bool:
     rows = _beside(block.row_names or [""] * height, down)
     columns = _beside(block.names or [""] * width, across)
     is_numbered = any(not name or name.isdecimal() for name in rows + columns)
-    return bool(
-        rows
-        and columns
-        and (is_numbered or set(map(str.lower, rows)) & set(map(str.lower, columns)))
-    )
+    share_a_name = not set(map(str.lower, rows)).isdisjoint(map(str.lower, columns))
+    return bool(rows and columns) and (is_numbered or share_a_name)
 
 
 def _is_symmetric(square: Floats) -> bool:
@@ -104,7 +100,7 @@ def _is_symmetric(square: Floats) -> bool:
     values = mirrored(square) if len(square) > 2 else square.copy()
     if np.isnan(values.diagonal()).all():
         np.fill_diagonal(values, 1.0)
-    rounding = 1e-5 * np.minimum(np.abs(values), np.ptp(values))
+    rounding = ASYMMETRY * np.minimum(np.abs(values), np.ptp(values))
     return bool((np.abs(values - values.T) <= rounding).all())
 
 
@@ -118,11 +114,12 @@ def _is_plainly_a_matrix(block: Block, down: slice, across: slice) -> bool:
         return False  # which spares the rest for nearly every table
     values = _filled(square)
     variances = values.diagonal()
-    is_unit = np.abs(variances - 1).max() < 1e-5
+    is_unit = np.abs(variances - 1).max() < ASYMMETRY
     scaled = values / np.sqrt(np.outer(variances, variances))
-    leeway = (_PRINTED if is_unit else 1e-5) * min(1, np.ptp(scaled))  # not for a large offset
+    leeway = (_PRINTED if is_unit else ASYMMETRY) * min(1, np.ptp(scaled))  # not for a large offset
     if not ((np.abs(scaled - scaled.T) <= leeway) & (np.abs(scaled) <= 1 + leeway)).all():
         return False
+    # Without names to go by, it takes one fraction among correlations, or three otherwise.
     entries = values[np.triu_indices(len(values), 1)]
     fractions = len(set(entries[entries % 1 != 0].tolist()))
     return bool(is_named or (len(values) > 2 and fractions > (0 if is_unit else 2)))

@@ -1,21 +1,28 @@
 """Reading text, and writing files without ever losing one."""
 
+import gzip
 import json
 import os
+import re
 import sys
+import zlib
 from collections.abc import Collection, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any
 
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option
 
 PathLike = str | os.PathLike[str]
 
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 PARQUET_SUFFIXES = (".parquet", ".pq")
+
+_WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".csv")
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # a zip archive, and Excel 97's container
+_WESTERN_UNIT = re.compile(rb"\xb5[a-zLMS]|\xb0[CF]|m[\xb2\xb3]")  # such as µg, °C and m²
+_SAMPLED_LINES = 1000
 
 
 def read_text(path: PathLike, encoding: str | None = None) -> str:
@@ -25,14 +32,41 @@ def read_text(path: PathLike, encoding: str | None = None) -> str:
 
 def read_bytes(path: PathLike) -> bytes:
     with opened(path) as stream:
-        return stream.read()
+        return bytes(stream.read())
 
 
-def opened(path: PathLike) -> AbstractContextManager[BinaryIO]:
-    """A file, or standard input for `-`, to read bytes from."""
-    if str(path) == "-" and sys.stdin is None:
+@contextmanager
+def opened(path: PathLike) -> Iterator[Any]:
+    """A file, or standard input for `-`, to read bytes from. A `.gz` file is unpacked."""
+    if str(path) != "-":
+        with gzip.open(path) if is_packed(path) else open(path, "rb") as file:
+            yield file
+    elif sys.stdin is None:
         raise GgmcatError("Standard input is closed; name a file.")
-    return nullcontext(sys.stdin.buffer) if str(path) == "-" else open(path, "rb")
+    else:
+        yield sys.stdin.buffer
+
+
+@contextmanager
+def read_errors(source: str) -> Iterator[None]:
+    """Turn a failure to open or unpack a file into our own error."""
+    try:
+        yield
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise GgmcatError(f"Cannot read {source}: {cause}. Check the path.") from None
+
+
+def is_packed(path: PathLike) -> bool:
+    return Path(path).suffix.lower() == ".gz"
+
+
+def is_workbook(path: PathLike) -> bool:
+    """Its first bytes decide, since instruments save text as `.xls`, and people rename files."""
+    if Path(path).suffix.lower() not in _WORKBOOK_SUFFIXES or not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        return file.read(4) in _WORKBOOK_STARTS
 
 
 def decode(raw: bytes, encoding: str | None = None, source: str = "the input") -> str:
@@ -42,7 +76,10 @@ def decode(raw: bytes, encoding: str | None = None, source: str = "the input") -
     except (LookupError, UnicodeError) as error:
         raise GgmcatError(f"Cannot read {source}: {error}. Check {option('encoding')}.") from None
     if "\0" in text:
-        raise GgmcatError(f"Cannot read {source}: it has a zero byte. Export it as CSV text.")
+        raise GgmcatError(
+            f"Cannot read {source}: it has a zero byte, so it is not text. Export it as CSV if it "
+            "is from SPSS, Stata, SAS or R, or unpack it if it is an archive."
+        )
     return text.removeprefix("\ufeff")
 
 
@@ -56,7 +93,10 @@ def encoding_of(raw: bytes) -> str:
     import chardetng_py  # here, since every command imports this module
 
     accented = (line for line in raw.splitlines(keepends=True) if not line.isascii())
-    return chardetng_py.detect(b"".join(islice(accented, 1000)), allow_utf8=True).lower()
+    sample = b"".join(islice(accented, _SAMPLED_LINES))
+    if _WESTERN_UNIT.sub(b"", sample).isascii():  # units alone show no language
+        return "windows-1252"
+    return chardetng_py.detect(sample, allow_utf8=True).lower()
 
 
 def source_name(path: PathLike) -> str:

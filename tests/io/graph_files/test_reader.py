@@ -50,6 +50,7 @@ def test_graph6_lines(text, read):
         "|a|b|c|d\na|0|1|0|0\nb|1|0|1|0\nc|0|1|0|0\nd|0|0|0|0",
         "a,b,c,d\nFalse,True,False,False\nTrue,False,True,False\n"
         "False,True,False,False\nFalse,False,False,False",
+        ",a,b,c,d\na,,1,,\nb,1,,1,\nc,,1,,\nd,,,,",
         "a b {}\nb c {}\nd",
         "a b {'weight': 2, 'kind': 'x, y'}\nb c {'weight': 1}\nd",
         "a b 0.5\nb c -1e-05\nd",
@@ -109,6 +110,7 @@ def test_ways_to_write_one_graph(text, read):
         ("u,v\n1,2\n2,3", ("1", "2", "3"), 2),
         ("from to\n1 1 2\n2 2 3", ("1", "2", "3"), 2),
         ("height (cm),mass\nmass,age", ("height (cm)", "mass", "age"), 2),
+        ("a,b\nc,d", ("a", "b", "c", "d"), 2),
         ("0,0\n0,0", None, 0),
         ("x,y\n0,1\n1,0", ("x", "y"), 1),
     ],
@@ -131,6 +133,8 @@ def test_numbers_and_dashes_as_names(text, labels, edges, read):
         ("My network\na,b\nb,c", "line 1.*could be a heading"),
         ("My network\na-b\nb-c", "line 1.*could be a heading"),
         ("gene,partner\na,b\nb,c", "line 1.*could be a heading"),
+        ("gene,partner\nTP53,MDM2\nMYC,MAX", "line 1.*could be a heading"),
+        ("NaN,1,0\n1,0,1\n0,1,0", "Row 1, column '1'.*NaN"),
         ("age,sex\nsex,pay\npay,Age", "'age' and 'Age' may be one vertex"),
         ('a,b\nb,"c\nd"', "line 2.*quotes"),
         ("IL-6,IL-8\nIL-8,TNF", "pairs of names with dashes"),
@@ -198,6 +202,12 @@ def test_an_edge_of_weight_zero_is_kept_and_reported(tmp_path):
     (path := tmp_path / "edges.csv").write_text("from,to,weight\na,b,0\nb,c,1\n")
     (reading,) = read_file(path)
     assert reading.has_caveat and "1 edge of weight 0" in reading.form
+
+
+def test_the_csv_of_a_fit_is_said_to_lack_isolated_variables(tmp_path):
+    (path := tmp_path / "fit.csv").write_text("a,b,partial_correlation\nx,y,0.5\n")
+    (alone,), (with_data,) = read_file(path), read_file(path, names=["x", "y", "z"])
+    assert alone.has_caveat and "isolated" in alone.form and not with_data.has_caveat
 
 
 @settings(max_examples=400)

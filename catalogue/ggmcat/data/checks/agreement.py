@@ -1,4 +1,8 @@
-"""Whether a row agrees with a sum or a mean more closely than an ordinary row would by chance."""
+"""Whether a row agrees with a sum or a mean more closely than an ordinary row would by chance.
+
+Each column gives the chance that an ordinary cell lies as near to the target. The product over
+the columns that agree is multiplied by the number of ways to choose so many columns.
+"""
 
 import math
 from typing import NamedTuple
@@ -25,6 +29,7 @@ def match_of(row: Floats, target: Floats, others: Floats, terms: int) -> Match:
     """How well a row agrees with a target, which is a sum of so many terms, or a mean if of 0."""
     miss, others = np.abs(row - target), spaced_rows(others, 1000)
     is_equal = miss <= 1e-6 * np.abs(target)
+    # The unit to which each cell may have been rounded, up to ten thousand.
     unit = np.minimum(resolution(row[None], coarsest=4), np.where(is_equal, 1, np.inf))
     # A total may have been taken before its terms were rounded.
     leeway = 0.501 * unit + resolution(others) * (math.sqrt(terms) if terms else 0.1)
@@ -40,7 +45,8 @@ def match_of(row: Floats, target: Floats, others: Floats, terms: int) -> Match:
     if telling.sum() < 2:
         return _NO_MATCH
     chance = chances[telling].prod() * math.comb(int(np.isfinite(row).sum()), int(telling.sum()))
-    chance /= len(others) if is_largest[telling].all() else 1
+    if is_largest[telling].all():  # as only one row can be
+        chance /= len(others)
     return Match(chance, bool(is_equal[telling].mean() > 0.5))
 
 
@@ -51,8 +57,8 @@ def _chances(
     counts = (~np.isnan(others)).sum(axis=0)
     places = np.outer([0.25, 0.5, 0.75], counts - 1).round().astype(int)
     lower, median, upper = np.take_along_axis(np.sort(others, axis=0), places, axis=0)
-    # A cell falls in this window about as often as the window is narrow beside the column's
-    # spread, or beside the target's distance from it; or as often as the others do, if more.
+    # The window around the target just holds the cell. An ordinary cell falls in it with the
+    # window's share of the column's spread, or as often as the other cells do, if that is more.
     window = np.maximum(2 * np.abs(cells - target), unit) + 1e-9 * (upper - lower)
     narrowness = window / np.maximum(2 * (upper - lower), np.abs(target - median))
     share_inside = (np.abs(others - target) <= window).sum(axis=0) / counts

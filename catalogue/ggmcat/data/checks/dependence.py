@@ -7,9 +7,11 @@ from ggmcat.likelihood.covariance import correlation
 from ggmcat.runtime.arrays import Floats
 
 _SPARE_ROWS = 3
-_EXACT, _ANY_WEIGHTS, _EQUAL_WEIGHTS = 1e-10, 1e-4, 5e-3
-"""The most of a column's variance that the others may leave unexplained: with no rounding to
-blame, with it, and with it for a plain sum or mean. Smooth trends come close to the last."""
+# The largest share of a dependent column's variance that the others may leave unexplained:
+_EXACT = 1e-10  # with no rounding to blame
+_ANY_WEIGHTS = 1e-4  # if rounding accounts for it
+_EQUAL_WEIGHTS = 5e-3  # the same for a plain sum or mean; smooth trends come close to this
+_WEIGHT_SPREAD = 0.15  # weights count as equal if they vary by less than this share
 _RIDGE = 1e-12
 _MOST_GROUPS = 10
 
@@ -54,7 +56,7 @@ def dependent_columns(
             is_item = np.abs(weights[j]) > max(1e-3, np.sqrt(unexplained[j]))
             is_item[j] = False
             sizes = (np.abs(weights[j]) / np.sqrt(moments.diagonal()[kept]))[is_item]
-            is_score = len(sizes) > 1 and sizes.std() < 0.15 * sizes.mean()
+            is_score = len(sizes) > 1 and sizes.std() < _WEIGHT_SPREAD * sizes.mean()
             most = _EQUAL_WEIGHTS if is_score else _ANY_WEIGHTS
             if unexplained[j] < min(_EXACT * len(S) + 2 * rounding[j], most):
                 break

@@ -8,8 +8,8 @@ import numpy as np
 from ggmcat.io.tables.sheets import INDEX_NAME
 from ggmcat.runtime.arrays import Floats, Ints
 
-_UNIT = r"(subj(ect)?|patient|participant|respondent)"
-_NUMBER = r"[ _.-]?(id|nr|no\.?|num|number|code|#)"
+_UNIT = r"(u?subj(ect)?|patient|participant|respondent)"
+_NUMBER = r"[ _.-]?(id|nr\.?|no\.?|num|number|code|#)"
 
 # One unit may have several rows, so whole numbers under these names are enough.
 _SURE_NAME = re.compile(
@@ -18,8 +18,8 @@ _SURE_NAME = re.compile(
 )
 # These may be measurements, such as NO, nitric oxide, or PID, party identification.
 _LIKELY_NAME = re.compile(
-    rf"(?i:([psu]|pat|part|study)?{_NUMBER}|index|row|obs(ervation)?|case|record|seqn?|serial"
-    r"|person|sample|ppt?|vp|key|mrn|date|timestamp)"
+    rf"(?i:([epsu]|pat|part|study|lfd\.?)?{_NUMBER}|index|row|obs(ervation)?|case|record|seqn?|serial"
+    r"|person|sample|ppt?|vp|key|mrn|date|timestamp|№|n[°º]|номер|(id)?(编号|編號|序号|番号|번호))"
 )
 _R_ROW_NAMES = re.compile(r"X(\.\d+)?")  # what read.csv makes of an empty name
 _SHORTEST_PATTERN = 6
@@ -70,9 +70,9 @@ def _is_likely(position: int, names: Sequence[str]) -> bool:
 
 def _counts(numbers: Floats, rows: Ints) -> bool:
     """Whether these are 0, 1, 2, … or 1, 2, 3, …, but for the rows that were left out."""
-    if not len(numbers) or not 0 <= numbers[0] <= max(1, rows[0] - 1) or numbers[0] % 1:
-        return False
+    if not len(numbers) or numbers[0] not in range(min(2, max(1, rows[0] - 1)) + 1):
+        return False  # it starts at 2 only if a row above was left out
     if not len(numbers) - 1 <= numbers[-1] - numbers[0] <= rows[-1] - rows[0]:
-        return False
+        return False  # which spares a pass over a long column
     steps = np.diff(numbers)
-    return numbers[0] <= 2 and bool(((steps == 1) | (steps == np.diff(rows))).all())
+    return bool(((steps == 1) | (steps == np.diff(rows))).all())

@@ -35,8 +35,10 @@ _NO_CHANCE = 1e-5
 _NO_CHANCE_WITH_A_LABEL = 0.02
 _FEWEST_ROWS = 5
 """A lone row without a label may be the sum of fewer by design, as in a test of rank."""
-_EDGE_ROWS = 4
-_LONGEST_RUN = 2000
+_EDGE_ROWS = 4  # a mean is sought among so many first and last rows
+_LONGEST_RUN = 2000  # of rows under one subtotal
+_NEAR = 0.02  # a cell within this share of a total is worth a closer look
+_NEAR_MEAN = 0.05  # and so is one within this share of the column's range of its mean
 _COMPARED_COLUMNS = 24
 
 
@@ -111,7 +113,7 @@ def _is_a_statistic(values: Floats, block: list[int]) -> bool:
         return False
     known = others.agg(["count", "median", "std", "var", "sem", "min", "max"]).to_numpy()
     row = values[block[0], others.columns]
-    leeway = 0.02 * np.minimum(np.abs(known), known[-1] - known[-2])
+    leeway = _NEAR * np.minimum(np.abs(known), known[-1] - known[-2])
     agree = (np.abs(row - known) <= leeway).sum(axis=1).max()
     return agree >= max(2, 0.75 * np.isfinite(row).sum())
 
@@ -138,56 +140,60 @@ def _subtotals(values: Floats, columns: list[int]) -> Summary | None:
     """The rows that each add up those above them, back to the top or to the last such row."""
     rows: list[int] = []
     start, chance, is_exact, longest = 0, 1.0, True, _LONGEST_RUN
-    while start < len(values) - 1:
-        run = values[start : start + longest, columns]
-        sums = np.where(np.isnan(run), 0, run).cumsum(axis=0)[:-1]
-        misses = np.abs(run[1:] - sums) / np.abs(sums)
-        near = np.flatnonzero(_enough(misses < 0.02, run[1:], 3)) + 1
-        near = near[near > (0 if rows else 1)][:5]
-        for length in sorted(near.tolist(), key=lambda k: not np.nanmax(misses[k - 1]) < 1e-6):
-            others = np.delete(
-                values[max(start - 100, 0) : start + length + 100, columns],
-                min(start, 100) + length,
-                axis=0,
-            )
-            match = match_of(run[length], sums[length - 1], others, length)
-            # Once there is a subtotal, the next is expected, and needs less evidence.
-            if rows and np.array_equal(run[length], sums[length - 1]):
-                match = Match(min(match.chance, 0.5), True)
-            if match.chance <= (0.5 if rows else 0.01):
-                break
-        else:
-            break
+    while start < len(values) - 1 and (found := _next_subtotal(values, columns, start, longest)):
+        length, match = found
         rows.append(start + length)
         start, chance = start + length + 1, chance * match.chance
         is_exact = is_exact and match.is_exact
-        longest = min(_LONGEST_RUN, 50 * length + 50)
+        longest = min(_LONGEST_RUN, 50 * length + 50)  # groups are of roughly like sizes
+    # Several rows could have been placed in many ways, so they need more evidence than one.
     is_enough = chance < _NO_CHANCE ** min(len(rows), 1.5) and start > _FEWEST_ROWS
     return Summary(rows, "total", is_exact) if is_enough else None
+
+
+def _next_subtotal(
+    values: Floats, columns: list[int], start: int, longest: int
+) -> tuple[int, Match] | None:
+    """How many rows from `start` on the next row adds up, and how well."""
+    is_expected = start > 0  # after one subtotal, the next needs less evidence
+    run = values[start : start + longest, columns]
+    sums = np.where(np.isnan(run), 0, run).cumsum(axis=0)[:-1]
+    misses = np.abs(run[1:] - sums) / np.abs(sums)
+    near = np.flatnonzero(_enough(misses < _NEAR, run[1:], 3)) + 1
+    near = near[near > (0 if is_expected else 1)][:5]
+    exact_first = sorted(near.tolist(), key=lambda k: not np.nanmax(misses[k - 1]) < 1e-6)
+    for length in exact_first:
+        top, row = max(start - 100, 0), start + length
+        others = np.delete(values[top : row + 100, columns], row - top, axis=0)
+        match = match_of(run[length], sums[length - 1], others, length)
+        if is_expected and np.array_equal(run[length], sums[length - 1]):
+            match = Match(min(match.chance, 0.5), True)
+        if match.chance <= (0.5 if is_expected else 0.01):
+            return length, match
+    return None
 
 
 def _candidates(
     values: Floats, columns: list[int], profile: Profile
 ) -> Iterator[tuple[list[int], str, Floats]]:
-    """Rows that come near the total or the mean of the rest, with any rows beyond them."""
-    spread = profile.high - profile.low
-    blocks = [list(range(count - 1, -1, -1)) for count in range(1, _EDGE_ROWS + 1)]
-    blocks = [block for block in blocks if len(values) - len(block) >= _FEWEST_ROWS]
-    blocks += [[len(values) - 1 - row for row in block] for block in blocks]
-    edges = len(blocks)
-    halves = np.flatnonzero(np.abs(2 * profile.high - profile.sums) < 0.02 * profile.sums)
-    blocks += [[int(np.nanargmax(values[:, columns[k]]))] for k in halves[:3]]
-    blocks += [[int(np.argmin(np.abs(values[:, columns[0]] - profile.sums[0] / 2)))]]
+    """Rows that come near the total or the mean of the rest, each with any rows beyond it."""
+    last, depths = len(values) - 1, range(min(_EDGE_ROWS, len(values) - _FEWEST_ROWS))
+    ends = [list(range(depth, -1, -1)) for depth in depths]
+    ends += [[last - row for row in block] for block in ends]
+    # A total among the other rows is half of its column's sum.
+    halves = np.flatnonzero(np.abs(2 * profile.high - profile.sums) < _NEAR * profile.sums)
+    inner = [[int(np.nanargmax(values[:, columns[k]]))] for k in halves[:3]]
+    inner += [[int(np.argmin(np.abs(values[:, columns[0]] - profile.sums[0] / 2)))]]
 
-    cells = values[[block[0] for block in blocks]][:, columns]
-    filled, seen = np.where(np.isnan(cells), 0, cells), 1.0 * ~np.isnan(cells)
-    for part in (filled, seen):  # a block at an end holds the blocks before it
-        part[:edges] = part[:edges].reshape(2, edges // 2, -1).cumsum(axis=1).reshape(edges, -1)
-    sums = profile.sums - filled
-    means = sums / (profile.counts - seen)
-    for k in np.flatnonzero(_enough(np.abs(cells - sums) < 0.02 * np.abs(sums), cells, 3)):
+    blocks = ends + inner
+    parts = [values[block][:, columns] for block in blocks]
+    cells = np.array([part[0] for part in parts])
+    sums = profile.sums - [np.nansum(part, axis=0) for part in parts]
+    means = sums / (profile.counts - [(~np.isnan(part)).sum(axis=0) for part in parts])
+    for k in np.flatnonzero(_enough(np.abs(cells - sums) < _NEAR * np.abs(sums), cells, 3)):
         yield blocks[k], "total", sums[k]
-    for k in np.flatnonzero(_enough(np.abs(cells - means) < 0.05 * spread, cells)[:edges]):
+    is_near_mean = np.abs(cells - means) < _NEAR_MEAN * (profile.high - profile.low)
+    for k in np.flatnonzero(_enough(is_near_mean, cells)[: len(ends)]):
         yield blocks[k], "mean", means[k]
 
 

@@ -4,12 +4,12 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from ggmcat.graphs.forms.parse import require_no_stray_edge
 from ggmcat.graphs.forms.reading import loop_error
-from ggmcat.io.graph_files.lines import Line, LineError, is_number
+from ggmcat.io.graph_files.lines import Line, LineError
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import quoted
 
@@ -19,6 +19,7 @@ _MISSING = re.compile(r"NA|NaN|nan|<NA>|None|(?i:#?n/a|null)|[-.?*]")
 _PUNCTUATION = re.compile(r"""[][(){}<>=;"?~^`\\]|^[*@']|[:,]$""")
 _UNIT = re.compile(r"(?<=.)(\([^()]*\)|\[[^][]*])")  # as in "height (cm)"
 _GRAPH_NAME = re.compile(r"[kK]\d+(,\d+)+|[A-Za-z]\d+")
+_SYMBOL = re.compile(r"[^\W\d]?\d*")  # such as a, x12 or 7
 _NOTE = re.compile(r"(?i)(grand )?(total|sum|count)s?|.*(: |=).*|.*\S \S.*[.:]")
 
 
@@ -47,15 +48,8 @@ def refuse_other_formats(walks: list[Walk], known: Collection[str], is_dashed: b
             "The lines could be names of graphs or edges. Give names as arguments, or "
             f"{ADD_A_HEADER}."
         )
-    rows = [row for walk in walks if (row := walk.line.filled)]
-    vertices = {name for walk in walks for name in walk.names}
-    long = next((walk.line for walk in walks if len(walk.line.filled) > 2), None)
-    has_a_line_each = len({row[0] for row in rows}) == len(rows)
-    if (
-        long
-        and has_a_line_each
-        and all(len(vertices.intersection(row)) == len(row) for row in rows)
-    ):
+    long = next((line for line, _ in walks if any(line.fields[2:])), None)
+    if long and _could_list_neighbours(walks):
         raise LineError(
             long.number,
             f"{quoted(long.text)} could be a weighted edge or a list of neighbours. Put the "
@@ -63,14 +57,22 @@ def refuse_other_formats(walks: list[Walk], known: Collection[str], is_dashed: b
         )
 
 
+def _could_list_neighbours(walks: list[Walk]) -> bool:
+    """Whether each line begins with a vertex of its own, and holds nothing but vertices."""
+    if len({walk.line.fields[0] for walk in walks}) < len(walks):
+        return False
+    vertices = _vertices(walks)
+    return all(len(vertices.intersection(line.filled)) == len(line.filled) for line, _ in walks)
+
+
 def refuse_a_heading(walks: list[Walk], known: Collection[str], is_dashed: bool) -> None:
     """Words on the first line that the rest of the graph never mentions may be no vertices."""
     line, last = walks[0].line, walks[-1].line
-    uses = Counter(name for walk in walks for name in walk.names)
+    uses = Counter(chain.from_iterable(walk.names for walk in walks))
     first = [walk.names for walk in walks if walk.line is line]
     is_weighted = len(line.filled) == len(last.filled) > 2
-    kinds = [list(map(is_number, each.filled[:2])) for each in (line, last)]
-    is_matching = max(uses.values(), default=1) == 1 and not any(map(bool.__lt__, *kinds))
+    # In a matching no name comes again, so only symbols are sure to be no heading.
+    is_matching = all(count == 1 and _SYMBOL.fullmatch(name) for name, count in uses.items())
     is_like_the_rest = is_dashed or is_weighted or is_matching
     if line is last or (is_like_the_rest and any(len(walk) > 1 for walk in first)):
         return
@@ -89,7 +91,7 @@ def refuse_counts(walks: list[Walk]) -> None:
     counts, edges = _numbers(first), sum(len(walk.names) > 1 for walk in rest)
     if len(counts) != len(first) or "-" in line.text or edges < 2:
         return
-    names = {name for walk in rest for name in walk.names}
+    names = _vertices(rest)
     vertices = max([len(names), *_numbers(names)])
     if len(counts) == 1:
         could_count = counts[0] >= vertices or counts[0] == edges
@@ -104,16 +106,18 @@ def refuse_counts(walks: list[Walk]) -> None:
 
 
 def refuse_doubtful_names(walks: list[Walk], known: Collection[str]) -> None:
+    """Loops, marks for a missing end, notes, and two spellings of one name."""
     for line, names in walks:
-        for loop in (a for a, b in pairwise(names) if a == b):
-            raise LineError(line.number, loop_error(loop))
-    joined = {name for walk in walks if len(walk.names) > 1 for name in walk.names}
+        for a, b in pairwise(names):
+            if a == b:
+                raise LineError(line.number, loop_error(a))
+    joined = _vertices([walk for walk in walks if len(walk.names) > 1])
     most_words = max((len(name.split()) for name in joined), default=1)
     spellings: dict[str, str] = {}
     for name, line in _first_uses(walks, known).items():
         # Two spellings of one word would split a vertex. Symbols such as x and X may differ.
         word = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
-        word = word.zfill(20) if word.isdigit() else word
+        word = word.zfill(20) if word.isdigit() else word  # so that 01 is 1
         if f'"{name}"' not in line.text and _MISSING.fullmatch(name):
             fault = (
                 f"{name} could be a missing end or a vertex. Leave the cell empty, or put quotes "
@@ -140,11 +144,16 @@ def refuse_doubtful_names(walks: list[Walk], known: Collection[str]) -> None:
 
 
 def _first_uses(walks: list[Walk], known: Collection[str]) -> dict[str, Line]:
+    """The line on which each name first stands, unless it is known to be a vertex."""
     uses: dict[str, Line] = {}
     for line, names in walks:
         for name in names:
             uses.setdefault(name, line)
     return {name: line for name, line in uses.items() if name not in known}
+
+
+def _vertices(walks: list[Walk]) -> set[str]:
+    return {name for walk in walks for name in walk.names}
 
 
 def _numbers(names: Collection[str]) -> list[int]:

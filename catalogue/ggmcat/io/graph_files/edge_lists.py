@@ -11,26 +11,26 @@ One name alone is an isolated vertex.
 
 import re
 from collections.abc import Collection, Iterator
-from functools import lru_cache
 
-from ggmcat.graphs.codes import MAX_VERTICES
 from ggmcat.graphs.forms.parse import EDGE_LIST, parse_walks
 from ggmcat.graphs.forms.reading import Reading, read_walks
 from ggmcat.io.graph_files import doubts
 from ggmcat.io.graph_files.doubts import ADD_A_HEADER, Walk
 from ggmcat.io.graph_files.headers import (
     FIELD_BREAK,
+    FIT_HEADER,
+    POSTERIOR_HEADER,
     Header,
     named_ends,
     other_header,
     without_row_names,
 )
-from ggmcat.io.graph_files.lines import Line, LineError, is_number, on_line
+from ggmcat.io.graph_files.lines import Line, LineError, is_value, is_weight, on_line
+from ggmcat.io.tables.numbers import to_number
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import counted, quoted
 
-_WHOLE = re.compile(r"-?\d+([.,]0*|([.,]\d+)?e\+\d+)?")
-_ZERO = re.compile(r"(?i)-?0*[.,]?0+(e[-+]0+)?|false")
+_FLOAT = re.compile(r"-?(\d+[.,]\d*|[.,]\d+|\d+(?=e))(e[-+]\d+)?")
 _WEIGHTS = ("weight", "value", "freq")
 
 
@@ -49,10 +49,11 @@ def read_edge_list(
     rows, form = without_row_names(header, below), EDGE_LIST
     if header and header.ends:
         walks = list(_under_named_ends(header.columns, header.ends, rows))
-        zeros = [
-            w for row in rows for w in _cells(header.columns, row, _WEIGHTS) if _ZERO.fullmatch(w)
-        ]
-        form += f", with {counted(len(zeros), 'edge')} of weight 0 kept" * bool(zeros)
+        weights = (cell for row in rows for cell in _cells(header.columns, row, _WEIGHTS))
+        if zeros := sum(to_number(weight) == 0 for weight in weights):
+            form += f", with {counted(zeros, 'edge')} of weight 0 kept"
+        if header.columns[:3] == FIT_HEADER and not known:
+            form += ", with no isolated variables, which only fit's JSON and GraphML keep"
     else:
         is_dashed = not header and rows is below and _is_dashed(rows, known)
         walks = list(_with_dashes(rows, known) if is_dashed else _in_columns(rows))
@@ -68,7 +69,7 @@ def read_edge_list(
 def _under_named_ends(
     columns: list[str], ends: tuple[int, int], rows: list[Line]
 ) -> Iterator[Walk]:
-    if columns[ends[0] : ends[0] + 3] == ["a", "b", "probability"]:
+    if columns[ends[0] : ends[0] + 3] == POSTERIOR_HEADER:
         raise GgmcatError(
             "It lists every pair with its probability, which is no one graph. Keep the rows that "
             "are edges, under the header from,to."
@@ -81,7 +82,7 @@ def _under_named_ends(
                 f"{quoted(row.text)} is not separated as the other lines are. If it is one "
                 "isolated vertex, put quotes around it.",
             )
-        if not all(is_number(cell) or cell in ("", "{}") for cell in row.fields[len(columns) :]):
+        if not all(map(is_weight, row.fields[len(columns) :])):
             raise LineError(
                 row.number,
                 f"{quoted(row.text)} has more cells than the header. Give each column a heading, "
@@ -105,11 +106,12 @@ def _is_dashed(lines: list[Line], known: Collection[str]) -> bool:
     """Whether edges are written a-b. Two columns may hold names with dashes, like IL-6."""
     if not any("-" in line.text for line in lines):
         return False
+    # Lines such as "a-b-c", lines such as "IL-6,IL-8" that could be either, and plain pairs.
     dashed, either, pairs = list[Line](), list[Line](), list[Line]()
     for line in lines:
         filled = line.filled
-        cells = filled[:2] + [cell for cell in filled[2:] if not is_number(cell) and cell != "{}"]
-        has_dash = any("-" in cell and cell not in known and not is_number(cell) for cell in cells)
+        cells = filled[:2] + [cell for cell in filled[2:] if not is_weight(cell)]
+        has_dash = any("-" in cell and cell not in known and not is_value(cell) for cell in cells)
         if len(cells) == 2:
             (either if has_dash and line.text[0] != '"' else pairs).append(line)
         elif has_dash:
@@ -135,13 +137,14 @@ def _with_dashes(lines: list[Line], known: Collection[str]) -> Iterator[Walk]:
 
 
 def _in_columns(lines: list[Line]) -> Iterator[Walk]:
+    fractions = set(filter(_is_fraction, {end for line in lines for end in line.fields[:2]}))
     for line in lines:
-        ends, rest = line.fields[:2], list(filter(None, line.fields[2:]))
-        if rest and not all(is_number(cell) or cell == "{}" for cell in rest):
+        ends, rest = line.fields[:2], line.fields[2:]
+        if rest and not all(map(is_weight, rest)):
             fault = "has more than the two ends of an edge and its weights"
-        elif rest and _ZERO.fullmatch(rest[0]):
+        elif rest and to_number(next(filter(None, rest), "")) == 0:
             fault = "has a weight of 0, so it may be no edge"
-        elif any(map(_is_fraction, ends)):
+        elif not fractions.isdisjoint(ends):
             fault = "holds a fraction, where an edge has a vertex"
         else:
             yield Walk(line, list(filter(None, ends)))
@@ -155,12 +158,11 @@ def _in_columns(lines: list[Line]) -> Iterator[Walk]:
 
 def _with_plain_names(walks: list[Walk], blanks: Collection[str]) -> list[Walk]:
     """Without blanks, and with 2 for 2.0, as pandas saves a column that has an empty cell."""
-    numerals = set(filter(_is_numeral, {name for walk in walks for name in walk.names}))
+    names = {name for walk in walks for name in walk.names}
     plain = {}
-    if all(map(_WHOLE.fullmatch, numerals)):
-        values = {name: float(name.replace(",", ".")) for name in numerals if not name.isdigit()}
-        if all(value.is_integer() for value in values.values()):
-            plain = {name: f"{value:.0f}" for name, value in values.items()}
+    if not any(map(_is_fraction, names)):  # beside 1.1, the name 2.0 is meant as it stands
+        floats = filter(_FLOAT.fullmatch, names)
+        plain = {name: f"{to_number(name):.0f}" for name in floats}
     if plain or blanks:
         walks = [
             Walk(line, [plain.get(name, name) for name in names if name not in blanks])
@@ -169,10 +171,5 @@ def _with_plain_names(walks: list[Walk], blanks: Collection[str]) -> list[Walk]:
     return [walk for walk in walks if walk.names]
 
 
-@lru_cache(MAX_VERTICES)
 def _is_fraction(name: str) -> bool:
-    return _is_numeral(name) and not _WHOLE.fullmatch(name)
-
-
-def _is_numeral(name: str) -> bool:
-    return is_number(name) and not name[-1].isalpha()
+    return bool(_FLOAT.fullmatch(name) and (to_number(name) or 0) % 1)

@@ -2,7 +2,6 @@
 
 import io
 import re
-import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -19,6 +18,8 @@ Reader = Callable[[str, float], Reading]
 
 _COMMENTS = r"\A(?:\s*(?:[#%].*|//.*|/\*[\s\S]*?\*/))*+\s*"
 _SIGNATURE_CHARACTERS = 20_000
+_PAJEK_WORD = re.compile(r'"([^"]*)"|(\S+)')
+_PAJEK_SECTION = re.compile(r"\*(network|matrix|(edges|arcs)(list)?)")
 
 
 def reader_of(text: str, suffix: str) -> Reader | None:
@@ -111,26 +112,15 @@ def _pajek(text: str, _: float) -> Reading:
     for number, line in enumerate(text.split("\n"), 1):
         if not line.strip() or line.lstrip().startswith(("%", "#")):
             continue
-        words = (
-            shlex.split(line.replace("\\", "\\\\").replace("'", "\\'"))
-            if '"' in line
-            else line.split()
-        )
+        words = [quoted_word or word for quoted_word, word in _PAJEK_WORD.findall(line)]
         if words[0].startswith("*"):
             section, row = words[0].lower(), 0
             if section == "*vertices" and not names:
                 names = {k: str(k) for k in range(1, checked_order(int(words[1])) + 1)}
-            elif section not in (
-                "*network",
-                "*edges",
-                "*arcs",
-                "*edgeslist",
-                "*arcslist",
-                "*matrix",
-            ):
+            elif not _PAJEK_SECTION.fullmatch(section):
                 raise LineError(number, f"ggmcat does not read the Pajek section {quoted(line)}.")
         elif section == "*vertices" and int(words[0]) in names:
-            names[int(words[0])] = words[min(1, len(words) - 1)].replace("\\'", "'")
+            names[int(words[0])] = words[min(1, len(words) - 1)]
         elif section == "*matrix":
             row += 1
             arcs += [(row, column) for column, word in enumerate(words, 1) if float(word)]
@@ -156,31 +146,36 @@ def read_json_object(data: dict[Any, Any]) -> Reading:
         elif "adjacency" in data and "nodes" in data:
             reading = _of_network(nx.adjacency_graph(data))
         elif "nodes" in data and (key := next((k for k in ("edges", "links") if k in data), "")):
-            nodes = [node if isinstance(node, dict) else {"id": node} for node in data["nodes"]]
-            links = [
-                e if isinstance(e, dict) else {"source": e[0], "target": e[1]} for e in data[key]
-            ]
-            network = nx.node_link_graph(data | {"nodes": nodes, "edges": links}, edges="edges")
-            if len(network) > len(nodes):
-                raise GgmcatError(
-                    f"{quoted(str(list(network)[-1]))} is in an edge, but is no node."
-                )
-            reading = _of_network(network)
+            reading = _node_link(data, data[key])
         elif "elements" in data:
             for node in data["elements"]["nodes"]:
                 node["data"]["value"] = str(node["data"]["id"])
             for edge in data["elements"]["edges"]:
                 edge["data"] |= {end: str(edge["data"][end]) for end in ("source", "target")}
             reading = _of_network(nx.cytoscape_graph({"data": []} | data))
-        elif (
-            data
-            and all(isinstance(value, list | dict) for value in data.values())
-            and ({str(other) for value in data.values() for other in value} <= set(map(str, data)))
-        ):
+        elif _lists_neighbours(data):
             reading = _of_network(nx.Graph({str(v): list(map(str, data[v])) for v in data}))
         else:
             raise GgmcatError("It is JSON, but has neither `nodes` nor `variables` beside `edges`.")
     return reading._replace(form="JSON")
+
+
+def _node_link(data: dict[Any, Any], edges: list[Any]) -> Reading:
+    """A node may be a bare id, and an edge a bare pair."""
+    import networkx as nx
+
+    nodes = [node if isinstance(node, dict) else {"id": node} for node in data["nodes"]]
+    links = [e if isinstance(e, dict) else {"source": e[0], "target": e[1]} for e in edges]
+    network = nx.node_link_graph(data | {"nodes": nodes, "edges": links}, edges="edges")
+    if len(network) > len(nodes):
+        raise GgmcatError(f"{quoted(str(list(network)[-1]))} is in an edge, but is no node.")
+    return _of_network(network)
+
+
+def _lists_neighbours(data: dict[Any, Any]) -> bool:
+    if not data or not all(isinstance(value, list | dict) for value in data.values()):
+        return False
+    return {str(other) for value in data.values() for other in value} <= set(map(str, data))
 
 
 def _of_network(network: Any) -> Reading:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from ggmcat.io.graph_files.lines import Line, LineError, is_number
+from ggmcat.io.graph_files.lines import Line, LineError, is_value, is_weight
 
 FIELD_BREAK = re.compile(r"[\s,;|]+")
+FIT_HEADER, POSTERIOR_HEADER = ["a", "b", "partial_correlation"], ["a", "b", "probability"]
 
 _NOUN = r"(?:node|vertex|var|variable|name|gene|protein|item|id|label)"
 # The heading of the first end, in three parts. That of the second differs only in the middle one.
@@ -16,7 +17,6 @@ _FIRST_ENDS = (
 )
 _SECOND_END = {"from": "to", "source": "target", "src": "dst", "head": "tail", "ego": "alter"}
 _SECOND_END |= {"row": "col", "1": "2", "a": "b"}
-_OUR_HEADERS = (["a", "b", "partial_correlation"], ["a", "b", "probability"])
 _MOST_TITLES = 10
 
 
@@ -46,7 +46,7 @@ def named_ends(lines: Sequence[Line]) -> Header | None:
 
 def _pairs_of_ends(columns: list[str]) -> Iterator[tuple[int, int]]:
     for first, name in enumerate(columns):
-        if columns[first : first + 3] in _OUR_HEADERS:
+        if columns[first : first + 3] in (FIT_HEADER, POSTERIOR_HEADER):
             yield first, first + 1
         for match in filter(None, (pattern.fullmatch(name) for pattern in _FIRST_ENDS)):
             if (other := match[1] + _SECOND_END[match[2]] + match[3]) in columns:
@@ -55,17 +55,17 @@ def _pairs_of_ends(columns: list[str]) -> Iterator[tuple[int, int]]:
 
 def _are_vertices(first: str, second: str, others: set[str]) -> bool:
     """`source` and `target` are vertices if both come again, and `var1` is if there is a `var3`."""
-    if first[:-1] != second[:-1]:
+    stem = first[:-1]
+    if stem != second[:-1]:
         return others.issuperset([first, second])
-    stem = re.escape(first[:-1]) if len(first) > 2 else "[a-z]"
-    return len(first) > 1 and any(
-        re.fullmatch(rf"(?i){stem}(\d+|[a-z])", name) and (len(first) > 2 or name[-1].isdigit())
-        for name in others
-    )
+    # V1 is a vertex beside any letter with a number, such as W3.
+    sibling = rf"{re.escape(stem)}(\d+|[a-z])" if len(stem) > 1 else r"[a-z]\d+"
+    return bool(stem) and any(re.fullmatch(sibling, name, re.IGNORECASE) for name in others)
 
 
 def _could_be_edge(line: Line, below: set[str]) -> bool:
-    words = [field for field in line.filled if not is_number(field)]
+    """Whether a line above the header is a pair with a vertex that the lines below have too."""
+    words = [field for field in line.filled if not is_value(field)]
     return len(line.filled) == 2 and (not below or not below.isdisjoint(words or line.filled))
 
 
@@ -77,17 +77,18 @@ def other_header(lines: Sequence[Line], known: Collection[str]) -> Header | None
 
     def holds_numbers(column: int) -> bool:
         cells = [field for line in rest for field in line.fields[column : column + 1] if field]
-        return bool(cells) and all(map(is_number, cells))
+        return bool(cells) and all(map(is_value, cells))
 
     if first == ["0", "1"]:  # pandas' own names for two columns
-        is_header = not any(is_number(field) for line in rest for field in line.fields)
+        is_header = not any(is_value(field) for line in rest for field in line.fields)
     elif not first[0]:  # the empty corner above row names
         is_header = True
     else:
-        is_header = not any(map(is_number, first)) and (
+        # Words stand above numbered ends, weights or R's row numbers, or above known variables.
+        is_header = not any(map(is_value, first)) and (
             (holds_numbers(0) and holds_numbers(1))
             or any(map(holds_numbers, range(2, len(first))))
-            or (holds_numbers(0) and all(len(line.fields) == len(first) + 1 for line in rest))
+            or (all(len(line.fields) == len(first) + 1 for line in rest) and holds_numbers(0))
             or all(field in known for line in rest for field in line.filled[:2])
         )
     return Header(0, [field.lower() for field in first], None) if is_header else None
@@ -115,10 +116,12 @@ def _begin_with_row_names(rows: list[Line], is_likely: bool) -> bool:
     could_be_names = len(set(firsts)) == len(rows) and (is_quoted or all(map(str.isdigit, firsts)))
     if not (do_count or (is_likely and could_be_names)):
         return False
-    if not all(is_number(third) or third in ("", "{}") for third in thirds):
+    if not all(map(is_weight, thirds)):
         return True
-    if len(set(thirds)) == 1 or not all(map(str.isdigit, thirds)):
-        return is_likely and is_quoted and all(map(str.isdigit, thirds))
+    if not all(map(str.isdigit, thirds)):
+        return False
+    if len(set(thirds)) == 1:  # all weights are 1, unless R has quoted row names under a header
+        return is_likely and is_quoted
     if is_quoted or any(map(str.__eq__, firsts, seconds)):  # as edges, those would be loops
         return True
     raise LineError(

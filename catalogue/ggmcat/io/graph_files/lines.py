@@ -4,18 +4,19 @@ import csv
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from itertools import filterfalse, islice, zip_longest
 from typing import NamedTuple
 
 from ggmcat.io.tables.dialect import find_separator
+from ggmcat.io.tables.numbers import is_word
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import quoted
 
-_NUMBER = re.compile(r"(?i)[-+−]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|nan?|-?inf|true|false")
 _RULED_LINE = re.compile(r"[\s,;|:]*(---[-\s|:+]*)?")  # also the rule in a Markdown table
-_LAST_WORDS = re.compile(r'(?<=[^\s,;|]) +# [^"]*$')
+_TRAILING_COMMENT = re.compile(r'(?<=[^\s,;|]) +# [^"]*$')
 _ATTRIBUTES = re.compile(r"(?<=[\s,;|])\{'.*\}\s*$")  # as networkx writes them after an edge
 _MARKED_NAME = re.compile(r"#\w|% ?\w|# \w+ \w")  # such as #4, % fat and # of children
-_has_tail = re.compile(r"[#{]").search
+_is_comment = re.compile(r"\s*[#%]").match
 _SNIFFED_LINES = 200
 
 
@@ -26,7 +27,7 @@ class Line(NamedTuple):
 
     @property
     def filled(self) -> list[str]:
-        return [field for field in self.fields if field]
+        return list(filter(None, self.fields))
 
 
 class LineError(GgmcatError):
@@ -55,21 +56,30 @@ def on_line(line: Line) -> Iterator[None]:
         raise LineError(line.number, fault) from None
 
 
-def is_number(field: str) -> bool:
-    return bool(_NUMBER.fullmatch(field))
+def is_value(field: str) -> bool:
+    """Whether a field could be a weight or a matrix's entry: a number, a truth value or NA."""
+    return bool(field) and not is_word(field)
+
+
+def is_weight(field: str) -> bool:
+    """Whether a field may follow an edge's ends. networkx's attributes have become `{}`."""
+    return field == "{}" or not is_word(field)
 
 
 def split_lines(texts: Mapping[int, str], separator: str | None = None) -> list[Line]:
     """The fields of each line that is not a comment, without the columns that are all empty."""
     texts = {
-        number: _ATTRIBUTES.sub("{}", _LAST_WORDS.sub("", text)) if _has_tail(text) else text
+        number: _without_tail(text) if "#" in text or "{" in text else text
         for number, text in texts.items()
         if not _RULED_LINE.fullmatch(text)
     }
-    plain = [text.strip() for text in texts.values() if not _is_comment(text)]
-    separator = separator or find_separator(plain[-_SNIFFED_LINES:])
-    lines = _without_comments([_split(number, text, separator) for number, text in texts.items()])
-    used = sorted({k for line in lines for k, field in enumerate(line.fields) if field})
+    last_lines = islice(filterfalse(_is_comment, reversed(texts.values())), _SNIFFED_LINES)
+    separator = separator or find_separator([text.strip() for text in last_lines][::-1])
+    lines = [_split(number, text, separator) for number, text in texts.items()]
+    if any(map(_is_comment, texts.values())):
+        lines = _without_comments(lines)
+    columns = zip_longest(*(line.fields for line in lines))
+    used = [position for position, column in enumerate(columns) if any(column)]
     if used == list(range(len(used))):
         return lines
     return [
@@ -78,21 +88,24 @@ def split_lines(texts: Mapping[int, str], separator: str | None = None) -> list[
     ]
 
 
-def _is_comment(text: str) -> bool:
-    return text.lstrip().startswith(("#", "%"))
+def _without_tail(text: str) -> str:
+    return _ATTRIBUTES.sub("{}", _TRAILING_COMMENT.sub("", text))
 
 
 def _split(number: int, text: str, separator: str) -> Line:
     cells = text.strip(" " if separator == "\t" else None)
+    if '"' not in text:
+        fields = cells.split() if separator == " " else list(map(str.strip, cells.split(separator)))
+        return Line(number, text.strip(), fields)
     if separator == " ":
         cells = cells.replace("\t", " ")
-    reader = csv.reader([cells], delimiter=separator, skipinitialspace=True, strict=True)
     try:
-        return Line(number, text.strip(), [field.strip() for field in next(reader)])
+        (fields,) = csv.reader([cells], delimiter=separator, skipinitialspace=True, strict=True)
     except csv.Error as fault:
-        if _is_comment(text):
-            return Line(number, text.strip(), ["#"])
-        raise LineError(number, f"{fault}; check its quotes.") from None
+        if not _is_comment(text):
+            raise LineError(number, f"{fault}; check its quotes.") from None
+        fields = ["#"]
+    return Line(number, text.strip(), list(map(str.strip, fields)))
 
 
 def _without_comments(lines: list[Line]) -> list[Line]:

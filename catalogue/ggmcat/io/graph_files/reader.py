@@ -1,11 +1,9 @@
 """Which format a file of graphs is in, and the reading of those that are rows of cells."""
 
 import csv
-import gzip
 import io
 import re
 import unicodedata
-import zlib
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from itertools import chain
@@ -15,23 +13,26 @@ from typing import IO, Any
 from ggmcat.graphs.forms.reading import Reading
 from ggmcat.io.files import (
     PARQUET_SUFFIXES,
-    WORKBOOK_SUFFIXES,
     PathLike,
     decode,
+    is_workbook,
     opened,
+    read_errors,
     source_name,
 )
 from ggmcat.io.graph_files import graph6_lists
 from ggmcat.io.graph_files.edge_lists import read_edge_list
 from ggmcat.io.graph_files.formats import read_json_object, reader_of
 from ggmcat.io.graph_files.headers import named_ends
-from ggmcat.io.graph_files.lines import Line, in_file, is_number, split_lines
+from ggmcat.io.graph_files.lines import Line, in_file, is_value, split_lines
 from ggmcat.io.graph_files.literals import read_literal, rows_in
+from ggmcat.io.tables.numbers import spelled
 from ggmcat.io.tables.options import checked
 from ggmcat.runtime.errors import GgmcatError
 
 _BLOCK_BYTES = 2**19
 _TELLING_LINES = 30  # this many at the top tell a matrix from an edge list
+_WEIGHTED_EDGE = 3  # so many numbers: two ends and a weight
 _DECORATION = re.compile(r"(?m)^ *(```\w*|~~~\w*|sep=.) *$")  # from Markdown, and from Excel
 
 
@@ -44,26 +45,25 @@ class GraphFile:
         self.path, self.tolerance, self.names = path, tolerance, frozenset(names)
         self.source, self.options = source_name(path), checked(options)
         self.suffix = Path(str(path).lower().removesuffix(".gz")).suffix
-        self.is_sheet = self.suffix in WORKBOOK_SUFFIXES + PARQUET_SUFFIXES
+        self.is_parquet = self.suffix in PARQUET_SUFFIXES
 
     def __iter__(self) -> Iterator[Reading]:
-        try:
-            with in_file(self.source):
-                readings = self._readings()
-                if (first := next(readings, None)) is None:
-                    raise GgmcatError(f"There is no graph in {self.source}.")
-                yield first
-                yield from readings
-        except (OSError, EOFError, zlib.error) as error:
-            cause = getattr(error, "strerror", None) or error
-            raise GgmcatError(f"Cannot read {self.source}: {cause}.") from None
+        with read_errors(self.source), in_file(self.source):
+            readings = self._readings()
+            if (first := next(readings, None)) is None:
+                raise GgmcatError(f"There is no graph in {self.source}.")
+            yield first
+            yield from readings
+
+    @property
+    def is_sheet(self) -> bool:
+        return self.is_parquet or is_workbook(self.path)
 
     def _readings(self) -> Iterator[Reading]:
         if self.is_sheet:
             yield from self._of_cells(_as_text(self._sheet()), "\t")
             return
-        with opened(self.path) as file:
-            stream: Any = gzip.open(file) if str(self.path).lower().endswith(".gz") else file  # noqa: SIM115
+        with opened(self.path) as stream:
             head = _next_block(stream)
             # Text with zero bytes is UTF-16, which cannot be cut into blocks at a newline's byte.
             if b"\0" not in head and self._is_graph6(head.decode("utf-8-sig", "replace")):
@@ -96,7 +96,7 @@ class GraphFile:
         return self._of_cells(text, self.options.get("sep"))
 
     def _sheet(self) -> list[list[Any]]:
-        if self.suffix in WORKBOOK_SUFFIXES:
+        if not self.is_parquet:
             from ggmcat.io.tables.workbooks import workbook_rows
 
             return workbook_rows(self.path, self.options.get("sheet"))[0]
@@ -142,43 +142,45 @@ def _next_block(stream: IO[bytes]) -> bytes:
 
 
 def _is_matrix(lines: list[Line]) -> bool:
-    """A matrix has rows of numbers, each after one name at most.
-
-    With two or three numbers in a row it must also be short, and make no sense as edges.
-    """
-    if named_ends(lines):
+    """Whether the first lines are those of a matrix, and not of an edge list."""
+    if not lines or named_ends(lines):
         return False
-    numbers = [[field for field in line.fields if is_number(field)] for line in lines]
+    corner, *names = lines[0].fields
+    row_names = [line.fields[0] for line in lines[1:]]
+    if not corner and len(names) > 2 and row_names == names[: len(row_names)] and row_names:
+        return True
+    # A matrix has rows of numbers, each after one name at most.
+    numbers = [[field for field in line.fields if is_value(field)] for line in lines]
     rows = [
         row
         for row, line in zip(numbers, lines, strict=True)
-        if len(row) > 4 or (row and len(line.filled) <= len(row) + 1)
+        if len(row) > _WEIGHTED_EDGE + 1 or (row and len(line.filled) <= len(row) + 1)
     ]
     width = max(map(len, rows), default=0)
-    if width > 3:
+    if width > _WEIGHTED_EDGE:
         return True
+    # Rows as short as edges must make a square, perhaps under a header of numbers.
     if width < 2 or len(rows) not in (width, width + 1):
         return False
-    if len(rows) > width and numbers[0] and len(numbers[0]) < len(lines[0].filled):
+    if len(rows) > width and 0 < len(numbers[0]) < len(lines[0].filled):
         return False  # the extra row has a name too, so it is no header
+    has_row_names = all(line.filled and not is_value(line.filled[0]) for line in lines[-width:])
+    return has_row_names or not _could_be_edges(rows)
+
+
+def _could_be_edges(rows: list[list[str]]) -> bool:
+    """Whether rows of two or three numbers are distinct edges, and no symmetric matrix of three."""
     pairs = {frozenset(row[:2]) for row in rows if all(end.isdigit() for end in row[:2])}
-    are_edges = len(pairs) == len(rows) and all(len(pair) == 2 for pair in pairs)
+    are_distinct = len(pairs) == len(rows) and all(len(pair) == 2 for pair in pairs)
     has_zero_weight = any(not weight.strip("0.,") for row in rows for weight in row[2:])
-    is_symmetric = width == 3 and rows == list(map(list, zip(*rows, strict=False)))
-    has_row_names = all(line.filled and not is_number(line.filled[0]) for line in lines[-width:])
-    return not are_edges or has_zero_weight or is_symmetric or has_row_names
+    is_symmetric = len(rows) > 2 and rows == list(map(list, zip(*rows, strict=False)))
+    return are_distinct and not (has_zero_weight or is_symmetric)
 
 
 def _as_text(rows: Sequence[Sequence[Any]]) -> str:
     """Rows as lines with tabs, so that there is one grammar for all edge lists."""
     text = io.StringIO()
     csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
-        map(_spelled, row) for row in rows
+        [" ".join(spelled(cell).split()) for cell in row] for row in rows
     )
     return text.getvalue()
-
-
-def _spelled(cell: object) -> str:
-    if isinstance(cell, float):  # a workbook has no other kind of number
-        return str(cell).removesuffix(".0")
-    return "" if cell is None else " ".join(str(cell).split())

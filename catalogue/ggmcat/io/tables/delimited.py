@@ -30,6 +30,8 @@ from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option
 
 _SAMPLED_BYTES, _FEWEST_LINES = 2**16, 8
+_TYPICAL_LINES = 9  # a median over so many lines passes over a few footnotes
+_MOST_FOOTNOTE_CELLS = 20
 
 # Before version 3.1, pandas by default reads only 17 digits of a number, leading zeros included.
 _IS_OLD_PANDAS = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
@@ -39,22 +41,16 @@ _EVERY_DIGIT = {"float_precision": "round_trip"} if _IS_OLD_PANDAS else {}
 def delimited_sheet(content: bytes | Path, source: str, options: Mapping[str, Any]) -> Sheet:
     """The table in some bytes, or in a file, which pandas can read on several cores."""
     header_row = options.get("header_row", 0)
-    start, encoding, notes = _first_bytes(content, header_row), options.get("encoding"), []
-    # pandas miscounts rows that end in a lone carriage return.
-    if encoding or not encoding_of(start).startswith("utf-8") or re.search(rb"\r[^\n]", start):
-        raw = content if isinstance(content, bytes) else content.read_bytes()
-        content = re.sub("\r\n?", "\n", decode(raw, encoding, source)).encode()
-        start = _first_bytes(content, header_row)
-        if not encoding and not (found := encoding_of(raw)).startswith("utf"):
-            notes = [f"Read the text as {found}. If names look wrong, see {option('encoding')}."]
+    content, notes = _as_utf8(content, options.get("encoding"), source)
+    start = _first_bytes(content, header_row)
     text = io.StringIO(decode(start, "utf-8", source), newline=None)
     lines = list(islice(text, SAMPLED_ROWS + header_row))
     separator = options.get("sep") or find_separator(_table_lines(lines[max(header_row - 1, 0) :]))
     layout = find_layout(_rows(lines, separator, source), options, source)
 
     names = layout.header or default_names(layout.width)
-    columns = [column for column in layout.numeric if is_used(names[column], options)]
-    numbers = (row[k] for row in layout.body for k in columns if k < len(row))
+    used = [column for column in layout.numeric if is_used(names[column], options)]
+    numbers = ([row[column] for row in layout.body if column < len(row)] for column in used)
     usual = "," if separator == ";" else "."
     options = {**options, "decimal": options.get("decimal") or decimal_mark(numbers, usual, source)}
     padded = any(f"{separator} " in separator + line for line in lines)
@@ -68,10 +64,29 @@ def delimited_sheet(content: bytes | Path, source: str, options: Mapping[str, An
             f"The header of {source} has more names than its rows have cells. If a name has a "
             "space, put it in quotes, or separate the cells with commas or tabs."
         )
-    return laid_out(sheet, layout, tuple(notes))
+    return laid_out(sheet, layout, notes)
 
 
-def _first_bytes(content: bytes | Path, header_row: int) -> bytes:
+def _as_utf8(
+    content: bytes | Path, encoding: str | None, source: str
+) -> tuple[bytes | Path, tuple[str, ...]]:
+    """The content in a form that pandas reads rightly, and a note if its encoding is a guess."""
+    start = _first_bytes(content)
+    # pandas miscounts rows that end in a lone carriage return.
+    if (
+        not encoding
+        and encoding_of(start).startswith("utf-8")
+        and not re.search(rb"\r[^\n]", start)
+    ):
+        return content, ()
+    raw = content if isinstance(content, bytes) else content.read_bytes()
+    content = re.sub("\r\n?", "\n", decode(raw, encoding, source)).encode()
+    if encoding or (found := encoding_of(raw)).startswith("utf"):
+        return content, ()
+    return content, (f"Read the text as {found}. If names look wrong, see {option('encoding')}.",)
+
+
+def _first_bytes(content: bytes | Path, header_row: int = 0) -> bytes:
     with io.BytesIO(content) if isinstance(content, bytes) else content.open("rb") as stream:
         return stream.read(_SAMPLED_BYTES) + b"".join(islice(stream, _FEWEST_LINES + header_row))
 
@@ -82,7 +97,8 @@ def _table_lines(lines: list[str]) -> list[str]:
     def numbers(line: str) -> int:
         return len(re.findall("[0-9]+", line[:1000]))
 
-    usual = statistics.median(map(numbers, [line for line in lines if line.strip()][-9:] or [""]))
+    last_lines = [line for line in lines if line.strip()][-_TYPICAL_LINES:]
+    usual = statistics.median(map(numbers, last_lines or [""]))
     first = next((k for k, line in enumerate(lines) if 2 * numbers(line) >= usual), 0)
     return lines[max(first - 1, 0) :]
 
@@ -94,6 +110,7 @@ def _rows(lines: list[str], separator: str, source: str) -> list[Row]:
     except csv.Error as error:
         raise GgmcatError(f"Cannot read {source}: {error}. Check its quotes.") from None
     if spaced and len(rows) == len(lines):
+        # The header is one of the two lines above the first with the usual count of numbers.
         numbers = [sum(map(is_number, row)) for row in rows[:50]]
         usual = statistics.median(numbers or [0])
         first = next((k for k, count in enumerate(numbers) if count >= usual), 0)
@@ -162,7 +179,8 @@ def _cells(
     except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
         cause = str(error).rpartition("error: ")[2].strip().partition(". ")[0]
         wider = re.fullmatch(r"Expected \d+ fields in line \d+, saw (\d+)", cause)
-        if wider and layout.width < int(wider[1]) < 2 * max(map(len, layout.body)) + 20:
+        widest = 2 * max(map(len, layout.body)) + _MOST_FOOTNOTE_CELLS
+        if wider and layout.width < int(wider[1]) < widest:
             # It may be a footnote with commas, which is judged like any other row.
             layout = replace(layout, width=int(wider[1]))
             return _cells(content, separator, padded, layout, source, options)

@@ -6,6 +6,7 @@ from itertools import islice
 
 _SEPARATORS = "\t;|, "
 _QUOTED = re.compile(r'(?<![^\s;|,])"[^"]*"')
+# In a shape, where every run of digits is 1: a number such as 2,5 between other separators.
 _DECIMAL_COMMA = re.compile(r"(?:(?<=[\s;|])|^(?=\S+[\s;|]))-?1,1(?:[eE][-+]?1)?(?![^\s;|])")
 _FIRST_LINES, _SAMPLED_LINES, _LONGEST_LINE = 200, 30, 1000
 
@@ -20,6 +21,7 @@ def find_separator(lines: Iterable[str]) -> str:
     """
     first = list(islice(filter(str.strip, lines), _FIRST_LINES))
     shapes = [_shape(line[:_LONGEST_LINE]) for line in first[:: 1 + len(first) // _SAMPLED_LINES]]
+    # A candidate is on at least half as many lines as the commonest mark.
     uses = {mark: sum(mark in shape for shape in shapes) for mark in _SEPARATORS}
     common = [mark for mark, count in uses.items() if 2 * count >= max(1, *uses.values())]
     if len(common) < 2:

@@ -1,10 +1,10 @@
 """Where a table lies among the first rows of a file: its header, and its first row of data."""
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise, zip_longest
+from statistics import mode
 from typing import Any
 
 from ggmcat.io.tables.numbers import TRUTHS, is_number, is_word, to_number
@@ -13,6 +13,7 @@ from ggmcat.runtime.wording import option, quoted
 
 SAMPLED_ROWS = 200
 _SAMPLED_CELLS = 30  # of each column
+_SHORTEST_PATTERN = 6  # fewer numbers may be distinct, or evenly spaced, by chance
 
 Row = list[str]
 
@@ -50,8 +51,9 @@ def find_layout(first_rows: list[Row], options: Mapping[str, Any], source: str) 
     numeric = _numeric_columns(list(below.values()))
     if not numeric:
         raise no_numbers([cell for row in list(below.values())[1:][-1:] for cell in row], source)
-    is_guess = header_at is None
-    header_at, above = _find_header(below, numeric) if header_at is None else (header_at,) * 2
+    is_guess, above = header_at is None, header_at or 0
+    if is_guess:
+        header_at, above = _find_header(below, numeric)
     start = min(number for number in below if number > above)
     body = [row for number, row in below.items() if number >= start]
     header = _names(rows[header_at], body) if header_at else None
@@ -110,18 +112,22 @@ def _find_header(rows: dict[int, Row], numeric: list[int]) -> tuple[int, int]:
     if any(map(is_word, rows[first])):
         first = next(number for number in rows if number > gap and numbers(number))
     body = [row for number, row in rows.items() if number >= full]
-    width = Counter(map(len, body)).most_common(1)[0][0]
+    width = mode(map(len, body))
     above = [number for number in rows if number < full]
-    names = {
-        number: len(set(rows[number]) - {""})
-        for number in above
-        if sum(map(is_word, rows[number])) > numbers(number)
-        and any(map(is_word, cells(number) if numbers(number) else rows[number]))
-        and (len(rows[number]) <= max(map(len, body)) + 1 or number == above[-1])
-    }
+    widest = max(map(len, body)) + 1
+
+    def could_be_header(number: int) -> bool:
+        """It is mostly words, some of them over the numbers, and is no sentence cut at commas."""
+        row = rows[number]
+        has_names = any(map(is_word, cells(number) if numbers(number) else row))
+        fits = len(row) <= widest or number == above[-1]
+        return sum(map(is_word, row)) > numbers(number) and has_names and fits
+
     # The header is the row with the most names. Of two with as many it is the upper one, as names
     # stand above units, unless an empty row parts them, as it parts a title from its table.
-    best = max(names, key=lambda number: (names[number], number - above.index(number)), default=0)
+    names = {number: len(set(rows[number]) - {""}) for number in filter(could_be_header, above)}
+    empty_rows_above = {number: number - place for place, number in enumerate(above, 1)}
+    best = max(names, key=lambda number: (names[number], empty_rows_above[number]), default=0)
     if best and names[best] >= min(width, max(2, len(numeric) / 2)):
         return best, best
     after = [row for number, row in rows.items() if number > first]
@@ -143,23 +149,26 @@ def _are_names(top: Row, body: list[Row], numeric: list[int]) -> bool:
     if len(set(cells)) < len(cells) or len(cells) < 2:
         return False
     names = _values([cell for cell in cells if not is_word(cell)])
-    if len(names) > 5 and _is_grid(names):
+    if len(names) >= _SHORTEST_PATTERN and _is_grid(names):
         return not any(_is_grid(_values(row)) for row in body[:10])
     below = [
         [row[column] for row in body[:_SAMPLED_CELLS] if column < len(row)] for column in columns
     ]
-    strange = sum(map(_is_unlike, cells, below))
+    unlike = sum(map(_is_unlike, cells, below))
     if len(names) > 1 and cells[-1].isdecimal() and all(b == a + 1 for a, b in pairwise(names)):
         # Answers on a scale may well run 1, 2, 3, 4, but then they recur below.
         is_new = not set(cells) <= {cell for column in below for cell in column}
-        return strange > 0 or (len(names) > 2 and is_new) or (len(names) > 3 and names[0] == 0)
-    return strange == len(cells) or (cells[0].isalpha() and all(map(str.isdecimal, cells[1:])))
+        is_from_pandas = len(names) > 3 and names[0] == 0
+        return unlike > 0 or (len(names) > 2 and is_new) or is_from_pandas
+    is_word_then_years = is_word(cells[0]) and cells[0].isalpha() and "".join(cells[1:]).isdecimal()
+    return unlike == len(cells) or is_word_then_years
 
 
 def _are_labels(cells: Row, header: Row) -> bool:
     """Whether a column plainly names the rows: each has its own word or whole number."""
     is_plain = all(cell.isdecimal() or is_word(cell) for cell in cells)
-    is_sure = len(cells) > 5 or cells == header or cells[0] in ("0", "1") or is_word(cells[0])
+    begins_like_labels = cells[0] in ("0", "1") or is_word(cells[0])
+    is_sure = len(cells) >= _SHORTEST_PATTERN or cells == header or begins_like_labels
     return is_plain and is_sure and (len(set(cells)) == len(cells) or all(map(is_word, cells)))
 
 
@@ -169,7 +178,8 @@ def _is_unlike(cell: str, column: Row) -> bool:
     if len(values) < 2 or not name:
         return False
     low, high = min(values), max(values)
-    is_far = len(values) > 4 and not 3 * low - 2 * high <= name[0] <= 3 * high - 2 * low
+    margin = 2 * (high - low)
+    is_far = len(values) > 4 and not low - margin <= name[0] <= high + margin
     whole = sum(other.lstrip("-").isdecimal() for other in column)
     return is_far or (cell.isdecimal() and 2 * whole <= len(values))
 
@@ -181,12 +191,12 @@ def _is_grid(values: list[float]) -> bool:
 
 
 def _values(cells: Row) -> list[float]:
-    values = (to_number(cell, "," if "," in cell else ".") for cell in cells)
-    return [value for value in values if value is not None]
+    return [value for value in map(to_number, cells) if value is not None]
 
 
 def _names(header: Row, body: list[Row]) -> Row:
-    width = Counter(map(len, body)).most_common(1)[0][0]
+    """The header's cells, each over its own column."""
+    width = mode(map(len, body))
     if header[0].startswith("# "):  # as numpy.savetxt writes it
         header = [header[0][2:], *header[1:]]
     elif header[0] == "#" and len(header) > width:

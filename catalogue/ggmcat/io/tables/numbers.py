@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option, quoted
@@ -14,15 +14,19 @@ TRUTHS = {"true": 1.0, "false": 0.0}
 
 _OTHER_MARK = {".": ",", ",": "."}
 _GROUPING, _CURRENCY = "'’ \xa0\u202f", "$€£¥₹"
-_SPELLING = {
-    mark: re.compile(
-        rf"(?:[-+−]?(?:[{_CURRENCY}] ?)?|[{_CURRENCY}] ?-)"
-        rf"(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{other}{_GROUPING}][0-9]{{3}})+)(?:[{mark}][0-9]*)?"
-        rf"|[{mark}][0-9]+)(?:[eE][-+]?[0-9]+|[ \xa0\u202f]?[%{_CURRENCY}])?"
-        r"|[-+]?(?i:inf(?:inity)?)"
-    )
-    for mark, other in _OTHER_MARK.items()
-}
+_SIGN = rf"[-+−]?(?:[{_CURRENCY}] ?)?|[{_CURRENCY}] ?-"
+_ENDING = rf"[eE][-+]?[0-9]+|[ \xa0\u202f]?[%{_CURRENCY}]"
+
+
+def _spelling(mark: str) -> re.Pattern[str]:
+    """The pattern of a number with this decimal mark."""
+    thousands = rf"[1-9][0-9]{{0,2}}(?:[{_OTHER_MARK[mark]}{_GROUPING}][0-9]{{3}})+"
+    lakhs = r"|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}" if mark == "." else ""  # India's 12,34,567
+    digits = rf"(?:[0-9]+|{thousands}{lakhs})(?:[{mark}][0-9]*)?|[{mark}][0-9]+"
+    return re.compile(rf"(?:{_SIGN})(?:{digits})(?:{_ENDING})?|[-+]?(?i:inf(?:inity)?)")
+
+
+_SPELLING = {mark: _spelling(mark) for mark in _OTHER_MARK}
 _TO_PYTHON = {
     mark: str.maketrans({mark: ".", "−": "-", "%": "e-2"})
     | str.maketrans("", "", other + _GROUPING + _CURRENCY)
@@ -41,39 +45,57 @@ def is_word(cell: str) -> bool:
     return not (cell in MISSING or is_number(cell) or cell.lower() in TRUTHS)
 
 
-def to_number(cell: str, decimal: str) -> float | None:
-    """The cell's value, or None if it is no number with this decimal mark.
+def to_number(cell: str, decimal: str | None = None) -> float | None:
+    """The cell's value, or None if it is no number. By default a comma is a decimal mark.
 
     >>> to_number("−1.234,5", ","), to_number("12.5%", "."), to_number("1,5", ".")
     (-1234.5, 0.125, None)
     """
+    decimal = decimal or ("," if "," in cell else ".")
     if _SPELLING[decimal].fullmatch(cell):
         return float(cell.translate(_TO_PYTHON[decimal]))
     return TRUTHS.get(cell.lower())
 
 
-def decimal_mark(cells: Iterable[str], usual: str, source: str) -> str:
-    """The decimal mark that the cells show, or the `usual` one if they show none.
+def spelled(cell: object) -> str:
+    """A typed cell as text. A workbook stores every number as a float, even a year."""
+    if isinstance(cell, float):
+        return str(cell).removesuffix(".0")
+    return "" if cell is None else str(cell)
 
-    A cell such as 1,234 shows nothing, since it is a number with either mark.
+
+def decimal_mark(columns: Iterable[Sequence[str]], usual: str, source: str) -> str:
+    """The decimal mark that the columns' cells show, or the `usual` one if they show none.
+
+    A cell such as 1,234 shows nothing, since it is a number with either mark. It is an error if
+    too little else shows how to read it.
     """
-    cells = list(cells)
-    if _OTHER_MARK[usual] not in "".join(cells):
-        return usual
-    shapes = [cell.translate(_TO_SHAPE) for cell in cells]
+    columns = list(columns)
+    cells = [cell for column in columns for cell in column]
+    shapes = "\0".join(cells).translate(_TO_SHAPE).split("\0")  # so that few need to be matched
     shown: Counter[str] = Counter()
     doubtful: dict[str, list[str]] = {".": [], ",": []}
     for shape, count in Counter(shapes).items():
         marks = [mark for mark, spelling in _SPELLING.items() if spelling.fullmatch(shape)]
         if len(marks) == 1:
             shown[marks[0]] += count
-        for mark in marks if len(marks) == 2 else ():
-            doubtful[mark] += [shape] * count * (mark in shape)
+        elif marks and (written := set(shape) & set(marks)):
+            doubtful[written.pop()] += [shape] * count
     mark = shown.most_common(1)[0][0] if shown else usual
     grouped = doubtful[_OTHER_MARK[mark]]
     if grouped and shown[mark] <= (0 if mark == usual else len(grouped)):
-        raise GgmcatError(
-            f"In {source}, {quoted(cells[shapes.index(grouped[0])])} may have a decimal mark or a "
-            f"thousands separator. Give the decimal mark with {option('decimal')}."
-        )
+        raise _ambiguity(cells[shapes.index(grouped[0])], source)
+    if not shown:
+        for column in columns:
+            # Beside 985, a cell such as 1.112 is likely to be the larger number.
+            marked = [cell for cell in column if mark in cell and is_number(cell)]
+            if marked and any(len(cell) == 3 and cell.isdecimal() for cell in column):
+                raise _ambiguity(marked[0], source)
     return mark
+
+
+def _ambiguity(cell: str, source: str) -> GgmcatError:
+    return GgmcatError(
+        f"In {source}, {quoted(cell)} may have a decimal mark or a thousands separator. Give the "
+        f"decimal mark with {option('decimal')}."
+    )

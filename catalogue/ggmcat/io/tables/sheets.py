@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from difflib import get_close_matches
 from functools import cached_property
+from itertools import chain
 from numbers import Real
 from typing import Any, Self
 
@@ -22,6 +23,9 @@ from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import named, option, quoted
 
 Texts = NDArray[np.object_]
+
+_LONG_COLUMN = 10_000
+_NUMBER_TYPES = (float, Real, Decimal)  # float is tried first, as it is the quickest
 
 INDEX_NAME = re.compile(r"|Unnamed: \d+(\.\d+)?|__index_level_\d+__|row\.?names|\.\.\.1")
 """What pandas and R call a column of row names."""
@@ -100,8 +104,8 @@ class Sheet:
         if len(columns) > 1 and np.isnan(self.values[row, columns]).all():
             return f"and the row has no number. If it is no observation, add {skip}"
         return (
-            f"which is not a number. Correct it, or add {missing} if it stands for a missing cell, "
-            f"or leave out the column with {option('exclude')}"
+            f"which is not a number. Replace it by one, or add {missing} if it stands for a "
+            f"missing cell, or leave out the column with {option('exclude')}"
         )
 
 
@@ -133,7 +137,7 @@ def sheet_of(
             else:
                 values[:, k], texts[k] = _read_column(column, decimal, MISSING.union(na))
     for text in filter(is_number, na):
-        coded = values == to_number(text, "," if "," in text else ".")
+        coded = values == to_number(text)
         values[coded] = np.nan
         for k, column in texts.items():
             column[coded[:, k]] = ""
@@ -194,15 +198,19 @@ def _mark_of_text(
     """The decimal mark of numbers that are stored as text, beside typed cells."""
     names = header or default_names(len(columns))
     used = [column for column, name in zip(columns, names, strict=True) if is_used(name, options)]
-    cells = [cell for column in used for cell in column.to_numpy()[:SAMPLED_ROWS].tolist()]
-    mark = decimal_mark((cell.strip() for cell in cells if isinstance(cell, str)), ".", source)
+    samples = [column.to_numpy()[:SAMPLED_ROWS].tolist() for column in used]
+    texts = ([cell.strip() for cell in cells if isinstance(cell, str)] for cells in samples)
+    mark = decimal_mark(texts, ".", source)
     # Where fractions are typed, a text such as 1,2 is more likely a list of answers.
-    return "." if any(isinstance(cell, float) and cell % 1 > 0 for cell in cells) else mark
+    has_fractions = any(isinstance(cell, float) and cell % 1 > 0 for cell in chain(*samples))
+    return "." if has_fractions else mark
 
 
 def _read_column(column: pd.Series, decimal: str, missing: frozenset[str]) -> tuple[Floats, Texts]:
-    is_long = len(column) > 10_000 and isinstance(column.dtype, pd.StringDtype)
-    if is_long and all(is_word(str(cell).strip()) for cell in column.iloc[:: len(column) // 200]):
+    """Each cell's value, and its text. Each distinct cell is read once."""
+    is_long = len(column) > _LONG_COLUMN and isinstance(column.dtype, pd.StringDtype)
+    step = len(column) // SAMPLED_ROWS
+    if is_long and all(is_word(str(cell).strip()) for cell in column.iloc[::step]):
         # These are names, and too many to try each for a number.
         return np.full(len(column), np.nan), column.to_numpy(object, na_value="", copy=True)
     try:
@@ -221,7 +229,4 @@ def _read_column(column: pd.Series, decimal: str, missing: frozenset[str]) -> tu
 
 def _is_typed(cell: object) -> bool:
     """Whether a cell is a number and not text. A truth value or a duration counts as text."""
-    kind = type(cell)
-    if kind in (float, str):
-        return kind is float
-    return kind not in (bool, np.timedelta64) and isinstance(cell, Real | Decimal)
+    return type(cell) not in (str, bool, np.timedelta64) and isinstance(cell, _NUMBER_TYPES)

@@ -1,7 +1,5 @@
 """A file, a data frame or an array as a sheet."""
 
-import gzip
-import zlib
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -10,33 +8,36 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ggmcat.io.files import PARQUET_SUFFIXES, WORKBOOK_SUFFIXES, PathLike, read_bytes
+from ggmcat.io.files import (
+    PARQUET_SUFFIXES,
+    PathLike,
+    is_packed,
+    is_workbook,
+    read_bytes,
+    read_errors,
+)
 from ggmcat.io.tables.delimited import delimited_sheet
 from ggmcat.io.tables.layout import SAMPLED_ROWS, find_layout
+from ggmcat.io.tables.numbers import spelled
 from ggmcat.io.tables.sheets import Sheet, laid_out, require_skipped_rows, sheet_of
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option, quoted
 
 
 def read_sheet(path: PathLike, options: Mapping[str, Any]) -> Sheet:
-    """The table in a file, by its extension; `-` is text on standard input."""
-    file, suffix = Path(path), Path(path).suffix.lower()
-    source = "standard input" if str(path) == "-" else quoted(str(path), 200)
-    try:
-        if suffix in WORKBOOK_SUFFIXES:
+    """The table in a file; `-` is text on standard input."""
+    file, is_input = Path(path), str(path) == "-"
+    source = "standard input" if is_input else quoted(str(path), 200)
+    with read_errors(source):
+        if is_workbook(file):
             return _workbook_sheet(file, source, options)
-        if suffix in PARQUET_SUFFIXES:
+        if file.suffix.lower() in PARQUET_SUFFIXES:
             from ggmcat.io.tables.parquet import parquet_frame
 
             return frame_sheet(parquet_frame(file), options, source)
         _refuse_options(options, source, "sheet")
-        if suffix == ".gz":
-            return delimited_sheet(gzip.decompress(read_bytes(path)), source, options)
-        is_plain = str(path) != "-" and file.is_file()  # a pipe can be read only once
+        is_plain = file.is_file() and not (is_input or is_packed(file))  # a pipe is read only once
         return delimited_sheet(file.absolute() if is_plain else read_bytes(path), source, options)
-    except (OSError, EOFError, zlib.error) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise GgmcatError(f"Cannot read {source}: {cause}. Check the path.") from None
 
 
 def frame_sheet(data: Any, options: Mapping[str, Any], source: str = "the data frame") -> Sheet:
@@ -77,7 +78,7 @@ def _workbook_sheet(file: Path, source: str, options: Mapping[str, Any]) -> Shee
     _refuse_options(options, source, "sep", "encoding")
     rows, notes = workbook_rows(file, options.get("sheet"))
     first_rows = rows[: SAMPLED_ROWS + options.get("header_row", 0)]
-    layout = find_layout([list(map(_spelled, row)) for row in first_rows], options, source)
+    layout = find_layout([list(map(spelled, row)) for row in first_rows], options, source)
     require_skipped_rows(options, len(rows), source)
     skipped = set(options.get("skip_rows", ()))
     numbers = [
@@ -89,11 +90,6 @@ def _workbook_sheet(file: Path, source: str, options: Mapping[str, Any]) -> Shee
     return laid_out(
         sheet_of(cells, np.array(numbers), layout.header, source, options), layout, notes
     )
-
-
-def _spelled(cell: object) -> str:
-    """A workbook stores every number as a float, even a year that names a column."""
-    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
 
 
 def _refuse_options(options: Mapping[str, Any], source: str, *keywords: str) -> None:

@@ -61,7 +61,7 @@ def block_of(sheet: Sheet, exclude: Sequence[str] = ()) -> Block:
     values, numbers = sheet.values[:, used], sheet.row_numbers.tolist()
     # Only the shape tells whether a first row of numbers is a header.
     if names and sheet.numbered and len(values) == len(used) - 1 and all(map(is_number, names)):
-        top = np.array([to_number(name, "," if "," in name else ".") for name in names])
+        top = np.array([to_number(name) for name in names])
         row_names = row_names and [sheet.names[0], *row_names]
         return Block(np.vstack([top, values]), None, row_names, [numbers[0] - 1, *numbers])
     if not names and len(values) == len(used) + 1 and counts_rows(values[0]):
@@ -91,7 +91,8 @@ def matrix_of(block: Block, source: str) -> Matrix:
     require_distinct(names or (), source)
     values = mirrored(block.values)
     if np.isnan(values.diagonal()).all():
-        np.fill_diagonal(values, 0.0)
+        # An adjacency matrix may leave blank its diagonal, or all of its zeros.
+        values[np.eye(rows, dtype=bool) if (values == 0).any() else np.isnan(values)] = 0
     for i, j in np.argwhere(~np.isfinite(values))[:1]:
         found = "is empty or NaN" if np.isnan(values[i, j]) else f"holds {values[i, j]}"
         raise GgmcatError(
@@ -136,8 +137,10 @@ def _labels(sheet: Sheet, column: int) -> list[str]:
 
 
 def _names_rows(sheet: Sheet, used: list[int]) -> bool:
+    """Whether the first of these columns names the rows, though it holds numbers."""
     first = sheet.values[:, used[0]]
     if sheet.header and INDEX_NAME.fullmatch(sheet.header[used[0]]):
         return not (sheet.numbered and np.isnan(first).any())
+    # One column too many for a square, which counts the rows.
     is_extra = len(used) == len(first) + 1 > 2 and counts_rows(first) and not sheet.numbered
     return is_extra or 2 * sheet.words(used[0]).sum() > len(first)

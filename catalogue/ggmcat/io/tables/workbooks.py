@@ -5,11 +5,10 @@ from typing import Any
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from ggmcat.io.files import PathLike, source_name
+from ggmcat.io.tables.layout import SAMPLED_ROWS
 from ggmcat.io.tables.numbers import is_number
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import named, option, quoted
-
-_SAMPLED_ROWS = 200
 
 
 def workbook_rows(
@@ -42,13 +41,13 @@ def _named(names: list[str], wanted: str | int) -> str:
 def _likeliest(book: CalamineWorkbook) -> list[str]:
     """The visible sheets that hold a table of numbers, or else a number, or else anything."""
 
-    def promise(name: str) -> tuple[bool, bool, bool]:
-        rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(nrows=_SAMPLED_ROWS)
+    def contents(name: str) -> tuple[bool, bool, bool]:
+        rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(nrows=SAMPLED_ROWS)
         numbers = [sum(is_number(str(cell)) for cell in row[:50]) for row in rows]
         return sum(count > 1 for count in numbers) > 1, any(numbers), bool(rows)
 
     shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
     if len(shown) < 2:
         return shown or book.sheet_names
-    promises = {name: promise(name) for name in shown}
-    return [name for name in shown if promises[name] == max(promises.values())]
+    found = {name: contents(name) for name in shown}
+    return [name for name in shown if found[name] == max(found.values())]

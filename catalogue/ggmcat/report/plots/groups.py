@@ -5,7 +5,6 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from itertools import zip_longest
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -13,7 +12,7 @@ from matplotlib import colormaps
 from matplotlib.colors import to_hex
 from pandas.api.types import is_list_like
 
-from ggmcat.io.files import WORKBOOK_SUFFIXES, PathLike, read_text
+from ggmcat.io.files import PathLike, is_workbook, read_text
 from ggmcat.io.output import note
 from ggmcat.io.tables.dialect import find_separator
 from ggmcat.io.tables.workbooks import workbook_rows
@@ -57,7 +56,7 @@ def read_groups(source: PathLike) -> GroupsLike:
             f"{option('groups')} needs a file, or groups such as {_EXAMPLE}; "
             f"there is no file {quoted(str(source), 200)}."
         )
-    if Path(source).suffix.lower() in WORKBOOK_SUFFIXES:
+    if is_workbook(source):
         return pd.DataFrame(workbook_rows(source)[0])
     lines = read_text(source).splitlines()
     rows = csv.reader(lines, delimiter=find_separator(lines), skipinitialspace=True)
