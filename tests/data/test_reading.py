@@ -59,6 +59,7 @@ SAVED_AS = {
     "padding": CSV.replace(",", " , "),
     "thousands": CSV.replace("1234.5", '"1,234.5"').replace("2000", '"2,000"'),
     "minus sign": CSV.replace("-2.25", "−2.25"),
+    "full-width digits": CSV.replace("-2.25", "－２．２５"),
     "savetxt header": "# " + CSV,
     "text and ID": CLEAN.assign(site="a; b", PatientID=range(70, 0, -10)).to_csv(index=False),
     "row counter": CLEAN.assign(n=range(1, 8)).to_csv(index=False),

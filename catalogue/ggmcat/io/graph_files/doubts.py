@@ -96,7 +96,10 @@ def refuse_counts(walks: list[Walk]) -> None:
     if len(counts) == 1:
         could_count = counts[0] >= vertices or counts[0] == edges
     else:  # each edge may be listed in both directions
-        could_count = any(p >= vertices and edges in (m, 2 * m) for p, m in (counts, counts[::-1]))
+        could_count = any(
+            p >= vertices and (edges == m or (edges == 2 * m and _distinct_edges(rest) == m))
+            for p, m in (counts, counts[::-1])
+        )
     if could_count:
         raise LineError(
             line.number,
@@ -154,6 +157,10 @@ def _first_uses(walks: list[Walk], known: Collection[str]) -> dict[str, Line]:
 
 def _vertices(walks: list[Walk]) -> set[str]:
     return {name for walk in walks for name in walk.names}
+
+
+def _distinct_edges(walks: list[Walk]) -> int:
+    return len({frozenset(walk.names) for walk in walks if len(walk.names) > 1})
 
 
 def _numbers(names: Collection[str]) -> list[int]:

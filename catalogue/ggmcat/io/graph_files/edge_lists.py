@@ -30,7 +30,7 @@ from ggmcat.io.tables.numbers import to_number
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import counted, quoted
 
-_FLOAT = re.compile(r"-?(\d+[.,]\d*|[.,]\d+|\d+(?=e))(e[-+]\d+)?")
+_FLOAT = re.compile(r"-?(\d+[.,]\d*|[.,]\d+|\d+(?=e))(e[-+]\d+)?", re.ASCII | re.IGNORECASE)
 _WEIGHTS = ("weight", "value", "freq")
 
 

@@ -32,11 +32,15 @@ _TO_PYTHON = {
     | str.maketrans("", "", other + _GROUPING + _CURRENCY)
     for mark, other in _OTHER_MARK.items()
 }
+_FROM_FULL_WIDTH = str.maketrans(
+    "０１２３４５６７８９．－", "0123456789.-"
+)  # as typed in East Asia
 _TO_SHAPE = str.maketrans("23456789", "1" * 8)
 
 
 def is_number(cell: str) -> bool:
     """Whether the cell is a number with either decimal mark."""
+    cell = _narrowed(cell)
     return bool(_SPELLING["."].fullmatch(cell) or _SPELLING[","].fullmatch(cell))
 
 
@@ -51,7 +55,7 @@ def to_number(cell: str, decimal: str | None = None) -> float | None:
     >>> to_number("−1.234,5", ","), to_number("12.5%", "."), to_number("1,5", ".")
     (-1234.5, 0.125, None)
     """
-    decimal = decimal or ("," if "," in cell else ".")
+    cell, decimal = _narrowed(cell), decimal or ("," if "," in cell else ".")
     if _SPELLING[decimal].fullmatch(cell):
         return float(cell.translate(_TO_PYTHON[decimal]))
     return TRUTHS.get(cell.lower())
@@ -72,7 +76,8 @@ def decimal_mark(columns: Iterable[Sequence[str]], usual: str, source: str) -> s
     """
     columns = list(columns)
     cells = [cell for column in columns for cell in column]
-    shapes = "\0".join(cells).translate(_TO_SHAPE).split("\0")  # so that few need to be matched
+    # With 1 for most digits, few distinct cells are left to match.
+    shapes = _narrowed("\0".join(cells)).translate(_TO_SHAPE).split("\0")
     shown: Counter[str] = Counter()
     doubtful: dict[str, list[str]] = {".": [], ",": []}
     for shape, count in Counter(shapes).items():
@@ -92,6 +97,10 @@ def decimal_mark(columns: Iterable[Sequence[str]], usual: str, source: str) -> s
             if marked and any(len(cell) == 3 and cell.isdecimal() for cell in column):
                 raise _ambiguity(marked[0], source)
     return mark
+
+
+def _narrowed(text: str) -> str:
+    return text if text.isascii() else text.translate(_FROM_FULL_WIDTH)
 
 
 def _ambiguity(cell: str, source: str) -> GgmcatError:
