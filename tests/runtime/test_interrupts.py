@@ -1,10 +1,25 @@
 import signal
+import subprocess
+import sys
 from contextlib import suppress
 
 import pytest
 
 from ggmcat import simulate
 from ggmcat.runtime.interrupts import remembered_interrupts
+
+# The first Ctrl-C must be enough: if the import is tried again, this prints again.
+INTERRUPTED_IMPORT = """
+import signal, sys
+from ggmcat.cli.app import main
+def interrupt(event, arguments):
+    if event == "import" and arguments[0] == "pandas.compat":
+        print("interrupted", flush=True)
+        signal.raise_signal(signal.SIGINT)
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.addaudithook(interrupt)
+main(["simulate", "--p", "3", "--out", sys.argv[1]])
+"""
 
 
 def swallowed_ctrl_c():
@@ -28,3 +43,9 @@ def test_ctrl_c_that_became_another_error_is_still_ctrl_c():
     with pytest.raises(KeyboardInterrupt), remembered_interrupts():
         swallowed_ctrl_c()
         raise ImportError
+
+
+def test_ctrl_c_while_a_stored_run_imports_pandas(catalogue, tmp_path):
+    command = [sys.executable, "-c", INTERRUPTED_IMPORT, tmp_path / "runs.duckdb"]
+    outcome = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert (outcome.returncode, outcome.stdout) == (130, "interrupted\n")

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -162,6 +163,10 @@ def open_runs(path: PathLike, *, write: bool) -> Iterator[RunFile]:
         file.unlink()  # DuckDB refuses an empty file, such as a kill during creation leaves
     if not (write or file.is_file()):
         raise GgmcatError(f"There is no file {path}; `simulate --out` makes one.")
+    if write:
+        # DuckDB would import it for the first parameter. It ignores a Ctrl-C that comes then, and
+        # tries the broken import again for every value.
+        import_module("pandas")
     options = "READ_WRITE" if file.exists() else _NEW_FILE
     with connect() as connection, plain_errors():
         attach(connection, file, "runs", options if write else "READ_ONLY")

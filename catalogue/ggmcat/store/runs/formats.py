@@ -1,6 +1,11 @@
 """The tables of a file of runs, in each format. A new file is made in format 1 and upgraded."""
 
-from ggmcat.io.duck import Connection
+from collections.abc import Sequence
+from contextlib import suppress
+
+import duckdb
+
+from ggmcat.io.duck import Connection, identifier, literal
 from ggmcat.io.files import PathLike
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.store.runs.counts import WHOLE_SHARE
@@ -81,7 +86,7 @@ def checked_format(connection: Connection, path: PathLike, write: bool) -> int:
         )
     if write and found == [(1,)]:
         _require_free_names(connection, path)
-        _upgrade(connection)
+        _upgrade(connection, last=_view_definitions(connection))
     return FORMAT_VERSION if write else found[0][0]
 
 
@@ -93,14 +98,36 @@ def column_in(format_version: int, name: str) -> str:
     return name
 
 
-def _upgrade(connection: Connection, first: str = "") -> None:
+def _upgrade(connection: Connection, first: str = "", last: Sequence[str] = ()) -> None:
     """One transaction that rewrites no row, so a kill leaves either format, whole."""
     connection.begin()
     connection.execute(first)
     for name, (table, kind, default) in _ADDED.items():
         connection.execute(f"ALTER TABLE {table} ADD COLUMN {name} {kind} DEFAULT {default}")
     connection.execute(f"{_CELLS} UPDATE run_format SET format_version = {FORMAT_VERSION}")
+    for statement in last:
+        with suppress(duckdb.BinderException):  # a new column's name may make a view ambiguous
+            connection.execute(statement)
     connection.commit()
+
+
+def _view_definitions(connection: Connection) -> list[str]:
+    """SQL that makes the user's working views again, with their comments.
+
+    Before 1.5, DuckDB refuses a `SELECT *` view once a table in it has gained columns.
+    """
+    statements = []
+    for schema, name, definition, comment in connection.execute(
+        "SELECT schema_name, view_name, sql, comment FROM duckdb_views WHERE database_name = "
+        "current_database() AND (schema_name, view_name) != ('main', 'run_cells') ORDER BY view_oid"
+    ).fetchall():
+        view = f"{identifier(schema)}.{identifier(name)}"
+        with suppress(duckdb.Error):  # one that needs another file stays as it is
+            connection.execute(f"FROM {view} LIMIT 0")
+            statements.append(definition.replace("CREATE VIEW", "CREATE OR REPLACE VIEW", 1))
+            if comment is not None:
+                statements.append(f"COMMENT ON VIEW {view} IS {literal(comment)}")
+    return statements
 
 
 def _require_free_names(connection: Connection, path: PathLike) -> None:
