@@ -86,3 +86,10 @@ def test_the_new_questions_have_flags_and_a_short_table(run, tmp_path):
     assert " ".join(header.split()) == (
         "p n trials mean_edges q q_exists recall false_discovery_rate exact"
     )
+
+
+def test_a_doubt_about_a_graph_file_is_passed_on(run, tmp_path):
+    (tmp_path / "K.csv").write_text("2,-1,1e-12\n-1,2,-1\n1e-12,-1,2\n")
+    model = "--truth", tmp_path / "K.csv", "--strength", 0.4, "--trials", 5, "--format", "json"
+    assert "The graph was read as" in run("simulate", *model, "--n", 3).stderr
+    assert "The graph was read as" in run("plan", *model).json()["notes"][0]

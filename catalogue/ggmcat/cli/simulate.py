@@ -15,7 +15,7 @@ from ggmcat.cli.options import (
     keywords,
     progress_bar,
 )
-from ggmcat.io.output import Format
+from ggmcat.io.output import Format, note
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option
 
@@ -130,7 +130,7 @@ def _read_files(
     covariance: Path | None, graph: str | None, truth: str | None, options: dict[str, Any]
 ) -> dict[str, Any]:
     """The options on reading are for the covariance, else the true graph, else the other."""
-    from ggmcat.io.graph_files.source import load_graph
+    from ggmcat.analyses.simulate.grid import sized_graph
 
     if covariance:
         import pandas as pd
@@ -140,6 +140,11 @@ def _read_files(
         matrix = read_matrix(covariance, **options)
         named = pd.DataFrame(matrix.values, columns=list(matrix.names)) if matrix.names else None
         return {"covariance": matrix.values if named is None else named}
-    if truth is not None:
-        return {"truth": load_graph(truth, **options)}
-    return {} if graph is None else {"graph": load_graph(graph, **options)}
+    name, source = ("graph", graph) if truth is None else ("truth", truth)
+    if source is None:
+        return {}
+    remarks: list[str] = []
+    read = sized_graph(source, remarks, **options)
+    for remark in remarks:
+        note(remark)
+    return {name: read}

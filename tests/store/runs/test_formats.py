@@ -91,15 +91,15 @@ def test_the_upgrade_keeps_what_users_added(file):
         INSERT INTO remarks VALUES (1, 'for the thesis'); CREATE INDEX mine ON run_pieces (n);
         CREATE VIEW best AS SELECT * FROM run_cells WHERE q > 0.9; CREATE MACRO twice(x) AS 2 * x;
         COMMENT ON VIEW best IS 'Léa''s'; CREATE TABLE gone (x INTEGER);
-        CREATE VIEW elsewhere AS FROM gone; DROP TABLE gone;
+        CREATE VIEW all_best AS FROM best; CREATE VIEW elsewhere AS FROM gone; DROP TABLE gone;
         ALTER TABLE run_selections ADD COLUMN seen BOOLEAN DEFAULT false""",
     )
     simulate(**ITS_RUN, trials=300, out=file)
     simulate(graph="C4", trials=10, n=2, out=file)
     assert sql(file, "FROM fresh, merged, remarks") == [(1, 2, 1, "for the thesis")]
-    assert sql(file, "SELECT twice(trials) FROM best") == [(600,)]
+    assert sql(file, "SELECT twice(trials) FROM all_best") == [(600,)]
     views = "SELECT view_name, comment FROM duckdb_views WHERE view_name < 'run' ORDER BY 1"
-    assert sql(file, views) == [("best", "Léa's"), ("elsewhere", None)]
+    assert sql(file, views) == [("all_best", None), ("best", "Léa's"), ("elsewhere", None)]
     assert sql(file, "SELECT index_name FROM duckdb_indexes()") == [("mine",)]
     assert sql(file, "SELECT sum(selected), bool_or(seen) FROM run_selections") == [(1200, False)]
 

@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike
 
 from ggmcat.analyses.simulate.truth import checked_strength, true_covariance
 from ggmcat.graphs import graph6
+from ggmcat.graphs.convert import graphs_of
 from ggmcat.graphs.graph import Graph
-from ggmcat.io.graph_files.source import GraphSource, load_graph
+from ggmcat.io.graph_files.source import GraphSource, read_source
 from ggmcat.likelihood.covariance import checked_covariance
 from ggmcat.runtime.arguments import positive_number, require_choice, whole_number
 from ggmcat.runtime.arrays import Floats
@@ -112,7 +113,7 @@ def checked_grid(
         raise GgmcatError(f"{option('scale', scale)} goes only with penalties on the raw matrix.")
 
     matrix = None if covariance is None else checked_covariance(covariance, definite=True)
-    true_graph = None if truth is None else sized_graph(truth)
+    true_graph = None if truth is None else sized_graph(truth, notes)
     order, names = None, getattr(covariance, "columns", None)
     if matrix is not None:
         order, source = len(matrix), "covariance matrix"
@@ -146,9 +147,12 @@ def checked_grid(
     return grid
 
 
-def sized_graph(source: GraphSource) -> Graph:
+def sized_graph(source: GraphSource, notes: list[str], **options: Any) -> Graph:
     """A graph that the user gives, if it is small enough to simulate."""
-    graph = load_graph(source)
+    reading = read_source(source, **options)
+    (graph,) = graphs_of(reading)
+    if reading.has_caveat:
+        notes.append(f"The graph was read as {reading.form}.")
     if not 2 <= graph.order <= MAX_VARIABLES:
         has = counted(graph.order, "vertex", "vertices")
         raise GgmcatError(f"The graph has {has}; a simulation takes from 2 to {MAX_VARIABLES}.")
@@ -160,7 +164,7 @@ def _given_graph(
 ) -> Graph:
     """The graph to fit. Under a true model it is matched to the variables, as in `fit`."""
     if order is None:
-        return sized_graph(source)
+        return sized_graph(source, notes)
     from ggmcat.data.given_graph import graph_on
     from ggmcat.io.tables.sheets import default_names
 

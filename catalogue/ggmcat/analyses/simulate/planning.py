@@ -133,7 +133,7 @@ def plan(
         )
     settings = {"correlation": correlation, "missing": missing, **reading}
     if truth is not None:
-        model = _supposed(sized_graph(truth), strength, settings)
+        model = _supposed(truth, strength, settings)
     else:
         checked_strength(None, strength)
         model = _from_pilot(data, settings, table, progress)
@@ -175,14 +175,16 @@ class _Model(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-def _supposed(graph: Graph, strength: float | None, settings: dict[str, Any]) -> _Model:
+def _supposed(truth: GraphSource, strength: float | None, settings: dict[str, Any]) -> _Model:
     for name, value in settings.items():
         if value not in (None, ()) and (name, value) not in _DEFAULT_READING:
             raise GgmcatError(f"{option(name)} is for a pilot table; leave it out.")
+    notes: list[str] = []
+    graph = sized_graph(truth, notes)
     if not graph.size:
         raise GgmcatError("The true graph has no edges, so there are none to find.")
     size = abs(checked_strength(graph, strength) or 0)
-    return _Model(graph, strength, None, size, size)
+    return _Model(graph, strength, None, size, size, None, tuple(notes))
 
 
 def _from_pilot(

@@ -12,6 +12,8 @@ from ggmcat.store.runs.counts import WHOLE_SHARE
 
 FORMAT_VERSION = 2
 
+_VIEW_DEPTH = 5
+
 _FORMAT_1 = """
 CREATE TABLE run_format AS SELECT 1 AS format_version;
 CREATE TABLE run_settings (
@@ -119,7 +121,7 @@ def _view_definitions(connection: Connection) -> list[str]:
     statements = []
     for schema, name, definition, comment in connection.execute(
         "SELECT schema_name, view_name, sql, comment FROM duckdb_views WHERE database_name = "
-        "current_database() AND (schema_name, view_name) != ('main', 'run_cells') ORDER BY view_oid"
+        "current_database() AND (schema_name, view_name) != ('main', 'run_cells')"
     ).fetchall():
         view = f"{identifier(schema)}.{identifier(name)}"
         with suppress(duckdb.Error):  # one that needs another file stays as it is
@@ -127,7 +129,7 @@ def _view_definitions(connection: Connection) -> list[str]:
             statements.append(definition.replace("CREATE VIEW", "CREATE OR REPLACE VIEW", 1))
             if comment is not None:
                 statements.append(f"COMMENT ON VIEW {view} IS {literal(comment)}")
-    return statements
+    return statements * _VIEW_DEPTH  # a view can only follow those that it is made from
 
 
 def _require_free_names(connection: Connection, path: PathLike) -> None:
