@@ -6,21 +6,31 @@ import sys
 
 
 def start() -> None:
-    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-        signal.signal(signal.SIGINT, _interrupt)
+    # A signal that the caller has chosen to ignore stays ignored.
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, _interrupt)
     from ggmcat.cli.app import main
 
-    main()
+    main(interrupted=_leave)
 
 
-def _interrupt(*_: object) -> None:
-    """Ctrl-C inside an import or a callback comes out as some other error, or is swallowed."""
+_received = signal.SIGINT
+
+
+def _interrupt(number: int, _: object) -> None:
+    """Unwind as for Ctrl-C, so that a half-written file is removed.
+
+    Inside an import or a callback the interruption comes out as some other error, or is swallowed.
+    """
+    global _received
+    _received = signal.Signals(number)
     sys.excepthook = sys.unraisablehook = _leave
     raise KeyboardInterrupt
 
 
 def _leave(*_: object) -> None:
-    os._exit(130)
+    os._exit(128 + _received)  # files are closed by now, and Python would wait for the workers
 
 
 if __name__ == "__main__":

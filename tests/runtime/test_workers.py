@@ -46,6 +46,14 @@ def test_overlapping_pools_give_blas_its_threads_back():
         assert threads() == {2}
 
 
+def test_an_illegal_instruction_in_nauty_is_seen(monkeypatch):
+    assert not cluster.nauty_crashes.__wrapped__()
+    monkeypatch.setattr(
+        cluster, "_NAUTY_TRIAL", "import signal; signal.raise_signal(signal.SIGILL)"
+    )
+    assert cluster.nauty_crashes.__wrapped__()
+
+
 def test_an_unreachable_scheduler(run, tmp_path, monkeypatch):
     monkeypatch.setattr(cluster, "_SECONDS_TO_CONNECT", 0.3)
     with socket.socket() as closed:

@@ -3,7 +3,7 @@
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import Annotated, NoReturn
 
@@ -30,9 +30,16 @@ COMMANDS = (
 _INTERRUPTED = 130
 
 
-def main(arguments: Sequence[str] | None = None) -> NoReturn:
-    """Run a command, and turn a user's mistake into one line."""
+def main(
+    arguments: Sequence[str] | None = None, interrupted: Callable[[], None] | None = None
+) -> NoReturn:
+    """Run a command, and turn a user's mistake into one line. `interrupted` follows a Ctrl-C."""
     words = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    if sys.stderr is None:
+        sys.stderr = io.StringIO()  # closed, so remarks are not wanted
+    if sys.stdout is None:
+        sys.stdout = io.StringIO()
+        _fail("Standard output is closed; send it to a file, or to /dev/null.")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for a terminal that is not UTF-8
     try:
@@ -51,8 +58,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         _fail(str(error))
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
-    if status == _INTERRUPTED:
-        os._exit(status)  # files are closed by now, and Python would wait for the workers
+    if status == _INTERRUPTED and interrupted:
+        interrupted()
     sys.exit(status)
 
 

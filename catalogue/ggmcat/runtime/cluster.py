@@ -2,6 +2,9 @@
 
 import hashlib
 import logging
+import signal
+import subprocess
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager
@@ -16,6 +19,9 @@ from ggmcat.runtime.version import __version__
 _PIECES_A_TASK = 10
 _SECONDS_TO_CONNECT = 4
 _SECONDS_FOR_A_WORKER = 15
+_NAUTY_TRIAL = """import pynauty
+ring = pynauty.Graph(10, adjacency_dict={v: [(v + 1) % 10] for v in range(10)})
+pynauty.certificate(ring), pynauty.autgrp(ring)"""
 
 
 def version() -> str:
@@ -28,6 +34,13 @@ def _source_digest() -> str:
     files = sorted(Path(__file__).parents[1].rglob("*.py"))
     sources = b"".join(path.read_bytes() for path in files)
     return hashlib.sha256(sources).hexdigest()[:8]
+
+
+@cache
+def nauty_crashes() -> bool:
+    """Whether nauty meets an illegal instruction. That would kill a worker, so a child tries."""
+    trial = subprocess.run([sys.executable, "-c", _NAUTY_TRIAL], capture_output=True)
+    return trial.returncode == -signal.SIGILL
 
 
 def bundles(pieces: Iterable[Any], threads: int) -> Iterator[list[Any]]:
@@ -69,6 +82,13 @@ def cluster_executor(address: str) -> Iterator[tuple[Executor, int]]:
         for worker, found in client.run(version, on_error="return").items():
             if found != version():
                 raise _mismatch(f"The worker at {worker}", found, version())
+        for worker, crashes in client.run(nauty_crashes).items():
+            if crashes:
+                raise GgmcatError(
+                    f"pynauty crashes on the worker at {worker}, as it was compiled for a newer "
+                    "processor. Run there: pip install --force-reinstall --no-cache-dir "
+                    "--no-binary pynauty pynauty"
+                )
         try:
             yield client.get_executor(pure=False), sum(client.nthreads().values())
         except (CancelledError, distributed.CancelledError, distributed.KilledWorker) as error:

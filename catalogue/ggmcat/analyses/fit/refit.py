@@ -97,7 +97,7 @@ def edges_of(
     """Each edge, with its partial correlation in `precision`, if there is one, and in the MLE."""
     columns = np.full((5, graph.order, graph.order), np.nan)
     if refit.precision is not None and refit.covariance is not None:
-        freedom = sample.pair_rows(refit.precision) - sample.recipe.center
+        freedom = sample.pair_rows() - sample.recipe.center
         columns[:2] = partial_correlations(refit.precision)
         columns[2:] = edge_uncertainty(
             refit.precision, refit.covariance, graph.adjacency(), freedom

@@ -30,8 +30,10 @@ def by_search(sample: Sample, gamma: float, repeated: bool, progress: Progress) 
     choice = _search(sample, sample.pair_rows(), gamma, repeated, progress)
     if sample.estimate is None:
         return choice
-    # How much ratings and missing cells cost depends on the model, which is now roughly known.
-    return _search(sample, sample.pair_rows(choice.precision), gamma, repeated, progress)
+    # Ratings and missing cells cost more the more variables are held fixed. A sparse graph holds
+    # some, so its rows lie between those for none and those for all, under the model just found.
+    rows = np.sqrt(sample.pair_rows() * sample.pair_rows(choice.precision))
+    return _search(sample, rows, gamma, repeated, progress)
 
 
 def by_search_of_each(samples: Sequence[Sample], gamma: float) -> Iterator[Choice]:

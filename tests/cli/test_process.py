@@ -1,0 +1,43 @@
+"""The command as a process: closed streams, signals and the locale."""
+
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+pytestmark = pytest.mark.usefixtures("catalogue")
+
+GGMCAT = [sys.executable, "-m", "ggmcat"]
+
+
+def shell(words):
+    return subprocess.run(
+        ["sh", "-c", f'"$@" {words}', "sh", *GGMCAT], capture_output=True, text=True
+    )
+
+
+@pytest.mark.parametrize(("words", "stream"), [("fit - <&-", "input"), ("lookup C5 >&-", "output")])
+def test_a_closed_stream_gets_one_line(words, stream):
+    outcome = shell(words)
+    assert outcome.returncode == 1
+    assert outcome.stderr.startswith(f"Error: Standard {stream} is closed")
+    assert outcome.stderr.count("\n") == 1
+
+
+def test_results_do_not_need_standard_error():
+    assert "MLT 3" in shell("lookup C5 2>&-").stdout
+
+
+def test_a_terminated_export_leaves_no_file(tmp_path):
+    endless = ["query", "FROM range(1000000000000)", "--out", tmp_path / "rows.csv"]
+    with subprocess.Popen([*GGMCAT, *endless], stderr=subprocess.PIPE) as process:
+        try:
+            while not any(tmp_path.iterdir()) and process.poll() is None:
+                time.sleep(0.01)
+            process.terminate()
+            assert process.wait(timeout=20) == 128 + signal.SIGTERM
+        finally:
+            process.kill()
+        assert not process.stderr.read() and not any(tmp_path.iterdir())
