@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from ggmcat import GgmcatError
 from ggmcat.data.reading import read_data
 from ggmcat.io.tables.square import parse_matrix
-from ggmcat.report.reading import what_was_read
+from ggmcat.report.first_line import what_was_read
 
 CLEAN = pd.DataFrame(
     {

@@ -12,9 +12,9 @@ from typer import Argument, Option
 from ggmcat.cli.data_options import file_flags
 from ggmcat.cli.options import Db, OutputFormat, Plot
 from ggmcat.graphs.convert import graphs_of, inputs_of
+from ggmcat.graphs.forms.interpretation import Reading, in_batches
 from ggmcat.graphs.forms.objects import TOLERANCE
 from ggmcat.graphs.forms.parse import EDGE_LIST
-from ggmcat.graphs.forms.reading import Reading, in_batches
 from ggmcat.graphs.graph import Graph
 from ggmcat.io.files import check_output
 from ggmcat.io.graph_files.source import read_file, read_unless_file

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggmcat.data.correlations.estimate import Correlations
 from ggmcat.data.correlations.repair import Repair, repair
+from ggmcat.data.correlations.result import Correlations
 from ggmcat.likelihood.covariance import correlation, unit_products
 from ggmcat.runtime.arguments import require_choice
 from ggmcat.runtime.arrays import Bools, Floats

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ggmcat.data.correlations.estimate import Correlations
+from ggmcat.data.correlations.result import Correlations
 from ggmcat.data.sample import Sample
 from ggmcat.likelihood.covariance import correlation
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ggmcat.data.checks.dependence import dependent_columns
-from ggmcat.data.correlations.estimate import Correlations
+from ggmcat.data.correlations.result import Correlations
 from ggmcat.data.given_matrix import Covariance
 from ggmcat.data.left_out import LeftOut
 from ggmcat.data.missing_cells import usable_rows

@@ -8,9 +8,9 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ggmcat.graphs import graph6
+from ggmcat.graphs.forms.interpretation import Reading
 from ggmcat.graphs.forms.objects import TOLERANCE, read_object, read_stack
 from ggmcat.graphs.forms.parse import parse_many
-from ggmcat.graphs.forms.reading import Reading
 from ggmcat.graphs.graph import Graph
 from ggmcat.runtime.errors import GgmcatError
 

@@ -12,7 +12,7 @@ from ggmcat.graphs import graph6
 from ggmcat.graphs.canonical import names_by_code
 from ggmcat.invariants import subsets
 from ggmcat.invariants.batch import Batch
-from ggmcat.invariants.hamiltonian import are_hamiltonian
+from ggmcat.invariants.hamiltonicity import are_hamiltonian
 from ggmcat.invariants.planarity import are_planar
 
 

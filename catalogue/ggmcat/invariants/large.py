@@ -12,7 +12,7 @@ from ggmcat.graphs import decomposition
 from ggmcat.graphs.canonical import MAX_CANONICAL_VERTICES, canonical, names_by_code, symmetry
 from ggmcat.graphs.graph import Graph
 from ggmcat.invariants.colouring import colourings
-from ggmcat.invariants.hamiltonian import are_hamiltonian
+from ggmcat.invariants.hamiltonicity import are_hamiltonian
 from ggmcat.invariants.spectra import DECIMALS
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.thresholds import rigidity

@@ -3,7 +3,7 @@
 from ggmcat.analyses.fit.result import FitResult
 from ggmcat.io.output import Format, note, print_json, print_rows, say
 from ggmcat.io.rows import Rows
-from ggmcat.report.reading import what_was_read
+from ggmcat.report.first_line import what_was_read
 from ggmcat.runtime.wording import counted, listed, option, span
 
 _CHOSEN_BY = {"ebic": "EBIC", "bic": "BIC", "cv": "cross-validation"}
@@ -42,7 +42,7 @@ def reading(result: FitResult) -> str:
 
 
 def remarks(result: FitResult) -> list[str]:
-    """The notes, but for those that `reading` has given in full."""
+    """The notes, but for those that `first_line` has given in full."""
     said = {item.note for item in result.left_out if len(item.which) <= 3}
     return [remark for remark in result.notes if remark not in said]
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from textwrap import fill
 from typing import TYPE_CHECKING
 
-from ggmcat.graphs.forms.reading import Reading
+from ggmcat.graphs.forms.interpretation import Reading
 from ggmcat.io.output import Format, print_rows, say, shown, terminal_width
 from ggmcat.io.rows import Rows
 from ggmcat.runtime.wording import counted, shortened, span

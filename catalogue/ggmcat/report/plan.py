@@ -3,7 +3,7 @@
 from ggmcat.analyses.simulate.planning import Plan
 from ggmcat.io.output import Format, note, print_json, print_rows, say
 from ggmcat.io.rows import Rows
-from ggmcat.report.reading import what_was_read
+from ggmcat.report.first_line import what_was_read
 from ggmcat.runtime.wording import counted
 
 

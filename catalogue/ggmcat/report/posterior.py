@@ -7,7 +7,7 @@ import numpy as np
 from ggmcat.analyses.posterior.result import EDGE_KEYS, Edge, Posterior, ProbableGraph
 from ggmcat.io.output import TABLE_ROWS, Format, print_json, print_rows, say
 from ggmcat.io.rows import Rows
-from ggmcat.report.reading import what_was_read
+from ggmcat.report.first_line import what_was_read
 from ggmcat.runtime.wording import counted, listed, span
 
 LEAST_LISTED = 0.25

@@ -10,8 +10,8 @@ from weakref import WeakMethod, WeakValueDictionary
 
 from ggmcat.graphs.canonical import canonical
 from ggmcat.graphs.convert import inputs_of
+from ggmcat.graphs.forms.interpretation import Reading
 from ggmcat.graphs.forms.objects import TOLERANCE
-from ggmcat.graphs.forms.reading import Reading
 from ggmcat.graphs.graph import Graph
 from ggmcat.io.duck import Connection, connect, plain_errors
 from ggmcat.io.files import PathLike

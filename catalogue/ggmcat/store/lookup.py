@@ -6,7 +6,7 @@ from itertools import islice, repeat
 
 from ggmcat.graphs.canonical import canonical_graph6
 from ggmcat.graphs.convert import inputs_of
-from ggmcat.graphs.forms.reading import Reading
+from ggmcat.graphs.forms.interpretation import Reading
 from ggmcat.graphs.graph import Graph
 from ggmcat.io.duck import Connection, identifier, literal, plain_errors, text_list
 from ggmcat.io.tables.options import names_in

@@ -13,7 +13,7 @@ from ggmcat.invariants.batch import MAX_BATCH_VERTICES, Batch
 from ggmcat.invariants.columns import COLUMNS, column_values
 from ggmcat.io.duck import Connection, infer_types_exactly
 from ggmcat.runtime.arrays import Ints
-from ggmcat.store.bulk import insert
+from ggmcat.store.loading import insert
 from ggmcat.thresholds.bounds import Bounds
 from ggmcat.thresholds.many import bounds_of_many
 

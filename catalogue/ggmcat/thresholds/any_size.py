@@ -11,7 +11,7 @@ from ggmcat.graphs.decomposition import components, prime_components
 from ggmcat.graphs.graph import Graph, mask_of, members
 from ggmcat.thresholds import bounds
 from ggmcat.thresholds.bounds import MAX_CIRCUIT_EDGES, Bounds, Effort, complete_bipartite_mlt
-from ggmcat.thresholds.evidence import Argument, Evidence, Finding
+from ggmcat.thresholds.derivation import Argument, Derivation, Finding
 from ggmcat.thresholds.peeling import Core, bipartition, large_clique, least_gcr, peel
 
 if TYPE_CHECKING:
@@ -63,11 +63,11 @@ class _SubgraphBounds:
     def bound(self, vertices: int, depth: int) -> Finding:
         peeling = peel(self.rows, vertices)
         cores, clique = peeling.cores, large_clique(self.rows, [c.vertices for c in peeling.cores])
-        lower = Evidence(clique.bit_count(), Argument.CLIQUE, clique)
+        lower = Derivation(clique.bit_count(), Argument.CLIQUE, clique)
         for target in range(lower.value + 1, min(bounds.GCR_IS_MLT_RANK, peeling.kcore_bound) + 1):
             if (core := cores[target - 1]).has_too_many_edges(target - 2):
-                lower = Evidence(target, Argument.EDGE_COUNT, core.vertices)
-        found = Finding(lower, Evidence(peeling.kcore_bound, Argument.PEELING, vertices))
+                lower = Derivation(target, Argument.EDGE_COUNT, core.vertices)
+        found = Finding(lower, Derivation(peeling.kcore_bound, Argument.PEELING, vertices))
         if found.is_exact:
             return found._replace(gcr=lower.value)
         if not depth:
@@ -110,7 +110,7 @@ class _SubgraphBounds:
             return None
         if (mlt := self.known(self.graph.subgraph(members(vertices)))) is None:
             return None
-        evidence = Evidence(mlt, Argument.CATALOGUE, vertices)
+        evidence = Derivation(mlt, Argument.CATALOGUE, vertices)
         return Finding(evidence, evidence, mlt)
 
     def as_cone(self, vertices: int, depth: int) -> Finding | None:
@@ -121,8 +121,8 @@ class _SubgraphBounds:
         lower, upper, gcr = self.bound(vertices ^ apexes, depth - 1)
         added = apexes.bit_count()
         return Finding(
-            Evidence(lower.value + added, Argument.CONE, apexes, lower),
-            Evidence(upper.value + added, Argument.CONE, apexes, upper),
+            Derivation(lower.value + added, Argument.CONE, apexes, lower),
+            Derivation(upper.value + added, Argument.CONE, apexes, upper),
             gcr and gcr + added,
         )
 
@@ -133,7 +133,7 @@ class _SubgraphBounds:
         a, b = map(int.bit_count, sides)
         complete = core.edges == a * b
         argument = Argument.COMPLETE_BIPARTITE if complete else Argument.BIPARTITE
-        evidence = Evidence(complete_bipartite_mlt(a, b), argument, core.vertices)
+        evidence = Derivation(complete_bipartite_mlt(a, b), argument, core.vertices)
         upper = _extend_from_core(vertices, found.lower.value, evidence)
         return found.improved(evidence if complete else None, upper)
 
@@ -162,7 +162,7 @@ class _SubgraphBounds:
         lowers, uppers, gcrs = zip(*(self.bound(part, depth - 1) for part in parts), strict=True)
         lower, upper = (max(each, key=lambda bound: bound.value) for each in (lowers, uppers))
         gcr = None if None in gcrs else max(gcrs)
-        return Finding(lower, Evidence(upper.value, Argument.SPLIT, core.vertices, upper), gcr)
+        return Finding(lower, Derivation(upper.value, Argument.SPLIT, core.vertices, upper), gcr)
 
 
 def _through_core(found: Finding, vertices: int, k: int, core: Finding) -> Finding:
@@ -171,6 +171,6 @@ def _through_core(found: Finding, vertices: int, k: int, core: Finding) -> Findi
     return found._replace(gcr=found.gcr or (core.gcr and max(k, core.gcr)))
 
 
-def _extend_from_core(vertices: int, k: int, upper: Evidence) -> Evidence:
+def _extend_from_core(vertices: int, k: int, upper: Derivation) -> Derivation:
     """For n ≥ k, the MLT is at most n exactly when that of the k-core is."""
-    return Evidence(max(k, upper.value), Argument.CORE, vertices, upper)
+    return Derivation(max(k, upper.value), Argument.CORE, vertices, upper)

@@ -11,7 +11,7 @@ from ggmcat.runtime.wording import listed
 from ggmcat.thresholds import bounds
 from ggmcat.thresholds.any_size import Known, find_bounds
 from ggmcat.thresholds.bounds import MAX_CIRCUIT_EDGES, Bounds, Reason, full_rank
-from ggmcat.thresholds.evidence import Argument, Evidence
+from ggmcat.thresholds.derivation import Argument, Derivation
 from ggmcat.thresholds.framework import Framework
 from ggmcat.thresholds.peeling import bipartition, peel
 
@@ -37,12 +37,12 @@ def explain(graph: Graph, known: Known | None = None) -> Bounds:
     return Bounds(lower.value, upper.value, gcr, below, above)
 
 
-def _simplest(graph: Graph, lower: Evidence) -> Evidence:
+def _simplest(graph: Graph, lower: Derivation) -> Derivation:
     """A clique that gives the same bound, if the greedy search missed one."""
     if lower.argument is Argument.CLIQUE or graph.order > _MAX_CLIQUE_SEARCH:
         return lower
     clique, size = nx.max_weight_clique(nx.Graph(graph.edges), weight=None)
-    return Evidence(size, Argument.CLIQUE, mask_of(clique)) if size == lower.value else lower
+    return Derivation(size, Argument.CLIQUE, mask_of(clique)) if size == lower.value else lower
 
 
 class _Words:
@@ -51,7 +51,7 @@ class _Words:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
 
-    def lower(self, evidence: Evidence) -> Reason:
+    def lower(self, evidence: Derivation) -> Reason:
         value, vertices = evidence.value, members(evidence.vertices)
         match evidence.argument:
             case Argument.CLIQUE if value == 1:
@@ -69,7 +69,7 @@ class _Words:
                 return Reason(text, tuple(kept), tuple(sorted(spokes.union(part.edges))))
         return self.induced(self.equality(evidence), vertices)
 
-    def upper(self, evidence: Evidence) -> Reason:
+    def upper(self, evidence: Derivation) -> Reason:
         value, vertices = evidence.value, members(evidence.vertices)
         if evidence.part:
             return self.reduced(evidence, evidence.part)
@@ -101,7 +101,7 @@ class _Words:
                 return self.induced(f"{text}, and joining every such pair gives {value}", vertices)
         return self.induced(self.equality(evidence), vertices)
 
-    def reduced(self, evidence: Evidence, part: Evidence) -> Reason:
+    def reduced(self, evidence: Derivation, part: Derivation) -> Reason:
         """An upper bound that rests on the bound for a smaller graph."""
         reason = self.upper(part)
         needs = f"at most {part.value}, as {reason.text}"
@@ -127,7 +127,7 @@ class _Words:
             f"and the rest needs {needs}"
         )
 
-    def equality(self, evidence: Evidence) -> str:
+    def equality(self, evidence: Derivation) -> str:
         if evidence.argument is Argument.CATALOGUE:
             names = self.names(members(evidence.vertices))
             return f"the catalogue gives {evidence.value} for the subgraph on {names}"
@@ -136,7 +136,7 @@ class _Words:
             f"{evidence.value}, by the formula of Blekherman and Sinn"
         )
 
-    def dependent(self, evidence: Evidence) -> Reason:
+    def dependent(self, evidence: Derivation) -> Reason:
         """A subgraph whose edges are dependent in the rigidity matroid: a circuit, if possible."""
         dimension, vertices = evidence.value - 2, np.array(members(evidence.vertices))
         if found := evidence.obstruction:
@@ -180,7 +180,7 @@ class _Words:
         return listed([str(self.graph.names[vertex]) for vertex in vertices], _MAX_LISTED)
 
 
-def _extent(evidence: Evidence) -> int:
+def _extent(evidence: Derivation) -> int:
     """The vertices of the subgraph that an upper bound is for."""
     if evidence.argument is Argument.CONE and evidence.part:
         return evidence.vertices | _extent(evidence.part)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ggmcat.runtime.arrays import Bools, Ints
 from ggmcat.thresholds.bounds import GCR_IS_MLT_RANK, GCR_IS_MLT_VERTICES
-from ggmcat.thresholds.evidence import Argument, Obstruction
+from ggmcat.thresholds.derivation import Argument, Obstruction
 from ggmcat.thresholds.framework import Framework
 from ggmcat.thresholds.lanczos import LargeFramework
 from ggmcat.thresholds.orthogonal import MAX_ORTHOGONAL_EDGES, has_semidefinite_stress

@@ -10,7 +10,7 @@ from ggmcat.graphs.graph import Graph, members
 from ggmcat.runtime.arrays import Bools
 from ggmcat.thresholds import parts
 from ggmcat.thresholds.bounds import MAX_CIRCUIT_EDGES, full_rank
-from ggmcat.thresholds.evidence import Argument, Evidence, Finding, Obstruction
+from ggmcat.thresholds.derivation import Argument, Derivation, Finding, Obstruction
 from ggmcat.thresholds.framework import Framework, conditions_shape
 from ggmcat.thresholds.lanczos import LargeFramework
 from ggmcat.thresholds.obstructions import (
@@ -63,7 +63,7 @@ class RankBounds:
             dimension = next(filter(is_independent, (least, least + 1)), 0) or bisect_left(
                 range(len(cores) - 2), True, lo=least + 2, key=is_independent
             )
-            upper = Evidence(dimension + 1, Argument.RANK, cores[dimension + 1].vertices)
+            upper = Derivation(dimension + 1, Argument.RANK, cores[dimension + 1].vertices)
             gcr = upper.value if dimension - 1 in surely_dependent else None
             return found.improved(upper=upper)._replace(gcr=gcr)
         return None
@@ -77,12 +77,12 @@ class RankBounds:
                 framework = self._framework(core, target - 2)
                 outcome = find_obstruction(framework, self._searches, self._make_framework)
                 if isinstance(outcome, Obstruction):
-                    lower = Evidence(target, outcome.argument, core.vertices, None, outcome)
+                    lower = Derivation(target, outcome.argument, core.vertices, None, outcome)
                     found = found.improved(lower=lower)
                 else:
                     ceiling = target - 1
                 if outcome is Miss.NONE_EXISTS:
-                    upper = Evidence(ceiling, Argument.ZERO_DIAGONAL, core.vertices)
+                    upper = Derivation(ceiling, Argument.ZERO_DIAGONAL, core.vertices)
                     found = found.improved(upper=upper)
                 self._allowance -= _FAILED_SEARCH * (outcome is Miss.NONE_FOUND)
                 self.was_too_large |= outcome is Miss.TOO_LARGE

@@ -10,7 +10,7 @@ from ggmcat.runtime.arguments import positive_number, require_choice, whole_numb
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option
 from ggmcat.runtime.workers import Progress, no_progress
-from ggmcat.wishart.estimate import Effort, LogConstant
+from ggmcat.wishart.estimate import LogConstant, WorkGoal
 from ggmcat.wishart.inputs import checked_problem
 from ggmcat.wishart.methods import best_estimate, expansion, sampled_estimate
 from ggmcat.wishart.primes import PrimeMethod, over_primes
@@ -56,7 +56,7 @@ def log_constant(
     require_choice("method", method, list(_METHODS))
     graph, delta, scale = checked_problem(graph, delta, scale)
     asked = None if error is None else positive_number(error, option("error"))
-    effort = Effort(whole_number(seed, "The seed"), asked, progress=progress)
+    effort = WorkGoal(whole_number(seed, "The seed"), asked, progress=progress)
     result = over_primes(graph, delta, scale, effort, _METHODS[method])
     if math.inf in (result.error, result.prior_error):
         raise GgmcatError(

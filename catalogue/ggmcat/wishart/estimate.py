@@ -36,7 +36,7 @@ class LogConstant:
 
 
 @dataclass(frozen=True)
-class Effort:
+class WorkGoal:
     """How hard to work at a constant."""
 
     seed: int = 0

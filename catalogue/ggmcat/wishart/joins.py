@@ -16,12 +16,12 @@ from ggmcat.graphs.graph import Graph, mask_of, members
 from ggmcat.likelihood.covariance import correlation
 from ggmcat.runtime.arrays import Floats
 from ggmcat.wishart.closed_forms import log_complete
-from ggmcat.wishart.estimate import CLOSED_FORM, Effort, LogConstant, product, rounding
+from ggmcat.wishart.estimate import CLOSED_FORM, LogConstant, WorkGoal, product, rounding
 from ggmcat.wishart.primes import PrimeMethod, over_primes
 
 
 def over_sides(
-    graph: Graph, delta: float, scale: Floats, effort: Effort, method: PrimeMethod
+    graph: Graph, delta: float, scale: Floats, effort: WorkGoal, method: PrimeMethod
 ) -> LogConstant | None:
     """The constant from those of the sides; None if the graph and D do not split as a join."""
     apart = graph.complement()

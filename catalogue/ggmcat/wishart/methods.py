@@ -12,7 +12,7 @@ from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.jit import interpreted
 from ggmcat.runtime.wording import option
 from ggmcat.runtime.workers import one_blas_thread
-from ggmcat.wishart.estimate import Effort, LogConstant, determinant_rounding
+from ggmcat.wishart.estimate import LogConstant, WorkGoal, determinant_rounding
 from ggmcat.wishart.expansion import correction_term, roverato_term
 from ggmcat.wishart.integration import fourier
 from ggmcat.wishart.integration.annealing import Annealing
@@ -34,7 +34,7 @@ _FINE, _FINE_WORK = 1e-3, 2e10  # annealing seeks the first error for about a se
 _USABLE, _USABLE_WORK = 0.05, 8e10  # and then the second for about five
 
 
-def best_estimate(graph: Graph, delta: float, scale: Floats, effort: Effort) -> LogConstant:
+def best_estimate(graph: Graph, delta: float, scale: Floats, effort: WorkGoal) -> LogConstant:
     """Split a join; else integrate if few edges make the graph chordal; else anneal."""
     if split := over_sides(graph, delta, scale, effort, best_estimate):
         return split
@@ -47,12 +47,12 @@ def best_estimate(graph: Graph, delta: float, scale: Floats, effort: Effort) -> 
     return result
 
 
-def sampled_estimate(graph: Graph, delta: float, scale: Floats, effort: Effort) -> LogConstant:
+def sampled_estimate(graph: Graph, delta: float, scale: Floats, effort: WorkGoal) -> LogConstant:
     return _anneal(chordal_cover(graph), delta, scale, effort)
 
 
 def expansion(
-    method: str, graph: Graph, delta: float, scale: Floats, effort: Effort
+    method: str, graph: Graph, delta: float, scale: Floats, effort: WorkGoal
 ) -> LogConstant:
     """Roverato's formula, with the next term if `method` is "corrected"."""
     vertices, edges = MAX_EXPANSION_SIZES[method]
@@ -85,7 +85,7 @@ def _completed(correlations: Floats, prime: Graph) -> Floats:
     return pd_completion(correlations, prime)
 
 
-def _integrate(cover: Cover, delta: float, scale: Floats, effort: Effort) -> LogConstant:
+def _integrate(cover: Cover, delta: float, scale: Floats, effort: WorkGoal) -> LogConstant:
     integrand = Integrand.of(cover, delta, scale[None])
     floor = min(determinant_rounding(delta, scale) / 4, _FINE)
 
@@ -105,7 +105,7 @@ def _integrate(cover: Cover, delta: float, scale: Floats, effort: Effort) -> Log
     return short if _error(short) <= _FINE else integrate(_FINE, fourier.WORK)
 
 
-def _anneal(cover: Cover, delta: float, scale: Floats, effort: Effort) -> LogConstant:
+def _anneal(cover: Cover, delta: float, scale: Floats, effort: WorkGoal) -> LogConstant:
     completion, usable_work = near_completion(scale, cover.graph), _USABLE_WORK * effort.share
     cover, asked = connected_cover(cover), (effort.error or 0) * effort.share
     with one_blas_thread():  # the products are small, and threads would change their rounding

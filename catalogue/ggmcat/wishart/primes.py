@@ -11,14 +11,14 @@ from ggmcat.graphs.graph import Graph
 from ggmcat.likelihood.covariance import correlation
 from ggmcat.runtime.arrays import Floats
 from ggmcat.wishart.closed_forms import log_complete
-from ggmcat.wishart.estimate import CLOSED_FORM, Effort, LogConstant, product, rounding
+from ggmcat.wishart.estimate import CLOSED_FORM, LogConstant, WorkGoal, product, rounding
 
-PrimeMethod = Callable[[Graph, float, Floats, Effort], LogConstant]
+PrimeMethod = Callable[[Graph, float, Floats, WorkGoal], LogConstant]
 """From a prime graph that is not complete, δ and a correlation matrix, to their constant."""
 
 
 def over_primes(
-    graph: Graph, delta: float, scale: Floats, effort: Effort, method: PrimeMethod
+    graph: Graph, delta: float, scale: Floats, effort: WorkGoal, method: PrimeMethod
 ) -> LogConstant:
     """The product over the prime components, divided by that over their separators."""
     # Dividing variable i by s divides D's row and column by s, and multiplies C by s^(δ + degree).

@@ -12,7 +12,7 @@ from ggmcat.graphs.enumeration import graph_classes
 from ggmcat.graphs.graph import Graph
 from ggmcat.runtime.arrays import Ints
 from ggmcat.runtime.workers import Progress, Workers
-from ggmcat.wishart.estimate import Effort, LogConstant
+from ggmcat.wishart.estimate import LogConstant, WorkGoal
 from ggmcat.wishart.methods import best_estimate
 from ggmcat.wishart.primes import PrimeMethod, over_primes
 
@@ -44,5 +44,5 @@ def _integrate_primes(order: int, delta: float, codes: Ints) -> dict[Graph, LogC
 
 
 def _constant(graph: Graph, delta: float, method: PrimeMethod = best_estimate) -> LogConstant:
-    effort = Effort(slack=_SLACK.get(graph.order, 1.0))
+    effort = WorkGoal(slack=_SLACK.get(graph.order, 1.0))
     return over_primes(graph, delta, np.eye(graph.order), effort, method)

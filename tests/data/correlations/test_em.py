@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import multivariate_normal
 
-from ggmcat.data.correlations import em, imputation
+from ggmcat.data.correlations import em, expectation
 from ggmcat.data.correlations.em import full_information
 from latent_tables import above_diagonal, chain, draw, seeded
 
@@ -41,7 +41,7 @@ def test_gaps_in_one_column_have_a_closed_form():
 
 @pytest.mark.parametrize("center", [True, False])
 def test_the_estimate_is_a_peak_of_the_likelihood(center, monkeypatch):
-    monkeypatch.setattr(imputation, "_WORK_AT_ONCE", 200)  # several batches of rows
+    monkeypatch.setattr(expectation, "_WORK_AT_ONCE", 200)  # several batches of rows
     rng = seeded(4)
     values = 3 * draw(rng, 40, chain(3, -0.5), missing=0.3) + 1
     found = full_information(values, center)

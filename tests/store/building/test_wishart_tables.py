@@ -26,6 +26,9 @@ def test_the_iris_table_is_scikit_learns():
 
 
 def test_every_class_on_6_vertices_has_an_accurate_prior(catalogue):
+    methods = "SELECT name, method FROM wishart_priors JOIN graphs USING (graph6) WHERE delta = 3"
+    by_name = dict(catalogue.query(methods))
+    assert (by_name["K3,3"], by_name["C5"]) == ("closed-form", "quadrature")  # a join, and not
     rows = catalogue.query(
         "SELECT graph6, vertices, is_chordal, log_constant, error, method"
         " FROM wishart_priors JOIN graphs USING (graph6) WHERE delta = 3"
@@ -33,7 +36,7 @@ def test_every_class_on_6_vertices_has_an_accurate_prior(catalogue):
     assert len(rows) == len(set(rows.column("graph6"))) == 1 + 2 + 4 + 11 + 34 + 156  # OEIS A000088
     for graph6, vertices, is_chordal, value, error, method in rows:
         assert error < 1e-7
-        assert method == ("closed-form" if is_chordal else "quadrature")
+        assert method in (["closed-form"] if is_chordal else ["closed-form", "quadrature"])
         if vertices <= 5:
             expected = oracles.log_integral(from_graph6(graph6), 3, np.eye(vertices))
             assert value == pytest.approx(expected, abs=1e-8)

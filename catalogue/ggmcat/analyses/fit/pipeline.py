@@ -7,7 +7,6 @@ import numpy as np
 
 from ggmcat.analyses.fit import fittable, refit
 from ggmcat.analyses.fit.bootstrap import check_resamples, run_bootstrap
-from ggmcat.analyses.fit.methods import methods_sentence
 from ggmcat.analyses.fit.result import FitResult, PathPoint
 from ggmcat.analyses.fit.selectors.choice import Choice, ScoredPath, penalties
 from ggmcat.analyses.fit.selectors.penalised import (
@@ -16,6 +15,7 @@ from ggmcat.analyses.fit.selectors.penalised import (
     unconverged_note,
 )
 from ggmcat.analyses.fit.selectors.selector import Selector
+from ggmcat.analyses.fit.sentence import methods_sentence
 from ggmcat.analyses.presentation import REPORT_SUFFIXES, title_for
 from ggmcat.data.given_graph import graph_on
 from ggmcat.data.reading import DataLike, TableOptions

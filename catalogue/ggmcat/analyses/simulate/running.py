@@ -20,7 +20,7 @@ from ggmcat.store.runs.counts import ClassCounts, Counts
 _SECONDS_BETWEEN_SAVES = 1.0
 
 
-class Batch(NamedTuple):
+class TrialCounts(NamedTuple):
     """The counts of consecutive trials at one p and n, over all the penalties."""
 
     p: int
@@ -37,7 +37,7 @@ def batches(
     pool: Workers,
     progress: Progress,
     classes: bool = False,
-) -> Iterator[Batch]:
+) -> Iterator[TrialCounts]:
     """Run the trials that are left, and hand over their counts about once a second."""
     largest, penalties = table.max_vertices, grid.fits_a_trial
     work = (pieces(grid, p, n, trials, p <= largest) for (p, n), trials in left.items())
@@ -56,7 +56,7 @@ def batches(
             piece = judged.piece
             if batch is None:
                 empty = np.zeros((len(Counts._fields), penalties), np.int64)
-                batch, began = Batch(p, n, piece.trials.start, empty, []), time.monotonic()
+                batch, began = TrialCounts(p, n, piece.trials.start, empty, []), time.monotonic()
             batch.rows[:] += count(judged, penalties)
             if classes:
                 batch.classes.append(count_classes(judged.selected))

@@ -1,8 +1,8 @@
 """Correlations of tables that are incomplete, ordinal or skewed.
 
 Each estimator takes an array of rows × columns, with NaN for a missing cell and no constant
-column, and returns `estimate.Correlations`.
+column, and returns `result.Correlations`.
 
-Other packages may import: `em`, `estimate`, `nonparanormal`, `pairwise`, `polychoric`, `ranks`,
-`repair`.
+Other packages may import: `em`, `nonparanormal`, `pairwise`, `polychoric`, `ranks`, `repair`,
+`result`.
 """

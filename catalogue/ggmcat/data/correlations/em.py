@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import lapack
 
-from ggmcat.data.correlations.estimate import Correlations, shared_rows, standardized
-from ggmcat.data.correlations.imputation import IncompleteTable
+from ggmcat.data.correlations.expectation import IncompleteTable
+from ggmcat.data.correlations.result import Correlations, shared_rows, standardized
 from ggmcat.likelihood.covariance import correlation
 from ggmcat.runtime.arrays import Floats
 

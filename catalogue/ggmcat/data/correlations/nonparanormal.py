@@ -9,9 +9,9 @@ scores are as precise as the Gaussian values would be.
 import numpy as np
 from scipy.special import ndtri
 
-from ggmcat.data.correlations.estimate import Correlations
 from ggmcat.data.correlations.pairwise import pairwise_pearson
 from ggmcat.data.correlations.ranks import levels_of, midranks
+from ggmcat.data.correlations.result import Correlations
 from ggmcat.runtime.arrays import Floats
 
 

@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from ggmcat.data.correlations.estimate import Correlations, shared_rows, standardized
 from ggmcat.data.correlations.ranks import MISSING, levels_of, midranks
+from ggmcat.data.correlations.result import Correlations, shared_rows, standardized
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.jit import jit
 

@@ -12,8 +12,8 @@ from scipy.special import ndtri
 
 from ggmcat.data.correlations import latent_pairs
 from ggmcat.data.correlations.bivariate import FAR, LARGEST_CORRELATION
-from ggmcat.data.correlations.estimate import Correlations, standardized
 from ggmcat.data.correlations.ranks import MISSING, level_counts, levels_of
+from ggmcat.data.correlations.result import Correlations, standardized
 from ggmcat.runtime.arrays import Bools, Floats
 
 MOST_LEVELS = 11

@@ -2,5 +2,5 @@
 
 Each is read into a `Reading`, from which a `Graph` is made. Nothing here opens a file.
 
-Other packages may import: `matrices`, `names`, `objects`, `parse`, `reading`.
+Other packages may import: `interpretation`, `matrices`, `names`, `objects`, `parse`.
 """

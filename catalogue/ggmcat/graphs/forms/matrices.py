@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ggmcat.graphs.codes import checked_order
-from ggmcat.graphs.forms.reading import Reading, loop_error
+from ggmcat.graphs.forms.interpretation import Reading, loop_error
 from ggmcat.graphs.packed import codes_of_adjacency
 from ggmcat.runtime.arrays import Bools, Floats
 from ggmcat.runtime.errors import GgmcatError

@@ -7,8 +7,8 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from ggmcat.graphs.codes import checked_order
+from ggmcat.graphs.forms.interpretation import Reading, loop_error
 from ggmcat.graphs.forms.parse import parse_graph
-from ggmcat.graphs.forms.reading import Reading, loop_error
 from ggmcat.runtime.errors import GgmcatError
 
 if TYPE_CHECKING:

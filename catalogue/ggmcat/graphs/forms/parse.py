@@ -6,8 +6,8 @@ from itertools import groupby
 
 from ggmcat.graphs import graph6
 from ggmcat.graphs.codes import checked_order, code_of_edges
+from ggmcat.graphs.forms.interpretation import Reading, read_walks
 from ggmcat.graphs.forms.names import WELL_KNOWN, named_graph
-from ggmcat.graphs.forms.reading import Reading, read_walks
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import quoted
 

@@ -7,8 +7,8 @@ from collections.abc import Collection
 from itertools import chain, pairwise
 from typing import NamedTuple
 
+from ggmcat.graphs.forms.interpretation import loop_error
 from ggmcat.graphs.forms.parse import require_no_stray_edge
-from ggmcat.graphs.forms.reading import loop_error
 from ggmcat.io.graph_files.lines import Line, LineError
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import quoted

@@ -12,8 +12,8 @@ One name alone is an isolated vertex.
 import re
 from collections.abc import Collection, Iterator
 
+from ggmcat.graphs.forms.interpretation import Reading, read_walks
 from ggmcat.graphs.forms.parse import EDGE_LIST, parse_walks
-from ggmcat.graphs.forms.reading import Reading, read_walks
 from ggmcat.io.graph_files import doubts
 from ggmcat.io.graph_files.doubts import ADD_A_HEADER, Walk
 from ggmcat.io.graph_files.headers import (

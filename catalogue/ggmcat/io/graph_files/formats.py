@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from ggmcat.graphs.codes import checked_order, code_of_edges
-from ggmcat.graphs.forms.reading import Reading, loop_error
+from ggmcat.graphs.forms.interpretation import Reading, loop_error
 from ggmcat.io.graph_files.lines import LineError
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import quoted

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import filterfalse, islice
 
+from ggmcat.graphs.forms.interpretation import Reading
 from ggmcat.graphs.forms.parse import parse_graph6, parse_many, without_header
-from ggmcat.graphs.forms.reading import Reading
 from ggmcat.io.graph_files.lines import LineError
 from ggmcat.runtime.errors import GgmcatError
 

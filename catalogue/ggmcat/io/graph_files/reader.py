@@ -10,7 +10,7 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
-from ggmcat.graphs.forms.reading import Reading
+from ggmcat.graphs.forms.interpretation import Reading
 from ggmcat.io.files import (
     PARQUET_SUFFIXES,
     PathLike,

@@ -6,9 +6,9 @@ from itertools import islice
 from typing import Any, TypeAlias, Unpack
 
 from ggmcat.graphs.convert import GraphLike, graphs_of, read_graph, read_graphs
+from ggmcat.graphs.forms.interpretation import Reading
 from ggmcat.graphs.forms.objects import TOLERANCE
 from ggmcat.graphs.forms.parse import EDGE_LIST, FILE_NAME, parse_graph
-from ggmcat.graphs.forms.reading import Reading
 from ggmcat.graphs.graph import Graph
 from ggmcat.io.tables.options import FileOptions
 from ggmcat.runtime.errors import GgmcatError

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from ggmcat.graphs.bits import lowest, popcount
-from ggmcat.lasso.cliques.layout import LAYOUT, MAX_FILL, MAX_ORDER, lay_out_cliques
+from ggmcat.lasso.cliques.elimination_order import LAYOUT, MAX_FILL, MAX_ORDER, lay_out_cliques
 from ggmcat.lasso.optimality import ROUNDING, TOLERANCE
 from ggmcat.likelihood.cholesky import cholesky, solve
 from ggmcat.runtime.arrays import Floats

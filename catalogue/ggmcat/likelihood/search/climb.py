@@ -21,7 +21,7 @@ _PATIENCE = 8
 _LOCAL_ENTRIES = (gains.NEARBY + 2) * (gains.NEARBY + 3) // 2
 
 
-class Problem(NamedTuple):
+class Scoring(NamedTuple):
     S: Floats  # correlations
     rows: float
     samples: int  # no graph whose MLT might be larger is visited
@@ -30,7 +30,7 @@ class Problem(NamedTuple):
     large: bool | None  # as `newton.largeness` gives it
 
 
-class Estimate(NamedTuple):
+class FittedGraph(NamedTuple):
     """A graph, whose diagonal is False, with its MLE."""
 
     graph: Bools
@@ -38,9 +38,9 @@ class Estimate(NamedTuple):
     covariance: Floats
 
 
-def empty_estimate(order: int) -> Estimate:
+def empty_estimate(order: int) -> FittedGraph:
     identity = np.eye(order)
-    return Estimate(np.zeros((order, order), bool), identity, identity.copy())
+    return FittedGraph(np.zeros((order, order), bool), identity, identity.copy())
 
 
 def kernels(compiled: bool) -> tuple[Callable[..., Any], ...]:
@@ -54,11 +54,11 @@ def kernels(compiled: bool) -> tuple[Callable[..., Any], ...]:
 
 @jit
 def score_graphs(
-    problem: Problem,
+    scoring: Scoring,
     supports: Bools,
     scores: Floats,
-    last: Estimate,
-    best: Estimate,
+    last: FittedGraph,
+    best: FittedGraph,
     best_score: float,
     margin: float,
 ) -> int:
@@ -71,7 +71,7 @@ def score_graphs(
         if not _adopt(supports[k], last.graph) and k > 0:
             scores[k] = scores[k - 1]
             continue
-        scores[k] = _score(problem, last) if _is_sparse_enough(problem, last.graph) else math.inf
+        scores[k] = _score(scoring, last) if _is_sparse_enough(scoring, last.graph) else math.inf
         if scores[k] < best_score:
             best_score = scores[k]
             _copy(last, best)
@@ -82,17 +82,22 @@ def score_graphs(
 
 @jit
 def climb(
-    problem: Problem, best: Estimate, trial: Estimate, score: float, doubts: Floats, rounds: int
+    scoring: Scoring,
+    best: FittedGraph,
+    trial: FittedGraph,
+    score: float,
+    doubts: Floats,
+    rounds: int,
 ) -> tuple[float, bool]:
     """Make some rounds of changes to `best`. Returns its score, and whether no change is left.
 
     `doubts` starts as zeros. Where a change has failed, it holds the benefit that must be
     predicted before that change is tried again; infinite if it led to no MLE.
     """
-    moves = np.empty((len(problem.S) ** 2 // 2, 2), np.int64)
+    moves = np.empty((len(scoring.S) ** 2 // 2, 2), np.int64)
     for _ in range(rounds):
-        benefits = _benefits(problem, best, doubts)
-        count = _separate_moves(problem, best.graph, benefits, moves)
+        benefits = _benefits(scoring, best, doubts)
+        count = _separate_moves(scoring, best.graph, benefits, moves)
         if not count:
             return score, True
         while count:
@@ -100,7 +105,7 @@ def climb(
             for k in range(count):
                 i, j = moves[k, 0], moves[k, 1]
                 trial.graph[i, j] = trial.graph[j, i] = not best.graph[i, j]
-            trial_score = _score(problem, trial)
+            trial_score = _score(scoring, trial)
             if trial_score < score - 1e-3:  # by more than rounding
                 score = trial_score
                 _copy(trial, best)
@@ -113,38 +118,38 @@ def climb(
 
 
 @jit
-def _score(problem: Problem, estimate: Estimate) -> float:
+def _score(scoring: Scoring, estimate: FittedGraph) -> float:
     """Fit the estimate's graph, and score it."""
-    edges, weight = _size_and_weight(problem, estimate.graph)
-    price = problem.prices[edges] * weight
+    edges, weight = _size_and_weight(scoring, estimate.graph)
+    price = scoring.prices[edges] * weight
     if price == math.inf:
         return math.inf
     # Far less than this is left after the last step, and a large graph spreads it thinly.
-    tolerance = min(2 / problem.rows, 3e-3) * max(1.0, edges / 100)
+    tolerance = min(2 / scoring.rows, 3e-3) * max(1.0, edges / 100)
     graph, K, W = estimate
-    return problem.rows * refit(problem.S, graph, K, W, tolerance, problem.large) + price
+    return scoring.rows * refit(scoring.S, graph, K, W, tolerance, scoring.large) + price
 
 
 @jit
-def _benefits(problem: Problem, estimate: Estimate, doubts: Floats) -> Floats:
+def _benefits(scoring: Scoring, estimate: FittedGraph, doubts: Floats) -> Floats:
     """Above the diagonal, by how much changing each pair should lower the score; 0 if not at all.
 
     In a large graph a variable's pairs are examined, most urgent first, only until it has some good
     changes or several new edges have come to nothing.
     """
-    (graph, K, W), order = estimate, len(problem.S)
-    edges, weight = _size_and_weight(problem, graph)
+    (graph, K, W), order = estimate, len(scoring.S)
+    edges, weight = _size_and_weight(scoring, graph)
     degrees, benefits = _degrees(graph), np.empty((order, order))
     urgency = np.empty((order, order))
     for i in range(order):
         for j in range(i + 1):
             benefits[j, i] = urgency[i, j] = urgency[j, i] = 0.0
-            if i == j or not (graph[i, j] or min(degrees[i], degrees[j]) < problem.samples - 1):
+            if i == j or not (graph[i, j] or min(degrees[i], degrees[j]) < scoring.samples - 1):
                 continue
-            most = _benefit(problem, estimate, edges, weight, i, j, gains.least_variance(K, i, j))
+            most = _benefit(scoring, estimate, edges, weight, i, j, gains.least_variance(K, i, j))
             if most > doubts[i, j]:
-                sure = gains.worth(problem.S, K, W, False, i, j, gains.most_variance(W, i, j))
-                urgency[i, j] = urgency[j, i] = 1 + (most if graph[i, j] else problem.rows * sure)
+                sure = gains.worth(scoring.S, K, W, False, i, j, gains.most_variance(W, i, j))
+                urgency[i, j] = urgency[j, i] = 1 + (most if graph[i, j] else scoring.rows * sure)
 
     is_small = edges + order <= _MOST_CONDITIONED_ON
     pairs = free_entries(graph) if is_small else np.empty((_LOCAL_ENTRIES, 2), np.int64)
@@ -169,7 +174,7 @@ def _benefits(problem: Problem, estimate: Estimate, doubts: Floats) -> Floats:
             if is_factored:
                 given = gains.conditional_variance(W, pairs, count, factor, i, j, buffer)
                 variance = max(variance, given)
-            benefit = _benefit(problem, estimate, edges, weight, i, j, variance)
+            benefit = _benefit(scoring, estimate, edges, weight, i, j, variance)
             if benefit > doubts[i, j]:
                 benefits[j, i] = benefit
                 wanted -= 1
@@ -180,18 +185,24 @@ def _benefits(problem: Problem, estimate: Estimate, doubts: Floats) -> Floats:
 
 @jit(allocates=False, internal=True)
 def _benefit(
-    problem: Problem, estimate: Estimate, edges: int, weight: float, i: int, j: int, variance: float
+    scoring: Scoring,
+    estimate: FittedGraph,
+    edges: int,
+    weight: float,
+    i: int,
+    j: int,
+    variance: float,
 ) -> float:
     """The fall in the score from changing one pair, in a graph of this size and total weight."""
     graph, K, W = estimate
     sign = -1 if graph[i, j] else 1
-    price = problem.prices[edges + sign] * (weight + sign * problem.weights[i, j])
-    worth = problem.rows * gains.worth(problem.S, K, W, graph[i, j], i, j, variance)
-    return sign * worth + problem.prices[edges] * weight - price
+    price = scoring.prices[edges + sign] * (weight + sign * scoring.weights[i, j])
+    worth = scoring.rows * gains.worth(scoring.S, K, W, graph[i, j], i, j, variance)
+    return sign * worth + scoring.prices[edges] * weight - price
 
 
 @jit
-def _separate_moves(problem: Problem, graph: Bools, benefits: Floats, moves: Ints) -> int:
+def _separate_moves(scoring: Scoring, graph: Bools, benefits: Floats, moves: Ints) -> int:
     """List good changes, best first, that share few variables and so hardly affect each other.
 
     Returns how many there are. The rest of `moves` holds the candidates while it works.
@@ -204,7 +215,7 @@ def _separate_moves(problem: Problem, graph: Bools, benefits: Floats, moves: Int
                 end += 1
     allowance = _degrees(graph)
     for v in range(order):
-        has_samples_to_spare = 2 * allowance[v] < problem.samples
+        has_samples_to_spare = 2 * allowance[v] < scoring.samples
         allowance[v] = 1 + allowance[v] // 8 * has_samples_to_spare
     while count < end:
         top = count
@@ -236,12 +247,12 @@ def _adopt(support: Bools, graph: Bools) -> bool:
 
 
 @jit
-def _is_sparse_enough(problem: Problem, graph: Bools) -> bool:
+def _is_sparse_enough(scoring: Scoring, graph: Bools) -> bool:
     """Whether every edge has an end with fewer neighbours than there are samples."""
     degrees = _degrees(graph)
     for i in range(len(graph)):
         for j in range(i):
-            if graph[i, j] and min(degrees[i], degrees[j]) >= problem.samples:
+            if graph[i, j] and min(degrees[i], degrees[j]) >= scoring.samples:
                 return False
     return True
 
@@ -257,17 +268,17 @@ def _degrees(graph: Bools) -> Ints:
 
 
 @jit(allocates=False)
-def _size_and_weight(problem: Problem, graph: Bools) -> tuple[int, float]:
+def _size_and_weight(scoring: Scoring, graph: Bools) -> tuple[int, float]:
     edges, weight = 0, 0.0
     for i in range(len(graph)):
         for j in range(i):
             if graph[i, j]:
-                edges, weight = edges + 1, weight + problem.weights[i, j]
+                edges, weight = edges + 1, weight + scoring.weights[i, j]
     return edges, weight
 
 
 @jit(allocates=False)
-def _copy(source: Estimate, target: Estimate) -> None:
+def _copy(source: FittedGraph, target: FittedGraph) -> None:
     for i in range(len(source.graph)):
         for j in range(len(source.graph)):
             target.graph[i, j] = source.graph[i, j]

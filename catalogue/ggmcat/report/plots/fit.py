@@ -10,7 +10,7 @@ from ggmcat.analyses.fit.result import FitResult
 from ggmcat.report.plots.canvas import BLUE, GREY, RED, Target, figure, label
 from ggmcat.report.plots.groups import GroupsLike, colour_by_group
 from ggmcat.report.plots.network.drawing import OUTLINE, PLAIN_FILL, dashes, draw_network
-from ggmcat.report.plots.network.layout import lay_out
+from ggmcat.report.plots.network.placement import lay_out
 from ggmcat.report.plots.penalties import draw_path
 from ggmcat.runtime.wording import counted, span
 

@@ -10,7 +10,7 @@ from ggmcat.analyses.posterior.result import Posterior
 from ggmcat.graphs.graph import Graph
 from ggmcat.report.plots.canvas import BLUE, GREY, RED, Target, figure, label
 from ggmcat.report.plots.network.drawing import draw_network
-from ggmcat.report.plots.network.layout import lay_out
+from ggmcat.report.plots.network.placement import lay_out
 from ggmcat.report.posterior import LEAST_LISTED, accuracy
 
 _GRAPHS_SHOWN = 4

@@ -9,7 +9,7 @@ from ggmcat.io.files import PathLike
 from ggmcat.io.rows import Rows
 from ggmcat.report.plots.canvas import BLUE, GREEN, GREY, RED, figure, plain_log_ticks
 from ggmcat.report.plots.network.drawing import draw_network
-from ggmcat.report.plots.network.layout import lay_out
+from ggmcat.report.plots.network.placement import lay_out
 
 _SQUARE = [(0, 1), (1, 1), (1, 0), (0, 0)]
 _APPROXIMATIONS = [

@@ -18,7 +18,7 @@ from ggmcat.io.files import move_into_place
 from ggmcat.runtime.workers import Progress, Workers
 from ggmcat.store.building.schema import graphs, metadata, weak_samples, witnesses
 from ggmcat.store.building.wishart_tables import wishart_rows
-from ggmcat.store.bulk import Columns, insert
+from ggmcat.store.loading import Columns, insert
 from ggmcat.thresholds.batch_ranks import adjacency_of
 from ggmcat.thresholds.ten_vertices import Witness
 from ggmcat.thresholds.weak import zero_completions

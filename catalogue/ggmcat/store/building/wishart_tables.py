@@ -16,7 +16,7 @@ from ggmcat.graphs.packed import rows_of
 from ggmcat.runtime.arrays import Ints
 from ggmcat.runtime.workers import Progress, Workers
 from ggmcat.store.building.schema import metadata
-from ggmcat.store.bulk import Columns
+from ggmcat.store.loading import Columns
 from ggmcat.wishart import log_constant, ratio_approximation
 from ggmcat.wishart.labelled import pair_bits
 from ggmcat.wishart.priors import Priors, prior_constants

@@ -16,8 +16,8 @@ from ggmcat.runtime.arrays import Ints
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.store.identity import STORAGE, attach
 from ggmcat.store.runs.counts import ClassCounts, Counts
-from ggmcat.store.runs.formats import checked_format, column_in
 from ggmcat.store.runs.labelling import renamed_classes
+from ggmcat.store.runs.migrations import checked_format, column_in
 
 RUNS_SUFFIX = ".duckdb"
 

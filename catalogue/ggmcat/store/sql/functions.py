@@ -17,7 +17,7 @@ from ggmcat.graphs.canonical import (
 )
 from ggmcat.graphs.codes import MAX_VERTICES
 from ggmcat.graphs.convert import as_graph, inputs_of
-from ggmcat.graphs.forms.reading import Reading
+from ggmcat.graphs.forms.interpretation import Reading
 from ggmcat.graphs.graph import Graph
 from ggmcat.io.duck import Connection, plain_errors, text_list
 from ggmcat.io.output import note

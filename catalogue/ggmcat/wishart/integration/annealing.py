@@ -16,7 +16,7 @@ from ggmcat.runtime.workers import Progress, no_progress
 from ggmcat.wishart.estimate import LogConstant
 from ggmcat.wishart.integration.coordinates import Density
 from ggmcat.wishart.integration.cover import Cover
-from ggmcat.wishart.integration.hamiltonian import Chains
+from ggmcat.wishart.integration.hamiltonian import Particles
 
 METHOD = "monte-carlo"
 
@@ -35,7 +35,7 @@ class Annealing:
         self, cover: Cover, delta: float, completion: Floats, seed: int, work: float
     ) -> None:
         density = Density(cover, delta, completion)
-        self._chains = Chains(density, np.random.default_rng(seed), fitting_work=work / 3)
+        self._chains = Particles(density, np.random.default_rng(seed), fitting_work=work / 3)
         self._length = _FIRST_LENGTH
         # Below δ = 1 the density has long tails, which the chains visit too seldom to measure.
         self._margin = _STANDARD_ERRORS * (2 if delta < 1 else 1)

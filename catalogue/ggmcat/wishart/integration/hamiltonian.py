@@ -26,7 +26,7 @@ _SETTLING_MOVES = 3
 _SINGLE: Any = np.float32  # halves the time of a product, and rounds far below the sampling error
 
 
-class Chains:
+class Particles:
     """Independent chains that move together. Arrays have one column for each.
 
     The normal density is fitted first. If fitting all its covariances would take more than

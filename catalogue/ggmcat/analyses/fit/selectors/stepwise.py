@@ -57,7 +57,7 @@ def _search(
     freedom = samples if samples < order else rows - sample.recipe.center
     prices = mean_prices(rows, freedom, order, gamma)
     weights, large = rows / pair_rows, largeness(order)
-    problem = climb.Problem(sample.correlations, float(rows), samples, prices, weights, large)
+    problem = climb.Scoring(sample.correlations, float(rows), samples, prices, weights, large)
     is_compiled = repeated and not large
     score_graphs, improve = climb.kernels(is_compiled)
     best, trial = climb.empty_estimate(order), climb.empty_estimate(order)

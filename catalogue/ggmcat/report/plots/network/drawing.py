@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from ggmcat.graphs.graph import Graph
 from ggmcat.report.plots.canvas import GREY, RED
-from ggmcat.report.plots.network.layout import Layout, lay_out
+from ggmcat.report.plots.network.placement import Placement, lay_out
 from ggmcat.report.plots.network.plane import as_xy
 from ggmcat.runtime.arrays import Floats
 
@@ -26,7 +26,7 @@ _BACKING = {"boxstyle": "round,pad=0.1", "facecolor": "white", "linewidth": 0, "
 def draw_network(
     axes: Axes,
     graph: Graph,
-    layout: Layout | None = None,
+    layout: Placement | None = None,
     *,
     colours: Sequence[Any] | str = GREY,
     widths: ArrayLike = 1.5,
@@ -83,7 +83,7 @@ class _Resizer(Artist):
     zorder = 0
 
     def __init__(
-        self, axes: Axes, layout: Layout, discs: PathCollection, rims: Floats, names: list[Text]
+        self, axes: Axes, layout: Placement, discs: PathCollection, rims: Floats, names: list[Text]
     ) -> None:
         super().__init__()
         self._parts = axes, layout, discs, rims, names

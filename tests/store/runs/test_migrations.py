@@ -21,7 +21,7 @@ JOINED = """SELECT p, n, alpha, graph6, mlt, sum(selected) FROM run_selections
 # Dies without warning once the upgrade has run so many statements.
 DYING_UPGRADE = """
 import os, sys
-from ggmcat.store.runs import file, formats
+from ggmcat.store.runs import file, migrations
 
 class Dying:
     def __init__(self, connection, left):
@@ -34,8 +34,9 @@ class Dying:
                 os.kill(os.getpid(), 9)
         return call
 
-upgrade = formats._upgrade
-formats._upgrade = lambda connection, **rest: upgrade(Dying(connection, int(sys.argv[2])), **rest)
+upgrade = migrations._upgrade
+dying = lambda connection, **rest: upgrade(Dying(connection, int(sys.argv[2])), **rest)
+migrations._upgrade = dying
 with file.open_runs(sys.argv[1], write=True):
     pass
 """

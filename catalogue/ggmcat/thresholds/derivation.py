@@ -29,28 +29,28 @@ class Obstruction(NamedTuple):
     """Like `adjacency`, it has a row for each of `vertices`."""
 
 
-class Evidence(NamedTuple):
+class Derivation(NamedTuple):
     """A bound on the MLT, by an argument applied to the subgraph on the bitmask `vertices`."""
 
     value: int
     argument: Argument
     vertices: int
-    part: Evidence | None = None
+    part: Derivation | None = None
     """The bound on a smaller graph that the argument extends."""
     obstruction: Obstruction | None = None
     """Its vertices are numbered by their order within `vertices`."""
 
 
 class Finding(NamedTuple):
-    lower: Evidence
-    upper: Evidence
+    lower: Derivation
+    upper: Derivation
     gcr: int | None = None
 
     @property
     def is_exact(self) -> bool:
         return self.lower.value == self.upper.value
 
-    def improved(self, lower: Evidence | None = None, upper: Evidence | None = None) -> Finding:
+    def improved(self, lower: Derivation | None = None, upper: Derivation | None = None) -> Finding:
         """With whichever of these bounds is strictly better than the present one."""
         return Finding(
             lower if lower and lower.value > self.lower.value else self.lower,

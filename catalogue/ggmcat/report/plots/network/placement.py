@@ -24,7 +24,7 @@ _WEAKEST = 0.02
 
 
 @dataclass(frozen=True)
-class Layout:
+class Placement:
     names: Sequence[str]
     points: Complexes
     radius: float
@@ -39,7 +39,7 @@ class Layout:
 
 def lay_out(
     graph: Graph, weights: ArrayLike | None = None, positions: ArrayLike | None = None
-) -> Layout:
+) -> Placement:
     """Arrange a graph by springs, one component at a time.
 
     Parameters
@@ -77,7 +77,7 @@ def lay_out(
         centres, ink = place_labels(points, radius, name_sizes, edges, strengths)
     middle, size = frame(np.append(points, centres), np.append(discs, name_sizes))
     is_crossed = ink > 0.4 * name_sizes.real
-    return Layout(names, points - middle, radius, centres - middle, is_crossed, size + 1 + 1j)
+    return Placement(names, points - middle, radius, centres - middle, is_crossed, size + 1 + 1j)
 
 
 def _distinct_labels(graph: Graph) -> list[str]:

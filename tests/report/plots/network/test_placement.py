@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from ggmcat import Graph
-from ggmcat.report.plots.network.layout import lay_out
+from ggmcat.report.plots.network.placement import lay_out
 
 
 def graph_of(source, pattern="x{}"):
