@@ -10,8 +10,9 @@ def start() -> None:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is not signal.SIG_IGN:
             signal.signal(number, _interrupt)
-    from ggmcat.cli.app import main
+    from ggmcat.cli.app import announce_compilation, main
 
+    announce_compilation()
     main(interrupted=_leave)
 
 

@@ -30,6 +30,11 @@ def test_results_do_not_need_standard_error():
     assert "MLT 3" in shell("lookup C5 2>&-").stdout
 
 
+def test_only_a_first_run_says_that_it_is_compiling(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    assert [shell("lookup K6,6").stderr.count("Compiling") for _ in range(2)] == [1, 0]
+
+
 def test_a_terminated_export_leaves_no_file(tmp_path):
     endless = ["query", "FROM range(1000000000000)", "--out", tmp_path / "rows.csv"]
     with subprocess.Popen([*GGMCAT, *endless], stderr=subprocess.PIPE) as process:

@@ -10,6 +10,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from ggmcat.io.output import note
+from ggmcat.runtime import notices
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.version import __version__
 from ggmcat.runtime.wording import command_line
@@ -61,6 +62,12 @@ def main(
     if status == _INTERRUPTED and interrupted:
         interrupted()
     sys.exit(status)
+
+
+def announce_compilation() -> None:
+    """Say so if a kernel is not yet on disk, as the wait would look like a hang."""
+    message = "Compiling, which takes some seconds. Later runs reuse the result."
+    notices.before_compiling.append(lambda: note(message))
 
 
 def _application(wanted: str) -> typer.Typer:

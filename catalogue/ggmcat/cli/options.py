@@ -47,8 +47,8 @@ def keywords(context: Context, *kept: str) -> dict[str, Any]:
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
-    """A `Progress` on standard error. It also says when a first run has to compile."""
-    from ggmcat.io.progress import announced_compilation, shown_progress
+    """A `Progress` on standard error."""
+    from ggmcat.io.progress import shown_progress
 
-    with shown_progress() as progress, announced_compilation():
+    with shown_progress() as progress:
         yield progress

@@ -80,6 +80,8 @@ def wishart(
         )
     if matrix is not None and parsed.labels and rows_by_label(parsed, matrix.columns) is None:
         note(f"The scale matrix has no names; its rows are {', '.join(map(str, parsed.labels))}.")
+    if reading.has_caveat and format != Format.table:
+        note(f"Read as {reading.form}.")
     for text in constant_notes(result, error):
         note(text)
 

@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from datetime import timedelta
 
 from rich.console import Console
@@ -50,23 +50,3 @@ class _Lines:
 
 def _described(stage: str, done: int, total: int) -> str:
     return f"{stage}: {done:,} of {total:,}" if total else stage
-
-
-def announced_compilation() -> AbstractContextManager[object]:
-    """On a terminal, say so if a kernel is not yet on disk: the wait would look like a hang."""
-    if not sys.stderr.isatty():
-        return nullcontext()
-    from numba.core import event
-
-    class Announcer(event.Listener):
-        announced = False
-
-        def on_start(self, _: event.Event) -> None:
-            if not self.announced:
-                note("Compiling, which takes some seconds. Later runs reuse the result.")
-            self.announced = True
-
-        def on_end(self, _: event.Event) -> None:
-            pass
-
-    return event.install_listener("numba:compile", Announcer())

@@ -10,6 +10,9 @@ from types import FunctionType
 from typing import Any, TypeVar, cast, overload
 
 import numba
+from numba.core import event
+
+from ggmcat.runtime import notices
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -21,6 +24,18 @@ _FASTMATH = {
     "fused": {"contract", "nsz"},
     "reordered": {"contract", "nsz", "reassoc"},
 }
+
+
+class _Announcer(event.Listener):
+    def on_start(self, _: event.Event) -> None:
+        while notices.before_compiling:
+            notices.before_compiling.pop()()
+
+    def on_end(self, _: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
 
 
 @overload
