@@ -233,3 +233,9 @@ def test_two_first_uses_at_once(tmp_path, catalogue):
     assert not leftovers(path)
     digest = "SELECT bit_xor(hash(graphs)) FROM graphs WHERE vertices <= 9"
     assert Catalogue(path).query(digest).records == catalogue.query(digest).records
+
+
+@pytest.mark.parametrize("wishart", [3, 7])
+def test_too_few_or_too_many_wishart_vertices_are_refused(wishart, tmp_path):
+    with pytest.raises(GgmcatError, match=f"must be 4 to 6 here, not {wishart}"):
+        build(tmp_path / "c.duckdb", 6, wishart)

@@ -44,7 +44,7 @@ def iterative_step(S: Floats, W: Floats, graph: Bools, pairs: Ints, step: Floats
         _solve_as_if_chordal(families, sizes, factors, right_side, solution)
         guess = (solution[i, j] + solution[j, i]) * halves
         size = residual @ guess
-        if 2 * size <= 0.05 * decrement:  # the left side is about the most that remains to gain
+        if 2 * size <= 0.15 * decrement:  # the left side is about the most that remains to gain
             return decrement
         direction = guess + size / previous * direction
         image = _sandwich(W, pairs, direction)

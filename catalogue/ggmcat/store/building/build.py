@@ -117,7 +117,8 @@ def _wanted(old: Info | None, vertices: int | None, wishart: int | None, force: 
         wishart = min(had[1] or DEFAULT_WISHART_VERTICES, vertices)
     if not 4 <= vertices <= MAX_EXACT_VERTICES:
         raise GgmcatError(f"--max-vertices must be 4 to {MAX_EXACT_VERTICES}, not {vertices}.")
-    if not 4 <= wishart <= (most := min(vertices, MAX_WISHART_VERTICES)):
+    most = min(vertices, MAX_WISHART_VERTICES)
+    if not 4 <= wishart <= most:
         raise GgmcatError(f"--wishart-vertices must be 4 to {most} here, not {wishart}.")
     if not force and (vertices < had[0] or wishart < had[1]):
         raise GgmcatError(
