@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from ggmcat.lasso.estimates import graphical_lasso, graphical_lasso_path
     from ggmcat.store.catalogue import Catalogue, mlt
     from ggmcat.thresholds.bounds import UndecidedThreshold
+    from ggmcat.web.server import serve
     from ggmcat.wishart.constant import log_constant
     from ggmcat.wishart.sampling.precision import sample_precision
 
@@ -36,6 +37,7 @@ _HOMES = {
     "plan": "analyses.simulate.planning",
     "posterior": "analyses.posterior.pipeline",
     "sample_precision": "wishart.sampling.precision",
+    "serve": "web.server",
     "simulate": "analyses.simulate",
     "stored_simulation": "analyses.simulate",
 }

@@ -18,6 +18,7 @@ from ggmcat.runtime.wording import command_line
 COMMANDS = (
     "lookup",
     "query",
+    "serve",
     "fit",
     "plan",
     "posterior",

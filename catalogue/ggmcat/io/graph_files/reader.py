@@ -59,6 +59,11 @@ class GraphFile:
     def is_sheet(self) -> bool:
         return self.is_parquet or is_workbook(self.path)
 
+    def pasted(self, text: str) -> list[Reading]:
+        """The graphs in `text`, as if the file held it. No file is opened."""
+        with in_file(self.source):
+            return list(self._of_text(text))
+
     def _readings(self) -> Iterator[Reading]:
         if self.is_sheet:
             yield from self._of_cells(_as_text(self._sheet()), "\t")

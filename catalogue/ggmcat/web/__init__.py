@@ -1,0 +1,4 @@
+"""The explorer: a local site that shows the catalogue. It computes nothing of its own.
+
+Other packages may import: `server`.
+"""

@@ -1,0 +1,144 @@
+"""What an address of the Browse page asks for, and the queries that answer it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from math import ceil
+from typing import Any, NamedTuple
+from urllib.parse import urlencode
+
+from werkzeug.datastructures import MultiDict
+
+from ggmcat.io.duck import literal
+from ggmcat.io.rows import Rows
+from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.wording import quoted
+from ggmcat.store.catalogue import Catalogue
+from ggmcat.web.filters import Condition, condition_of, field_named, fields_of, remembered
+
+PAGE_SIZE = 30
+_MOST_FILTERS = 30
+_MOST_TESTS = 1_000_000  # of a graph for a subgraph, which take some microseconds each
+_MOST_DOWNLOADED = 1_000_000
+_TIE_BREAKERS = ("vertices", "edges", "graph6")
+
+
+class View(NamedTuple):
+    """The state of the page, as its address holds it. Nothing in it has been checked."""
+
+    where: tuple[str, ...] = ()
+    sort: str = "vertices"
+    order: str = "up"
+    x: str = "edges"
+    y: str = "mlt"
+    page: str = "1"
+
+    @classmethod
+    def of(cls, arguments: MultiDict[str, str]) -> View:
+        given = {name: arguments[name] for name in cls._fields[1:] if name in arguments}
+        return cls(tuple(arguments.getlist("where")), **given)
+
+    def pairs(self, **changes: Any) -> list[tuple[str, str]]:
+        """What differs from the defaults after some changes, which lead back to the first page."""
+        state = self._replace(**{"page": "1"} | changes)._asdict()
+        filters = [("where", text) for text in dict.fromkeys(state.pop("where"))]
+        defaults = self._field_defaults
+        return filters + [(name, v) for name, v in state.items() if str(v) != defaults[name]]
+
+    def address(self, path: str = "/", **changes: Any) -> str:
+        return f"{path}?{urlencode(self.pairs(**changes), safe='=,!')}".removesuffix("?")
+
+
+class Listing:
+    """The graphs that pass the filters of a view."""
+
+    def __init__(self, catalogue: Catalogue, view: View) -> None:
+        self.catalogue, self.view, self.fields = catalogue, view, fields_of(catalogue)
+        if len(view.where) > _MOST_FILTERS:
+            raise GgmcatError(f"The explorer takes up to {_MOST_FILTERS} filters; remove some.")
+        if not (view.page.isdecimal() and len(view.page) < 10 and int(view.page)):
+            raise GgmcatError(f"There is no page {quoted(view.page)}.")
+        if view.order not in ("up", "down"):
+            raise GgmcatError(f"The order is up or down, and not {quoted(view.order)}.")
+        for axis in view.x, view.y:
+            if not field_named(axis, self.fields).is_numeric:
+                raise GgmcatError(f"The chart needs numbers, and {axis} does not hold one.")
+        first = field_named(view.sort, self.fields).name + " DESC" * (view.order == "down")
+        self._order = ", ".join([first, *(name for name in _TIE_BREAKERS if name != view.sort)])
+        self._conditions = [condition_of(text, self.fields) for text in view.where]
+        self.searches = sum(condition.is_search for condition in self._conditions)
+
+    @cached_property
+    def count(self) -> int:
+        return self.select("count(*)")[0][0]
+
+    @property
+    def pages(self) -> int:
+        return max(1, ceil(self.count / PAGE_SIZE))
+
+    @property
+    def page(self) -> int:
+        return min(int(self.view.page), self.pages)
+
+    def graphs(self) -> list[dict[str, Any]]:
+        """The graphs on this page."""
+        records = self.select(", ".join(self._columns), self._page_clause)
+        return [dict(zip(self._columns, record, strict=True)) for record in records]
+
+    @property
+    def sql(self) -> str:
+        """The query for this page, with its values written in, as `ggmcat query` takes it."""
+        sql, values = _query(", ".join(self._columns), self._conditions, self._page_clause)
+        return sql.replace("?", "{}").format(*map(_written, values))
+
+    def select(self, columns: str, ending: str = "") -> Sequence[Any]:
+        return remembered(self.catalogue, *_query(columns, self._quick_conditions, ending))
+
+    def all_rows(self, only_graph6: bool) -> Rows:
+        if self.count > _MOST_DOWNLOADED:
+            raise GgmcatError(
+                f"A download holds up to {_MOST_DOWNLOADED:,} graphs, and there are "
+                f"{self.count:,}. Add a filter, or give the SQL to `ggmcat query --out`."
+            )
+        columns = "graph6" if only_graph6 else "*"
+        sql, values = _query(columns, self._quick_conditions, f"ORDER BY {self._order}")
+        return self.catalogue.query(sql, values or None)
+
+    @property
+    def _columns(self) -> list[str]:
+        return list(dict.fromkeys(["graph6", "name", "vertices", "edges", "mlt", self.view.sort]))
+
+    @property
+    def _page_clause(self) -> str:
+        offset = f" OFFSET {(self.page - 1) * PAGE_SIZE}" * (self.page > 1)
+        return f"ORDER BY {self._order}\nLIMIT {PAGE_SIZE}{offset}"
+
+    @cached_property
+    def _quick_conditions(self) -> list[Condition]:
+        """The conditions, or if they seek subgraphs the rows that passed: a search runs once."""
+        if not self.searches:
+            return self._conditions
+        others = [condition for condition in self._conditions if not condition.is_search]
+        ((candidates,),) = remembered(self.catalogue, *_query("count(*)", others))
+        if candidates > (most := _MOST_TESTS // self.searches):
+            raise GgmcatError(
+                f"This would search {candidates:,} graphs, and the limit is {most:,}. Add a filter "
+                "on a column, such as vertices or edges, or use has_subgraph in `ggmcat query`."
+            )
+        ((last,),) = remembered(self.catalogue, "SELECT max(rowid) FROM graphs")
+        search = _query(f"bitstring_agg(rowid, 0, {last})", self._conditions)
+        ((bits,),) = remembered(self.catalogue, *search)
+        return [*others, Condition("get_bit(?::BIT, rowid::INTEGER) = 1", (bits,))]
+
+
+def _query(columns: str, conditions: list[Condition], ending: str = "") -> tuple[str, list[Any]]:
+    where = "\n  AND ".join(condition.sql for condition in conditions)
+    lines = [f"SELECT {columns}", "FROM graphs", where and f"WHERE {where}", ending]
+    return "\n".join(filter(None, lines)), [v for each in conditions for v in each.values]
+
+
+def _written(value: object) -> str:
+    if isinstance(value, str):
+        return literal(value)
+    return str(list(value) if isinstance(value, tuple) else value).lower()

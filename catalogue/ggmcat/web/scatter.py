@@ -1,0 +1,96 @@
+"""The chart of one column against another. Each dot links to the graphs behind it."""
+
+from collections.abc import Iterator
+from math import ceil, log, log2
+from typing import NamedTuple
+from urllib.parse import quote
+
+from ggmcat.web.browsing import Listing
+from ggmcat.web.filters import Field
+
+LEFT, RIGHT, TOP, BOTTOM = 62, 396, 6, 266
+"""The edges of the area with the dots, in the units of the template's viewBox."""
+
+_MOST_BINS = 48
+_MOST_TICKS = 8
+
+
+class Dot(NamedTuple):
+    x: float
+    y: float
+    radius: float
+    graphs: int
+    filters: str
+    """In words."""
+    address: str
+
+
+class Axis:
+    """A column's values in numbered bins. Null has the bin None.
+
+    Every boundary is a multiple of a power of 2, which a filter can give with no rounding.
+    """
+
+    def __init__(self, field: Field, low: float | None, high: float | None) -> None:
+        self.name, self._is_truth = field.name, field.type == "BOOLEAN"
+        low, high = low or 0, high or 0
+        self.is_logarithmic = high > 1000 * max(low, 1)
+        finest = 2**-10 if field.type == "DOUBLE" else 1
+        self._width = 2 ** ceil(log2(max((high - low) / _MOST_BINS, finest)))
+        self.is_binned = self.is_logarithmic or not self._width == finest == 1
+        scaled = f"{self.name}::DOUBLE / {self._width}"
+        self.sql = f"ceil(log2({self.name} + 1))" if self.is_logarithmic else f"floor({scaled})"
+        self.sql += "::BIGINT"
+
+    def lay_out(self, used: set[int | None], start: int, end: int) -> None:
+        """Spread the bins, from the first that is used to the last, between two places."""
+        numbers = [bin for bin in used if bin is not None]
+        bins: list[int | None] = [None] if None in used else []
+        bins += range(min(numbers, default=1), max(numbers, default=0) + 1)
+        self.gap = (end - start) / len(bins)
+        self.places = {bin: round(start + (k + 0.5) * self.gap, 1) for k, bin in enumerate(bins)}
+
+    def ticks(self) -> Iterator[tuple[float, str]]:
+        every = next(k for k in (1, 2, 4, 8) if len(self.places) <= k * _MOST_TICKS)
+        for position, (bin, place) in enumerate(self.places.items()):
+            is_crowded = None in self.places and position < every
+            if bin is None or not (bin % every or is_crowded):
+                yield place, self._label(bin)
+
+    def filters(self, bin: int | None) -> list[str]:
+        if bin is None or not self.is_binned:
+            return [f"{self.name}={self._label(bin)}"]
+        return [f"{self.name}>={self._start(bin):.17g}", f"{self.name}<{self._start(bin + 1):.17g}"]
+
+    def _start(self, bin: int) -> float:
+        return 2**bin // 2 if self.is_logarithmic else bin * self._width
+
+    def _label(self, bin: int | None) -> str:
+        if bin is None:
+            return "null"
+        return ("no", "yes")[bin] if self._is_truth else f"{self._start(bin):.7g}"
+
+
+class Scatter:
+    def __init__(self, listing: Listing) -> None:
+        view = listing.view
+        (ends,) = listing.select(f"min({view.x}), max({view.x}), min({view.y}), max({view.y})")
+        self.x = Axis(listing.fields[view.x], *ends[:2])
+        self.y = Axis(listing.fields[view.y], *ends[2:])
+        self._cells = listing.select(
+            f"{self.x.sql}, {self.y.sql}, count(*)", "GROUP BY ALL ORDER BY ALL"
+        )
+        self.x.lay_out({cell[0] for cell in self._cells}, LEFT, RIGHT)
+        self.y.lay_out({cell[1] for cell in self._cells}, BOTTOM, TOP)
+        self._address = view.address() + ("&" if view.pairs() else "?")
+
+    def dots(self) -> Iterator[Dot]:
+        """A dot's radius grows with the logarithm of its count, which spans many powers of ten."""
+        most = max(count for _, _, count in self._cells)
+        widest = min(0.55 * self.x.gap, -0.55 * self.y.gap, 14)
+        for x, y, count in self._cells:
+            filters = dict.fromkeys(self.x.filters(x) + self.y.filters(y))
+            radius = widest * (0.4 + 0.6 * log(count) / log(most + 1))
+            address = self._address + "&".join(f"where={quote(text, '=')}" for text in filters)
+            place = self.x.places[x], self.y.places[y]
+            yield Dot(*place, round(radius, 1), count, ", ".join(filters), address)

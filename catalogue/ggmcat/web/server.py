@@ -1,0 +1,81 @@
+"""Running the explorer on this computer."""
+
+import logging
+import os
+import socket
+import webbrowser
+from contextlib import suppress
+from threading import Thread
+
+from flask import Flask
+from waitress import create_server
+
+from ggmcat.io.files import PathLike
+from ggmcat.io.output import note
+from ggmcat.runtime.arguments import whole_number
+from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.wording import option
+from ggmcat.store.identity import catalogue_path
+from ggmcat.web.routes import create_app
+
+_HOST, _USUAL_PORT = "127.0.0.1", 8642
+_THREADS = 16  # a browser makes six requests at a time, so slow ones leave room for others
+_LONGEST_REQUEST = 2**22  # more than a browser sends, so that the page can say what is too long
+_FIRST_REQUESTS = [
+    "/",
+    "/draw/answer?g=K3,3",
+    "/graph/neighbours?g=C5",
+    "/graph/constant?g=K3,3",
+    "/results?where=vertices=4&where=subgraph=C4",
+    "/graph/chance?g=K3,3",
+    "/graph?g=grid3x4",
+]
+
+
+def serve(port: int | None = None, *, open: bool = True, catalogue: PathLike | None = None) -> None:
+    """Serve the explorer on 127.0.0.1, until Ctrl-C.
+
+    Parameters
+    ----------
+    port : by default 8642, or any free one if that is taken. 0 also means any free one.
+    open : whether to open the first page in a browser.
+    catalogue : the catalogue's path. By default, the one that the commands use.
+    """
+    app = create_app(catalogue_path(catalogue).absolute())
+    listener = _listener(port)
+    server = create_server(
+        app, sockets=[listener], threads=_THREADS, max_request_header_size=_LONGEST_REQUEST
+    )
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    address = f"http://{_HOST}:{listener.getsockname()[1]}/"
+    print(address, flush=True)
+    note("The explorer is running at that address. Ctrl-C stops it.")
+    Thread(target=_warm_up, args=[app], daemon=True).start()
+    if open:  # in a thread, since a browser in the terminal does not return
+        Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    # Had it the main thread, waitress would answer Ctrl-C by waiting for slow requests.
+    running = Thread(target=server.run, daemon=True)
+    running.start()
+    try:
+        running.join()
+    finally:
+        server.trigger.pull_trigger(server.close)
+
+
+def _listener(port: int | None) -> socket.socket:
+    if port is None:
+        with suppress(OSError):
+            return socket.create_server((_HOST, _USUAL_PORT))
+    try:
+        return socket.create_server((_HOST, whole_number(port or 0, option("port"), 0, 65535)))
+    except OSError as error:
+        raise GgmcatError(
+            f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}. "
+            f"Choose another {option('port')}."
+        ) from None
+
+
+def _warm_up(app: Flask) -> None:
+    """Load or compile the code behind each page while the user reads the first."""
+    for address in _FIRST_REQUESTS:
+        app.test_client().get(address)
