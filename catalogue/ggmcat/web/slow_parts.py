@@ -11,17 +11,16 @@ _MOST_VERTICES = 16  # for a simulation or for neighbours, which take seconds on
 
 
 def chance(graph: Graph, catalogue: Catalogue) -> dict[str, Any]:
-    """How often the MLE exists, for each number of samples up to the MLT."""
+    """How often the MLE exists, for the numbers of samples at which no threshold settles that."""
     from ggmcat.analyses.simulate import simulate
 
     _require_small(graph, "`ggmcat simulate --graph` does it for larger ones.")
-    enough = catalogue.bounds(graph).upper
-    cells = []
-    if enough > 1:
-        samples = range(1, enough)
-        run = simulate(graph=graph, n=samples, trials=_TRIALS, workers=1, catalogue=catalogue)
+    entry = catalogue.lookup(graph, columns=["weak_mlt", "clique_number", "mlt_upper"])
+    doubtful, cells = range(entry.weak_mlt or entry.clique_number, entry.mlt_upper), []
+    if doubtful:
+        run = simulate(graph=graph, n=doubtful, trials=_TRIALS, workers=1, catalogue=catalogue)
         cells = run.cells.dicts()
-    return {"cells": cells, "enough": enough, "trials": _TRIALS}
+    return {"doubtful": doubtful, "cells": cells, "trials": _TRIALS}
 
 
 def constant(graph: Graph, _: Catalogue) -> dict[str, Any]:

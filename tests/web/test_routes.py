@@ -1,0 +1,226 @@
+"""The explorer's pages, without a browser. tests/browser has what needs one."""
+
+import csv
+import html
+import io
+import re
+import subprocess
+import sys
+from urllib.parse import parse_qs, unquote, urlsplit
+
+import duckdb
+import networkx as nx
+import pytest
+from networkx.algorithms.isomorphism import GraphMatcher
+
+from ggmcat import log_constant
+from ggmcat.web.routes import create_app
+
+
+@pytest.fixture(scope="module")
+def client(catalogue):
+    return create_app(catalogue.path).test_client()
+
+
+@pytest.fixture
+def get(client):
+    def get(path, status=200, **query):
+        response = client.get(path, query_string=query or None, follow_redirects=True)
+        assert response.status_code == status, response.text[-600:]
+        return response.text
+
+    return get
+
+
+def text_of(page):
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", page)).split())
+
+
+def count_on(page):
+    return int(re.search(r'id="count">([\d,]+)', page)[1].replace(",", ""))
+
+
+def cards_on(page):
+    return [unquote(code) for code in re.findall(r'<li><a href="/graph\?g=([^"]*)', page)]
+
+
+def atlas(order):
+    return [graph for graph in nx.graph_atlas_g() if len(graph) == order]
+
+
+def holds(graph, pattern, induced=False):
+    matcher = GraphMatcher(graph, pattern)
+    return matcher.subgraph_is_isomorphic() if induced else matcher.subgraph_is_monomorphic()
+
+
+@pytest.mark.parametrize(
+    ("where", "oracle"),
+    [
+        ("edges >= 9", lambda g: g.size() >= 9),
+        ("is_chordal=No", lambda g: not nx.is_chordal(g)),
+        ("girth=null", nx.is_forest),
+        ("diameter!=NULL", nx.is_connected),
+        ("spectral_radius<2.5", lambda g: max(nx.adjacency_spectrum(g).real) < 2.5),
+        ("degree_sequence=2,2,2,2,2,2", lambda g: {d for _, d in g.degree} == {2}),
+        ("graph6=a-b-c-d-e-f", lambda g: nx.is_isomorphic(g, nx.path_graph(6))),
+        ("name=C6", lambda g: nx.is_isomorphic(g, nx.cycle_graph(6))),
+        ("subgraph=C5", lambda g: holds(g, nx.cycle_graph(5))),
+        ("subgraph=K7", lambda g: False),
+        ("induced_subgraph!=a-b,b-c,c-d", lambda g: not holds(g, nx.path_graph(4), induced=True)),
+    ],
+)
+def test_filters_agree_with_networkx_and_with_the_sql_shown(get, catalogue, where, oracle):
+    page = get("/results", where=["vertices=6", where])
+    assert count_on(page) == sum(map(oracle, atlas(6)))
+    assert all(oracle(nx.from_graph6_bytes(code.encode())) for code in cards_on(page))
+    sql = html.unescape(re.search(r'(?s)id="sql">(.*?)</pre>', page)[1])
+    assert catalogue.query(sql).column("graph6") == cards_on(page)
+
+
+def test_the_pages_hold_each_graph_once_and_in_the_order_of_the_downloads(get):
+    state = {"where": "vertices=6", "sort": "triangles", "order": "down"}
+    listed = [code for page in range(1, 7) for code in cards_on(get("/", **state, page=page))]
+    assert len(set(listed)) == len(listed) == 156
+    triangles = [sum(nx.triangles(nx.from_graph6_bytes(g.encode())).values()) for g in listed]
+    assert triangles == sorted(triangles, reverse=True)
+    assert get("/graphs.g6", **state).split() == listed
+    assert [r["graph6"] for r in csv.DictReader(io.StringIO(get("/graphs.csv", **state)))] == listed
+    assert cards_on(get("/", **state, page=999)) == listed[150:]
+
+
+@pytest.mark.parametrize(
+    ("x", "y"),
+    [("girth", "is_planar"), ("spectral_radius", "mlt"), ("spanning_trees", "automorphisms")],
+)
+def test_each_dot_leads_to_just_the_graphs_that_it_counts(get, x, y):
+    page = get("/", where="vertices=6", x=x, y=y)
+    dots = re.findall(r'<a href="([^"]*)"><title>.*?: (\d+) graph', page)
+    assert sum(int(count) for _, count in dots) == 156
+    for address, count in dots[:: len(dots) // 8]:
+        assert count_on(get(html.unescape(address))) == int(count)
+
+
+def test_a_form_adds_its_filter_to_the_address(client):
+    sent = "/?where=vertices=6&sort=mlt&page=3&column=mlt&test=>=&value=4"
+    state = parse_qs(urlsplit(client.get(sent).location).query)
+    assert state == {"where": ["vertices=6", "mlt>=4"], "sort": ["mlt"]}
+
+
+def test_a_graphs_page_marks_the_clique_and_explains_every_column(get, catalogue):
+    page = get("/graph", g="a-b-c-a,c-d,d-e")
+    assert "has MLT 3" in page and "a, b, c form a clique" in page
+    assert re.search(r'edge marked" d="([^"]*)', page)[1].count("M") == 3
+    assert page.count("vertex marked") == 3
+    described = "SELECT column_name, comment FROM duckdb_columns() WHERE table_name = 'graphs'"
+    for name, comment in catalogue.query(described):
+        assert name in page and comment.partition(": ")[2] in text_of(page)
+
+
+def test_the_parts_that_load_later(get):
+    # With two samples the MLE on C4 exists for 2 of the 3 circular orders (Buhl, 1993).
+    chances = text_of(get("/graph/chance", g="C4"))
+    low, high = re.search(r"1 0% exact 2 \d+% (\d+)% to (\d+)% 3 or more 100%", chances).groups()
+    assert int(low) < 66.7 < int(high)
+    assert f"{log_constant('C4').log_constant:.9f}"[:-1] in get("/graph/constant", g="C4")
+    for graph, additions in ("C5", 1), ("C12", 5):  # a path, and a chord of each length
+        page = get("/graph/neighbours", g=graph)
+        assert len(cards_on(page)) == 1 + additions and "MLT 2 ↓ lower" in text_of(page)
+
+
+def test_the_smallest_graph_has_every_part(get):
+    for part in "", "/chance", "/constant", "/neighbours":
+        assert text_of(get(f"/graph{part}", g="@"))
+
+
+@pytest.mark.parametrize(
+    "triangle",
+    [
+        "K3",
+        "Bw\n",
+        "x-y, y-z, z-x",
+        "from,to\r\nx,y\r\ny,z\r\nz,x",
+        "[(0, 1), (1, 2), (0, 2)]",
+        "[[3,-1,-1],[-1,3,-1],[-1,-1,3]]",
+        "0 1 1\n1 0 1\n1 1 0",
+        "\n".join(nx.generate_graphml(nx.complete_graph(3))),
+    ],
+)
+def test_draw_takes_any_spelling(client, triangle):
+    answer = client.get("/draw/answer", query_string={"g": triangle}).json
+    assert answer["edges"] == answer["marked"]["edges"] == [[0, 1], [0, 2], [1, 2]]
+    assert "has MLT 3" in answer["html"]
+
+
+@pytest.mark.parametrize(
+    ("path", "query", "cause"),
+    [
+        ("/", {"where": "mlt>=four"}, "mlt takes a number"),
+        ("/", {"where": "mlt=1 OR true"}, "mlt takes a number"),
+        ("/", {"where": "mlt=" + "9" * 5000}, "mlt takes a number"),
+        ("/", {"where": "colour=3"}, "no column 'colour'"),
+        ("/", {"where": "SELECT 1"}, "not a filter"),
+        ("/", {"where": "name<C5"}, "only with = or ≠"),
+        ("/", {"where": "subgraph=petersn"}, "Did you mean petersen?"),
+        ("/", {"where": ["mlt=3"] * 31}, "up to 30 filters"),
+        ("/", {"sort": "mlt; DROP TABLE graphs"}, "no column"),
+        ("/", {"order": "sideways"}, "up or down"),
+        ("/", {"x": "graph6"}, "needs numbers"),
+        ("/", {"page": "-1"}, "no page"),
+        ("/results", {"where": [f"subgraph=C{k}" for k in range(3, 7)]}, "would search 288,266"),
+        ("/graph", {"g": " "}, "Give a graph"),
+        ("/graph", {"g": "Dh"}, "not usable graph6"),
+        ("/graph", {"g": "K51"}, "up to 50"),
+        ("/graph", {"g": "a-b," * 20_000}, "80,000 characters"),
+        ("/graph", {"g": "Bw\nBg"}, "2 graphs"),
+        ("/graph", {"g": "Bw", "name": ["a", "a", "b"]}, "3 distinct labels"),
+        ("/graph/chance", {"g": "C17"}, "up to 16"),
+    ],
+)
+def test_a_mistake_gets_its_cause_on_the_page(get, path, query, cause):
+    assert cause in text_of(get(path, 400, **query))
+
+
+def test_a_request_never_opens_a_file(get, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in "my-graph", "graph.g6":
+        (tmp_path / name).write_text("C~\n")
+    for path in "/graph", "/draw/answer":
+        assert "2 vertices, 1 edge" in get(path, g="my-graph")
+        assert "looks like a file" in get(path, 400, g=str(tmp_path / "graph.g6"))
+    assert "looks like a file" in get("/", 400, where="subgraph=graph.g6")
+
+
+def test_names_stay_text(get):
+    name = "x\"'><img src=x>{{7*7}}"
+    for page in (
+        get("/graph", g=f"{name}-b"),
+        get("/", where=f"name={name}"),
+        get("/", 400, where=name, sort=name),
+    ):
+        assert "<img src=x" not in page and name in html.unescape(page)
+
+
+def test_it_answers_only_this_computers_own_pages(client):
+    assert client.get("/", headers={"Host": "127.0.0.1:8642"}).status_code == 200
+    for path in "/", "/static/draw.js", "/nothing":
+        refusal = client.get(path, headers={"Host": "localhost.example"})
+        assert refusal.status_code == 400 and "only at 127.0.0.1" in refusal.text
+    from_elsewhere = {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Mode": "no-cors"}
+    assert client.get("/", headers=from_elsewhere).status_code == 403
+    page = client.get("/", headers=from_elsewhere | {"Sec-Fetch-Mode": "navigate"})
+    assert page.status_code == 200
+    assert "default-src 'self'" in page.headers["Content-Security-Policy"]
+
+
+@pytest.mark.parametrize("has_log", [False, True])
+def test_a_rebuild_finishes_and_the_next_page_shows_it(small, has_log):
+    if has_log:  # as a writer that crashed leaves it
+        with duckdb.connect(small) as writer:
+            writer.execute("PRAGMA disable_checkpoint_on_shutdown; CREATE TABLE notes AS SELECT 1")
+        assert small.with_suffix(".duckdb.wal").exists()
+    client = create_app(small).test_client()
+    assert count_on(client.get("/").text) == 1 + 2 + 4 + 11 + 34 + 156
+    assert client.get("/graph/neighbours?g=C5").status_code == 200
+    build = ["build", "--db", small, "--force", "--max-vertices", "5", "--wishart-vertices", "3"]
+    subprocess.run([sys.executable, "-m", "ggmcat", *build], check=True, capture_output=True)
+    assert count_on(client.get("/").text) == 1 + 2 + 4 + 11 + 34
