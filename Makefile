@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: catalogue test lint bench wheel-check
+.PHONY: catalogue test test-browser lint bench wheel-check
 
 catalogue: $(VENV)/.installed
 	@$(BIN)/ggmcat build --db db/catalogue.duckdb \
@@ -11,6 +11,10 @@ catalogue: $(VENV)/.installed
 
 test: $(VENV)/.installed-test
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
+
+# It needs Chromium on PATH.
+test-browser: $(VENV)/.installed-browser
+	$(BIN)/pytest -q tests/browser
 
 lint: $(VENV)/.installed-lint
 	$(BIN)/ruff check .

@@ -1,6 +1,7 @@
 """The explorer's pages, over HTTP, against the times within which they should arrive.
 
 No other tool does this job. Each address is asked for once, so no answer is a remembered one.
+The parts that load later have no aim.
 Give the path of a 10-vertex catalogue as the argument to time that in place of the default one.
 """
 
@@ -33,25 +34,26 @@ def main() -> None:
         "Browse, in a new order": (page, [f"/?sort={name}&order=down" for name in COLUMNS]),
         "Browse, with a new chart": (page, [f"/?x={name}&y=edges" for name in COLUMNS]),
         "Browse, the last pages": (page, [f"/?page={pages - k}" for k in range(4)]),
-        "Browse, a middle page": (page, [f"/?sort={name}&page={pages // 2}" for name in COLUMNS]),
+        "Later, a middle page": (
+            None,
+            [f"/results?sort={name}&page={pages // 2}" for name in COLUMNS],
+        ),
         "A graph": (page, [f"/graph?g={g}" for g in graphs]),
         "A graph on 30 vertices": (page, [f"/graph?g={g}" for g in random_graphs(30, 0.3)]),
-        "Its neighbours": (page, [f"/graph/neighbours?g={g}" for g in graphs]),
-        "Its constant": (page, [f"/graph/constant?g={g}" for g in graphs]),
-        "Its chances": (page, [f"/graph/chance?g={g}" for g in graphs]),
+        "Later, its neighbours": (None, [f"/graph/neighbours?g={g}" for g in graphs]),
+        "Later, its constant": (None, [f"/graph/constant?g={g}" for g in graphs]),
+        "Later, its chances": (None, [f"/graph/chance?g={g}" for g in graphs]),
         "An edit in Draw": (edit, [f"/draw/answer?g={g}" for g in graphs]),
         "An edit on 30 vertices": (edit, [f"/draw/answer?g={g}" for g in random_graphs(30, 0.3)]),
-        "A subgraph search of all graphs up to 9 vertices": (
+        "Later, a subgraph search of all graphs up to 9 vertices": (
             None,
             [f"/results?where=vertices<=9&where=subgraph={h}" for h in ("C5", "K4", "K3,3")],
         ),
     }
     command = [sys.executable, "-m", "ggmcat", "serve", "--no-open", "--port", "0"]
     with subprocess.Popen([*command, "--db", catalogue.path], stdout=subprocess.PIPE) as server:
-        site, browser = (
-            server.stdout.readline().decode().strip("/\n"),
-            build_opener(ProxyHandler({})),
-        )
+        site = server.stdout.readline().decode().strip("/\n")
+        browser = build_opener(ProxyHandler({}))
 
         def milliseconds(address: str) -> float:
             return 1000 * timed(lambda: browser.open(site + address).read())

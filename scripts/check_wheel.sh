@@ -23,8 +23,17 @@ find "$place" -name catalogue.duckdb | grep ggmcat
 env/bin/python -m ggmcat --version
 ls env/lib/*/site-packages/ggmcat/py.typed
 $ggmcat simulate --p 4 --alpha 0.5 --trials 100 --format csv | grep "^4,4,0.5,100,100,"
-$ggmcat fit plants.csv --format json | grep '"mle_exists": true'
+$ggmcat fit plants.csv --format json --report fit.html | grep '"mle_exists": true'
+grep "The MLE exists" fit.html
 $ggmcat wishart C4 --format json | grep "9.26105"
 $ggmcat posterior plants.csv --columns sunlight,water,height --format csv | grep "^sunlight,water,0.99"
 $ggmcat reproduce --trials 20 --out figures | grep png
+env/bin/python - <<'END'
+from ggmcat.store.identity import catalogue_path
+from ggmcat.web.routes import create_app
+
+site = create_app(catalogue_path()).test_client()
+for address in "/", "/graph?g=C5", "/draw", "/static/draw.js", "/static/explorer.css":
+    assert site.get(address).status_code == 200, address
+END
 echo "The wheel works."

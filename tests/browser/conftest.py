@@ -15,7 +15,7 @@ OFFLINE = [
     "--disable-component-update",
     "--disable-sync",
 ]
-PATIENCE = 120_000  # milliseconds, since a page may have to compile its code
+PATIENCE = 60_000  # milliseconds, since a page may have to compile its code
 
 expect.set_options(timeout=PATIENCE)
 

@@ -88,6 +88,14 @@ def test_the_pages_hold_each_graph_once_and_in_the_order_of_the_downloads(get):
     assert cards_on(get("/", **state, page=999)) == listed[150:]
 
 
+@pytest.mark.parametrize("order", ["up", "down"])
+def test_late_pages_go_on_where_early_ones_end(get, order):
+    state = {"where": "vertices=7", "sort": "diameter", "order": order}  # 1,044, some with nulls
+    pages = [get("/", **state, page=page) for page in (34, 35)]
+    assert ["FROM (" in page for page in pages] == [False, True]
+    assert cards_on(pages[0]) + cards_on(pages[1]) == get("/graphs.g6", **state).split()[990:]
+
+
 @pytest.mark.parametrize(
     ("x", "y"),
     [("girth", "is_planar"), ("spectral_radius", "mlt"), ("spanning_trees", "automorphisms")],
@@ -96,7 +104,7 @@ def test_each_dot_leads_to_just_the_graphs_that_it_counts(get, x, y):
     page = get("/", where="vertices=6", x=x, y=y)
     dots = re.findall(r'<a href="([^"]*)"><title>.*?: (\d+) graph', page)
     assert sum(int(count) for _, count in dots) == 156
-    for address, count in dots[:: len(dots) // 8]:
+    for address, count in dots[:: 1 + len(dots) // 8]:
         assert count_on(get(html.unescape(address))) == int(count)
 
 
@@ -221,6 +229,6 @@ def test_a_rebuild_finishes_and_the_next_page_shows_it(small, has_log):
     client = create_app(small).test_client()
     assert count_on(client.get("/").text) == 1 + 2 + 4 + 11 + 34 + 156
     assert client.get("/graph/neighbours?g=C5").status_code == 200
-    build = ["build", "--db", small, "--force", "--max-vertices", "5", "--wishart-vertices", "3"]
+    build = ["build", "--db", small, "--force", "--max-vertices", "5", "--wishart-vertices", "4"]
     subprocess.run([sys.executable, "-m", "ggmcat", *build], check=True, capture_output=True)
     assert count_on(client.get("/").text) == 1 + 2 + 4 + 11 + 34

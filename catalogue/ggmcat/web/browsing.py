@@ -21,6 +21,7 @@ PAGE_SIZE = 30
 _MOST_FILTERS = 30
 _MOST_TESTS = 1_000_000  # of a graph for a subgraph, which take some microseconds each
 _MOST_DOWNLOADED = 1_000_000
+_FEW_ROWS, _QUICK_DEPTH = 1000, 50_000  # rows that a query skips in no time, and soon enough
 _TIE_BREAKERS = ("vertices", "edges", "graph6")
 
 
@@ -64,8 +65,7 @@ class Listing:
         for axis in view.x, view.y:
             if not field_named(axis, self.fields).is_numeric:
                 raise GgmcatError(f"The chart needs numbers, and {axis} does not hold one.")
-        first = field_named(view.sort, self.fields).name + " DESC" * (view.order == "down")
-        self._order = ", ".join([first, *(name for name in _TIE_BREAKERS if name != view.sort)])
+        field_named(view.sort, self.fields)
         self._conditions = [condition_of(text, self.fields) for text in view.where]
         self.searches = sum(condition.is_search for condition in self._conditions)
 
@@ -81,15 +81,22 @@ class Listing:
     def page(self) -> int:
         return min(int(self.view.page), self.pages)
 
+    @property
+    def slow_work(self) -> str | None:
+        """What must be done for this page that can take seconds, if anything."""
+        if self.searches:
+            return "Searching for subgraphs"
+        return "Sorting" if min(self._before, self._after) > _QUICK_DEPTH else None
+
     def graphs(self) -> list[dict[str, Any]]:
         """The graphs on this page."""
-        records = self.select(", ".join(self._columns), self._page_clause)
+        records = remembered(self.catalogue, *self._page_query(self._quick_conditions))
         return [dict(zip(self._columns, record, strict=True)) for record in records]
 
     @property
     def sql(self) -> str:
         """The query for this page, with its values written in, as `ggmcat query` takes it."""
-        sql, values = _query(", ".join(self._columns), self._conditions, self._page_clause)
+        sql, values = self._page_query(self._conditions)
         return sql.replace("?", "{}").format(*map(_written, values))
 
     def select(self, columns: str, ending: str = "") -> Sequence[Any]:
@@ -102,7 +109,7 @@ class Listing:
                 f"{self.count:,}. Add a filter, or give the SQL to `ggmcat query --out`."
             )
         columns = "graph6" if only_graph6 else "*"
-        sql, values = _query(columns, self._quick_conditions, f"ORDER BY {self._order}")
+        sql, values = _query(columns, self._quick_conditions, self._order())
         return self.catalogue.query(sql, values or None)
 
     @property
@@ -110,9 +117,28 @@ class Listing:
         return list(dict.fromkeys(["graph6", "name", "vertices", "edges", "mlt", self.view.sort]))
 
     @property
-    def _page_clause(self) -> str:
-        offset = f" OFFSET {(self.page - 1) * PAGE_SIZE}" * (self.page > 1)
-        return f"ORDER BY {self._order}\nLIMIT {PAGE_SIZE}{offset}"
+    def _before(self) -> int:
+        """The number of graphs on earlier pages."""
+        return (self.page - 1) * PAGE_SIZE
+
+    @property
+    def _after(self) -> int:
+        return max(self.count - self.page * PAGE_SIZE, 0)
+
+    def _order(self, is_reversed: bool = False) -> str:
+        """Nulls come last in either direction, unless the whole list `is_reversed`."""
+        first = self.view.sort + " DESC" * ((self.view.order == "down") != is_reversed)
+        others = [name + " DESC" * is_reversed for name in _TIE_BREAKERS if name != self.view.sort]
+        return "ORDER BY " + ", ".join([first + " NULLS FIRST" * is_reversed, *others])
+
+    def _page_query(self, conditions: list[Condition]) -> tuple[str, list[Any]]:
+        """DuckDB sorts all the rows that it skips, so a late page is counted from the end."""
+        is_late = self._before > max(self._after, _FEW_ROWS)
+        skipped = self._after if is_late else self._before
+        size = self.count - self._before - self._after if is_late else PAGE_SIZE
+        ending = f"{self._order(is_late)}\nLIMIT {size}" + f" OFFSET {skipped}" * bool(skipped)
+        sql, values = _query(", ".join(self._columns), conditions, ending)
+        return f"SELECT * FROM (\n{sql}\n) {self._order()}" if is_late else sql, values
 
     @cached_property
     def _quick_conditions(self) -> list[Condition]:

@@ -76,10 +76,10 @@ def browse() -> Any:
     page = {"view": view, "fields": filters.fields_of(catalogue), "info": catalogue.info}
     try:
         listing = Listing(catalogue, view)
-        results = None if listing.searches else _results(listing)
+        results = None if listing.slow_work else _results(listing)
     except GgmcatError as error:
         return render_template("browse.html", **page, error=error), 400
-    return render_template("browse.html", **page, results=results)
+    return render_template("browse.html", **page, results=results, work=listing.slow_work)
 
 
 @pages.get("/results")

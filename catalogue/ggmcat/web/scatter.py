@@ -38,9 +38,12 @@ class Axis:
         finest = 2**-10 if field.type == "DOUBLE" else 1
         self._width = 2 ** ceil(log2(max((high - low) / _MOST_BINS, finest)))
         self.is_binned = self.is_logarithmic or not self._width == finest == 1
-        scaled = f"{self.name}::DOUBLE / {self._width}"
-        self.sql = f"ceil(log2({self.name} + 1))" if self.is_logarithmic else f"floor({scaled})"
-        self.sql += "::BIGINT"
+        self.sql = f"{self.name}::INTEGER"
+        """The number of a row's bin."""
+        if self.is_logarithmic:
+            self.sql = f"ceil(log2({self.name} + 1))::INTEGER"
+        elif self.is_binned:
+            self.sql = f"floor({self.name}::DOUBLE / {self._width})::INTEGER"
 
     def lay_out(self, used: set[int | None], start: int, end: int) -> None:
         """Spread the bins, from the first that is used to the last, between two places."""

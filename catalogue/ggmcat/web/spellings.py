@@ -12,7 +12,8 @@ from ggmcat.runtime.errors import GgmcatError
 
 MOST_VERTICES = 50
 _MOST_CHARACTERS = 60_000
-_AS_IN_A_FILE = re.compile(r"[\[({<].*[, ]|.*[\r\n]")  # several lines, a list of pairs, or markup
+# Several lines, a list or an object in brackets, or XML.
+_AS_IN_A_FILE = re.compile(r".*[\r\n]|[\[({].*,.*[\])}]$|<(\?xml|graphml|gexf)")
 
 
 class Spelled(NamedTuple):

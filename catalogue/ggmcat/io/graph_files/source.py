@@ -49,7 +49,7 @@ def read_pasted(text: str) -> Reading:
     """The one graph in the contents of a file, such as a matrix or an edge on each line."""
     from ggmcat.io.graph_files.reader import GraphFile
 
-    readings = GraphFile("the text", TOLERANCE, (), {}).pasted(text)
+    readings = GraphFile("Pasted text", TOLERANCE, (), {}).pasted(text)
     if (count := sum(len(reading.codes) for reading in readings)) != 1:
         raise GgmcatError(f"The text holds {count:,} graphs, where one is needed.")
     return readings[0]
