@@ -59,7 +59,7 @@ def main() -> None:
             return 1000 * timed(lambda: browser.open(site + address).read())
 
         try:
-            for address in "/graph/chance?g=K3,3", "/graph?g=grid3x4":  # the server's warming up
+            for address in "/graph/chance?g=K3,3", "/graph/columns?g=grid3x4":  # its warm-up
                 milliseconds(address)
             for _, addresses in jobs.values():  # the first of each kind may compile
                 milliseconds(addresses.pop())

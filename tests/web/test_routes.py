@@ -135,6 +135,12 @@ def test_the_parts_that_load_later(get):
         assert len(cards_on(page)) == 1 + additions and "MLT 2 ↓ lower" in text_of(page)
 
 
+def test_a_graph_past_the_catalogue_gets_its_columns_later(get):
+    page = get("/graph", g="petersen")
+    assert "petersen has MLT 3" in page and 'data-load="/graph/columns' in page
+    assert "automorphisms 120 " in text_of(get("/graph/columns", g="petersen"))
+
+
 def test_the_smallest_graph_has_every_part(get):
     for part in "", "/chance", "/constant", "/neighbours":
         assert text_of(get(f"/graph{part}", g="@"))
@@ -179,6 +185,7 @@ def test_draw_takes_any_spelling(client, triangle):
         ("/graph", {"g": "Dh"}, "not usable graph6"),
         ("/graph", {"g": "K51"}, "up to 50"),
         ("/graph", {"g": "a-b," * 20_000}, "80,000 characters"),
+        ("/graph", {"g": "(" + "," * 50_000}, "not usable graph6"),
         ("/graph", {"g": "Bw\nBg"}, "2 graphs"),
         ("/graph", {"g": "Bw", "name": ["a", "a", "b"]}, "3 distinct labels"),
         ("/graph/chance", {"g": "C17"}, "up to 16"),

@@ -18,7 +18,7 @@ from ggmcat.store.catalogue import Catalogue
 from ggmcat.web.filters import Condition, condition_of, field_named, fields_of, remembered
 
 PAGE_SIZE = 30
-_MOST_FILTERS = 30
+_MOST_FILTERS, _MOST_CHARACTERS = 30, 10_000
 _MOST_TESTS = 1_000_000  # of a graph for a subgraph, which take some microseconds each
 _MOST_DOWNLOADED = 1_000_000
 _FEW_ROWS, _QUICK_DEPTH = 1000, 50_000  # rows that a query skips in no time, and soon enough
@@ -26,7 +26,7 @@ _TIE_BREAKERS = ("vertices", "edges", "graph6")
 
 
 class View(NamedTuple):
-    """The state of the page, as its address holds it. Nothing in it has been checked."""
+    """The state of the page, as its address holds it. `Listing` checks what it says."""
 
     where: tuple[str, ...] = ()
     sort: str = "vertices"
@@ -38,11 +38,17 @@ class View(NamedTuple):
     @classmethod
     def of(cls, arguments: MultiDict[str, str]) -> View:
         given = {name: arguments[name] for name in cls._fields[1:] if name in arguments}
-        return cls(tuple(arguments.getlist("where")), **given)
+        where = tuple(arguments.getlist("where"))
+        if len(where) > _MOST_FILTERS or sum(map(len, where)) > _MOST_CHARACTERS:
+            raise GgmcatError(
+                f"The explorer takes up to {_MOST_FILTERS} filters, of {_MOST_CHARACTERS:,} "
+                "characters in all. Go back, and remove some."
+            )
+        return cls(where, **given)
 
     def pairs(self, **changes: Any) -> list[tuple[str, str]]:
         """What differs from the defaults after some changes, which lead back to the first page."""
-        state = self._replace(**{"page": "1"} | changes)._asdict()
+        state = self._asdict() | {"page": "1"} | changes
         filters = [("where", text) for text in dict.fromkeys(state.pop("where"))]
         defaults = self._field_defaults
         return filters + [(name, v) for name, v in state.items() if str(v) != defaults[name]]
@@ -56,8 +62,6 @@ class Listing:
 
     def __init__(self, catalogue: Catalogue, view: View) -> None:
         self.catalogue, self.view, self.fields = catalogue, view, fields_of(catalogue)
-        if len(view.where) > _MOST_FILTERS:
-            raise GgmcatError(f"The explorer takes up to {_MOST_FILTERS} filters; remove some.")
         if not (view.page.isdecimal() and len(view.page) < 10 and int(view.page)):
             raise GgmcatError(f"There is no page {quoted(view.page)}.")
         if view.order not in ("up", "down"):

@@ -103,17 +103,18 @@ def download(format: str) -> Response:
 @pages.get("/graph")
 def graph() -> str:
     given, catalogue = _graph(), _catalogue()
+    is_catalogued = given.graph.order <= catalogue.max_vertices
     return render_template(
         "graph.html",
         given=given,
-        entry=catalogue.lookup(given.graph),
+        entry=catalogue.lookup(given.graph, columns=None if is_catalogued else ["name"]),
         bounds=catalogue.explain(given.graph),
         fields=filters.fields_of(catalogue),
-        is_catalogued=given.graph.order <= catalogue.max_vertices,
+        is_catalogued=is_catalogued,
     )
 
 
-@pages.get("/graph/<any(chance, constant, neighbours):part>")
+@pages.get("/graph/<any(chance, columns, constant, neighbours):part>")
 def graph_part(part: str) -> str:
     values = getattr(slow_parts, part)(_graph().graph, _catalogue())
     return render_template(f"{part}.html", **values)

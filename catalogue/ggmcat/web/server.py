@@ -28,7 +28,7 @@ _FIRST_REQUESTS = [
     "/graph/constant?g=K3,3",
     "/results?where=vertices=4&where=subgraph=C4",
     "/graph/chance?g=K3,3",
-    "/graph?g=grid3x4",
+    "/graph/columns?g=grid3x4",
 ]
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from ggmcat.graphs.graph import Graph
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.store.catalogue import Catalogue
+from ggmcat.web.filters import fields_of
 
 _TRIALS = 300
 _MOST_VERTICES = 16  # for a simulation or for neighbours, which take seconds on more
@@ -21,6 +22,12 @@ def chance(graph: Graph, catalogue: Catalogue) -> dict[str, Any]:
         run = simulate(graph=graph, n=doubtful, trials=_TRIALS, workers=1, catalogue=catalogue)
         cells = run.cells.dicts()
     return {"doubtful": doubtful, "cells": cells, "trials": _TRIALS}
+
+
+def columns(graph: Graph, catalogue: Catalogue) -> dict[str, Any]:
+    """For a graph that is too large for the catalogue, whose columns have to be computed."""
+    entry, fields = catalogue.lookup(graph), fields_of(catalogue)
+    return {"entry": entry, "fields": fields, "is_catalogued": False}
 
 
 def constant(graph: Graph, _: Catalogue) -> dict[str, Any]:

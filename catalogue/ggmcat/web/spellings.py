@@ -13,7 +13,7 @@ from ggmcat.runtime.errors import GgmcatError
 MOST_VERTICES = 50
 _MOST_CHARACTERS = 60_000
 # Several lines, a list or an object in brackets, or XML.
-_AS_IN_A_FILE = re.compile(r".*[\r\n]|[\[({].*,.*[\])}]$|<(\?xml|graphml|gexf)")
+_AS_IN_A_FILE = re.compile(r".*[\r\n]|[\[({][^,]*,.*[\])}]$|<(\?xml|graphml|gexf)")
 
 
 class Spelled(NamedTuple):
