@@ -222,3 +222,9 @@ def test_ctrl_c_stops_quietly(arguments, catalogue, tmp_path):
             process.kill()
     assert process.returncode in (130, -signal.SIGINT)
     assert b"Traceback" not in stderr
+
+
+@pytest.mark.parametrize("vertices", [3, 7])
+def test_build_names_the_range_of_wishart_vertices(vertices, run, small):
+    outcome = run("build", "--db", small, "--wishart-vertices", vertices)
+    assert outcome.exit_code == 1 and "must be 4 to 6" in outcome.stderr

@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 import wishart_oracles as oracles
+from ggmcat import log_constant
 from ggmcat.report.wishart import constant_notes
 from ggmcat.wishart import LogConstant
 
@@ -86,3 +87,14 @@ def test_the_scale_is_read_with_the_table_flags(run, tmp_path):
     odd = run("wishart", "K2", "--scale", tmp_path / "odd.txt", *flags, "--format", "json")
     plain = run("wishart", "K2", "--scale", tmp_path / "plain.csv", "--format", "json")
     assert odd.json() == plain.json()
+
+
+def test_a_doubt_about_the_graph_is_noted_beside_json(run, tmp_path):
+    (tmp_path / "edges.csv").write_text("a,b,partial_correlation\nx,y,0.5\n")
+    assert "no isolated variables" in run("wishart", tmp_path / "edges.csv", "--format=json").stderr
+
+
+def test_python_takes_the_file_of_a_scale_as_the_command_does(tmp_path):
+    scale = pd.DataFrame([[1, 0.5, 0], [0.5, 2, 0], [0, 0, 3]], columns=list("xyz"))
+    scale.to_csv(tmp_path / "scale.csv", index=False)
+    assert log_constant("z,y-x", 3, tmp_path / "scale.csv") == log_constant("z,y-x", 3, scale)

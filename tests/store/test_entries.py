@@ -2,6 +2,7 @@ import pickle
 
 import duckdb
 import networkx as nx
+import numpy as np
 import pytest
 
 from ggmcat import Catalogue, GgmcatError, Graph
@@ -53,3 +54,21 @@ def test_only_the_columns_asked_for(graphs, catalogue):
     assert not hasattr(part[0], "girth")
     with pytest.raises(GgmcatError, match="Did you mean 'girth'"):
         catalogue.lookup(graphs[0], columns=["grith"])
+
+
+def test_the_rows_of_a_query_and_of_a_lookup_can_be_pickled(small):
+    catalogue = Catalogue(small)
+    rows = catalogue.query("SELECT name FROM graphs WHERE vertices = 1")
+    assert pickle.loads(pickle.dumps(rows)).dicts() == [{"name": "K1"}]
+    for graphs in (["C5", "K3"], ["C5", "C12"]):
+        entries = catalogue.lookup_many(graphs)
+        copy = pickle.loads(pickle.dumps(entries))
+        assert copy.dicts() == entries.dicts() and copy[1].mlt == 3
+        assert copy.column("mlt") == list(copy.to_frame().mlt) == [3, 3]
+
+
+def test_a_query_takes_numpys_numbers(small):
+    catalogue, four = Catalogue(small), np.int64(4)
+    sql = "SELECT count(*) FROM graphs WHERE vertices = "
+    assert catalogue.query(sql + "?", [four]).records == [(11,)]
+    assert catalogue.query(sql + "$p", {"p": four}).records == [(11,)]

@@ -133,13 +133,9 @@ def _read_files(
     from ggmcat.analyses.simulate.grid import sized_graph
 
     if covariance:
-        import pandas as pd
+        from ggmcat.io.tables.square import load_matrix
 
-        from ggmcat.io.tables.square import read_matrix
-
-        matrix = read_matrix(covariance, **options)
-        named = pd.DataFrame(matrix.values, columns=list(matrix.names)) if matrix.names else None
-        return {"covariance": matrix.values if named is None else named}
+        return {"covariance": load_matrix(covariance, **options)}
     name, source = ("graph", graph) if truth is None else ("truth", truth)
     if source is None:
         return {}

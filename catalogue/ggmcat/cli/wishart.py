@@ -68,17 +68,17 @@ def wishart(
     (parsed,) = graphs_of(reading)
     matrix = None
     if scale is not None:
-        import pandas as pd
+        from ggmcat.io.tables.square import load_matrix
 
-        from ggmcat.io.tables.square import read_matrix
-
-        read = read_matrix(scale, **file_options)
-        matrix = pd.DataFrame(read.values, columns=read.names)
+        matrix = load_matrix(scale, **file_options)
     with progress_bar() as progress:
         result = log_constant(
             parsed, delta, matrix, method.value, seed, error=error, progress=progress
         )
-    if matrix is not None and parsed.labels and rows_by_label(parsed, matrix.columns) is None:
+    if reading.has_caveat and format != Format.table:
+        note(f"The graph was read as {reading.form}.")
+    names = getattr(matrix, "columns", None)
+    if matrix is not None and parsed.labels and rows_by_label(parsed, names) is None:
         note(f"The scale matrix has no names; its rows are {', '.join(map(str, parsed.labels))}.")
     if reading.has_caveat and format != Format.table:
         note(f"Read as {reading.form}.")

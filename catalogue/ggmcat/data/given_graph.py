@@ -44,6 +44,8 @@ def _in_order(order: int, names: Sequence[str]) -> list[int]:
 
 def _by_label(labels: list[str], names: Sequence[str], notes: list[str]) -> list[int]:
     """Each vertex's variable. Labels that are no names may number all of the variables."""
+    padded = {name.strip(): name for name in names}  # a file's cells are read without such spaces
+    labels = [label if label in names else padded.get(label, label) for label in labels]
     for first in (0, 1):
         numbers = [str(first + place) for place in range(len(names))]
         if set(labels) == set(numbers) and set(labels).isdisjoint(names):

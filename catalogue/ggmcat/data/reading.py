@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from os import PathLike
-from typing import TypeAlias, Unpack
+from typing import Any, TypeAlias, Unpack
 
 import numpy as np
 import pandas as pd
@@ -35,19 +35,25 @@ class TableOptions(FileOptions, total=False):
     a total or a code for a missing cell."""
 
 
-def read_data(data: DataLike, **options: Unpack[TableOptions]) -> Table | Covariance:
-    """The numbers in the data, which are a table unless `covariance` is true."""
+def checked_options(options: TableOptions) -> dict[str, Any]:
+    """The options that were given, each in one form: a list, if it may hold several."""
     if unknown := sorted(options.keys() - TableOptions.__annotations__.keys()):
         raise TypeError(f"Unexpected keyword argument {named(unknown)}.")
+    given = {name: value for name, value in options.items() if value is not None}
+    if (columns := options.get("columns")) is not None:
+        given["columns"] = names_in(columns)
+    return given | checked(options)
+
+
+def read_data(data: DataLike, **options: Unpack[TableOptions]) -> Table | Covariance:
+    """The numbers in the data, which are a table unless `covariance` is true."""
+    given = checked_options(options)
     covariance, samples = options.get("covariance"), options.get("samples")
     as_matrix = option("covariance", True)
     if covariance and samples is None:
         raise GgmcatError(f"{as_matrix} needs {option('samples')}, the rows behind the matrix.")
     if samples is not None and not covariance:
         raise GgmcatError(f"{option('samples')} goes with {as_matrix}; a table's rows are counted.")
-    given = checked(options) | {"as_is": options.get("as_is")}
-    if (columns := options.get("columns")) is not None:
-        given["columns"] = names_in(columns)
 
     if isinstance(data, str | PathLike):
         sheet, has_labels = read_sheet(data, given), True

@@ -88,7 +88,7 @@ def prepare_sample(
     **reading: Unpack[TableOptions],
 ) -> Sample:
     """The sample in a path, a data frame or an array."""
-    recipe = Recipe(center, standardize, correlation, missing)
+    recipe = Recipe(bool(center), bool(standardize), correlation, missing)
     found = read_data(data, **reading)
     if isinstance(found, Covariance):
         return _from_matrix(found, recipe)

@@ -59,6 +59,11 @@ def print_exported(parts: Iterable[Rows], format: str) -> None:
         output.write(_JSON_END * (format == "json"))
 
 
+def as_given(cell: str) -> str:
+    """A cell of our own CSV, without the apostrophe that keeps a spreadsheet from running it."""
+    return cell[1:] if cell[:1] == "'" and re.match(_FORMULA, cell[1:], re.DOTALL) else cell
+
+
 def _written(column: str, name: str, kind: str, format: str) -> str:
     """One column's SQL: CSV gets an apostrophe before a formula, and JSON has no NaN."""
     if format == "csv":

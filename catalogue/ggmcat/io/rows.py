@@ -42,6 +42,10 @@ class Rows:
     def __repr__(self) -> str:
         return f"<{len(self):,} rows of {', '.join(self.columns)}>"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A connection cannot be pickled, so the values are."""
+        return Rows, (self.columns, self.records)
+
     def head(self, count: int) -> Sequence[Record]:
         return self.records[:count]
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from ggmcat.io.rows import SqlRows
+from ggmcat.io.rows import Record, Rows, SqlRows
 
 # Where the MLT is undecided, the clique number and the generic completion rank bound it.
 WITH_BOUNDS = "*, coalesce(mlt, clique_number) AS mlt_lower, coalesce(mlt, gcr) AS mlt_upper"
@@ -75,6 +75,17 @@ class Entries(SqlRows):
         places = {name: place for place, name in enumerate(self.columns) if place}
         cells = Cells(places, lambda name, record: record[places[name]])
         return [Entry(record[0], cells, record) for record in self.records]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _entries_of, (self.columns, self.records)
+
+
+def _entries_of(columns: Sequence[str], records: Sequence[Record]) -> Entries:
+    rows = Rows(columns, records)
+    relation = rows.relation
+    entries = Entries(rows.connection, relation)
+    entries.records = records
+    return entries
 
 
 class LoadedEntries(Entries):

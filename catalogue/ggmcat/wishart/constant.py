@@ -5,6 +5,7 @@ from functools import partial
 
 from numpy.typing import ArrayLike
 
+from ggmcat.io.files import PathLike
 from ggmcat.io.graph_files.source import GraphSource
 from ggmcat.runtime.arguments import positive_number, require_choice, whole_number
 from ggmcat.runtime.errors import GgmcatError
@@ -26,7 +27,7 @@ _METHODS: dict[str, PrimeMethod] = {
 def log_constant(
     graph: GraphSource,
     delta: float = 3,
-    scale: ArrayLike | None = None,
+    scale: ArrayLike | PathLike | None = None,
     method: str = "auto",
     seed: int = 0,
     *,

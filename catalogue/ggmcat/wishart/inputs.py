@@ -1,5 +1,6 @@
 """Check a user's graph, δ and scale matrix."""
 
+import os
 from collections.abc import Hashable, Sequence
 from numbers import Real
 from typing import Any
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ggmcat.graphs.graph import Graph
+from ggmcat.io.files import PathLike
 from ggmcat.io.graph_files.source import GraphSource, load_graph
 from ggmcat.likelihood.covariance import checked_covariance
 from ggmcat.runtime.arrays import Floats
@@ -19,7 +21,7 @@ DELTAS = (1e-100, 1e12)
 
 
 def checked_problem(
-    graph: GraphSource, delta: float, scale: ArrayLike | None
+    graph: GraphSource, delta: float, scale: ArrayLike | PathLike | None
 ) -> tuple[Graph, float, Floats]:
     """The graph with its vertices in the order of D's rows, δ, and D (by default the identity)."""
     graph, delta = load_graph(graph), checked_delta(delta)
@@ -30,6 +32,10 @@ def checked_problem(
         )
     if scale is None:
         return graph, delta, np.eye(graph.order)
+    if isinstance(scale, str | os.PathLike):
+        from ggmcat.io.tables.square import load_matrix  # pandas is slow to import
+
+        scale = load_matrix(scale)
     matrix = checked_covariance(scale, definite=True, what="scale matrix")
     if len(matrix) != graph.order:
         raise GgmcatError(

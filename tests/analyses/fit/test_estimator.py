@@ -78,3 +78,16 @@ def test_it_takes_missing_cells_if_asked():
     holed = PLANTS.mask(np.random.default_rng(0).random(PLANTS.shape) < 0.05)
     model = GraphicalLassoMLE(missing="em").fit(holed)
     np.testing.assert_allclose(model.precision_, fit(holed, missing="em").precision)
+
+
+def test_an_incomplete_row_is_scored_by_its_other_cells():
+    values = PLANTS.to_numpy(float, copy=True)[:, :4]
+    values[np.random.default_rng(0).random(values.shape) < 0.15] = np.nan
+    model = GraphicalLassoMLE(missing="em").fit(values)
+    densities = [
+        multivariate_normal(model.location_[seen], model.covariance_[seen][:, seen]).logpdf(x[seen])
+        for x, seen in zip(values, ~np.isnan(values), strict=True)
+    ]
+    assert model.score(values) == pytest.approx(np.mean(densities))
+    with pytest.raises(ValueError, match="NaN"):
+        GraphicalLassoMLE().fit(PLANTS.to_numpy()[:, :4]).score(values)

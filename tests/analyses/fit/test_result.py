@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ggmcat import GgmcatError, fit
+from ggmcat import GgmcatError, fit, load_graph
 
 pytestmark = pytest.mark.usefixtures("catalogue")
 
@@ -83,3 +83,41 @@ def test_notes_point_to_the_options_that_the_data_call_for():
     assert "missing='em' would keep" in notes(scores.mask(scores > 1.7), missing="drop")
     assert "copies" in notes(pd.concat([PLANTS, PLANTS]))
     assert "repeat" not in notes((scores > 0) * 1.0)
+
+
+@pytest.mark.parametrize("name", ["=1+1", "-log p", "'=x", "% fat", "# kids", "400.0", "age "])
+def test_the_csv_reads_back_whatever_the_names(name, tmp_path):
+    table = PLANTS[["flowers", "seed_mass"]].rename(columns={"flowers": name})
+    result = fit(table, out=tmp_path / "edges.csv")
+    assert fit(table, graph=tmp_path / "edges.csv").graph6 == result.graph6 == "A_"
+
+
+def test_an_edge_that_looks_like_a_comment_is_not_lost_in_silence(tmp_path):
+    fit(PLANTS.rename(columns={"flowers": "% fat"})[["% fat", "seed_mass"]], out=tmp_path / "e.csv")
+    with pytest.raises(GgmcatError, match="a comment or an edge"):
+        load_graph(tmp_path / "e.csv")
+
+
+def test_settings_are_plain_whatever_holds_the_options(tmp_path):
+    names = ["sunlight", "water", "height"]
+    result = fit(
+        PLANTS,
+        columns=iter(names),
+        exclude={"height"},
+        skip_rows=range(3, 5),
+        center=np.True_,
+        out=tmp_path / "all.json",
+        report=tmp_path / "report.html",
+    )
+    settings = json.loads((tmp_path / "all.json").read_text(encoding="utf-8"))["settings"]
+    assert (result.variables, result.rows) == (("sunlight", "water"), 118)
+    assert [settings[key] for key in ("columns", "exclude", "skip_rows")] == [
+        *(names, ["height"], [3, 4])
+    ]
+
+
+def test_a_table_of_truth_values_is_told_how_to_use_them():
+    answers = PLANTS.median() < PLANTS
+    with pytest.raises(GgmcatError, match=r"only true and false.*`columns`"):
+        fit(answers)
+    assert fit(answers, columns=answers.columns).graph6 == fit(answers.astype(int)).graph6

@@ -121,3 +121,10 @@ def test_a_hundred_variables(choice):
 def test_settings_that_conflict_are_refused(settings, message):
     with pytest.raises(GgmcatError, match=message):
         simulate(**settings)
+
+
+def test_the_true_covariance_may_be_a_file(tmp_path):
+    matrix, settings = np.eye(3) + 0.5, {"n": 4, "alpha": 0.3, "trials": 50}
+    np.savetxt(tmp_path / "truth.csv", matrix, delimiter=",")
+    cells = simulate(covariance=tmp_path / "truth.csv", **settings).cells
+    assert cells.dicts() == simulate(covariance=matrix, **settings).cells.dicts()

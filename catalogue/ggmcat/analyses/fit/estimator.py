@@ -6,7 +6,7 @@ from os import PathLike
 from typing import Any, Self
 
 import numpy as np
-from sklearn.covariance import EmpiricalCovariance
+from sklearn.covariance import EmpiricalCovariance, log_likelihood
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ggmcat.analyses.fit.pipeline import fit_sample
@@ -80,12 +80,7 @@ class GraphicalLassoMLE(EmpiricalCovariance):
         """Fit to the rows of X, in which every column is a variable; y is ignored."""
         criterion = "ebic" if self.select == "stepwise" and not self.refit else self.select
         selector = Selector(criterion, self.gamma, self.alpha, self.refit)
-        values = validate_data(
-            *(self, X),
-            dtype=np.float64,
-            ensure_min_samples=1 + bool(self.center),
-            ensure_all_finite=self.missing == "error" or "allow-nan",
-        )
+        values = self._values(X, ensure_min_samples=1 + bool(self.center))
         if is_covariance(values):
             raise GgmcatError(
                 "X is square and symmetric, like a covariance matrix. This estimator needs rows of "
@@ -93,7 +88,7 @@ class GraphicalLassoMLE(EmpiricalCovariance):
             )
         labels = list(getattr(self, "feature_names_in_", ()))
         names = labels or default_names(values.shape[1])
-        recipe = Recipe(self.center, self.standardize, self.correlation, self.missing)
+        recipe = Recipe(bool(self.center), bool(self.standardize), self.correlation, self.missing)
         sample = sample_of(Table(values, tuple(names), np.arange(1, len(values) + 1), ()), recipe)
         result = fit_sample(sample, selector, None, self.seed, open_catalogue(self.catalogue))
         assert result.precision is not None
@@ -127,9 +122,24 @@ class GraphicalLassoMLE(EmpiricalCovariance):
         return tags
 
     def score(self, X_test: Any, y: Any = None) -> float:
-        """The mean log-likelihood of the rows."""
+        """The mean log-likelihood of the rows. An incomplete row has that of its other cells."""
         check_is_fitted(self)
-        return float(super().score(X_test, y))
+        offsets = self._values(X_test, reset=False) - self.location_
+        is_seen = ~np.isnan(offsets)
+        if is_seen.all():
+            return float(super().score(X_test, y))
+        patterns, pattern_of_row = np.unique(is_seen, axis=0, return_inverse=True)
+        total = 0.0
+        for number, seen in enumerate(patterns):
+            if seen.any():
+                rows = offsets[np.ix_(pattern_of_row.ravel() == number, seen)]
+                marginal = np.linalg.inv(self.covariance_[np.ix_(seen, seen)])
+                total += len(rows) * log_likelihood(rows.T @ rows / len(rows), marginal)
+        return float(total / len(offsets))
+
+    def _values(self, X: Any, **checks: Any) -> Any:
+        finite = self.missing == "error" or "allow-nan"
+        return validate_data(self, X, dtype=np.float64, ensure_all_finite=finite, **checks)
 
 
 def _location(sample: Sample) -> Floats:

@@ -18,7 +18,7 @@ from ggmcat.analyses.fit.selectors.selector import Selector
 from ggmcat.analyses.fit.sentence import methods_sentence
 from ggmcat.analyses.presentation import REPORT_SUFFIXES, title_for
 from ggmcat.data.given_graph import graph_on
-from ggmcat.data.reading import DataLike, TableOptions
+from ggmcat.data.reading import DataLike, TableOptions, checked_options
 from ggmcat.data.remarks import on_shapes
 from ggmcat.data.sample import Sample, on_dependence, prepare_sample
 from ggmcat.graphs.graph import Graph
@@ -98,17 +98,17 @@ def fit(
     store = open_catalogue(catalogue)
     check_output(out, store.path, data, graph, suffixes=NETWORK_SUFFIXES)
     check_output(report, store.path, data, graph, suffixes=REPORT_SUFFIXES)
+    options = checked_options(reading)
     sample = prepare_sample(
         data,
         missing=missing,
         center=center,
         standardize=standardize,
         correlation=correlation,
-        **reading,
+        **options,
     )
     check_resamples(bootstrap, sample)
-    recorded = {name: value for name, value in reading.items() if value is not None}
-    recorded["bootstrap"] = bootstrap
+    recorded = options | {"bootstrap": bootstrap}
     result = fit_sample(sample, selector, graph, seed, store, progress, recorded)
     if bootstrap:
         repeated = selector if graph is None else result.graph.adjacency()

@@ -1,5 +1,6 @@
 """The settings of a simulation, checked."""
 
+import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +14,7 @@ from ggmcat.analyses.simulate.truth import checked_strength, true_covariance
 from ggmcat.graphs import graph6
 from ggmcat.graphs.convert import graphs_of
 from ggmcat.graphs.graph import Graph
+from ggmcat.io.files import PathLike
 from ggmcat.io.graph_files.source import GraphSource, read_source
 from ggmcat.likelihood.covariance import checked_covariance
 from ggmcat.runtime.arguments import positive_number, require_choice, whole_number
@@ -92,7 +94,7 @@ def checked_grid(
     scale: Scale,
     center: bool,
     standardize: bool,
-    covariance: ArrayLike | None,
+    covariance: ArrayLike | PathLike | None,
     truth: "GraphSource | None",
     strength: float | None,
     select: str | None,
@@ -112,6 +114,10 @@ def checked_grid(
     if scale != "mean" and (standardize or not has_penalties):
         raise GgmcatError(f"{option('scale', scale)} goes only with penalties on the raw matrix.")
 
+    if isinstance(covariance, str | os.PathLike):
+        from ggmcat.io.tables.square import load_matrix  # pandas is slow to import
+
+        covariance = load_matrix(covariance)
     matrix = None if covariance is None else checked_covariance(covariance, definite=True)
     true_graph = None if truth is None else sized_graph(truth, notes)
     order, names = None, getattr(covariance, "columns", None)

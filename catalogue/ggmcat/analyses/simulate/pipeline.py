@@ -49,7 +49,7 @@ def simulate(
     graph: "GraphSource | None" = None,
     truth: "GraphSource | None" = None,
     strength: float | None = None,
-    covariance: ArrayLike | None = None,
+    covariance: ArrayLike | PathLike | None = None,
     center: bool = False,
     standardize: bool = False,
     scale: Scale = "mean",
@@ -73,7 +73,7 @@ def simulate(
     select, graph : instead of `alpha`, one of the selectors of `fit`, or a graph to fit every time.
     truth, strength : the true graph, and the partial correlation on each of its edges. The cells
         then have `recall`, `false_discovery_rate` and `exact`.
-    covariance : instead of `truth`, the true covariance. Without either it is the identity.
+    covariance : instead of `truth`, the true covariance or its file. By default, the identity.
     center, standardize : whether to estimate the mean, and to take correlations, as `fit` does.
     scale, solver : "mean" for S = XXᵀ/n or "scatter" for XXᵀ; "native" or the paper's "sklearn".
     out, classes : a .duckdb file that stores and resumes the run; and whether it also keeps how

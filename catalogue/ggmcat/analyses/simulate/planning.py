@@ -13,7 +13,7 @@ from ggmcat.analyses.simulate.grid import MAX_SAMPLES, MAX_TRIALS, MAX_VARIABLES
 from ggmcat.analyses.simulate.running import batches
 from ggmcat.analyses.simulate.truth import checked_strength
 from ggmcat.data.left_out import LeftOut
-from ggmcat.data.reading import DataLike, TableOptions
+from ggmcat.data.reading import DataLike, TableOptions, checked_options
 from ggmcat.graphs.graph import Graph
 from ggmcat.io.files import PathLike
 from ggmcat.io.graph_files.source import GraphSource
@@ -131,7 +131,7 @@ def plan(
             f"Give either a pilot table, or a supposed graph in {option('truth')} with "
             f"{option('strength')}."
         )
-    settings = {"correlation": correlation, "missing": missing, **reading}
+    settings = {"correlation": correlation, "missing": missing, **checked_options(reading)}
     if truth is not None:
         model = _supposed(truth, strength, settings)
     else:
@@ -177,7 +177,7 @@ class _Model(NamedTuple):
 
 def _supposed(truth: GraphSource, strength: float | None, settings: dict[str, Any]) -> _Model:
     for name, value in settings.items():
-        if value not in (None, ()) and (name, value) not in _DEFAULT_READING:
+        if value != [] and (name, value) not in _DEFAULT_READING:
             raise GgmcatError(f"{option(name)} is for a pilot table; leave it out.")
     notes: list[str] = []
     graph = sized_graph(truth, notes)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from ggmcat.analyses.presentation import Plottable
 from ggmcat.analyses.simulate.grid import Grid
 from ggmcat.io.rows import Rows
-from ggmcat.runtime.wording import option
+from ggmcat.runtime.wording import counted, option
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -62,4 +62,5 @@ class Simulation(Plottable):
         return sum(self.cells.column(column))
 
     def __repr__(self) -> str:
-        return f"<Simulation of {len(self.cells):,} cells, {self.trials:,} trials each>"
+        cells = counted(len(self.cells), "cell")
+        return f"<Simulation of {cells}, {counted(self.trials, 'trial')} each>"

@@ -65,7 +65,10 @@ def _square_numbers(stack: Any) -> Any:
     except (TypeError, ValueError):
         matrices = None
     if matrices is None or matrices.dtype.kind not in "biuf":
-        raise GgmcatError("A graph is a string, a networkx graph or a matrix of real numbers.")
+        raise GgmcatError(
+            "A graph is a string, a networkx graph or a matrix of real numbers. For a list of "
+            "edges, pass networkx.Graph(edges)."
+        )
     if matrices.ndim != 3 or matrices.shape[1] != matrices.shape[2]:
         raise GgmcatError(f"A graph's matrix must be square, not of shape {matrices.shape[1:]}.")
     return matrices

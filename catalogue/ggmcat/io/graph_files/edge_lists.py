@@ -14,6 +14,7 @@ from collections.abc import Collection, Iterator
 
 from ggmcat.graphs.forms.interpretation import Reading, read_walks
 from ggmcat.graphs.forms.parse import EDGE_LIST, parse_walks
+from ggmcat.io.export import as_given
 from ggmcat.io.graph_files import doubts
 from ggmcat.io.graph_files.doubts import ADD_A_HEADER, Walk
 from ggmcat.io.graph_files.headers import (
@@ -52,8 +53,13 @@ def read_edge_list(
         weights = (cell for row in rows for cell in _cells(header.columns, row, _WEIGHTS))
         if zeros := sum(to_number(weight) == 0 for weight in weights):
             form += f", with {counted(zeros, 'edge')} of weight 0 kept"
-        if header.columns[:3] == FIT_HEADER and not known:
-            form += ", with no isolated variables, which only fit's JSON and GraphML keep"
+        if header.columns[:3] == FIT_HEADER:
+            walks = [
+                Walk(line, [name if name in known else as_given(name) for name in names])
+                for line, names in walks
+            ]
+            if not known:
+                form += ", with no isolated variables, which only fit's JSON and GraphML keep"
     else:
         is_dashed = not header and rows is below and _is_dashed(rows, known)
         walks = list(_with_dashes(rows, known) if is_dashed else _in_columns(rows))
@@ -61,7 +67,7 @@ def read_edge_list(
         if not header and has_header is None:
             doubts.refuse_a_heading(walks, known, is_dashed)
             doubts.refuse_counts(walks)
-    walks = _with_plain_names(walks, blanks)
+    walks = _with_plain_names(walks, known, blanks)
     doubts.refuse_doubtful_names(walks, known)
     return read_walks([walk.names for walk in walks] or [[name] for name in known], form)
 
@@ -156,12 +162,14 @@ def _in_columns(lines: list[Line]) -> Iterator[Walk]:
         )
 
 
-def _with_plain_names(walks: list[Walk], blanks: Collection[str]) -> list[Walk]:
+def _with_plain_names(
+    walks: list[Walk], known: Collection[str], blanks: Collection[str]
+) -> list[Walk]:
     """Without blanks, and with 2 for 2.0, as pandas saves a column that has an empty cell."""
     names = {name for walk in walks for name in walk.names}
     plain = {}
     if not any(map(_is_fraction, names)):  # beside 1.1, the name 2.0 is meant as it stands
-        floats = filter(_FLOAT.fullmatch, names)
+        floats = filter(_FLOAT.fullmatch, names.difference(known))
         plain = {name: f"{to_number(name):.0f}" for name in floats}
     if plain or blanks:
         walks = [

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import filterfalse, islice, zip_longest
 from typing import NamedTuple
@@ -66,8 +66,13 @@ def is_weight(field: str) -> bool:
     return field == "{}" or not is_word(field)
 
 
-def split_lines(texts: Mapping[int, str], separator: str | None = None) -> list[Line]:
-    """The fields of each line that is not a comment, without the columns that are all empty."""
+def split_lines(
+    texts: Mapping[int, str], separator: str | None = None, known: Collection[str] = ()
+) -> list[Line]:
+    """The fields of each line that is not a comment, without the columns that are all empty.
+
+    `known` names are vertices beyond doubt.
+    """
     texts = {
         number: _without_tail(text) if "#" in text or "{" in text else text
         for number, text in texts.items()
@@ -77,7 +82,7 @@ def split_lines(texts: Mapping[int, str], separator: str | None = None) -> list[
     separator = separator or find_separator([text.strip() for text in last_lines][::-1])
     lines = [_split(number, text, separator) for number, text in texts.items()]
     if any(map(_is_comment, texts.values())):
-        lines = _without_comments(lines)
+        lines = _without_comments(lines, known)
     columns = zip_longest(*(line.fields for line in lines))
     used = [position for position, column in enumerate(columns) if any(column)]
     if used == list(range(len(used))):
@@ -108,17 +113,18 @@ def _split(number: int, text: str, separator: str) -> Line:
     return Line(number, text.strip(), list(map(str.strip, fields)))
 
 
-def _without_comments(lines: list[Line]) -> list[Line]:
-    """A line such as `#a,b` is data if `#a` is named on another line, and may be otherwise."""
+def _without_comments(lines: list[Line], known: Collection[str]) -> list[Line]:
+    """A line such as `#a,b` is data if `#a` is known or on another line, and may be otherwise."""
     named = {field for line in lines if not _is_comment(line.text) for field in line.fields}
     kept: list[Line] = []
     for line in lines:
         first, second = [*line.fields, ""][:2]
-        if not _is_comment(line.text) or (first in named and second):
+        if not _is_comment(line.text) or (second and (first in named or first in known)):
             kept.append(line)
         elif second and _MARKED_NAME.match(first):
-            is_like_a_row = kept and len(line.fields) == len(kept[-1].fields) and " " not in first
-            if second in named or is_like_a_row:
+            is_as_wide = kept and len(line.fields) == len(kept[-1].fields)
+            has_weight = any(map(is_value, line.fields[2:]))
+            if second in named or (is_as_wide and (has_weight or " " not in first)):
                 raise LineError(
                     line.number,
                     f"{quoted(line.text)} could be a comment or an edge. Begin a comment with ##, "

@@ -118,7 +118,7 @@ class GraphFile:
             for number, line in enumerate(text.split("\n"), 1)
             if line.strip() and number >= (header_row or 0) and number not in skipped
         ]
-        split = partial(split_lines, separator=separator)
+        split = partial(split_lines, separator=separator, known=self.names)
         top = split(dict(texts[:_TELLING_LINES]))
         if top and "graph6" in top[0].fields:
             header, *rows = split(dict(texts))

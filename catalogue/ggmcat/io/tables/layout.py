@@ -71,6 +71,11 @@ def no_numbers(examples: Row, source: str) -> GgmcatError:
             f"Found no column of numbers in {source}, only text such as {quoted(words[-1])}. If "
             f"these are answers in words, code them as numbers; otherwise check {option('sep')}."
         )
+    if any(cell.lower() in TRUTHS for cell in examples):
+        return GgmcatError(
+            f"Found no column of numbers in {source}, only true and false. To take them for 1 and "
+            f"0, name their columns in {option('columns')}."
+        )
     return GgmcatError(
         f"Found no column of numbers in {source}. Give a table with a column for each variable "
         "and a row for each observation."

@@ -1,10 +1,12 @@
 """A sheet as a square matrix, such as a covariance, a scale or an adjacency matrix."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
+import pandas as pd
 
 from ggmcat.io.files import PathLike
 from ggmcat.io.tables.delimited import delimited_sheet
@@ -41,6 +43,14 @@ def read_matrix(path: PathLike, **options: Unpack[FileOptions]) -> Matrix:
     given = checked(options)
     sheet = read_sheet(path, given)
     return matrix_of(block_of(sheet, given.get("exclude", ())), sheet.source)
+
+
+def load_matrix(source: Any, **options: Unpack[FileOptions]) -> Any:
+    """The matrix in a file, as a data frame if it has names. Any other source is left as it is."""
+    if not isinstance(source, str | os.PathLike):
+        return source
+    read = read_matrix(source, **options)
+    return pd.DataFrame(read.values, columns=list(read.names)) if read.names else read.values
 
 
 def parse_matrix(text: str, source: str, **options: Unpack[FileOptions]) -> Matrix:

@@ -22,6 +22,10 @@ def run_query(connection: Connection, sql: str, parameters: Parameters, owner: o
 
     The rows keep `owner` alive, since they are computed later, with the functions that it holds.
     """
+    if isinstance(parameters, Mapping):
+        parameters = {name: _without_numpy(value) for name, value in parameters.items()}
+    else:
+        parameters = _without_numpy(parameters)
     with plain_errors():
         # DuckDB turns a PIVOT into a CREATE and a SELECT.
         *before, last = checked_statements(connection, sql) or [StatementType.CREATE]
@@ -36,6 +40,14 @@ def run_query(connection: Connection, sql: str, parameters: Parameters, owner: o
             if advice := _advice(connection, str(error)):
                 raise GgmcatError(advice) from None
             raise
+
+
+def _without_numpy(value: Any) -> Any:
+    """DuckDB takes none of numpy's integers, which is what a data frame's cells are."""
+    if isinstance(value, list | tuple):
+        return list(map(_without_numpy, value))
+    is_numeric = hasattr(value, "dtype") and value.dtype.kind in "biuf"
+    return value.tolist() if is_numeric else value
 
 
 def _advice(connection: Connection, message: str) -> str | None:
