@@ -87,3 +87,9 @@ def test_the_file_is_checked_before_the_data_are_read(run, tmp_path, command):
         outcome = run(command, data, "--report", tmp_path / report)
         assert outcome.exit_code == 1 and cause in outcome.stderr
     assert data.read_text() == "not a table"
+
+
+def test_groups_colour_the_reports_network(run, tmp_path, figures):
+    outcome = run("fit", PLANTS, "--groups", "size=height", "--report", tmp_path / "r.html")
+    assert outcome.exit_code == 0, outcome.stderr
+    assert "size" in [text.get_text() for text in figures[-1].axes[1].get_legend().get_texts()]
