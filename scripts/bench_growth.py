@@ -53,11 +53,6 @@ def graph_file(graphs: list[str]) -> str:
     return "graphs.g6"
 
 
-def chain_file() -> str:
-    np.savetxt("chain.csv", 0.7 ** np.abs(np.subtract.outer(range(9), range(9))), delimiter=",")
-    return "chain.csv"
-
-
 def commands() -> Iterator[Job]:
     yield (
         "lookup --file",
@@ -72,10 +67,9 @@ def commands() -> Iterator[Job]:
         lambda k: f"--explain --file {graph_file([as_graph(sparse_graph(k)).graph6])}",
     )
     yield "query --out", "rows", (10, 28_000, 280_000), "'FROM graphs LIMIT {}' --out q.csv".format
-    for flags in ("", "--center", "--scale scatter", "--alpha 0.2", "--n 1000", "--covariance"):
-        given = f"{flags} {chain_file()}" if flags == "--covariance" else flags
-        yield f"simulate {flags}", "trials", (10, 1000, 10_000), f"{given} --trials {{}}".format
-    yield "simulate --p 15", "trials", (1, 10, 100), "--p 15 --trials {}".format
+    for flags in ("", "--existence"):
+        yield f"simulate {flags}", "trials", (10, 1000, 3000), f"{flags} --trials {{}}".format
+    yield "plan", "variables", (5, 10, 25), "--truth C{} --strength 0.3".format
     yield "fit", "rows of 20 columns", (100, 100_000, 1_000_000), lambda k: table_file(k, 20)
     yield "fit", "columns, 100 rows", (5, 20, 200), lambda k: table_file(100, k)
     yield (
@@ -85,8 +79,8 @@ def commands() -> Iterator[Job]:
         lambda k: f"{table_file(100, 9)} --bootstrap {k}",
     )
     yield "wishart", "vertices of a cycle", (4, 10, 100), "C{}".format
-    yield "posterior", "variables, 30 rows", (4, 6, 7), lambda k: table_file(30, k)
-    yield "reproduce", "trials", (10, 1000, 10_000), "--out figures --trials {}".format
+    yield "posterior", "variables, 30 rows", (4, 12, 50), lambda k: table_file(30, k)
+    yield "reproduce mlt", "trials", (10, 1000, 3000), "mlt --out figures --trials {}".format
 
 
 def functions() -> Iterator[Job]:
@@ -110,13 +104,13 @@ def functions() -> Iterator[Job]:
     yield "lookup_many", "graphs", (1, 100_000, 1_000_000), lookup_many
     yield "query", "rows", (10, 28_000, 280_000), query
     yield "graphical_lasso", "variables", (5, 50, 500), lasso
-    yield "simulate", "trials", (10, 1000, 10_000), lambda k: partial(ggmcat.simulate, trials=k)
+    yield "simulate", "trials", (10, 1000, 3000), lambda k: partial(ggmcat.simulate, trials=k)
     yield "fit", "columns, 100 rows", (5, 20, 200), on_table(ggmcat.fit, 100)
     estimator = ggmcat.GraphicalLassoMLE()
     yield "GraphicalLassoMLE", "columns, 100 rows", (5, 20, 200), on_table(estimator.fit, 100)
     cycle = "vertices of a cycle"
     yield "log_constant", cycle, (4, 10, 100), lambda k: partial(ggmcat.log_constant, f"C{k}")
-    yield "posterior", "variables, 30 rows", (4, 6, 7), on_table(ggmcat.posterior, 30)
+    yield "posterior", "variables, 30 rows", (4, 12, 50), on_table(ggmcat.posterior, 30)
 
 
 def line(*cells: object) -> None:

@@ -8,7 +8,7 @@ from ggmcat.runtime.wording import counted, listed, option, span
 
 _CHOSEN_BY = {"ebic": "EBIC", "bic": "BIC", "cv": "cross-validation"}
 _SHOWN_EDGES = 40
-ON_PLANNING = "To find the edges takes more rows than that; `ggmcat plan` estimates how many."
+ON_PLANNING = "To find the edges takes more rows than that; ggmcat plan estimates how many."
 
 
 def print_fit(result: FitResult, format: Format) -> None:
