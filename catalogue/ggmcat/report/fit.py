@@ -74,7 +74,7 @@ def readable_edges(result: FitResult) -> Rows:
             row["95% interval"] = _signed(edge["ci_low"], edge["ci_high"])
         if result.bootstrap and result.selection != "graph":
             row["frequency"] = None if edge["frequency"] is None else f"{edge['frequency']:4.0%}"
-        if result.bootstrap and result.bootstrap.fitted_share:
+        if result.bootstrap and result.bootstrap.has_intervals:
             row["bootstrap interval"] = _signed(edge["bootstrap_low"], edge["bootstrap_high"])
         shown.append(row)
     return Rows.from_dicts(shown)
@@ -84,9 +84,9 @@ def about_intervals(result: FitResult) -> list[str]:
     if not _has_intervals(result) or result.selection == "graph":
         return []
     text = "The 95% intervals are conditional on the chosen graph"
-    if result.bootstrap:
+    if result.bootstrap and result.bootstrap.has_intervals:
         return [f"{text}; the bootstrap's include the choice."]
-    if result.settings.get("covariance"):
+    if result.bootstrap or result.settings.get("covariance"):
         return [f"{text}."]
     return [f"{text}; {option('bootstrap', 1000)} includes the choice."]
 
@@ -156,6 +156,8 @@ def stability(result: FitResult) -> list[str]:
             f"In {bootstrap.fitted_share:.1%} of {counted(bootstrap.used, 'resample')}, "
             "the graph can be fitted."
         )
+        if not bootstrap.has_intervals:
+            lines.append("That is too few for bootstrap intervals.")
     for number, fate in (
         (bootstrap.undecided, "too close to call"),
         (bootstrap.constant_column, "left out for a constant column"),

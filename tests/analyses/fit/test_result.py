@@ -121,3 +121,9 @@ def test_a_table_of_truth_values_is_told_how_to_use_them():
     with pytest.raises(GgmcatError, match=r"only true and false.*`columns`"):
         fit(answers)
     assert fit(answers, columns=answers.columns).graph6 == fit(answers.astype(int)).graph6
+
+
+def test_a_few_fitted_resamples_give_no_interval():
+    result = fit(PLANTS.iloc[:5, :4], graph="K4", bootstrap=200)  # all five rows must be drawn
+    assert 0 < result.bootstrap.fitted_share < 0.1
+    assert result.to_frame()[["bootstrap_low", "bootstrap_high"]].isna().all(axis=None)

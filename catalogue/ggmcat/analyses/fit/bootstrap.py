@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggmcat.analyses.fit.result import Bootstrap, EdgeFrequency
+from ggmcat.analyses.fit.result import LEAST_FITTED_SHARE, Bootstrap, EdgeFrequency
 from ggmcat.analyses.fit.selectors.choice import Choice
 from ggmcat.analyses.fit.selectors.selector import Selector
 from ggmcat.data.resampling import resamples
@@ -73,10 +73,11 @@ def run_bootstrap(
     pairs = np.concatenate([tally.pairs for tally in tallies])
     partials = np.concatenate([tally.partials for tally in tallies])[pairs.argsort()]
     places, counts = np.unique(pairs, return_counts=True)
+    estimates = outcomes["computed"] if outcomes[True] >= LEAST_FITTED_SHARE * used else 0
     edges = (
         EdgeFrequency(
             *(sample.names[place // size], sample.names[place % size], len(values) / used),
-            *_interval(values, outcomes["computed"]),
+            *_interval(values, estimates),
         )
         for place, values in zip(places, np.split(partials, counts.cumsum()), strict=False)
     )
@@ -93,9 +94,11 @@ def run_bootstrap(
 
 def _interval(partials: Floats, estimates: int) -> list[float] | list[None]:
     """The middle 95% of so many estimates, of which those not listed are zero."""
+    if not estimates:
+        return [None, None]
     values, listed = np.zeros(estimates), partials[~np.isnan(partials)]
     values[: len(listed)] = listed
-    return np.quantile(values, [0.025, 0.975]).tolist() if estimates else [None, None]
+    return np.quantile(values, [0.025, 0.975]).tolist()
 
 
 def _resample(job: _Job, numbers: range) -> _Tally:

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     import networkx as nx
     import pandas as pd
 
+LEAST_FITTED_SHARE = 0.5
+"""Where fewer resamples have an MLE, those are so like the table that their spread is too small."""
+
 
 @dataclass(frozen=True)
 class Edge:
@@ -91,6 +94,10 @@ class Bootstrap:
     edges: tuple[EdgeFrequency, ...]
     """Every pair that was chosen at least once."""
 
+    @property
+    def has_intervals(self) -> bool:
+        return bool(self.fitted_share and self.fitted_share >= LEAST_FITTED_SHARE)
+
 
 @dataclass(frozen=True, repr=False)
 class FitResult(Reportable):
@@ -140,7 +147,7 @@ class FitResult(Reportable):
         if not self.bootstrap:
             return Rows(columns, records)
         found = {(e.a, e.b): (e.frequency, e.ci_low, e.ci_high) for e in self.bootstrap.edges}
-        zero = 0.0 if self.bootstrap.fitted_share else None
+        zero = 0.0 if self.bootstrap.has_intervals else None
         never = (0.0 if self.bootstrap.used else None, zero, zero)
         return Rows(
             [*columns, "frequency", "bootstrap_low", "bootstrap_high"],

@@ -100,7 +100,10 @@ def _matrix_market(text: str, tolerance: float) -> Reading:
 
     from ggmcat.graphs.forms.objects import read_object
 
-    raw = text.lstrip().encode()
+    # SciPy's reader crashes the process on a zero byte, or on a last line without its newline.
+    if "\0" in text:
+        raise ValueError("it holds a zero byte")
+    raw = text.strip().encode() + b"\n"
     checked_order(max(mminfo(io.BytesIO(raw))[:2]))
     return read_object(mmread(io.BytesIO(raw)), tolerance)
 
