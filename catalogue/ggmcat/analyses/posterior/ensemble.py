@@ -16,6 +16,7 @@ from scipy.sparse import csr_array, vstack
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.workers import Workers
 from ggmcat.wishart.sampling.graph_chain import GraphChain, Target
+from ggmcat.wishart.sampling.jumps import Peaks, choose_blocks
 from ggmcat.wishart.sampling.neighbours import ABSENT, DISCOUNTED, DOUBT, DOUBTS, PRESENT
 
 CHAINS = 16
@@ -24,6 +25,7 @@ _DENSE_START = 30  # half the chains start from cliques of this size, and half f
 _BURN_IN = 0.2
 _PIECE_WORK = 1.5e8  # short enough for Ctrl-C, and long enough for a cluster
 _STORED_ENTRIES, _DRAWS_A_CHAIN = 400_000, (160, 2560)
+_GRAPHS_FOR_BLOCKS = 2000
 
 
 @dataclass
@@ -45,6 +47,8 @@ class Ensemble:
             for index, rng in enumerate(np.random.default_rng(seed).spawn(CHAINS))
         ]
         self.sweeps, self.work = 0, 0.0
+        self.peaks: Peaks | None = None
+        self._rng = np.random.default_rng(seed)
         self._column_work = 1e3 * self.order  # of the dearest chain lately; at first a guess
         self._stages: list[_Stage] = []
         self._thin = 1
@@ -69,6 +73,18 @@ class Ensemble:
             self._run_piece(stage, min(step, end * self.order - columns))
             after_piece()
         self.sweeps = end
+
+    def aim_jumps(self) -> None:
+        """From here on, let the chains jump between the peaks that they have seen so far."""
+        draws = self.draws()[0]
+        graphs = draws[:: 1 + draws.shape[0] // _GRAPHS_FOR_BLOCKS].toarray() != 0
+        shares = self.shares()
+        blocks = choose_blocks(graphs, shares.std(axis=0), self.order, self._rng)
+        # Unusual chains count for more, which puts the approximation between the peaks.
+        weights = np.linalg.norm(shares - shares.mean(axis=0), axis=1)
+        precisions = [chain.precision for chain in self.chains]
+        covariance = np.linalg.inv(np.average(precisions, axis=0, weights=weights))
+        self.peaks = Peaks(blocks, (covariance + covariance.T) / 2)
 
     def shares(self) -> Floats:
         """[chain, pair]: each chain's own estimate of each edge's probability."""
@@ -103,7 +119,8 @@ class Ensemble:
             self._draws = [draws[kept] for draws in self._draws]
 
     def _run_piece(self, stage: _Stage, columns: int) -> None:
-        advance = partial(_advance, self.target, self.chains[0].columns + columns, self._thin)
+        end = self.chains[0].columns + columns
+        advance = partial(_advance, self.target, end, self._thin, self.peaks)
         works = []
         for index, (chain, tallies, draws, work) in enumerate(
             self.workers.map(advance, list(self.chains))
@@ -119,8 +136,8 @@ class Ensemble:
 
 
 def _advance(
-    target: Target, columns: int, thin: int, chain: GraphChain
+    target: Target, columns: int, thin: int, peaks: Peaks | None, chain: GraphChain
 ) -> tuple[GraphChain, Floats, csr_array, float]:
     with np.errstate(all="ignore"):  # the caller looks for what rounding has spoilt
-        tallies, draws, work = chain.advance(target, columns, thin)
+        tallies, draws, work = chain.advance(target, columns, thin, peaks)
     return chain, tallies, csr_array(draws), work

@@ -27,6 +27,7 @@ WORK_UNIT = 1e9
 _GROWTH = 0.3  # of the chains' length, between two looks at the error
 _FIRST_STAGE_WORK = 5e7
 _FEWEST_SWEEPS, _FEWEST_TO_CONVERGE, _FEWEST_SHIFTS = 20, 150, 10
+_JUMPS_SLOW_BY = 2  # about how many times dearer a sweep is with jumps
 _LAG_BIAS = 0.01  # over δ, it bounds the bias in log odds from using one draw from the prior
 _LEAST_SIGHTINGS = 10  # of a graph that is listed, by at least two chains
 _MLT_WORK, _MLT_DRAWS_A_CHAIN = 1e9, (2, 256)
@@ -84,9 +85,15 @@ def _run(
         errors, is_long_enough = _errors(ensemble), ensemble.sweeps >= _sweeps_needed(ensemble)
         affordable = int(sweeps * (limit - ensemble.work) / (ensemble.work - before))
         sweeps = min(math.ceil(_GROWTH * ensemble.sweeps), affordable)
-        is_done = errors.max() <= wanted and is_long_enough
-        if (is_done and not are_disputed(ensemble.shares()).any()) or sweeps < ensemble.sweeps / 50:
+        is_disputed = are_disputed(ensemble.shares()).any()
+        is_done = errors.max() <= wanted and is_long_enough and not is_disputed
+        if is_done or sweeps < ensemble.sweeps / 50:
             return errors, is_long_enough
+        if ensemble.peaks is not None:
+            ensemble.aim_jumps()
+        elif is_disputed and is_long_enough and ensemble.target.uses_shifts:
+            ensemble.aim_jumps()
+            sweeps = math.ceil(sweeps / _JUMPS_SLOW_BY)
         expected = min(limit, ensemble.work * max(1 + _GROWTH, (errors.max() / wanted) ** 2))
 
 

@@ -2,8 +2,8 @@
 
 A sweep visits each vertex, and redraws first its neighbours and then its column of K. Beside K the
 chain keeps a draw from the prior on the current graph, from which `prior_ratio` corrects the odds
-of an edge. Strongly correlated variables also get the moves of `shifts`, and missing cells those of
-`imputation`. Work is counted in steps that each take about a nanosecond.
+of an edge. Strongly correlated variables also get the moves of `shifts` and `jumps`, and missing
+cells those of `imputation`. Work is counted in steps that each take about a nanosecond.
 """
 
 import math
@@ -19,6 +19,7 @@ from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.jit import jit
 from ggmcat.wishart.sampling.gibbs import list_neighbours, redraw_column
 from ggmcat.wishart.sampling.imputation import Incomplete, impute
+from ggmcat.wishart.sampling.jumps import Peaks, jump
 from ggmcat.wishart.sampling.many_graphs import record_partial_correlations
 from ggmcat.wishart.sampling.neighbours import redraw_neighbours
 from ggmcat.wishart.sampling.prior_ratio import approximate_ratios, quadrature
@@ -111,8 +112,11 @@ class GraphChain:
         """The largest variance inflation 1/(1 − R²). Column updates relax in so many sweeps."""
         return float(np.max(self.precision.diagonal() * self.covariance.diagonal()))
 
-    def advance(self, target: Target, columns: int, thin: int) -> Stretch:
-        """Go on until `columns` have been updated in all, and keep every `thin`th sweep's draw."""
+    def advance(self, target: Target, columns: int, thin: int, peaks: Peaks | None) -> Stretch:
+        """Go on until `columns` have been updated in all, and keep every `thin`th sweep's draw.
+
+        Each round of shifts ends with jumps between the `peaks`, if any are known.
+        """
         order, rng, done = len(self.scale), self.rng, 0.0
         period, first = order * target.cycle, self.columns // (order * thin)
         draws: Any = np.empty((columns // (order * thin) - first, math.comb(order, 2)), np.float32)
@@ -121,7 +125,8 @@ class GraphChain:
         regression = Regression.empty(order) if target.uses_shifts else None
         while self.columns < columns:
             if self.columns % period == 0:
-                done += self._impute(target) + self._shift(target, regression, lists[0], work)
+                done += self._impute(target)
+                done += self._shift(target, regression, peaks, lists[0], work)
             count = min(columns - self.columns, period - self.columns % period)
             chi2 = rng.chisquare((target.shape, target.delta), (count, 2))
             done += _CALL_WORK + _update_columns(
@@ -152,14 +157,22 @@ class GraphChain:
         return target.imputation_work
 
     def _shift(
-        self, target: Target, regression: Regression | None, vertices: Ints, work: Floats
-    ) -> float:
+        self, target: Target, regression: Regression | None, peaks: Peaks | None, vertices: Ints,
+        work: Floats,
+    ) -> float:  # fmt: skip
         if regression is None:
             return 0
-        done = shift_edges(
-            self.adjacency, self.precision, self.scale, target.shape, *target.prior_tables,
+        about = self.scale if peaks is None else (target.shape - 2) * peaks.covariance
+        done, waiting = shift_edges(
+            self.adjacency, self.precision, self.scale, target.shape, about, *target.prior_tables,
             self.prior_draw, _SHIFT_PASSES, self.rng, regression, vertices, work,
         )  # fmt: skip
+        if peaks is not None:
+            done += jump(
+                self.adjacency, self.precision, self.scale, target.shape, target.delta,
+                target.prior_tables, self.prior_draw, peaks.blocks, self.rng, regression, waiting,
+                vertices, work,
+            )  # fmt: skip
         self.covariance = _inverse(self.precision)
         return done + _CALL_WORK
 

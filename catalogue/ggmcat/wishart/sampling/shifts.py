@@ -49,11 +49,14 @@ class Regression(NamedTuple):
 
 @jit(arithmetic="fused")
 def shift_edges(
-    adjacency: Ints, precision: Floats, scale: Floats, shape: float, prior_odds: Floats,
-    ratios: Floats, rules: Floats, prior_draw: Floats, passes: int, rng: Generator,
-    regression: Regression, vertices: Ints, work: Floats,
-) -> float:  # fmt: skip
-    """Redraw K on its graph, then visit each pair `passes` times. Return the work done.
+    adjacency: Ints, precision: Floats, scale: Floats, shape: float, about: Floats,
+    prior_odds: Floats, ratios: Floats, rules: Floats, prior_draw: Floats, passes: int,
+    rng: Generator, regression: Regression, vertices: Ints, work: Floats,
+) -> tuple[float, Index]:  # fmt: skip
+    """Redraw K on its graph, then visit each pair `passes` times.
+
+    The normal approximation is made at Σ = `about` / (`shape` − 2). Returns the work done, and how
+    many updates of the regression wait.
 
     The first pass sweeps the graph's entries into the regression. Their shifts are then orthogonal
     under H, so one step along each of them redraws all of K.
@@ -64,11 +67,11 @@ def shift_edges(
         i, j = ends[f, 0], ends[f, 1]
         for g in range(f + 1):
             k, m = ends[g, 0], ends[g, 1]
-            gram[f, g] = (scale[i, k] * scale[j, m] + scale[i, m] * scale[j, k]) / (shape - 2)
-        variances[f], residuals[f] = gram[f, f], scale[i, j]
+            gram[f, g] = (about[i, k] * about[j, m] + about[i, m] * about[j, k]) / (shape - 2)
+        variances[f], residuals[f] = gram[f, f], 2 * about[i, j] - scale[i, j]
         edges += adjacency[i, j]
     trial, factor = work[3], work[0]
-    density = _log_density(precision, scale, shape, factor)
+    density = log_density(precision, scale, shape, factor)
     waiting: Index = np.int64(0)
     done = size * (size + 40.0 * passes)
 
@@ -79,20 +82,18 @@ def shift_edges(
         if changes_graph:
             if i == j or (variance < 0) != had:  # only rounding gives the variance the wrong sign
                 continue
-            common = 0
-            for k in range(order):
-                common += adjacency[i, k] & adjacency[j, k]
             odds = math.sqrt(2 * math.pi * (-variance if had else 1 / variance))
             odds *= math.exp(residuals[f] * residuals[f] / abs(variance) / 2)
-            odds *= prior_odds[edges - had] * ratios[common]
+            odds *= prior_odds[edges - had] * ratios[common_neighbours(adjacency, i, j)]
             if not rng.random() < (1 / odds if had else odds):
                 continue
             ratio = discount(prior_draw, adjacency, i, j, rules, vertices, work)
         elif not had and i != j:
             continue
-        _load_row(regression, f, waiting)
-        expected = _shift(regression, f, changes_graph, rng.standard_normal(), precision, trial)
-        new_density = _log_density(trial, scale, shape, factor)
+        load_row(regression, f, waiting)
+        normal = rng.standard_normal()
+        expected = shift_entries(regression, f, changes_graph, normal, precision, trial)
+        new_density = log_density(trial, scale, shape, factor)
         surprise = math.exp(new_density - density - expected)
         is_accepted = rng.random() < (surprise / ratio if had else surprise * ratio)
         done += 0.1 * order * order * order + 10 * size + 300
@@ -105,13 +106,21 @@ def shift_edges(
                 adjacency[i, j] = adjacency[j, i] = 1 - had
                 edges += 1 - 2 * int(had)
         if is_accepted or not changes_graph:
-            waiting = _sweep(regression, f, waiting)
+            waiting = sweep_variable(regression, f, waiting)
             done += 0.06 * size * size
-    return done
+    return done, waiting
+
+
+@jit(allocates=False, internal=True, inline=True)
+def common_neighbours(adjacency: Ints, i: int, j: int) -> int:
+    common = 0
+    for k in range(len(adjacency)):
+        common += adjacency[i, k] & adjacency[j, k]
+    return common
 
 
 @jit(allocates=False, internal=True, arithmetic="fused")
-def _shift(
+def shift_entries(
     regression: Regression, f: int, changes_graph: bool, normal: float, precision: Floats,
     trial: Floats,
 ) -> float:  # fmt: skip
@@ -141,7 +150,7 @@ def _shift(
 
 
 @jit(allocates=False, internal=True, arithmetic="reordered")
-def _log_density(precision: Floats, scale: Floats, shape: float, factor: Floats) -> float:
+def log_density(precision: Floats, scale: Floats, shape: float, factor: Floats) -> float:
     """The G-Wishart's, from the lower triangle of K; −∞ if K is not positive definite."""
     total = 0.0
     for i in range(len(scale)):
@@ -161,7 +170,7 @@ def _log_density(precision: Floats, scale: Floats, shape: float, factor: Floats)
 
 
 @jit(allocates=False, internal=True, arithmetic="fused")
-def _load_row(regression: Regression, f: int, count: Index) -> None:
+def load_row(regression: Regression, f: int, count: Index) -> None:
     """Put row f of the swept H, with the `count` updates that wait, in `regression.row`."""
     _, gram, waiting, weights, _, _, row = regression
     for g in range(len(row)):
@@ -173,7 +182,7 @@ def _load_row(regression: Regression, f: int, count: Index) -> None:
 
 
 @jit(allocates=False, internal=True, arithmetic="reordered")
-def _sweep(regression: Regression, f: int, count: Index) -> Index:
+def sweep_variable(regression: Regression, f: int, count: Index) -> Index:
     """Sweep f, whose row is loaded, in or out. Return how many updates then wait."""
     _, gram, waiting, weights, variances, residuals, row = regression
     inverse, residual = 1 / variances[f], residuals[f]
