@@ -228,3 +228,7 @@ def test_ratings_count_as_fewer_rows_and_ranks_undo_any_increasing_change():
     plain, skewed = (posterior(x, correlation="nonparanormal") for x in (data, np.exp(data)))
     assert skewed.matrix == pytest.approx(plain.matrix)
     assert skewed.matrix == pytest.approx(posterior(data).matrix, abs=0.1)
+
+
+def test_degrees_from_numpy_become_a_plain_number():
+    assert type(posterior(VIRGINICA, degrees=np.int64(70)).to_dict()["degrees"]) is float

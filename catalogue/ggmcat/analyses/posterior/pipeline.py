@@ -85,7 +85,7 @@ def posterior(
     delta, prior = checked_delta(delta), checked_prior(edge_prior, beta_binomial)
     top, seed = whole_number(top, option("top"), 0, MAX_TOP), whole_number(seed, "The seed")
     if degrees is not None:
-        positive_number(degrees, option("degrees"), below=DELTAS[1])
+        degrees = positive_number(degrees, option("degrees"), below=DELTAS[1])
     store = open_catalogue(catalogue)
     check_output(report, store.path, data, suffixes=REPORT_SUFFIXES)
     recipe = Recipe(standardize=standardize, correlation=correlation, missing=missing)
