@@ -17,7 +17,8 @@ from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.jit import interpreted, jit
 
 _MOST_CONDITIONED_ON = 300  # with more free entries, predictions use only the nearby ones
-_PATIENCE = 8
+_PATIENCE = 8  # missing edges of one variable that may come to nothing
+_LARGE_CORRELATION = 0.3
 _LOCAL_ENTRIES = (gains.NEARBY + 2) * (gains.NEARBY + 3) // 2
 
 
@@ -97,7 +98,7 @@ def climb(
     moves = np.empty((len(scoring.S) ** 2 // 2, 2), np.int64)
     for _ in range(rounds):
         benefits = _benefits(scoring, best, doubts)
-        count = _separate_moves(scoring, best.graph, benefits, moves)
+        count = _separate_moves(scoring, best, benefits, moves)
         if not count:
             return score, True
         while count:
@@ -202,11 +203,12 @@ def _benefit(
 
 
 @jit
-def _separate_moves(scoring: Scoring, graph: Bools, benefits: Floats, moves: Ints) -> int:
+def _separate_moves(scoring: Scoring, fitted: FittedGraph, benefits: Floats, moves: Ints) -> int:
     """List good changes, best first, that share few variables and so hardly affect each other.
 
     Returns how many there are. The rest of `moves` holds the candidates while it works.
     """
+    S, graph, W = scoring.S, fitted.graph, fitted.covariance
     order, count, end = len(graph), 0, 0
     for j in range(order):
         for i in range(j + 1, order):
@@ -229,8 +231,12 @@ def _separate_moves(scoring: Scoring, graph: Bools, benefits: Floats, moves: Int
         allowance[j] -= 1
         kept = count = count + 1
         for k in range(count, end):
-            moves[kept, 0], moves[kept, 1] = moves[k, 0], moves[k, 1]
-            kept += allowance[moves[k, 0]] > 0 and allowance[moves[k, 1]] > 0
+            moves[kept, 0], moves[kept, 1] = a, b = moves[k, 0], moves[k, 1]
+            # Between two groups of closely tied variables, one new edge may explain all the others.
+            is_large = min(abs(S[i, j] - W[i, j]), abs(S[a, b] - W[a, b])) > _LARGE_CORRELATION
+            overlap = abs(W[i, a] * W[j, b]) + abs(W[i, b] * W[j, a])
+            is_explained = is_large and overlap > _LARGE_CORRELATION
+            kept += allowance[a] > 0 and allowance[b] > 0 and not is_explained
         end = kept
     return count
 

@@ -15,7 +15,7 @@ from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.jit import jit
 
 _MAX_STEPS = 300
-_MOST_FOR_A_DIRECT_STEP = 6000  # entries, whose Hessian takes 290 MB
+MOST_FOR_A_DIRECT_STEP = 6000  # entries, whose Hessian takes 290 MB
 _COLUMNS = 64  # of a product at a time, so that it stays in the processor's cache
 
 _kernel = jit(arithmetic="reordered")
@@ -24,9 +24,10 @@ _kernel = jit(arithmetic="reordered")
 def iterative_step(S: Floats, W: Floats, graph: Bools, pairs: Ints, step: Floats) -> float:
     """Write the step, to a digit or two, as `newton` holds it. Returns the squared decrement.
 
-    That is NaN if the iteration has cost as much as a direct solution would, and is unfinished.
+    If the iteration is unfinished once it has cost as much as a direct solution would, that is NaN.
+    If the graph is too large for a direct solution, it is infinite.
     """
-    has_alternative = len(pairs) <= _MOST_FOR_A_DIRECT_STEP
+    has_alternative = len(pairs) <= MOST_FOR_A_DIRECT_STEP
     steps = (
         min(5 + len(pairs) ** 2 // (100 * len(W)), _MAX_STEPS) if has_alternative else _MAX_STEPS
     )
@@ -53,7 +54,7 @@ def iterative_step(S: Floats, W: Floats, graph: Bools, pairs: Ints, step: Floats
         step += size / curvature * direction
         residual -= size / curvature * image
         decrement, previous = decrement + 2 * size**2 / curvature, size
-    return math.nan if has_alternative else decrement
+    return math.nan if has_alternative else math.inf
 
 
 @_kernel

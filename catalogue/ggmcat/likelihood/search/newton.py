@@ -14,7 +14,7 @@ from ggmcat.likelihood.cholesky import log_det, solve
 from ggmcat.likelihood.completion import fill_hessian
 from ggmcat.likelihood.covariance import SINGULAR
 from ggmcat.likelihood.lapack import factorise, invert_factor
-from ggmcat.likelihood.search.iterative import iterative_step
+from ggmcat.likelihood.search.iterative import MOST_FOR_A_DIRECT_STEP, iterative_step
 from ggmcat.likelihood.search.sparse_factor import eliminate, invert_eliminated
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.jit import interpreted, jit
@@ -23,6 +23,7 @@ _MAX_TRIES = 150  # steps, and halvings of a step
 _LARGEST_DENSE = 40  # variables
 _MOST_SOLVED_DIRECTLY = 500  # entries of K; more are left to conjugate gradients
 _LARGEST_PRECISION = 1e9  # on the correlation scale; past it K is taken to grow without bound
+_CRAWLING_DECREMENT = 0.02  # below it, a true Newton step does far better than to halve it
 _SAFE_DECREMENT = 0.1  # squared; below it a full step always lowers the loss
 
 _kernel = jit(arithmetic="reordered")
@@ -92,7 +93,11 @@ def refit(
         if large is not None:  # noqa: SIM102 (numba drops the branch only if this test stands alone)
             if not is_direct:
                 decrement = iterative_step(S, W, graph, pairs, step)
-                is_direct = math.isnan(decrement)
+                # On a long, tight cycle the iteration can end early, and then the steps crawl.
+                crawls = 1e-9 < previous / 2 < decrement < _CRAWLING_DECREMENT
+                is_direct = math.isnan(decrement) or (
+                    crawls and len(pairs) <= MOST_FOR_A_DIRECT_STEP
+                )
         if is_direct:
             decrement = _direct_step(S, W, pairs, step)
         if not decrement < math.inf:

@@ -128,3 +128,12 @@ def test_incomplete_coarse_and_skewed_tables_give_the_truth(options, spoil):
     edges = [edge for truth, table in cases for edge in fit(table, graph=truth, **options).edges]
     assert np.mean([edge.refitted for edge in edges]) == pytest.approx(0.35, abs=0.015)
     assert np.mean([edge.ci_low < 0.35 < edge.ci_high for edge in edges]) > 0.85
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_long_chain_of_near_copies_is_joined_without_detours(seed):
+    walk, rounds = np.random.default_rng(seed).normal(size=(100, 400)).cumsum(axis=1), []
+    result = fit(walk, progress=lambda stage, *_: rounds.append(stage))
+    assert len(set(result.graph.edges) ^ {(k, k + 1) for k in range(399)}) < 8
+    assert not any("Did not join" in note for note in result.notes)
+    assert rounds.count("Adding and dropping edges") < 12

@@ -21,6 +21,7 @@ from ggmcat.runtime.workers import Progress, no_progress
 
 _STRIDE = 4  # through the penalties
 _GROWTH = 1.5  # in edges, from one large graph that is scored to the next
+_LEAP = 2  # times that many edges, or the variables if they are more
 _HOPELESS = 5  # a graph that is this many edges' price behind the best ends the path
 _LEAST_PRICE = 4.0  # of an edge, which is about a test at the 5% level
 
@@ -88,7 +89,7 @@ def _candidates(S: Floats, is_large: bool) -> Iterator[tuple[Floats, Bools]]:
     """Penalties with their supports, a stretch at a time. The search finds the graphs in between.
 
     A large path can leap from a promising graph to one that is hopeless and slow to fit, so it
-    takes short steps, and passes over the graphs that have not grown much.
+    takes short steps, passes over the graphs that have not grown much, and ends at a leap.
     """
     alphas, wanted = penalties(S)[:: _STRIDE // 2 if is_large else _STRIDE], 0.0
     for fits in path_segments(S, alphas):
@@ -96,8 +97,11 @@ def _candidates(S: Floats, is_large: bool) -> Iterator[tuple[Floats, Bools]]:
             yield alphas[fits.places], fits.supports()
             continue
         for alpha, support in zip(alphas[fits.places], fits.supports(), strict=True):
-            if (entries := np.count_nonzero(support) - len(S)) >= wanted:
-                wanted = _GROWTH * entries + 1
+            edges = (np.count_nonzero(support) - len(S)) // 2
+            if edges > _LEAP * max(wanted, len(S)):
+                return
+            if edges >= wanted:
+                wanted = _GROWTH * edges + 1
                 yield np.array([alpha]), support[None]
 
 
