@@ -57,6 +57,34 @@ def test_a_mistake_gets_one_line(run, arguments, stdin, message):
     assert outcome.exit_code and message in outcome.stderr and outcome.stderr.count("\n") == 1
 
 
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["fit", "--groups", "a=nothing", "--plot", "fit.png"], "none of the variables"),
+        (["fit", "--groups", "a=water;b=w*", "--report", "fit.html"], "in two groups"),
+        (["fit", "--graph", "water-wine"], "wine"),
+        (["fit", "--out", "fit.xlsx"], "must end in"),
+        (["fit", "--report", "absent/fit.html"], "no folder"),
+        (["fit", "--bootstrap", 10**6 + 1], "1,000,000"),
+        (["plan", "--plot", "plan.jpg"], "must end in"),
+        (["plan", "--strength", 0.2], "needs a true graph"),
+    ],
+)
+def test_a_mistake_is_found_before_a_catalogue_is_built(
+    run, arguments, message, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    assert message in run(*arguments, PLANTS, "--db", "new.duckdb").stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_methods_claim_missing_cells_only_if_there_are_some(run):
+    gap = PLANTS.read_text() + "," * 7 + "3\n"
+    for table, is_claimed in (PLANTS.read_text(), False), (gap, True):
+        result = run("fit", "-", "--missing", "em", "--format", "json", stdin=table).json()
+        assert ("incomplete rows" in result["methods"]) == is_claimed
+
+
 def test_a_plot_never_replaces_the_catalogue_that_the_environment_names(
     run, small, tmp_path, monkeypatch
 ):
@@ -75,7 +103,7 @@ def test_the_answer_says_what_was_read_and_what_it_does_not_claim(run):
     dropped = run("fit", "-", "--missing", "drop", stdin=table).stdout
     assert dropped.startswith("Read 119 rows of 8 variables; left out row 4 (missing cells).")
     assert "conditional on the chosen graph" in dropped and "Deviance" not in dropped
-    assert "the least for the estimate to be sure to exist" in dropped
+    assert "(MLT) is 3: the least that ensures" in dropped and "exists is 4 rows" in dropped
     estimated = run("fit", "-", "--missing", "em", "--graph", "C8", stdin=table).stdout
     assert "exists for the estimated correlations" in estimated and "no χ² test" in estimated
     assert (

@@ -11,7 +11,7 @@ def test_every_format_gives_the_same_answer(run):
     assert answer == plan(truth="C5", strength=0.4, recall=0.9, trials=30, workers=1).to_dict()
     assert list(answer["curve"][0]) == ["rows", "recall", "false_discovery_rate", "q_exists"]
     words = run(*SUPPOSED, "--recall", 0.9).stdout
-    assert f"about {answer['rows']} rows for `fit` to find 90%" in words
+    assert f"about {answer['rows']} rows for the default fit to find 90%" in words
     assert "is 4 rows: its maximum likelihood threshold (MLT) is 3" in words
     header, *lines = run(*SUPPOSED, "--recall", 0.9, "--format", "csv").stdout.splitlines()
     assert (header.split(","), len(lines)) == (list(answer["curve"][0]), len(answer["curve"]))
@@ -24,7 +24,7 @@ def test_a_pilot_is_read_with_the_flags_of_fit_and_gets_a_warning(run):
         outcome.stdout.splitlines()[0]
         == run("fit", PLANTS, "--exclude", first).stdout.splitlines()[0]
     )
-    assert "A small pilot overstates its edges" in outcome.stderr
+    assert "the more it overstates its edges" in outcome.stderr
     assert "ggmcat plan" in run("fit", PLANTS).stdout
 
 

@@ -76,33 +76,16 @@ def fit(
     Example: ggmcat fit examples/plants.csv --bootstrap 200 --plot fit.png
     """
     from ggmcat.analyses.fit.pipeline import fit
-    from ggmcat.analyses.presentation import REPORT_SUFFIXES, title_for
     from ggmcat.io.files import check_output
     from ggmcat.report.fit import print_fit
     from ggmcat.report.plots.canvas import PLOT_SUFFIXES
     from ggmcat.store.identity import catalogue_path
 
     check_output(plot, data, graph, groups, catalogue_path(db), suffixes=PLOT_SUFFIXES)
-    check_output(out, groups)
-    check_output(report, data, graph, groups, catalogue_path(db), suffixes=REPORT_SUFFIXES)
-    drawing = _plot_options(plot, report, network_only, groups)
-    with progress_bar() as progress:
-        result = fit(**keywords(context, "network_only", "groups", "report"), progress=progress)
-    if plot:
-        result.plot(plot, **drawing)
-    if report:
-        result.report(report, title_for(data), groups=drawing.get("groups"))
-    print_fit(result, format)
-
-
-def _plot_options(
-    plot: Path | None, report: Path | None, network_only: bool, groups: str | None
-) -> dict[str, Any]:
-    """They are read before the fit, so that a mistake in them costs no time."""
     if not plot and (network_only or (groups and not report)):
         raise GgmcatError("--network-only and --groups change the plot; add --plot network.png.")
-    if not groups:
-        return {"network_only": network_only}
-    from ggmcat.report.plots.groups import read_groups
-
-    return {"network_only": network_only, "groups": read_groups(groups)}
+    with progress_bar() as progress:
+        result = fit(**keywords(context, "network_only"), progress=progress)
+    if plot:
+        result.plot(plot, network_only=network_only)
+    print_fit(result, format)

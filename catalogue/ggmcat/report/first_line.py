@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from ggmcat.data.left_out import LeftOut
 from ggmcat.runtime.wording import counted
 
+_MOST_NAMED = 3
+
 
 def what_was_read(
     rows: int, variables: int, left_out: Sequence[LeftOut] = (), *, matrix: bool = False
@@ -16,8 +18,12 @@ def what_was_read(
     "Read 30 rows of 4 variables; left out row 32 (a total) and column 'site' (text)."
     """
     read = f"{counted(rows, 'row')} of {counted(variables, 'variable')}"
-    items = [item.described(3) for item in left_out]
-    if not items:
-        return f"Read {'a matrix for ' * matrix}{read}."
-    left = f"{', '.join(items[:-1])} and {items[-1]}".removeprefix(" and ")
-    return f"Read {'a matrix for ' * matrix}{read}; left out {left}."
+    items = [item.described(_MOST_NAMED) for item in left_out]
+    left = f"{', '.join(items[:-1])} and {items[-1]}".removeprefix(" and ") if items else ""
+    return f"Read {'a matrix for ' * matrix}{read}{'; left out ' * bool(left)}{left}."
+
+
+def further_notes(notes: Sequence[str], left_out: Sequence[LeftOut]) -> list[str]:
+    """The notes, but for those that `what_was_read` has given in full."""
+    said = {item.note for item in left_out if len(item.which) <= _MOST_NAMED}
+    return [remark for remark in notes if remark not in said]

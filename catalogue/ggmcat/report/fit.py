@@ -3,26 +3,22 @@
 from ggmcat.analyses.fit.result import FitResult
 from ggmcat.io.output import Format, note, print_json, print_rows, say
 from ggmcat.io.rows import Rows
-from ggmcat.report.first_line import what_was_read
+from ggmcat.report.first_line import further_notes, what_was_read
 from ggmcat.runtime.wording import counted, listed, option, span
 
 _CHOSEN_BY = {"ebic": "EBIC", "bic": "BIC", "cv": "cross-validation"}
 _SHOWN_EDGES = 40
-ON_PLANNING = "To find the edges takes more rows than that; ggmcat plan estimates how many."
+ON_PLANNING = "Finding the edges takes more than that minimum; ggmcat plan estimates how many rows."
 
 
 def print_fit(result: FitResult, format: Format) -> None:
-    if format != Format.table:
-        note(reading(result))
-        for remark in remarks(result):
-            note("Note: " + remark)
+    (say if format == Format.table else note)(reading(result))
     if format == Format.json:
         print_json(result.to_dict())
     elif format == Format.csv:
         print_rows(result.edge_rows(), format)
         note("\n".join(verdict(result)))
     else:
-        say(reading(result))
         say(choice(result))
         if result.edges:
             say()
@@ -32,8 +28,8 @@ def print_fit(result: FitResult, format: Format) -> None:
         for lines in filter(None, [about_intervals(result), existence, stability(result)]):
             say("\n" + "\n".join(lines))
         say(f"\nMethods: {result.methods}")
-        for remark in remarks(result):
-            note("Note: " + remark)
+    for remark in remarks(result):
+        note("Note: " + remark)
 
 
 def reading(result: FitResult) -> str:
@@ -42,9 +38,7 @@ def reading(result: FitResult) -> str:
 
 
 def remarks(result: FitResult) -> list[str]:
-    """The notes, but for those that `first_line` has given in full."""
-    said = {item.note for item in result.left_out if len(item.which) <= 3}
-    return [remark for remark in result.notes if remark not in said]
+    return further_notes(result.notes, result.left_out)
 
 
 def choice(result: FitResult) -> str:
@@ -94,10 +88,11 @@ def about_intervals(result: FitResult) -> list[str]:
 def threshold(result: FitResult) -> str:
     rows = span(result.mlt_lower + result.centered, result.mlt_upper + result.centered)
     rows += " complete Gaussian" * result.estimated + (" row" if rows == "1" else " rows")
-    mean = " (one for the mean)" if result.centered else ""
+    mean = " (one is for the mean)" if result.centered else ""
     return (
-        f"Its maximum likelihood threshold (MLT) is {span(result.mlt_lower, result.mlt_upper)}: "
-        f"the least for the estimate to be sure to exist is {rows}{mean}."
+        "The graph's maximum likelihood threshold (MLT) is "
+        f"{span(result.mlt_lower, result.mlt_upper)}: the least that ensures that its maximum "
+        f"likelihood estimate (MLE) exists is {rows}{mean}."
     )
 
 
@@ -187,7 +182,8 @@ def _deviance(result: FitResult) -> str:
     text = f" Deviance {mle.deviance:.6g} on {mle.df:,} df"
     if mle.p_value is None:
         return text + ("; no χ² test holds for these correlations." if mle.df else ".")
-    return text + (f", p = {mle.p_value:.3g}." if mle.p_value > 1e-10 else ", p < 1e-10.")
+    p = f"p = {mle.p_value:.3g}" if mle.p_value > 1e-10 else "p < 1e-10"
+    return f"{text}, {p}. A small p is evidence against the graph."
 
 
 def _signed(*values: float | None) -> str | None:

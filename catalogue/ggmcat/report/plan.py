@@ -3,7 +3,7 @@
 from ggmcat.analyses.simulate.planning import Plan
 from ggmcat.io.output import Format, note, print_json, print_rows, say
 from ggmcat.io.rows import Rows
-from ggmcat.report.first_line import what_was_read
+from ggmcat.report.first_line import further_notes, what_was_read
 from ggmcat.runtime.wording import counted
 
 
@@ -19,11 +19,10 @@ def print_plan(result: Plan, format: Format) -> None:
     else:
         say(f"{premise(result)}\n\n{answer(result)}\n{minimum(result)}\n")
         print_rows(readable_curve(result), format)
-        say(f"\nEach line is the mean of {counted(result.trials, 'simulated table')}.")
-    said = {item.note for item in pilot.left_out if len(item.which) <= 3} if pilot else ()
-    for remark in result.notes:
-        if remark not in said:
-            note("Note: " + remark)
+        tables = counted(result.trials, "simulated table")
+        say(f"\nEach line is the mean of {tables}. One with no edge reported has 0% false.")
+    for remark in further_notes(result.notes, pilot.left_out if pilot else ()):
+        note("Note: " + remark)
 
 
 def premise(result: Plan) -> str:
@@ -36,9 +35,9 @@ def premise(result: Plan) -> str:
 def answer(result: Plan) -> str:
     (point,) = (point for point in result.curve if point.rows == result.rows)
     return (
-        f"You need about {result.rows:,} rows for `fit` to find {100 * result.recall:.4g}% of the "
-        f"true edges, on average. Of the edges that it then reports, "
-        f"{point.false_discovery_rate:.1%} are false."
+        f"You need about {result.rows:,} rows for the default fit to find "
+        f"{100 * result.recall:.4g}% of the true edges, on average. Of the edges that it then "
+        f"reports, {point.false_discovery_rate:.1%} are false."
     )
 
 

@@ -23,6 +23,13 @@ def positive_number(value: Any, what: str, below: float = math.inf) -> float:
     return float(value)
 
 
+def at_most_one(**alternatives: object) -> None:
+    """Refuse options that stand in for each other, if several are not None."""
+    given = [option(name) for name, value in alternatives.items() if value is not None]
+    if len(given) > 1:
+        raise GgmcatError(f"Give only one of {' and '.join(given)}.")
+
+
 def require_choice(keyword: str, value: object, choices: Sequence[str]) -> None:
     if value not in choices:
         wanted = " or ".join(choices)

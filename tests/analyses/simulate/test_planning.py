@@ -57,6 +57,7 @@ def test_the_answer_may_be_the_bare_minimum_or_many_rows():
         ({"truth": "C5", "strength": 0.2, "recall": 80}, "between 0 and 1"),
         ({"truth": "C5", "strength": 0.2, "exclude": "a"}, "for a pilot table"),
         ({"truth": nx.empty_graph(3), "strength": 0.2}, "none to find"),
+        ({"data": np.random.default_rng(0).normal(size=(9, 101))}, "at most 100"),
         ({"truth": "K2", "strength": 1e-7, "trials": 5}, "Even 1,000,000,000 rows"),
         ({"data": [[1, 1], [1, -1], [-1, 1], [-1, -1.1]]}, "no edges in the pilot's 4 rows"),
     ],

@@ -142,7 +142,7 @@ def test_the_flags(run, figures, tmp_path):
     fills = drawn_fills(network)
     assert fills["a"] == fills["c"] != fills["b"]
     assert "add --plot" in run("fit", "-", *flags, stdin=table).stderr
-    assert "no file" in run("fit", "-", "--plot", plot, "--groups", "nothing.csv").stderr
+    assert "no file" in run("fit", "-", "--plot", plot, "--groups", "no.csv", stdin=table).stderr
     (groups := tmp_path / "groups.csv").write_text("a,one\n")
     refused = run("fit", "-", "--plot", plot, "--groups", groups, "--out", groups, stdin=table)
     assert "overwrite" in refused.stderr

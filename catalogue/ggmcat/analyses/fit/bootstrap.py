@@ -7,18 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ggmcat.analyses.fit.refit import partial_correlations
 from ggmcat.analyses.fit.result import LEAST_FITTED_SHARE, Bootstrap, EdgeFrequency
 from ggmcat.analyses.fit.selectors.choice import Choice
 from ggmcat.analyses.fit.selectors.selector import Selector
 from ggmcat.data.resampling import resamples
 from ggmcat.data.sample import Sample
-from ggmcat.likelihood.covariance import correlation
 from ggmcat.likelihood.existence.decision import exists_for_each
 from ggmcat.likelihood.search.newton import fit_graph
-from ggmcat.runtime.arguments import whole_number
 from ggmcat.runtime.arrays import Bools, Floats, Ints
-from ggmcat.runtime.errors import GgmcatError
-from ggmcat.runtime.wording import option
 from ggmcat.runtime.workers import Progress, Workers
 
 MAX_RESAMPLES = 1_000_000
@@ -41,13 +38,6 @@ class _Tally(NamedTuple):
     """Each chosen edge of each resample, as its place in a flattened matrix."""
     partials: Floats
     """Its partial correlation in the MLE; NaN without one."""
-
-
-def check_resamples(count: int, sample: Sample) -> None:
-    """Refuse a bootstrap that cannot be run."""
-    whole_number(count, option("bootstrap"), 0, MAX_RESAMPLES)
-    if count and sample.values is None:
-        raise GgmcatError("A bootstrap resamples rows, so it needs the table and not its matrix.")
 
 
 def run_bootstrap(
@@ -73,13 +63,11 @@ def run_bootstrap(
     pairs = np.concatenate([tally.pairs for tally in tallies])
     partials = np.concatenate([tally.partials for tally in tallies])[pairs.argsort()]
     places, counts = np.unique(pairs, return_counts=True)
+    names, ends = sample.names, counts.cumsum()
     estimates = outcomes["computed"] if outcomes[True] >= LEAST_FITTED_SHARE * used else 0
     edges = (
-        EdgeFrequency(
-            *(sample.names[place // size], sample.names[place % size], len(values) / used),
-            *_interval(values, estimates),
-        )
-        for place, values in zip(places, np.split(partials, counts.cumsum()), strict=False)
+        EdgeFrequency(names[i], names[j], len(values) / used, *_interval(values, estimates))
+        for i, j, values in zip(*divmod(places, size), np.split(partials, ends), strict=False)
     )
     return Bootstrap(
         resamples=count,
@@ -129,4 +117,5 @@ def _resample(job: _Job, numbers: range) -> _Tally:
         computed=int(np.isfinite(precisions[:, 0, 0]).sum()),
     )
     chosen = np.triu(graphs, 1)
-    return _Tally(outcomes, np.flatnonzero(chosen) % size**2, -correlation(precisions)[chosen])
+    pairs = np.flatnonzero(chosen) % size**2
+    return _Tally(outcomes, pairs, partial_correlations(precisions)[chosen])

@@ -12,18 +12,21 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from ggmcat.analyses.fit.pipeline import fit_sample
 from ggmcat.analyses.fit.refit import partial_correlations
 from ggmcat.analyses.fit.selectors.selector import Selector
+from ggmcat.data.correlations.em import FullInformation
 from ggmcat.data.given_matrix import is_covariance
 from ggmcat.data.recipe import Recipe
 from ggmcat.data.sample import Sample, sample_of
 from ggmcat.data.variables import Table
 from ggmcat.io.tables.sheets import default_names
+from ggmcat.runtime.arguments import whole_number
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.wording import option
 from ggmcat.store.catalogue import open_catalogue
 
 
 class NoMleWarning(UserWarning):
-    """The chosen graph has no MLE for these data, so the estimator holds the lasso's estimate."""
+    """No MLE was found on the chosen graph, so the estimator holds the lasso's estimate."""
 
 
 class GraphicalLassoMLE(EmpiricalCovariance):
@@ -80,6 +83,7 @@ class GraphicalLassoMLE(EmpiricalCovariance):
         """Fit to the rows of X, in which every column is a variable; y is ignored."""
         criterion = "ebic" if self.select == "stepwise" and not self.refit else self.select
         selector = Selector(criterion, self.gamma, self.alpha, self.refit)
+        seed = whole_number(self.seed, option("seed"))
         values = self._values(X, ensure_min_samples=1 + bool(self.center))
         if is_covariance(values):
             raise GgmcatError(
@@ -90,7 +94,7 @@ class GraphicalLassoMLE(EmpiricalCovariance):
         names = labels or default_names(values.shape[1])
         recipe = Recipe(bool(self.center), bool(self.standardize), self.correlation, self.missing)
         sample = sample_of(Table(values, tuple(names), np.arange(1, len(values) + 1), ()), recipe)
-        result = fit_sample(sample, selector, None, self.seed, open_catalogue(self.catalogue))
+        result = fit_sample(sample, selector, None, seed, open_catalogue(self.catalogue))
         assert result.precision is not None
 
         if self.refit and result.mle:
@@ -105,15 +109,11 @@ class GraphicalLassoMLE(EmpiricalCovariance):
         self.alpha_, self.mlt_, self.mle_exists_ = result.alpha, result.mlt, result.mle_exists
         self.result_ = result
 
-        graph, partial = (
-            replace(result.graph, labels=tuple(labels) or None),
-            partial_correlations(self.precision_),
-        )
-        self.graph_ = graph.to_networkx()
+        graph = replace(result.graph, labels=tuple(labels) or None)
+        self.graph_, partials = graph.to_networkx(), partial_correlations(self.precision_)
         for i, j in graph.edges:
-            self.graph_.edges[graph.names[i], graph.names[j]]["partial_correlation"] = float(
-                partial[i, j]
-            )
+            edge = self.graph_.edges[graph.names[i], graph.names[j]]
+            edge["partial_correlation"] = float(partials[i, j])
         return self
 
     def __sklearn_tags__(self) -> Any:
@@ -144,8 +144,6 @@ class GraphicalLassoMLE(EmpiricalCovariance):
 
 def _location(sample: Sample) -> Floats:
     assert sample.values is not None
-    mean = np.nanmean(sample.values, axis=0) * sample.recipe.center
-    # EM corrects the mean for the missing cells, but of normal scores it has only their mean.
-    return (
-        getattr(sample.estimate, "mean", mean) if sample.recipe.correlation == "pearson" else mean
-    )
+    if sample.recipe.correlation == "pearson" and isinstance(sample.estimate, FullInformation):
+        return sample.estimate.mean  # which is corrected for the missing cells
+    return np.nanmean(sample.values, axis=0) * sample.recipe.center

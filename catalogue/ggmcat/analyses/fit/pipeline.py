@@ -6,7 +6,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from ggmcat.analyses.fit import fittable, refit
-from ggmcat.analyses.fit.bootstrap import check_resamples, run_bootstrap
+from ggmcat.analyses.fit.bootstrap import MAX_RESAMPLES, run_bootstrap
 from ggmcat.analyses.fit.result import FitResult, PathPoint
 from ggmcat.analyses.fit.selectors.choice import Choice, ScoredPath, penalties
 from ggmcat.analyses.fit.selectors.penalised import (
@@ -18,6 +18,7 @@ from ggmcat.analyses.fit.selectors.selector import Selector
 from ggmcat.analyses.fit.sentence import methods_sentence
 from ggmcat.analyses.presentation import REPORT_SUFFIXES, title_for
 from ggmcat.data.given_graph import graph_on
+from ggmcat.data.groups import GroupsLike, groups_on
 from ggmcat.data.reading import DataLike, TableOptions, checked_options
 from ggmcat.data.remarks import on_shapes
 from ggmcat.data.sample import Sample, on_dependence, prepare_sample
@@ -28,7 +29,7 @@ from ggmcat.io.graph_files.source import GraphSource
 from ggmcat.io.networks import NETWORK_SUFFIXES
 from ggmcat.lasso.estimates import graphical_lasso
 from ggmcat.likelihood.covariance import unit_products
-from ggmcat.runtime.arguments import whole_number
+from ggmcat.runtime.arguments import at_most_one, whole_number
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.plain import plain
@@ -36,9 +37,9 @@ from ggmcat.runtime.version import __version__
 from ggmcat.runtime.wording import option
 from ggmcat.runtime.workers import Progress, Workers, no_progress
 from ggmcat.store.catalogue import Catalogue, open_catalogue
+from ggmcat.store.identity import catalogue_path
 from ggmcat.thresholds.bounds import Bounds, Effort
 
-_ALTERNATIVES = ("alpha", "select", "graph")
 _WIDEST_WHOLE_PATH = 50
 """With more variables, the path stops at a fixed penalty, its MLTs get only quick bounds, and
 the nearest penalty that can be fitted is sought by bisection."""
@@ -58,6 +59,7 @@ def fit(
     bootstrap: int = 0,
     out: PathLike | None = None,
     report: PathLike | None = None,
+    groups: GroupsLike | None = None,
     seed: int = 0,
     workers: int | None = None,
     catalogue: Catalogue | PathLike | None = None,
@@ -79,6 +81,7 @@ def fit(
     bootstrap, seed : how many resamples of the rows choose a graph again, and their random seed.
     out : a .csv, .graphml or .json file to write the result to.
     report : an .html file to write a report to.
+    groups : such as {"size": ["height", "mass"]}, to colour the variables in the plot and report.
     workers, catalogue, progress : the number of threads, a `Catalogue` or its path, and a function
         that is told the stage, the work done and the total (0 if that is not known).
     **reading : how to read the data; `ggmcat.data.reading.TableOptions` describes each keyword.
@@ -92,13 +95,16 @@ def fit(
     >>> result.mlt, result.mle_exists
     (3, True)
     """
-    if (alpha is not None) + (select is not None) + (graph is not None) > 1:
-        raise GgmcatError(f"Give only one of {', '.join(map(option, _ALTERNATIVES))}.")
+    at_most_one(alpha=alpha, select=select, graph=graph)
     selector, pool = Selector(select or "stepwise", gamma, alpha), Workers(workers)
-    store = open_catalogue(catalogue)
-    check_output(out, store.path, data, graph, suffixes=NETWORK_SUFFIXES)
-    check_output(report, store.path, data, graph, suffixes=REPORT_SUFFIXES)
+    whole_number(bootstrap, option("bootstrap"), 0, MAX_RESAMPLES)
+    whole_number(seed, option("seed"))
+    store = catalogue.path if isinstance(catalogue, Catalogue) else catalogue_path(catalogue)
+    check_output(out, data, graph, groups, store, suffixes=NETWORK_SUFFIXES)
+    check_output(report, data, graph, groups, store, suffixes=REPORT_SUFFIXES)
     options = checked_options(reading)
+    if bootstrap and options.get("covariance"):
+        raise GgmcatError("A bootstrap resamples rows, so it needs the table and not its matrix.")
     sample = prepare_sample(
         data,
         missing=missing,
@@ -107,11 +113,16 @@ def fit(
         correlation=correlation,
         **options,
     )
-    check_resamples(bootstrap, sample)
-    recorded = options | {"bootstrap": bootstrap}
-    result = fit_sample(sample, selector, graph, seed, store, progress, recorded)
+    notes, recorded = list(sample.notes), options | {"bootstrap": bootstrap}
+    given = None if graph is None else graph_on(sample.names, graph, notes)
+    if groups is not None:
+        recorded["groups"] = groups_on(sample.names, groups, notes)
+    sample = replace(sample, notes=tuple(notes))
+
+    table = open_catalogue(catalogue)
+    result = fit_sample(sample, selector, given, seed, table, progress, recorded)
     if bootstrap:
-        repeated = selector if graph is None else result.graph.adjacency()
+        repeated = selector if given is None else given.adjacency()
         resampled = run_bootstrap(sample, repeated, bootstrap, seed, pool, progress)
         result = replace(result, bootstrap=resampled)
     if out is not None:
@@ -124,14 +135,13 @@ def fit(
 def fit_sample(
     sample: Sample,
     selector: Selector,
-    given: "GraphSource | None",
+    given: Graph | None,
     seed: int,
     catalogue: Catalogue,
     progress: Progress = no_progress,
     recorded: dict[str, Any] | None = None,
 ) -> FitResult:
     """`fit` for a prepared sample, with no bootstrap. `recorded` holds any further settings."""
-    whole_number(seed, option("seed"))
     selection = selector.name if given is None else "graph"
     notes = [*sample.notes, *on_dependence(sample, stops=selection == "stepwise")]
     if given is None:
@@ -139,8 +149,7 @@ def fit_sample(
         assert choice.adjacency is not None
         graph = Graph.from_adjacency(choice.adjacency, sample.names)
     else:
-        graph, precision = graph_on(sample.names, given, notes), None
-        choice = Choice(graph.adjacency())
+        graph, choice, precision = given, Choice(given.adjacency()), None
     notes += choice.notes
     if sample.values is not None and sample.recipe.correlation == "pearson":
         notes += on_shapes(sample.values, sample.names)
@@ -149,7 +158,8 @@ def fit_sample(
     adjacency = graph.adjacency()
     fitted = refit.refit_graph(sample, adjacency, choice.precision)
     mle = refit.mle_of(fitted, sample, adjacency, was_given=given is not None)
-    edges = refit.edges_of(graph, fitted, sample, precision)
+    is_mle = selection == "stepwise" and mle is not None
+    edges = refit.edges_of(graph, fitted, sample, None if is_mle else precision)
     if fitted.verdict.exists and mle is None:
         notes.append("The MLE exists, but is too near to singular to compute. Try fewer edges.")
     if mle and (lacking := sum(edge.se is None for edge in edges)):
@@ -175,7 +185,7 @@ def fit_sample(
         alpha=choice.alpha,
         graph6=graph.graph6,
         edges=edges,
-        precision=mle.precision if mle and selection == "stepwise" else precision,
+        precision=mle.precision if mle and is_mle else precision,
         correlations=sample.correlations,
         estimated=sample.estimate is not None,
         mlt=bounds.mlt,
@@ -189,7 +199,7 @@ def fit_sample(
         path=points,
         bootstrap=None,
         settings=settings,
-        methods=methods_sentence(settings, sample.rows, graph.order, choice.alpha, bool(mle)),
+        methods=methods_sentence(settings, sample, choice.alpha, bool(mle)),
         notes=tuple(notes),
     )
 
@@ -197,7 +207,7 @@ def fit_sample(
 def _choose(
     sample: Sample, selector: Selector, seed: int, progress: Progress
 ) -> tuple[Choice, Floats | None]:
-    """The selector's choice with a path to show, and the lasso's estimate if it is the lasso's."""
+    """The selector's choice with a path to show, and its own estimate in the data's units."""
     if selector.alpha is None:
         choice = selector.select(sample, np.random.default_rng(seed), progress)
     else:
@@ -209,7 +219,7 @@ def _choose(
     if choice.alpha is None:
         raise GgmcatError(" ".join(choice.notes))
     if choice.precision is not None:
-        return choice, None
+        return choice, choice.precision / unit_products(sample.moments)
     # Solved afresh, the graph does not depend on the path or on the order of the columns.
     estimate = graphical_lasso(sample.analysed, choice.alpha)
     if not estimate.converged:

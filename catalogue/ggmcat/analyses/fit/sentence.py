@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
+from ggmcat.data.sample import Sample
 from ggmcat.runtime.wording import counted
 
 _CORRELATIONS = {
@@ -29,12 +32,14 @@ _CHOICES = {
 
 
 def methods_sentence(
-    settings: Mapping[str, Any], rows: int, variables: int, alpha: float | None, has_mle: bool
+    settings: Mapping[str, Any], sample: Sample, alpha: float | None, has_mle: bool
 ) -> str:
     matrix = _CORRELATIONS[settings["correlation"]] if settings["standardize"] else "covariances"
     matrix += "" if settings["center"] else " about a known mean of zero"
-    missing = _MISSING.get(settings["missing"], "")
+    has_gaps = sample.values is not None and np.isnan(sample.values).any()
+    missing = _MISSING[settings["missing"]] if has_gaps else ""
     kind = "complete " * (settings["missing"] == "drop")
+    variables, rows = len(sample.names), sample.rows
     choice = _CHOICES[settings["select"]].format(gamma=settings["gamma"], alpha=alpha)
     steps = [f"its graph was {choice}"]
     if has_mle:

@@ -17,7 +17,7 @@ from ggmcat.graphs.graph import Graph
 from ggmcat.io.files import PathLike
 from ggmcat.io.graph_files.source import GraphSource, read_source
 from ggmcat.likelihood.covariance import checked_covariance
-from ggmcat.runtime.arguments import positive_number, require_choice, whole_number
+from ggmcat.runtime.arguments import at_most_one, positive_number, require_choice, whole_number
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.ranges import MAX_VALUES, parse_decimals, parse_integers
@@ -106,8 +106,8 @@ def checked_grid(
     """The grid for the arguments of `simulate`. Remarks on how they were read go in `notes`."""
     require_choice("scale", scale, ("mean", "scatter"))
     require_choice("solver", solver, ("native", "sklearn"))
-    _at_most_one(alpha=alpha, select=select, graph=graph)
-    _at_most_one(covariance=covariance, truth=truth)
+    at_most_one(alpha=alpha, select=select, graph=graph)
+    at_most_one(covariance=covariance, truth=truth)
     has_penalties = select is None and graph is None
     if not has_penalties and solver != "native":
         raise GgmcatError(f"{option('solver', solver)} goes only with {option('alpha')}.")
@@ -191,12 +191,6 @@ def _check_size(grid: Grid) -> None:
         raise GgmcatError(
             f"Cross-validation draws every row, so n × p may be at most {MAX_DRAWN_VALUES:,}."
         )
-
-
-def _at_most_one(**alternatives: object) -> None:
-    given = [option(name) for name, value in alternatives.items() if value is not None]
-    if len(given) > 1:
-        raise GgmcatError(f"Give only one of {' and '.join(given)}.")
 
 
 def _whole_numbers(values: Integers, what: str, least: int, most: int) -> list[int]:

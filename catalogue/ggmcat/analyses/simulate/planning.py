@@ -4,9 +4,8 @@ import math
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
-import numpy as np
-
-from ggmcat.analyses.fit.pipeline import fit
+from ggmcat.analyses.fit.pipeline import fit_sample
+from ggmcat.analyses.fit.selectors.selector import Selector
 from ggmcat.analyses.presentation import Plottable
 from ggmcat.analyses.simulate.cells import cells
 from ggmcat.analyses.simulate.grid import MAX_SAMPLES, MAX_TRIALS, MAX_VARIABLES, Grid, sized_graph
@@ -14,6 +13,7 @@ from ggmcat.analyses.simulate.running import batches
 from ggmcat.analyses.simulate.truth import checked_strength
 from ggmcat.data.left_out import LeftOut
 from ggmcat.data.reading import DataLike, TableOptions, checked_options
+from ggmcat.data.sample import prepare_sample
 from ggmcat.graphs.graph import Graph
 from ggmcat.io.files import PathLike
 from ggmcat.io.graph_files.source import GraphSource
@@ -33,6 +33,7 @@ _EDGES_A_POINT = 5000  # true edges over all the trials, which gives recall to a
 _FEWEST_TRIALS, _MOST_TRIALS = 30, 500
 _PRECISION = 1.03  # the search ends when its bounds on the rows are within this ratio
 _MULTIPLES = (1 / 8, 1 / 4, 0.4, 0.55, 0.75, 1.4, 2, 3)  # of the answer, which the curve shows
+_DEFAULT_FIT = Grid([], None, [], center=True, standardize=True, existence=True, select="stepwise")
 _DEFAULT_READING = (("correlation", "pearson"), ("missing", "error"))
 
 
@@ -123,7 +124,7 @@ def plan(
     Plan : the rows, the bare minimum that the MLT gives, and the curve of recall against rows.
     """
     recall = positive_number(recall, option("recall"), below=1)
-    pool, table = Workers(workers, scheduler), open_catalogue(catalogue)
+    seed, pool = whole_number(seed, option("seed")), Workers(workers, scheduler)
     if trials is not None:
         trials = whole_number(trials, "The number of trials", 1, MAX_TRIALS)
     if (data is None) == (truth is None):
@@ -132,47 +133,37 @@ def plan(
             f"{option('strength')}."
         )
     settings = {"correlation": correlation, "missing": missing, **checked_options(reading)}
-    if truth is not None:
-        model = _supposed(truth, strength, settings)
-    else:
-        checked_strength(None, strength)
-        model = _from_pilot(data, settings, table, progress)
-
-    graph = model.graph
-    trials = trials or min(max(_EDGES_A_POINT // graph.size, _FEWEST_TRIALS), _MOST_TRIALS)
-    grid = Grid(
-        *([graph.order], None, []),
-        center=True,
-        standardize=True,
-        existence=True,
-        select="stepwise",
-        truth=graph.graph6,
-        strength=model.strength,
-        covariance=model.covariance,
-        seed=whole_number(seed, "The seed"),
-    )
-    bounds = table.bounds(graph)
-    least = bounds.upper + 1
     with pool:
-        study = _Study(grid, table, pool, progress)
+        if truth is not None:
+            model = _supposed(truth, strength, settings)
+        else:
+            checked_strength(None, strength)
+            model = _from_pilot(data, settings, catalogue, progress)
+        graph, table = model.graph, open_catalogue(catalogue)
+        trials = trials or min(max(_EDGES_A_POINT // graph.size, _FEWEST_TRIALS), _MOST_TRIALS)
+        grid = replace(_DEFAULT_FIT, p=[graph.order], truth=graph.graph6, seed=seed)
+        grid = replace(grid, strength=model.strength, covariance=model.covariance)
+        study, bounds = _Study(grid, table, pool, progress), table.bounds(graph)
+        least = bounds.upper + 1
         rows = _rows_for(recall, least, trials, study)
         sizes = {least, rows, *(_rounded(rows * multiple) for multiple in _MULTIPLES)}
         curve = study.points(sorted(n for n in sizes if least <= n <= MAX_SAMPLES), trials)
     return Plan(
         *(rows, recall, least, bounds.mlt, tuple(curve), graph.order, graph.size, graph.graph6),
-        *(model.weakest, model.strongest, model.pilot, trials, grid.seed),
-        notes=(*model.notes, *_warnings(model.pilot, rows)),
+        *(min(model.sizes), max(model.sizes), model.pilot, trials, seed, model.notes),
     )
 
 
 class _Model(NamedTuple):
+    """The truth: a graph, with one `strength` for all its edges or else a `covariance`."""
+
     graph: Graph
-    strength: float | None
-    covariance: list[list[float]] | None
-    weakest: float
-    strongest: float
+    sizes: list[float]
+    """Of the partial correlations on its edges."""
+    notes: tuple[str, ...]
+    strength: float | None = None
+    covariance: list[list[float]] | None = None
     pilot: Pilot | None = None
-    notes: tuple[str, ...] = ()
 
 
 def _supposed(truth: GraphSource, strength: float | None, settings: dict[str, Any]) -> _Model:
@@ -183,22 +174,23 @@ def _supposed(truth: GraphSource, strength: float | None, settings: dict[str, An
     graph = sized_graph(truth, notes)
     if not graph.size:
         raise GgmcatError("The true graph has no edges, so there are none to find.")
-    size = abs(checked_strength(graph, strength) or 0)
-    return _Model(graph, strength, None, size, size, None, tuple(notes))
+    strength = checked_strength(graph, strength)
+    return _Model(graph, [abs(strength or 0)], tuple(notes), strength)
 
 
 def _from_pilot(
-    data: Any, settings: dict[str, Any], table: Catalogue, progress: Progress
+    data: Any, settings: dict[str, Any], catalogue: Catalogue | PathLike | None, progress: Progress
 ) -> _Model:
-    result = fit(data, **settings, catalogue=table, progress=progress)
-    if len(result.variables) > MAX_VARIABLES:
+    sample = prepare_sample(data, **settings)
+    if len(sample.names) > MAX_VARIABLES:
         raise GgmcatError(
-            f"The pilot has {len(result.variables):,} variables, and a plan takes at most "
+            f"The pilot has {len(sample.names):,} variables, and a plan takes at most "
             f"{MAX_VARIABLES}. Choose some with {option('columns')}."
         )
+    result = fit_sample(sample, Selector(), None, 0, open_catalogue(catalogue), progress)
     if not result.edges or result.mle is None:
         raise GgmcatError(
-            f"`fit` finds no {'model' if result.edges else 'edges'} in the pilot's "
+            f"The default fit finds no {'model' if result.edges else 'edges'} in the pilot's "
             f"{counted(result.rows, 'row')}, so there is nothing to plan from. Give the graph that "
             f"you suppose in {option('truth')}, with {option('strength')}."
         )
@@ -208,19 +200,15 @@ def _from_pilot(
             "The plan is for complete rows of Gaussian values. Ratings, and rows with missing "
             "cells, say less, so they take more rows.",
         )
-    pilot = Pilot(result.rows, bool(settings.get("covariance")), result.left_out)
+    notes += (
+        "The smaller a pilot is, the more it overstates its edges: it shows those that chance made "
+        "stronger, and misses the weak ones. So take this as a low estimate, and compare it with a "
+        "plan for the weakest edge that matters to you "
+        f"({option('truth')} and {option('strength')}).",
+    )
+    pilot = Pilot(result.rows, sample.values is None, result.left_out)
     covariance = correlation_of(result.mle.covariance).tolist()
-    return _Model(result.graph, None, covariance, min(sizes), max(sizes), pilot, notes)
-
-
-def _warnings(pilot: Pilot | None, rows: int) -> list[str]:
-    if pilot is None:
-        return []
-    return [
-        "A small pilot overstates its edges: it shows those that chance made stronger, and misses "
-        f"the weak ones. So take {rows:,} rows as a low estimate, and compare it with a plan for "
-        f"the weakest edge that matters to you ({option('truth')} and {option('strength')})."
-    ]
+    return _Model(result.graph, sizes, notes, covariance=covariance, pilot=pilot)
 
 
 class _Study:
@@ -266,7 +254,7 @@ def _rows_for(recall: float, least: int, trials: int, study: _Study) -> int:
             return least
         low, high = max(low // 2, least), low
     while high > max(low + 1, low * _PRECISION):
-        middle = int(np.clip(round(math.sqrt(low * high)), low + 1, high - 1))
+        middle = min(max(round(math.sqrt(low * high)), low + 1), high - 1)
         low, high = (middle, high) if study.recall(middle, trials) < recall else (low, middle)
     return high
 

@@ -53,7 +53,7 @@ class Simulation(Plottable):
             )
         if grid.select and not (grid.center and grid.standardize):
             notes.append(
-                "By default `fit` centres and standardises. To match it, give "
+                "The default fit centres and standardises. To match it, give "
                 f"{option('center', True)} and {option('standardize', True)}."
             )
         return notes

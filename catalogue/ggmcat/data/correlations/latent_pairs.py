@@ -28,7 +28,7 @@ _FINE_THRESHOLDS = np.array([-FAR, *np.linspace(-3, 3, 31), FAR])
 
 
 @dataclass(frozen=True)
-class Columns:
+class Latents:
     """A table with each column on the scale of its latent normal. Columns are the first axis."""
 
     levels: Ints
@@ -44,7 +44,7 @@ class Columns:
     """[i, j]: the number of rows that have both columns."""
 
 
-def both_ordinal(columns: Columns, first: Ints, second: Ints) -> tuple[Floats, Floats]:
+def both_ordinal(columns: Latents, first: Ints, second: Ints) -> tuple[Floats, Floats]:
     """Polychoric correlations, from each pair's table of counts."""
     a, b = columns.thresholds[first], columns.thresholds[second]
     counts = np.zeros((len(first), a.shape[1] - 1, b.shape[1] - 1))
@@ -64,7 +64,7 @@ def both_ordinal(columns: Columns, first: Ints, second: Ints) -> tuple[Floats, F
     return np.where(empty_cells == 2, -direction, rho), _information(rho, a, b)
 
 
-def continuous_and_ordinal(columns: Columns, first: Ints, second: Ints) -> tuple[Floats, Floats]:
+def continuous_and_ordinal(columns: Latents, first: Ints, second: Ints) -> tuple[Floats, Floats]:
     """Polyserial correlations, from the probability of each level given the continuous value."""
     table = columns.scores, columns.levels, columns.thresholds
 
@@ -78,7 +78,7 @@ def continuous_and_ordinal(columns: Columns, first: Ints, second: Ints) -> tuple
     return rho, _information(rho, fine, columns.thresholds[second])
 
 
-def both_continuous(columns: Columns, first: Ints, second: Ints) -> tuple[Floats, Floats]:
+def both_continuous(columns: Latents, first: Ints, second: Ints) -> tuple[Floats, Floats]:
     """Pearson's correlations, or with missing cells the likeliest given each column's variance."""
     rows, products = columns.rows[first, second], columns.products[first, second]
     squares = columns.squares[first, second] + columns.squares[second, first]
@@ -95,7 +95,7 @@ def both_continuous(columns: Columns, first: Ints, second: Ints) -> tuple[Floats
 
 
 def _maximize(
-    slopes: Callable[[Floats, Ints], Floats], columns: Columns, first: Ints, second: Ints
+    slopes: Callable[[Floats, Ints], Floats], columns: Latents, first: Ints, second: Ints
 ) -> Floats:
     """The correlations at which the log-likelihoods peak, from their `slopes(rho, pairs)`.
 

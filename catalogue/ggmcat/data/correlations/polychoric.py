@@ -69,7 +69,7 @@ def _efficiency(rho: Floats, information: Floats) -> Floats:
     return if_known / (1 + if_known * square / (1 + square))
 
 
-def _latent_columns(values: Floats, ordinal: Bools) -> tuple[latent_pairs.Columns, Bools]:
+def _latent_columns(values: Floats, ordinal: Bools) -> tuple[latent_pairs.Latents, Bools]:
     """The first step, and at [i, j] whether column i varies among the rows that have column j."""
     seen = np.ascontiguousarray(~np.isnan(values.T), dtype=float)
     levels, scores = np.where(seen, 0, MISSING).astype(np.int32), np.empty(seen.shape)
@@ -86,4 +86,4 @@ def _latent_columns(values: Floats, ordinal: Bools) -> tuple[latent_pairs.Column
     rows, squares = seen @ seen.T, scores**2 @ seen.T
     varies = (scores @ seen.T) ** 2 < (1 - _ROUNDING) * rows * squares
     products = scores @ scores.T
-    return latent_pairs.Columns(levels, thresholds, scores, products, squares, rows), varies
+    return latent_pairs.Latents(levels, thresholds, scores, products, squares, rows), varies

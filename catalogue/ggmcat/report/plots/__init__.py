@@ -1,5 +1,4 @@
 """Plots, in a module for each kind of result.
 
-Other packages may import: `canvas`, `groups`, `lookup`, `penalties`, `registry`, `simulation`,
-`wishart`.
+Other packages may import: `canvas`, `lookup`, `penalties`, `registry`, `simulation`, `wishart`.
 """

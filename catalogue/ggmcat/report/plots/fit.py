@@ -3,19 +3,26 @@
 from typing import Any
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
 from matplotlib.lines import Line2D
 
 from ggmcat.analyses.fit.result import FitResult
+from ggmcat.data.groups import GroupsLike, groups_on
+from ggmcat.io.output import note
 from ggmcat.report.plots.canvas import BLUE, GREY, RED, Target, figure, label
-from ggmcat.report.plots.groups import GroupsLike, colour_by_group
-from ggmcat.report.plots.network.drawing import OUTLINE, PLAIN_FILL, dashes, draw_network
+from ggmcat.report.plots.network.drawing import OUTLINE, PLAIN_FILL, dashes, draw_network, font_for
 from ggmcat.report.plots.network.placement import lay_out
 from ggmcat.report.plots.penalties import draw_path
 from ggmcat.runtime.wording import counted, span
 
 _VERDICTS = {True: "the MLE exists", False: "no MLE", None: "too close to call"}
 _PATH_WIDTH, _PATH_HEIGHT, _LEAST_SIDE, _MARGIN = 4.0, 5.0, 3.0, 0.2  # in inches
+# Okabe and Ito's palette, which colour-blind readers can tell apart, and then five more.
+_COLOURS = ["#e69f00", "#56b4e9", "#009e73", "#f0e442", "#cc79a7", "#0072b2", "#d55e00"]
+_COLOURS += ["#332288", "#999933", "#882255", "#aaddcc", "#444444"]
+_MANY_COLOURS = [to_hex(colormaps[name](k)) for name in ("tab20", "tab20b") for k in range(20)]
 _LEAST_FULL_STRENGTH = 0.3
 """The strongest edge gets the thickest line, unless it is weaker than this."""
 
@@ -29,12 +36,12 @@ def plot_fit(
     ----------
     path : a .png, .svg or .pdf file.
     network_only : leave out the title and the path of penalties. A given graph has no path.
-    groups : colour the variables by group, in any form that `colour_by_group` takes.
+    groups : colour the variables by group, as `groups_on` reads them. By default, those of the fit.
     """
-    fills, group_colours = colour_by_group(groups, result.variables)
+    fills, group_colours = _colours(result, groups)
     strengths = [edge.partial_correlation or 0.0 for edge in result.edges]
     responsible = result.certificate.variables if result.certificate else ()
-    font = float(np.interp(len(result.variables), [12, 30, 100, 450], [10, 9, 7, 5.5]))
+    font = font_for(len(result.variables))
     pens = _Pens(strengths, thickest=0.65 * font)
     has_path = bool(result.path) and not network_only
 
@@ -68,6 +75,19 @@ def plot_fit(
         drawing.set_size_inches(
             sum(widths) + _MARGIN * (1 + 3 * has_path), height + _MARGIN * (2 - network_only)
         )
+
+
+def _colours(result: FitResult, groups: GroupsLike | None) -> tuple[list[str], dict[str, str]]:
+    """The colour of each variable, and that of each group. A variable in no group stays plain."""
+    group_of, notes = result.settings.get("groups", {}), list[str]()
+    if groups is not None:
+        group_of = groups_on(result.variables, groups, notes)
+    for remark in notes:
+        note(remark)
+    names = dict.fromkeys(group_of.values())
+    palette = _COLOURS if len(names) <= len(_COLOURS) else _MANY_COLOURS
+    colours = dict(zip(names, palette, strict=False))
+    return [colours.get(group_of.get(name), PLAIN_FILL) for name in result.variables], colours
 
 
 class _Pens:

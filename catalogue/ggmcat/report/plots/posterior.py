@@ -9,7 +9,7 @@ from matplotlib.lines import Line2D
 from ggmcat.analyses.posterior.result import Posterior
 from ggmcat.graphs.graph import Graph
 from ggmcat.report.plots.canvas import BLUE, GREY, RED, Target, figure, label
-from ggmcat.report.plots.network.drawing import draw_network
+from ggmcat.report.plots.network.drawing import draw_network, font_for
 from ggmcat.report.plots.network.placement import lay_out
 from ggmcat.report.posterior import LEAST_LISTED, accuracy
 
@@ -52,7 +52,7 @@ def _draw_edges(axes: Axes, result: Posterior) -> float:
     graph = Graph.from_adjacency(result.matrix >= least, result.variables)
     ends = tuple(np.array(graph.edges, int).reshape(-1, 2).T)
     probabilities, partials = result.matrix[ends], result.partial_correlations[ends]
-    font = float(np.interp(order, [12, 30, 100, 300], [10, 9, 7, 5.5]))
+    font = font_for(order)
     widths = 0.4 + 0.5 * font * np.abs(partials) / (np.abs(partials).max(initial=0) or 1)
     layout = lay_out(graph, None if order <= _MOST_IN_FULL else np.abs(partials))
     colours = [(RED if r < 0 else BLUE, p) for r, p in zip(partials, probabilities, strict=True)]

@@ -24,8 +24,7 @@ _TITLES = {
     "exact": "Exact recovery",
 }
 
-Columns = dict[str, Floats]
-Curve = tuple[Any, str, Columns, dict[str, Any]]
+Curve = tuple[Any, str, dict[str, Floats], dict[str, Any]]
 """A panel, the column that it shows, the table's rows for one curve, and that curve's style."""
 
 

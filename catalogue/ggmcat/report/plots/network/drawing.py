@@ -72,6 +72,11 @@ def draw_network(
     axes.set_axis_off()
 
 
+def font_for(order: int) -> float:
+    """The size of the names, in points, on a page that grows with the network."""
+    return float(np.interp(order, [12, 30, 100, 450], [10, 9, 7, 5.5]))
+
+
 def dashes(width: float) -> tuple[float, tuple[float, float]]:
     """A line style that shows on short thick lines and on thin ones. Its unit is the width."""
     return 0, (1 + 2.5 / width, 0.4 + 1.2 / width)

@@ -23,9 +23,8 @@ def place_labels(
     offsets = (np.outer(sizes.real, square.real) + 1j * np.outer(sizes.imag, square.imag)) / 2
     places = points[:, None] + offsets + radius * _DIRECTIONS
     ink = _ink_under(places, sizes[:, None], points[edges], weights)
-    costs = ink + 0.05 * (
-        np.arange(len(_DIRECTIONS)) % 4 > 0
-    )  # straight above or beside reads best
+    is_oblique = np.arange(len(_DIRECTIONS)) % 4 > 0
+    costs = ink + 0.05 * is_oblique  # straight above or beside reads best
 
     sides, dot = np.zeros(len(points), int), 2 * radius * (1 + 1j)
     nearby = []

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from ggmcat import GgmcatError
-from ggmcat.report.plots.groups import colour_by_group
+from ggmcat.data.groups import groups_on
 
 NAMES = ("A1", "A2", "größe [m]", "7", "spare")
 GROUPS = {"A1": "first", "A2": "first", "größe [m]": "body size", "7": "body size"}
@@ -10,10 +10,9 @@ ROWS = "".join(f"{name},{group}\n" for name, group in GROUPS.items())
 
 
 def assert_is_the_example(groups):
-    fills, colours = colour_by_group(groups, NAMES)
-    assert list(colours) == ["first", "body size"]
-    assert fills[:4] == [colours[group] for group in GROUPS.values()]
-    assert len(set(fills)) == 3
+    notes = []
+    assert list(groups_on(NAMES, groups, notes).items()) == list(GROUPS.items())
+    return notes
 
 
 @pytest.mark.parametrize(
@@ -28,9 +27,8 @@ def assert_is_the_example(groups):
         "first = A?; body size=größe [m], 7;",
     ],
 )
-def test_every_form_gives_the_same_groups(groups, capsys):
-    assert_is_the_example(groups)
-    assert not capsys.readouterr().err
+def test_every_form_gives_the_same_groups(groups):
+    assert not assert_is_the_example(groups)
 
 
 @pytest.mark.parametrize(
@@ -45,10 +43,9 @@ def test_every_form_gives_the_same_groups(groups, capsys):
         (pd.DataFrame(GROUPS.items(), columns=["name", "group"]).to_csv(), "utf-8"),
     ],
 )
-def test_a_file_as_people_save_it(text, encoding, tmp_path, capsys):
+def test_a_file_as_people_save_it(text, encoding, tmp_path):
     (tmp_path / "a=b.csv").write_bytes(text.encode(encoding))
-    assert_is_the_example(str(tmp_path / "a=b.csv"))
-    assert not capsys.readouterr().err
+    assert not assert_is_the_example(str(tmp_path / "a=b.csv"))
 
 
 def test_a_workbook(tmp_path):
@@ -57,9 +54,8 @@ def test_a_workbook(tmp_path):
     assert_is_the_example(tmp_path / "groups.xlsx")
 
 
-def test_a_name_that_is_no_variable_is_noted(capsys):
-    assert_is_the_example(GROUPS | {"A3": "third"})
-    assert "'A3'" in capsys.readouterr().err
+def test_a_name_that_is_no_variable_is_noted():
+    assert "'A3'" in assert_is_the_example(GROUPS | {"A3": "third"})[0]
 
 
 @pytest.mark.parametrize(
@@ -74,11 +70,11 @@ def test_a_name_that_is_no_variable_is_noted(capsys):
 )
 def test_a_mistake_is_named(groups, message):
     with pytest.raises(GgmcatError, match=message):
-        colour_by_group(groups, NAMES)
+        groups_on(NAMES, groups, [])
 
 
-def test_each_group_has_its_own_colour_up_to_the_limit():
+def test_the_limit_on_groups():
     names = [f"x{k}" for k in range(41)]
-    assert len(set(colour_by_group(range(40), names[:40])[0])) == 40
+    assert len(groups_on(names[:40], range(40), [])) == 40
     with pytest.raises(GgmcatError, match="41 groups"):
-        colour_by_group(range(41), names)
+        groups_on(names, range(41), [])

@@ -1,4 +1,4 @@
-"""The groups by which a network's variables are coloured."""
+"""The groups that the user puts the variables in, by which a network is coloured."""
 
 import csv
 import os
@@ -8,46 +8,46 @@ from itertools import zip_longest
 from typing import Any
 
 import pandas as pd
-from matplotlib import colormaps
-from matplotlib.colors import to_hex
 from pandas.api.types import is_list_like
 
 from ggmcat.io.files import PathLike, is_workbook, read_text
-from ggmcat.io.output import note
 from ggmcat.io.tables.dialect import find_separator
 from ggmcat.io.tables.workbooks import workbook_rows
-from ggmcat.report.plots.network.drawing import PLAIN_FILL
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import named, option, quoted
 
 GroupsLike = Mapping[Any, Any] | Sequence[Any] | PathLike
 
+MAX_GROUPS = 40  # as many as there are colours
+
 _EXAMPLE = '"size=height,mass;light=sun*"'
 
-# Okabe and Ito's palette, which colour-blind readers can tell apart, and then five more.
-_COLOURS = ["#e69f00", "#56b4e9", "#009e73", "#f0e442", "#cc79a7", "#0072b2", "#d55e00"]
-_COLOURS += ["#332288", "#999933", "#882255", "#aaddcc", "#444444"]
-_MANY_COLOURS = [to_hex(colormaps[name](k)) for name in ("tab20", "tab20b") for k in range(20)]
 
-
-def colour_by_group(
-    groups: GroupsLike | None, variables: Sequence[str]
-) -> tuple[list[str], dict[str, str]]:
-    """The colour of each variable, and that of each group. A variable in no group stays plain.
+def groups_on(variables: Sequence[str], groups: GroupsLike, notes: list[str]) -> dict[str, str]:
+    """The group of each variable that has one.
 
     `groups` maps each variable to its group, or each group to a list of variables. It may also be
-    a group for each variable in turn, a data frame of two columns, or what `read_groups` takes.
+    a group for each variable in turn, a data frame of two columns, or what `_read` takes.
     """
-    group_of = {} if groups is None else _assign(_pairs(groups, variables), variables)
-    names = list(dict.fromkeys(group_of.values()))
-    palette = _COLOURS if len(names) <= len(_COLOURS) else _MANY_COLOURS
-    if len(names) > len(palette):
-        raise GgmcatError(f"There are {len(names):,} groups, but only {len(palette)} colours.")
-    colours = dict(zip(names, palette, strict=False))
-    return [colours.get(group_of.get(name, ""), PLAIN_FILL) for name in variables], colours
+    group_of: dict[str, str] = {}
+    unknown = []
+    for pattern, group in _pairs(groups, variables):
+        if not (names := _matches(pattern, variables)):
+            unknown.append(pattern)
+        for name in names:
+            if group_of.setdefault(name, group) != group:
+                both = f"{quoted(group_of[name])} and {quoted(group)}"
+                raise GgmcatError(f"{quoted(name)} is in two groups, {both}; it can have one.")
+    if not group_of:
+        raise GgmcatError(f"{option('groups')} names none of the variables: {named(variables)}.")
+    if (count := len(set(group_of.values()))) > MAX_GROUPS:
+        raise GgmcatError(f"There are {count:,} groups, but only {MAX_GROUPS} colours.")
+    if unknown:
+        notes.append(f"{option('groups')} has names that are no variables: {named(unknown)}.")
+    return group_of
 
 
-def read_groups(source: PathLike) -> GroupsLike:
+def _read(source: PathLike) -> GroupsLike:
     """The groups in a file of two columns, or in text such as "size=height,mass;light=sun*"."""
     if not os.path.exists(source):
         if "=" in str(source):
@@ -79,7 +79,7 @@ def _from_text(text: str) -> dict[str, list[str]]:
 def _pairs(groups: Any, variables: Sequence[str]) -> list[tuple[str, str]]:
     """Each variable, or pattern such as `A*`, with its group."""
     if isinstance(groups, str | os.PathLike):
-        groups = read_groups(groups)
+        groups = _read(groups)
     if isinstance(groups, pd.DataFrame):
         return _from_columns(groups, variables)
     if isinstance(groups, pd.Series) and not isinstance(groups.index, pd.RangeIndex):
@@ -118,20 +118,3 @@ def _text(cell: Any) -> str:
 
 def _matches(pattern: str, variables: Iterable[str]) -> list[str]:
     return [pattern] if pattern in variables else [v for v in variables if fnmatchcase(v, pattern)]
-
-
-def _assign(pairs: list[tuple[str, str]], variables: Sequence[str]) -> dict[str, str]:
-    group_of: dict[str, str] = {}
-    unknown = []
-    for pattern, group in pairs:
-        if not (names := _matches(pattern, variables)):
-            unknown.append(pattern)
-        for name in names:
-            if group_of.setdefault(name, group) != group:
-                both = f"{quoted(group_of[name])} and {quoted(group)}"
-                raise GgmcatError(f"{quoted(name)} is in two groups, {both}; it can have one.")
-    if not group_of:
-        raise GgmcatError(f"{option('groups')} names none of the variables: {named(variables)}.")
-    if unknown:
-        note(f"{option('groups')} has names that are not among the variables: {named(unknown)}.")
-    return group_of
