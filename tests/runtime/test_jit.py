@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from ggmcat.runtime import jit, notices
+from ggmcat.runtime import compiler, jit, notices
 
 CALLER = """from ggmcat.callee import inner
 from ggmcat.runtime.jit import jit
@@ -20,7 +20,7 @@ USE = "from ggmcat.caller import outer; print(outer(), len(outer.stats.cache_hit
 def scratch_package(folder):
     package = folder / "ggmcat"
     (package / "runtime").mkdir(parents=True)
-    for module in (jit, notices):
+    for module in (compiler, jit, notices):
         shutil.copy(module.__file__, package / "runtime")
     for name, text in [("__init__", ""), ("caller", CALLER), ("callee", CALLEE.format(1))]:
         (package / f"{name}.py").write_text(text)

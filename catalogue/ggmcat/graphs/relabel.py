@@ -51,7 +51,7 @@ def _remembered_codes(order: int, codes: list[int]) -> Ints:
     return np.fromiter(map(memo.get, codes), np.int64, len(codes))
 
 
-@jit(allocates=False, inline=True, internal=True)
+@jit(allocates=False, inline=True)
 def fill_rows(code: int, rows: Ints) -> None:
     """Write each vertex's neighbours, as a bitmask, from the graph's code."""
     for j in range(len(rows)):

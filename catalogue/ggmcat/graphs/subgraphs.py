@@ -121,7 +121,7 @@ def _search(rows: Ints, plan: Ints, places: Ints, left: Ints, depth: int, steps:
     return depth
 
 
-@jit(allocates=False, inline=True, internal=True)
+@jit(allocates=False, inline=True)
 def _open_places(rows: Ints, plan: Ints, places: Ints, left: Ints, depth: int) -> None:
     for word in range(rows.shape[1]):
         allowed = -1

@@ -27,7 +27,7 @@ def _test_each(rows: Ints, planar: Bools, scratch: Ints, groups: Ints) -> None:
         planar[graph] = planar[graph] and _is_planar(rows[graph], scratch, groups)
 
 
-@jit(allocates=False, internal=True)
+@jit(allocates=False)
 def _is_planar(rows: Ints, scratch: Ints, groups: Ints) -> bool:
     # For each depth: the vertex there, the back edges that return below it, and its first branch.
     path, below, first_branch = scratch[0], scratch[1], scratch[2]
@@ -66,7 +66,7 @@ def _is_planar(rows: Ints, scratch: Ints, groups: Ints) -> bool:
     return True
 
 
-@jit(allocates=False, internal=True)
+@jit(allocates=False)
 def _above_lowest(edges: int, others: int, below: Ints) -> int:
     """Those of `edges` that return strictly higher than the lowest of `others`."""
     depth = 1
@@ -75,7 +75,7 @@ def _above_lowest(edges: int, others: int, below: Ints) -> int:
     return edges & ~below[depth]
 
 
-@jit(allocates=False, internal=True)
+@jit(allocates=False)
 def _oppose(left: int, right: int, groups: Ints, count: int) -> int:
     """Add a pair of opposite sets to the disjoint `groups`. Give their count; −1 on a clash."""
     if not left | right:

@@ -11,7 +11,7 @@ TOLERANCE = 1e-9
 
 ROUNDING = 2e-16
 
-_kernel = jit(allocates=False, arithmetic="fused", internal=True)
+_kernel = jit(allocates=False, arithmetic="fused")
 
 
 @_kernel

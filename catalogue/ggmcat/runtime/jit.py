@@ -7,12 +7,13 @@ from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from types import FunctionType
-from typing import Any, TypeVar, cast, overload
+from typing import Any, TypeVar, overload
 
 import numba
 from numba.core import event
 
 from ggmcat.runtime import notices
+from ggmcat.runtime.compiler import Kernel
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -49,13 +50,13 @@ def jit(function: Any = None, /, **options: Any) -> Any:
     """
     if function is None:
         return partial(jit, **options)
+    if numba.config.DISABLE_JIT:
+        return function
     # numba names its cache files after the function and watches only the function's own file.
     # With the digest in the name, an edit to a callee in another file is a cache miss too.
     function.__qualname__ += "_" + source_digest(function.__module__)
-    kernel = cast(Any, numba.njit(**_numba_options(**options))(function))
-    # With no writable folder, compile in each process. A plain function, as under
-    # NUMBA_DISABLE_JIT, has nothing to cache.
-    with suppress(RuntimeError, AttributeError):
+    kernel = Kernel(function, _numba_options(**options))
+    with suppress(RuntimeError):  # With no writable folder, each process compiles for itself.
         kernel.enable_caching()
     return kernel
 
@@ -67,7 +68,6 @@ def _numba_options(
     assume_no_nan: bool = False,
     brief: bool = False,
     inline: bool = False,
-    internal: bool = False,
 ) -> dict[str, Any]:
     """numba's options for ours.
 
@@ -78,14 +78,12 @@ def _numba_options(
     assume_no_nan : lets `min` and `max` become one instruction. No check may rely on NaN there.
     brief : it runs for microseconds, so it keeps the GIL, which takes longer to hand over.
     inline : copies the kernel into each of its callers.
-    internal : only other kernels call it, so no wrapper for Python needs compiling.
     """
     fastmath: Any = _FASTMATH[arithmetic]
     return {
         "nogil": not brief,
         "error_model": "numpy",
         "no_cfunc_wrapper": True,
-        "no_cpython_wrapper": internal,
         "forceinline": inline,
         "fastmath": {*(fastmath or ()), "nnan"} if assume_no_nan else fastmath,
         **({} if allocates else {"_nrt": False}),

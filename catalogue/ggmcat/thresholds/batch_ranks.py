@@ -116,7 +116,7 @@ def _examine_each(
             found[graph, 2] = eliminate(stress, inner, owed, first_row, inner) == inner - 1
 
 
-@jit(allocates=False, internal=True)
+@jit(allocates=False)
 def _write_by_degree(rows: Ints, vertices: int, scratch: _Scratch) -> int:
     """Write the subgraph's labels and adjacency matrix, by rising degree, and give its order."""
     labels, degrees, order = scratch.labels, scratch.degrees, popcount(vertices)

@@ -98,7 +98,7 @@ def _rank_and_null_vector(
         image, last_image = last_image, image
 
 
-@jit(allocates=False, internal=True)
+@jit(allocates=False)
 def _residue(value: int) -> int:
     """`value % _PRIME`, by steps that vectorise, using 2³¹ ≡ 1."""
     value = (value & _PRIME) + (value >> 31) + 4 * _PRIME

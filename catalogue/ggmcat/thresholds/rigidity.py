@@ -18,7 +18,7 @@ extending.overload_method(types.Integer, "bit_count")(lambda x: lambda x: popcou
 extending.overload_method(types.Integer, "bit_length")(
     lambda x: lambda x: 64 - leading_zeros(np.int64(x))
 )
-_compiled = jit(allocates=False, internal=True)
+_compiled = jit(allocates=False)
 _k_core = _compiled(k_core)
 _large_clique = _compiled(large_clique)
 _full_rank = _compiled(full_rank)

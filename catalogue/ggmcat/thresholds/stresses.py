@@ -58,7 +58,7 @@ def workspace(edges: int, gaps: int) -> Workspace:
     return Workspace(*(np.empty(shape, np.int64) for shape in shapes))
 
 
-@jit(allocates=False, internal=True)
+@jit(allocates=False)
 def dependency(points: Ints, inner: int, u: int, v: int, vertex: int) -> int:
     """One entry of the dependency w of the inner edge uv."""
     if vertex >= inner:
@@ -107,7 +107,7 @@ def write_stress(
                 stress[i, j] = subtract(stress[i, j], term)
 
 
-@jit(allocates=False, internal=True)
+@jit(allocates=False)
 def _end_or_hub(u: int, v: int, place: int, inner: int) -> int:
     """The vertices at which w is not zero, numbered as if u and v came just before the hubs."""
     return place if place >= inner else u if place == inner - 2 else v

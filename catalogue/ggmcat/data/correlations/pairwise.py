@@ -68,7 +68,7 @@ def _rank_again(levels: Ints, i: int, partners: Ints, ranks: Floats, matrix: Flo
         matrix[i, j] = matrix[j, i] = products / math.sqrt(squares)
 
 
-@jit(allocates=False, internal=True)
+@jit(allocates=False)
 def _center_ranks(counts: Floats, rows: int) -> float:
     """Replace each level's count by its rank less the mean rank; return the sum of squares."""
     below = squares = 0.0

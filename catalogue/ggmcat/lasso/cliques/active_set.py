@@ -53,8 +53,8 @@ _MAX_NEWTON_STEPS = 50
 _LEAST_VARIANCE = 1e-8  # a smaller share left by a regression is mostly rounding
 _LEAST_DECREMENT = 1e-15
 
-_kernel = jit(allocates=False, arithmetic="fused", internal=True)
-_inlined = jit(allocates=False, arithmetic="fused", inline=True, internal=True)
+_kernel = jit(allocates=False, arithmetic="fused")
+_inlined = jit(allocates=False, arithmetic="fused", inline=True)
 _local = threading.local()
 
 

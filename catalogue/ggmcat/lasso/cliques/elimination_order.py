@@ -34,7 +34,7 @@ LAYOUT = np.dtype(
 )
 
 
-@jit(allocates=False, internal=True)
+@jit(allocates=False)
 def lay_out_cliques(layout: Layout) -> bool:
     """Work out the rest of the record from `edges`. False if too many edges must be added."""
     for v in range(layout.order):
@@ -65,7 +65,7 @@ def lay_out_cliques(layout: Layout) -> bool:
     return True
 
 
-@jit(allocates=False, inline=True, internal=True)
+@jit(allocates=False, inline=True)
 def _least_fill(layout: Layout, left: int) -> int:
     """The vertex whose neighbours lack the fewest edges among themselves."""
     best, fewest, candidates = 0, MAX_ORDER**2, left
@@ -82,7 +82,7 @@ def _least_fill(layout: Layout, left: int) -> int:
     return best
 
 
-@jit(allocates=False, inline=True, internal=True)
+@jit(allocates=False, inline=True)
 def _list_clique(layout: Layout, v: int, place: int) -> None:
     depth = 0
     for earlier in range(place):

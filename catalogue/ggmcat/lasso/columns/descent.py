@@ -20,7 +20,7 @@ from ggmcat.runtime.jit import jit
 
 _FAST = 0.15  # while a sweep cuts the change to this share, there is no need to overshoot
 
-_kernel = jit(allocates=False, arithmetic="fused", internal=True)
+_kernel = jit(allocates=False, arithmetic="fused")
 
 
 class Caution(NamedTuple):

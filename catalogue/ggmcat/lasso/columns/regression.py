@@ -16,7 +16,7 @@ _GAIN = 0.2  # a regression stops once its error has fallen to this share
 _LEAST_ERROR = 1e-16
 
 
-@jit(allocates=False, arithmetic="fused", internal=True)
+@jit(allocates=False, arithmetic="fused")
 def regress(gram: Floats, work: Floats, count: int, allowed: float) -> bool:
     """Lower βᵀ·gram·β/2 − sᵀβ + Σ penalty·|β| over `count` weights β; the pull is s − gram·β.
 

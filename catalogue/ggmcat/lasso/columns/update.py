@@ -36,7 +36,7 @@ class Estimate(NamedTuple):
     work: Floats  # the other buffers of a regression
 
 
-@jit(allocates=False, arithmetic="fused", internal=True)
+@jit(allocates=False, arithmetic="fused")
 def update_column(
     S: Floats,
     penalties: Floats,

@@ -26,7 +26,7 @@ _LONGEST_STEP = 1000.0
 _LARGEST_MAXIMUM = 1e9  # a G that settles any further out does so through rounding
 _DEPENDENT = 1e-11  # a row that elimination leaves this small, for its weights, is zero
 
-_leaf = jit(allocates=False, arithmetic="reordered", internal=True)
+_leaf = jit(allocates=False, arithmetic="reordered")
 
 
 @jit

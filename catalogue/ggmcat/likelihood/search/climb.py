@@ -184,7 +184,7 @@ def _benefits(scoring: Scoring, estimate: FittedGraph, doubts: Floats) -> Floats
     return benefits
 
 
-@jit(allocates=False, internal=True)
+@jit(allocates=False)
 def _benefit(
     scoring: Scoring,
     estimate: FittedGraph,

@@ -19,7 +19,7 @@ NEARBY = 14
 """In a large graph V is conditioned only on the entries among this many variables near the pair.
 That overstates V a little, so it errs towards leaving the graph as it is."""
 
-_leaf = jit(allocates=False, arithmetic="reordered", internal=True)
+_leaf = jit(allocates=False, arithmetic="reordered")
 
 
 @_leaf
@@ -69,7 +69,7 @@ def conditional_variance(
     return 1.0 / explained if is_edge else W[i, i] * W[j, j] + W[i, j] ** 2 - explained
 
 
-@jit(arithmetic="reordered", internal=True)
+@jit(arithmetic="reordered")
 def nearby_entries(graph: Bools, K: Floats, W: Floats, i: int, j: int, pairs: Ints) -> int:
     """List the free entries among i, j and the neighbours that do most to connect the two."""
     members, relevance, size = np.empty(NEARBY + 3, np.int64), np.empty(NEARBY + 3), 2

@@ -160,7 +160,7 @@ def _build_rows(
             _add_product(sums[feeds[k, 0]], 1.0, phi[entry + feeds[k, 1]], phi[entry + feeds[k, 2]])
 
 
-@jit(allocates=False, arithmetic="fused", internal=True)
+@jit(allocates=False, arithmetic="fused")
 def _place_diagonal(
     half: float, a: float, b: Floats, z: Floats, pivot: Floats, quadratic: Floats
 ) -> None:
@@ -235,20 +235,20 @@ def _differentiate_rows(
                 _add(sums[added[first_added + i]], factors[corner + i * size + j], f)
 
 
-@jit(allocates=False, internal=True, inline=True)
+@jit(allocates=False, inline=True)
 def _clear(total: Floats) -> None:
     for chain in range(len(total)):
         total[chain] = 0.0
 
 
-@jit(allocates=False, arithmetic="fused", internal=True, inline=True)
+@jit(allocates=False, arithmetic="fused", inline=True)
 def _add(total: Floats, weight: float, x: Floats) -> None:
     if weight:  # at D = I most are zero
         for chain in range(len(total)):
             total[chain] += weight * x[chain]
 
 
-@jit(allocates=False, arithmetic="fused", internal=True, inline=True)
+@jit(allocates=False, arithmetic="fused", inline=True)
 def _add_product(total: Floats, weight: float, x: Floats, y: Floats) -> None:
     for chain in range(len(total)):
         total[chain] += weight * x[chain] * y[chain]

@@ -76,7 +76,7 @@ def _sweeps(
                     draws[(start + sweep) // thin, i, j] = precision[i, j]
 
 
-@jit(allocates=False, internal=True, inline=True)
+@jit(allocates=False, inline=True)
 def list_neighbours(adjacency: Ints, j: int, neighbours: Ints) -> int:
     """Write j's neighbours at the start of `neighbours`, and return their number."""
     degree = 0
@@ -86,7 +86,7 @@ def list_neighbours(adjacency: Ints, j: int, neighbours: Ints) -> int:
     return degree
 
 
-@jit(allocates=False, internal=True, arithmetic="fused")
+@jit(allocates=False, arithmetic="fused")
 def redraw_column(
     precision: Floats, covariance: Floats, scale: Floats, j: int, neighbours: Ints, degree: int,
     chi2: float, rng: Generator, work: Floats,

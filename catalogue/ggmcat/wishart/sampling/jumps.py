@@ -152,7 +152,7 @@ def _jump(
     return done
 
 
-@jit(allocates=False, internal=True, arithmetic="fused")
+@jit(allocates=False, arithmetic="fused")
 def _load_block(
     adjacency: Ints, prior_odds: Floats, ratios: Floats, regression: Regression, count: Index,
     block: Ints, small: Floats,
@@ -187,7 +187,7 @@ def _load_block(
     return True
 
 
-@jit(allocates=False, internal=True, arithmetic="fused")
+@jit(allocates=False, arithmetic="fused")
 def _temper(small: Floats, rng: Generator) -> tuple[float, float]:
     """Raise and lower the bonus, visiting each pair at each level, and sweep `small` to suit.
 

@@ -81,7 +81,7 @@ def _run_chains(
                 kept += 1
 
 
-@jit(allocates=False, internal=True)
+@jit(allocates=False)
 def record_partial_correlations(precision: Floats, draw: Floats) -> None:
     """Write −K_ij / √(K_ii K_jj) for each pair i < j."""
     pair = 0

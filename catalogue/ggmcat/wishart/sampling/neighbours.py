@@ -28,7 +28,7 @@ _LARGEST_EXPONENT = 600.0
 _VARIANCES, _RESIDUALS, _SHARED, _OLD, _ROW = range(5)  # the rows of `vectors`
 
 
-@jit(allocates=False, internal=True, arithmetic="fused")
+@jit(allocates=False, arithmetic="fused")
 def redraw_neighbours(
     adjacency: Ints, degrees: Ints, covariance: Floats, scale: Floats, j: int,
     prior_odds: Floats, ratios: Floats, rules: Floats, prior_draw: Floats, tallies: Floats,
@@ -91,7 +91,7 @@ def redraw_neighbours(
     return changes, done + 12 * order
 
 
-@jit(allocates=False, internal=True, arithmetic="fused")
+@jit(allocates=False, arithmetic="fused")
 def _toggle(
     adjacency: Ints, covariance: Floats, i: int, place: int, count: int, members: Ints,
     vectors: Floats, swept: Floats,

@@ -45,7 +45,7 @@ def quadrature(delta: float, order: int) -> Floats:
     return np.stack([np.sinh(points) ** 2, weights / weights.sum(axis=1, keepdims=True)], axis=2)
 
 
-@jit(allocates=False, internal=True, arithmetic="fused")
+@jit(allocates=False, arithmetic="fused")
 def discount(
     prior_draw: Floats, adjacency: Ints, i: int, j: int, rules: Floats, vertices: Ints, work: Floats
 ) -> float:
@@ -93,7 +93,7 @@ def discount(
     return mean
 
 
-@jit(allocates=False, internal=True, arithmetic="fused")
+@jit(allocates=False, arithmetic="fused")
 def _eliminate(matrix: Floats, first: Index, last: Index, size: Index) -> None:
     """Condition a covariance matrix, held in its lower triangle, on variables `first` to `last`."""
     for pivot in range(np.uint64(first), np.uint64(last)):

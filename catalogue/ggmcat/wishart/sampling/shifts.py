@@ -111,7 +111,7 @@ def shift_edges(
     return done, waiting
 
 
-@jit(allocates=False, internal=True, inline=True)
+@jit(allocates=False, inline=True)
 def common_neighbours(adjacency: Ints, i: int, j: int) -> int:
     common = 0
     for k in range(len(adjacency)):
@@ -119,7 +119,7 @@ def common_neighbours(adjacency: Ints, i: int, j: int) -> int:
     return common
 
 
-@jit(allocates=False, internal=True, arithmetic="fused")
+@jit(allocates=False, arithmetic="fused")
 def shift_entries(
     regression: Regression, f: int, changes_graph: bool, normal: float, precision: Floats,
     trial: Floats,
@@ -149,7 +149,7 @@ def shift_entries(
     return curvature * step * (centre - step / 2)
 
 
-@jit(allocates=False, internal=True, arithmetic="reordered")
+@jit(allocates=False, arithmetic="reordered")
 def log_density(precision: Floats, scale: Floats, shape: float, factor: Floats) -> float:
     """The G-Wishart's, from the lower triangle of K; −∞ if K is not positive definite."""
     total = 0.0
@@ -169,7 +169,7 @@ def log_density(precision: Floats, scale: Floats, shape: float, factor: Floats) 
     return total
 
 
-@jit(allocates=False, internal=True, arithmetic="fused")
+@jit(allocates=False, arithmetic="fused")
 def load_row(regression: Regression, f: int, count: Index) -> None:
     """Put row f of the swept H, with the `count` updates that wait, in `regression.row`."""
     _, gram, waiting, weights, _, _, row = regression
@@ -181,7 +181,7 @@ def load_row(regression: Regression, f: int, count: Index) -> None:
             row[g] -= factor * waiting[place, g]
 
 
-@jit(allocates=False, internal=True, arithmetic="reordered")
+@jit(allocates=False, arithmetic="reordered")
 def sweep_variable(regression: Regression, f: int, count: Index) -> Index:
     """Sweep f, whose row is loaded, in or out. Return how many updates then wait."""
     _, gram, waiting, weights, variances, residuals, row = regression

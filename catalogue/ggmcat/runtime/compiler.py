@@ -1,0 +1,79 @@
+"""numba's compiler, spared the work that it would repeat. That halves the wait on a first run.
+
+numba optimises every kernel and turns it into machine code, and then does both again inside each
+kernel that calls it. Here only the outermost kernel, which Python calls, takes those two steps.
+
+This overrides private parts of numba. If a later version stops calling one of them, compiling only
+becomes slower again, and `tests/runtime/test_compiler.py` fails.
+"""
+
+import gc
+from functools import cached_property
+from typing import Any
+
+from llvmlite.binding import Linkage
+from numba.core import codegen, compiler, registry
+
+
+class Kernel(registry.CPUDispatcher):
+    """A compiled function. A kernel that calls it gets a second copy, which has no machine code."""
+
+    def __init__(self, function: Any, options: dict[str, Any]) -> None:
+        super().__init__(function, {}, options | {"nopython": True}, _Compiler)
+
+    @cached_property
+    def as_callee(self) -> Any:
+        # The GIL is the wrapper's concern, and numba reuses more where options are alike.
+        options = self.targetoptions | {"no_cpython_wrapper": True, "nogil": True}
+        return registry.CPUDispatcher(self.py_func, {}, options, _CalleeCompiler)
+
+    @property
+    def _numba_type_(self) -> Any:
+        return self.as_callee._numba_type_
+
+
+class _Flags(compiler.Flags):
+    """numba compares its options at each operator that it meets, and its own way is slow."""
+
+    def __hash__(self) -> int:
+        return 0
+
+    def __eq__(self, other: Any) -> bool:
+        return isinstance(other, compiler.Flags) and bool(self._values == other._values)
+
+
+class _Compiler(compiler.Compiler):
+    def compile_extra(self, function: Any) -> Any:
+        self.state.flags = _Flags(self.state.flags)
+        # Compiling makes millions of objects that live on, so collections would find little.
+        was_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile_extra(function)
+        finally:
+            if was_collecting:
+                gc.enable()
+
+
+class _CalleeCompiler(_Compiler):
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _CalleeLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
+
+
+class _CalleeLibrary(codegen.JITCodeLibrary):
+    """Code that is only ever linked into a caller's, and is optimised there."""
+
+    def _optimize_final_module(self) -> None:
+        if not hasattr(self, "_shared_module"):
+            return super()._optimize_final_module()
+        # Callers link the shared module, and may inline and drop its functions. Those of the final
+        # module are declared to exist elsewhere, so LLVM makes no machine code for them.
+        self._shared_module = self._final_module.clone()
+        for shared, final in zip(
+            self._shared_module.functions, self._final_module.functions, strict=True
+        ):
+            if not shared.is_declaration:
+                final.linkage = Linkage.available_externally
+                if shared.linkage == Linkage.external:
+                    shared.linkage = Linkage.linkonce_odr

@@ -1,0 +1,52 @@
+import gc
+
+import numpy as np
+import pytest
+from numba.core import errors, targetconfig
+
+from ggmcat.runtime import compiler
+from ggmcat.runtime.compiler import Kernel
+
+
+def has_machine_code(kernel):
+    [result] = kernel.overloads.values()
+    return bool(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
+
+
+def test_only_the_outermost_kernel_becomes_machine_code():
+    inner = Kernel(lambda n: np.ones(n), {})
+    middle = Kernel(lambda n: inner(n)[1:], {})
+    outer = Kernel(lambda n: len(inner(n)) + len(middle(n)), {})
+    assert outer(4) == 7
+    assert has_machine_code(outer)
+    assert not has_machine_code(middle.as_callee) and not has_machine_code(inner.as_callee)
+    # Python may still call a kernel that has served as a callee.
+    assert middle(3).tolist() == [1, 1]
+
+
+def test_an_error_raised_in_a_callee_reaches_python():
+    def check(n):
+        if n < 0:
+            raise ValueError("negative")
+
+    inner = Kernel(check, {})
+    with pytest.raises(ValueError, match="negative"):
+        Kernel(lambda n: inner(n), {})(-1)
+
+
+def test_numba_compares_options_by_our_quick_rule(monkeypatch):
+    seen, enter = [], targetconfig.ConfigStack.enter
+    monkeypatch.setattr(
+        targetconfig.ConfigStack, "enter", lambda *given: seen.append(given[1]) or enter(*given)
+    )
+    Kernel(lambda: 1, {"fastmath": True})()
+    Kernel(lambda: 2, {"fastmath": True})()
+    Kernel(lambda: 3, {"fastmath": False})()
+    first, second, third = (flags for flags in seen if isinstance(flags, compiler._Flags))
+    assert first == second != third
+
+
+def test_garbage_is_collected_again_after_a_failed_compilation():
+    with pytest.raises(errors.TypingError):
+        Kernel(lambda n: n + "text", {})(1)
+    assert gc.isenabled()
