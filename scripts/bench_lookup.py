@@ -65,7 +65,7 @@ def bench_lookups(catalogue: ggmcat.Catalogue, folder: Path) -> None:
 
     networks = [ggmcat.Graph(text).to_networkx() for text in texts[: MANY // 5]]
     for name, form in {"graph6": texts, "arrays": matrices, "networkx": networks}.items():
-        per_graph(f"Iterating lookup_many, {name}", iterate, form, None if form is networks else 20)
+        per_graph(f"Iterating lookup_many, {name}", iterate, form, 20)
         per_graph(f"Catalogue.lookup in a loop, {name}", loop, form[:SAMPLE], 2)
         per_graph(f"mlt in a loop, {name}", lambda x: list(map(ggmcat.mlt, x)), form[:SAMPLE], 3)
     per_graph("lookup_many to a frame", lambda x: catalogue.lookup_many(x).to_frame(), texts, None)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ggmcat.graphs import graph6
 from ggmcat.graphs.forms.interpretation import Reading
-from ggmcat.graphs.forms.objects import TOLERANCE, read_object, read_stack
+from ggmcat.graphs.forms.objects import TOLERANCE, read_networks, read_object, read_stack
 from ggmcat.graphs.forms.parse import parse_many
 from ggmcat.graphs.graph import Graph
 from ggmcat.runtime.errors import GgmcatError
@@ -42,15 +42,18 @@ def read_graph(source: Any, tolerance: float = TOLERANCE) -> Reading:
 def read_graphs(
     sources: Any, tolerance: float = TOLERANCE, read_one: Callable[..., Reading] = read_graph
 ) -> list[Reading]:
-    """`read_one` for each of many, but graph6, and arrays of one shape, are read together."""
+    """`read_one` for each of many, but text, networkx graphs or like arrays are read together."""
     if isinstance(sources, str | bytes | Graph) or hasattr(sources, "is_directed"):
         raise GgmcatError("That is one graph; put it in a list.")
     if getattr(sources, "ndim", 0) != 3:
         sources = list(sources)
-        kinds = {kind.__name__ for kind in set(map(type, sources))}
-        if kinds == {"str"}:
+        kinds = set(map(type, sources))
+        if kinds == {str}:
             return parse_many(sources, lambda text: read_one(text, tolerance))
-        if kinds != {"ndarray"} or len({array.shape for array in sources}) > 1:
+        if all(hasattr(kind, "is_directed") for kind in kinds):
+            return read_networks(sources)
+        are_arrays = {kind.__name__ for kind in kinds} == {"ndarray"}
+        if not are_arrays or len({array.shape for array in sources}) > 1:
             return list(_in_runs(read_one(source, tolerance) for source in sources))
     stacks = (sources[k : k + _STACK] for k in range(0, len(sources), _STACK))
     return [reading for stack in stacks for reading in read_stack(stack, tolerance)]
@@ -71,9 +74,10 @@ def inputs_of(reading: Reading) -> Sequence[str]:
 
 def _in_runs(readings: Iterable[Reading]) -> Iterator[Reading]:
     """Join neighbours that differ only in their edges."""
-    for (order, form, labels), neighbours in groupby(
-        readings, attrgetter("order", "form", "labels")
-    ):
-        run = list(neighbours)
-        texts = run[0].texts and [text for reading in run for text in inputs_of(reading)]
-        yield Reading(order, [reading.codes[0] for reading in run], form, labels, texts)
+    for (order, form, labels), run in groupby(readings, attrgetter("order", "form", "labels")):
+        codes: list[int] = []
+        texts: list[str] = []
+        for reading in run:  # Keeping them all would set the garbage collector to work.
+            codes += reading.codes
+            texts += reading.texts or ()
+        yield Reading(order, codes, form, labels, texts if len(texts) == len(codes) else None)

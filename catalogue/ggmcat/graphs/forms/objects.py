@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 from ggmcat.graphs.codes import checked_order
@@ -25,7 +28,7 @@ def read_object(source: Any, tolerance: float = TOLERANCE) -> Reading:
     if isinstance(source, bytes):  # as networkx writes graph6
         return parse_graph(source.decode(errors="replace"))
     if hasattr(source, "is_directed"):
-        return _from_networkx(source)
+        return read_networks([source])[0]
     if isinstance(source, os.PathLike):
         raise GgmcatError("That is a path; `ggmcat.load_graph` reads a graph from a file.")
     if hasattr(source, "columns"):
@@ -47,26 +50,36 @@ def _aligned(frame: Any) -> Any:
     return frame.loc[list(frame.columns)] if same else frame
 
 
-def _from_networkx(graph: nx.Graph) -> Reading:
+def read_networks(graphs: Iterable[nx.Graph]) -> list[Reading]:
+    """Some networkx graphs, with a run for those in a row that have the same vertices."""
+    return [
+        Reading(order, [code for _, code in run], "a networkx graph", labels)
+        for (order, labels), run in groupby(map(_vertices_and_code, graphs), itemgetter(0))
+    ]
+
+
+def _vertices_and_code(graph: nx.Graph) -> tuple[tuple[int, Any], int]:
     if not hasattr(graph, "adjacency"):
         raise GgmcatError("That is not a networkx graph; from igraph, pass graph.to_networkx().")
     if graph.is_directed():
         raise GgmcatError("The graph is directed; pass graph.to_undirected().")
     neighbours = dict(graph.adjacency())
-    order = checked_order(len(neighbours))
-    bit, labels = _bits_by_number(order), None
+    bit, labels = _bits_by_number(order := len(neighbours)), None
     if neighbours.keys() != bit.keys():
         labels = tuple(neighbours)
         bit = dict(zip(labels, bit.values(), strict=True))
-    code, bit_of = 0, bit.__getitem__
+    code = 0
     for earlier, name in enumerate(bit):
-        if name in (adjacent := neighbours[name]):
+        row = 0
+        for other in (adjacent := neighbours[name]):
+            row += bit[other]
+        if name in adjacent:
             raise loop_error(name)
-        code = code << earlier | sum(map(bit_of, adjacent)) >> order - earlier
-    return Reading(order, [code], "a networkx graph", labels)
+        code = code << earlier | row >> order - earlier
+    return (order, labels), code
 
 
 @lru_cache(64)
 def _bits_by_number(order: int) -> dict[Any, int]:
     """The first vertex is the highest bit, as in a code."""
-    return {vertex: 1 << order - 1 - vertex for vertex in range(order)}
+    return {vertex: 1 << order - 1 - vertex for vertex in range(checked_order(order))}
