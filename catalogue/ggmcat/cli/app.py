@@ -92,7 +92,7 @@ def _ggmcat(
         typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    """Every small graph, with what a statistician needs to know of it as a Gaussian model.
+    """Gaussian graphical models: find the network in a table, or look up any small graph.
 
     Example: ggmcat lookup C5
     """

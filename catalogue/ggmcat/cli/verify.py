@@ -18,7 +18,7 @@ def verify(
     db: Db = None,
     format: OutputFormat = Format.table,
 ) -> None:
-    """Check the catalogue against theory, networkx and floating-point ranks (Algorithm 1).
+    """Check the catalogue against theory, networkx and ranks taken in floating point.
 
     Example: ggmcat verify --all
     """
