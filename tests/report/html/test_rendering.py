@@ -1,6 +1,7 @@
 """Reports, from the command line and from Python. tests/browser has what needs a browser."""
 
 import re
+from dataclasses import replace
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -61,6 +62,34 @@ def test_names_stay_text(catalogue, tmp_path, analysis):
         page = Page(html)
         assert all(name in page.text for name in names)
         assert not {"img", "b"} & set(page.tags) and page.tags.count("script") == 1
+
+
+def test_a_notes_keywords_are_code_and_a_users_backticks_are_text(catalogue):
+    notes = (
+        "It's not '`gone`' or \"it's `quoted`\"; see `sheet`.",
+        "Did not join `mine`–<b>; see `exclude`.",
+    )
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(9, 2)), columns=["`mine`", "<b>"])
+    html = replace(ggmcat.fit(table), notes=notes)._repr_html_()
+    assert re.findall("<code>(.*?)</code>", html) == ["sheet", "exclude"]
+    page = Page(html)
+    assert "It's not '`gone`' or \"it's `quoted`\"; see" in page.text
+    assert "Did not join `mine`–<b>; see" in page.text and "b" not in page.tags
+
+
+def verdict_of(result):
+    """Whether the verdict is marked as a warning, and its text."""
+    found = re.search(r'(?s)class="verdict( warning)?">(.*?)</section>', result._repr_html_())
+    return bool(found[1]), Page(found[2]).text
+
+
+def test_the_verdict_warns_of_a_missing_estimate_and_of_chains_that_fall_short(catalogue):
+    is_warning, text = verdict_of(ggmcat.fit(PLANTS, graph="sunlight-water"))
+    assert not is_warning and "plan" not in text
+    is_warning, text = verdict_of(ggmcat.fit(EXAMPLES / "pilot.csv", graph="K8"))
+    assert is_warning and "does not exist" in text
+    is_warning, text = verdict_of(ggmcat.posterior(PLANTS, error=0.002, max_work=0.05))
+    assert is_warning and "not converged" in text.lower()
 
 
 def test_each_interval_is_drawn_where_it_lies(catalogue):

@@ -1,10 +1,12 @@
 """A result as HTML. The templates take their sentences from the modules that the terminal uses."""
 
+import re
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from ggmcat.analyses.fit.result import FitResult
 from ggmcat.analyses.posterior.result import Posterior
@@ -15,6 +17,8 @@ from ggmcat.report.plots.registry import svg_of
 from ggmcat.runtime.version import __version__
 
 _NOTEBOOK_ROWS = 40
+# A user's text in quotes, as `quoted` writes it, or else a `keyword` in backticks.
+_QUOTED_OR_KEYWORD = re.compile(r"""((?<!\w)'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`\w+`)""")
 
 
 def html_of(
@@ -56,6 +60,17 @@ def _intervals(result: FitResult | Posterior, estimate: str) -> dict[Any, tuple[
     }
 
 
+def _with_code(note: str, variables: Sequence[str]) -> Markup:
+    """A note with its `keywords` set as code. Backticks in a user's own text stay as they are."""
+
+    def marked(piece: str) -> Markup:
+        if re.fullmatch(r"`\w+`", piece) and not any(piece in name for name in variables):
+            return Markup("<code>{}</code>").format(piece.strip("`"))
+        return escape(piece)
+
+    return Markup().join(map(marked, _QUOTED_OR_KEYWORD.split(note)))
+
+
 @cache
 def _templates() -> Environment:
     templates = Environment(
@@ -65,5 +80,5 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters["shown"] = shown
+    templates.filters.update(shown=shown, with_code=_with_code)
     return templates
