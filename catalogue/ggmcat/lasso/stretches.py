@@ -43,7 +43,8 @@ def selected_graphs(samples: Floats, alphas: Floats) -> Stretches:
     found = Stretches(rows, *np.empty((3, most), np.int32))
     solved, used = np.zeros(count, np.int64), 0
     if cliques_are_faster(order, len(alphas), in_bulk=True):
-        guesses = guessed_shifts(samples, alphas[0]) if len(alphas) <= _SHORT_PATH else samples[:0]
+        is_worth_a_guess = len(alphas) <= _SHORT_PATH and _has_edges(samples, alphas[0])
+        guesses = guessed_shifts(samples, alphas[0]) if is_worth_a_guess else samples[:0]
         used = _follow_paths(workspace(), samples, guesses, alphas, found, solved)
 
     parts = [Stretches(*(column[:used] for column in found))]
@@ -53,6 +54,11 @@ def selected_graphs(samples: Floats, alphas: Floats) -> Stretches:
             places = solved[trial] + fits.places.start + good
             parts += [single_fits(fits.supports()[good], places, np.full_like(good, trial))]
     return Stretches(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _has_edges(samples: Floats, alpha: float) -> bool:
+    """Whether any of the first few problems has an edge at this penalty."""
+    return bool((np.abs(np.triu(samples[:20], 1)) > alpha).any())
 
 
 def single_fits(supports: Bools, places: Ints, problems: Ints) -> Stretches:

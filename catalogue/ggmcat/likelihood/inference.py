@@ -7,17 +7,18 @@ errors for the parameters of graphical Gaussian models".
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
 from scipy.sparse.csgraph import connected_components
 from scipy.special import digamma, gammaincc, ndtri, polygamma
 
 from ggmcat.likelihood.completion import fill_hessian
 from ggmcat.likelihood.covariance import correlation
-from ggmcat.likelihood.search.newton import free_entries
-from ggmcat.runtime.arrays import Bools, Floats, Ints
+from ggmcat.likelihood.panels import factor_in_panels, solve_in_panels
+from ggmcat.runtime.arrays import Bools, Floats
 
 MAX_FREE_ENTRIES = 6000
 """In one connected component, its edges and vertices. Their covariance takes 290 MB."""
+
+_EDGES_AT_ONCE = 512
 
 
 class Uncertainty(NamedTuple):
@@ -52,26 +53,25 @@ def edge_uncertainty(K: Floats, W: Floats, adjacency: Bools, freedom: Floats) ->
 
 def _variances(K: Floats, W: Floats, adjacency: Bools) -> Floats:
     """Each partial correlation's variance for a single row, by the delta method."""
-    pairs, variances = free_entries(adjacency), np.full_like(K, np.nan)
+    edges, variances = np.argwhere(np.tril(adjacency)), np.full_like(K, np.nan)
+    pairs = np.concatenate([edges, np.arange(len(K)).repeat(2).reshape(-1, 2)])
     if len(pairs) > MAX_FREE_ENTRIES:
         return variances
+    # The parameters are each K_ij and then each K_ii / 2.
     information = np.zeros((len(pairs), len(pairs)))
-    fill_hessian(W, pairs, len(pairs), information)
-    factor, failed = lapack.dpotrf(information.T, overwrite_a=True, clean=False)
-    if failed:
+    fill_hessian(W, np.ascontiguousarray(pairs), len(pairs), information)
+    try:
+        factor = factor_in_panels(information)
+    except np.linalg.LinAlgError:
         return variances
-    upper = lapack.dpotri(factor, overwrite_c=True)[0]
-
-    def covariance(a: Ints, b: Ints) -> Floats:
-        return upper[np.minimum(a, b), np.maximum(a, b)]
-
-    # The parameters are K_ij and K_ii / 2. A row's pairs end with its diagonal entry.
-    is_diagonal = pairs[:, 0] == pairs[:, 1]
-    diagonals, edges = np.flatnonzero(is_diagonal), np.flatnonzero(~is_diagonal)
-    i, j = pairs[edges].T
-    slopes = [(edges, 1.0), (diagonals[i], -K[i, j] / K[i, i]), (diagonals[j], -K[i, j] / K[j, j])]
-    total = sum(x * y * covariance(a, b) for a, x in slopes for b, y in slopes)
-    variances[i, j] = variances[j, i] = total / (K[i, i] * K[j, j])
+    for first in range(0, len(edges), _EDGES_AT_ONCE):
+        i, j = edges[first : first + _EDGES_AT_ONCE].T
+        # Each column is a gradient. It is zero in the earlier edges, so their rows are left out.
+        slopes, own = np.zeros((len(pairs) - first, len(i))), np.arange(len(i))
+        slopes[own, own] = 1.0
+        slopes[i - len(K), own], slopes[j - len(K), own] = -K[i, j] / K[i, i], -K[i, j] / K[j, j]
+        whitened = solve_in_panels(factor[first:, first:], slopes)
+        variances[i, j] = variances[j, i] = (whitened**2).sum(axis=0) / (K[i, i] * K[j, j])
     return variances
 
 

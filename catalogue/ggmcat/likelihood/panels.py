@@ -1,4 +1,4 @@
-"""A large Cholesky factor from LAPACK, in calls that are short enough for Ctrl-C."""
+"""A large Cholesky factor and its solutions, in calls to LAPACK short enough for Ctrl-C."""
 
 import numpy as np
 
@@ -20,3 +20,14 @@ def factor_in_panels(matrix: Floats) -> Floats:
 
             rest[:] = solve_triangular(top, rest.T, lower=True, check_finite=False).T
     return matrix
+
+
+def solve_in_panels(factor: Floats, columns: Floats) -> Floats:
+    """Overwrite the columns with L⁻¹ times them, where L is the factor's lower triangle."""
+    from scipy.linalg import solve_triangular
+
+    for start in range(0, len(factor), _PANEL):
+        rows = slice(start, start + _PANEL)
+        known = columns[rows] - factor[rows, :start] @ columns[:start]
+        columns[rows] = solve_triangular(factor[rows, rows], known, lower=True, check_finite=False)
+    return columns

@@ -23,8 +23,7 @@ class Kernel(registry.CPUDispatcher):
 
     @cached_property
     def as_callee(self) -> Any:
-        # The GIL is the wrapper's concern, and numba reuses more where options are alike.
-        options = self.targetoptions | {"no_cpython_wrapper": True, "nogil": True}
+        options = self.targetoptions | {"no_cpython_wrapper": True}
         return registry.CPUDispatcher(self.py_func, {}, options, _CalleeCompiler)
 
     @property
@@ -34,6 +33,12 @@ class Kernel(registry.CPUDispatcher):
 
 class _Flags(compiler.Flags):
     """numba compares its options at each operator that it meets, and its own way is slow."""
+
+    def copy(self) -> Any:
+        """The options under which numba compiles, and remembers, its own `min` or `np.empty`."""
+        shared = super().copy()
+        shared.no_cpython_wrapper = shared.release_gil = False  # these concern only the wrapper
+        return shared
 
     def __hash__(self) -> int:
         return 0

@@ -21,7 +21,7 @@ def test_the_graphs_are_the_same(criterion, rows, order, standardize):
         for moments in recipe.products(rng.normal(size=(40, rows, order)) @ mixing)
     ]
     selector = Selector(criterion, gamma=0.1)
-    expected = [selector.select(sample, rng, repeated=True).adjacency for sample in samples]
+    expected = [selector.select(sample, rng, roughly=True).adjacency for sample in samples]
     found = [choice.adjacency for choice in selector.select_each(samples, [rng] * 40)]
     np.testing.assert_array_equal(found, expected)
     assert len({graph.tobytes() for graph in expected}) > 1

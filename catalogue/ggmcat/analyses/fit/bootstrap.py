@@ -93,7 +93,7 @@ def _resample(job: _Job, numbers: range) -> _Tally:
     rng, size = np.random.default_rng([job.seed, 1, numbers.start]), len(job.sample.names)
     samples = list(resamples(job.sample, len(numbers), rng))
     if isinstance(job.selector, Selector):
-        choices = [job.selector.select(sample, rng, repeated=True) for sample in samples]
+        choices = [job.selector.select(sample, rng, roughly=True) for sample in samples]
     else:
         choices = [Choice(job.selector)] * len(samples)
     solved = [k for k, choice in enumerate(choices) if choice.adjacency is not None]
@@ -107,7 +107,7 @@ def _resample(job: _Job, numbers: range) -> _Tally:
     else:
         verdicts = exists_for_each(matrices, graphs)  # type: ignore[assignment]
         for k in np.flatnonzero(verdicts):
-            if fit_graph(matrices[k], graphs[k], K := np.eye(size), repeated=True) is not None:
+            if fit_graph(matrices[k], graphs[k], K := np.eye(size)) is not None:
                 precisions[k] = K
 
     outcomes = Counter[bool | str | None](verdicts)

@@ -13,11 +13,10 @@ from ggmcat.likelihood.existence.certificates import UNDECIDED, Verdict, check_c
 from ggmcat.likelihood.existence.decision import decide
 from ggmcat.likelihood.inference import deviance_p_value, edge_uncertainty
 from ggmcat.likelihood.mle import maximise_determinant, sparse_inverse, support
-from ggmcat.likelihood.search.newton import fit_graph
+from ggmcat.likelihood.search.newton import TO_ROUNDING, fit_graph
 from ggmcat.runtime.arrays import Bools, Floats
 from ggmcat.runtime.plain import plain
 
-_TO_ROUNDING = 1e-20
 _MISMATCH = 1e-8
 
 
@@ -31,8 +30,8 @@ class Refit(NamedTuple):
     """log det W − log det S; None where S is singular."""
 
 
-def refit_graph(sample: Sample, adjacency: Bools, start: Floats | None = None) -> Refit:
-    """Whether the MLE exists, and the MLE. `start` is a precision matrix that is close to it."""
+def refit_graph(sample: Sample, adjacency: Bools, K: Floats | None = None) -> Refit:
+    """Whether the MLE exists, and the MLE. `K` is its precision matrix, if a search found that."""
     S = sample.correlations
     spectrum = np.linalg.eigvalsh(S)
     is_definite = spectrum[0] > SINGULAR
@@ -42,14 +41,16 @@ def refit_graph(sample: Sample, adjacency: Bools, start: Floats | None = None) -
         return Refit(verdict, K, W, gain and max(0.0, float(gain)))
 
     # Where the MLE is known to exist, Newton's method on K is the quickest way to it.
+    if K is None and is_definite:
+        start = np.eye(len(S))
+        K = None if fit_graph(S, adjacency, start, TO_ROUNDING) is None else start
     verdict = UNDECIDED
-    if start is not None or is_definite:
-        K = np.eye(len(S)) if start is None else start.copy()
-        if (W := fit_graph(S, adjacency, K, _TO_ROUNDING)) is not None:
-            verdict = check_completion(W, S, adjacency)
-            # Near a singular matrix, the completion's own method below loses fewer digits.
-            if verdict.exists and np.abs(K @ (verdict.matrix - W)).max() < _MISMATCH:
-                return found(verdict, K, verdict.matrix)
+    if K is not None:
+        W = np.linalg.inv(K)
+        verdict = check_completion(W := (W + W.T) / 2, S, adjacency)
+        # Near a singular matrix, the completion's own method below loses fewer digits.
+        if verdict.exists and np.abs(K @ (verdict.matrix - W)).max() < _MISMATCH:
+            return found(verdict, K, verdict.matrix)
     verdict = verdict if verdict.exists else _verdict(S, adjacency)
     completion = verdict.matrix.copy()
     if verdict.exists and maximise_determinant(completion, adjacency):

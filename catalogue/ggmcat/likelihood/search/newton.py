@@ -19,6 +19,9 @@ from ggmcat.likelihood.search.sparse_factor import eliminate, invert_eliminated
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.jit import interpreted, jit
 
+TO_ROUNDING = 1e-20
+"""With this tolerance a fit goes on until rounding stops its progress."""
+
 _MAX_TRIES = 150  # steps, and halvings of a step
 _LARGEST_DENSE = 40  # variables
 _MOST_SOLVED_DIRECTLY = 500  # entries of K; more are left to conjugate gradients
@@ -35,19 +38,14 @@ def largeness(order: int) -> bool | None:
     return order > _LARGEST_DENSE or None
 
 
-def fit_graph(
-    S: Floats, graph: Bools, K: Floats, tolerance: float = 1e-6, *, repeated: bool = False
-) -> Floats | None:
-    """`refit`, from Python: overwrite K with the MLE and return its inverse, or else None.
-
-    Only a small fit that is to be `repeated` many times is worth compiling whole.
-    """
+def fit_graph(S: Floats, graph: Bools, K: Floats, tolerance: float = 1e-6) -> Floats | None:
+    """`refit`, from Python: overwrite K with the MLE and return its inverse, or else None."""
     W, large = np.linalg.inv(K).astype(float), largeness(len(S))
-    run = refit if repeated and not large else interpreted(refit, ())
+    run = interpreted(refit, ()) if large else refit
     return W if run(S, graph, K, W, tolerance, large) < math.inf else None
 
 
-@jit
+@_kernel
 def refit(
     S: Floats, graph: Bools, K: Floats, W: Floats, tolerance: float, large: bool | None
 ) -> float:

@@ -80,11 +80,14 @@ def test_no_single_change_does_clearly_better(seed):
     np.testing.assert_array_equal(result.precision, result.mle.precision)
 
 
-def test_compiled_whole_it_chooses_the_same():
-    for seed in range(10):
-        sample, rng = prepare_sample(draw(nx.petersen_graph(), 80, seed)[1]), None
-        once, repeated = (Selector().select(sample, rng, repeated=r) for r in (False, True))
-        np.testing.assert_array_equal(once.adjacency, repeated.adjacency)
+@pytest.mark.parametrize("truth", [nx.petersen_graph(), nx.grid_2d_graph(6, 8)])
+def test_the_search_ends_on_the_exact_mle_unless_a_rough_one_will_do(truth):
+    sample = prepare_sample(draw(truth, 300, 0, 0.22)[1])
+    exact, rough = (Selector().select(sample, None, roughly=r) for r in (False, True))
+    np.testing.assert_array_equal(exact.adjacency, rough.adjacency)
+    W = pd_completion(sample.correlations, Graph.from_adjacency(exact.adjacency))
+    np.testing.assert_allclose(exact.precision, np.linalg.inv(W), atol=1e-10)
+    np.testing.assert_allclose(rough.precision, exact.precision, atol=2e-3)
 
 
 def test_gamma_makes_it_sparser():

@@ -29,8 +29,7 @@ class Choice(NamedTuple):
     """The lasso's penalty, or the one whose graph the search began from."""
     path: ScoredPath | None = None
     precision: Floats | None = None
-    """On the correlation scale, a close approximation to the graph's MLE if the selector has one.
-    That proves that the MLE exists."""
+    """On the correlation scale, the graph's MLE, if the selector has found it."""
     notes: tuple[str, ...] = ()
 
 

@@ -47,13 +47,13 @@ class Selector:
         rng: np.random.Generator,
         progress: Progress = no_progress,
         *,
-        repeated: bool = False,
+        roughly: bool = False,
     ) -> Choice:
-        """The graph for a sample. `repeated` says that many like it will follow."""
+        """The graph for a sample. `roughly` asks for no notes, and only a few digits of its MLE."""
         if self.alpha is not None:
             return penalised.at_penalty(sample, self.alpha)
         if self.criterion == "stepwise":
-            return by_search(sample, float(self.gamma), repeated, progress)
+            return by_search(sample, float(self.gamma), roughly, progress)
         if self.criterion == "cv":
             return penalised.by_cross_validation(sample, self.refit, rng, progress)
         gamma = self.gamma if self.criterion == "ebic" else 0.0
@@ -68,4 +68,4 @@ class Selector:
         if self.name in ("ebic", "bic") and suits_bulk(samples):
             return penalised.by_information_of_each(samples, self.gamma * (self.name == "ebic"))
         pairs = zip(samples, rngs, strict=True)
-        return (self.select(sample, rng, repeated=True) for sample, rng in pairs)
+        return (self.select(sample, rng, roughly=True) for sample, rng in pairs)

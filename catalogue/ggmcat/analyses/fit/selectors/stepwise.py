@@ -6,6 +6,7 @@ docs/methods/selection.md explains the price of an edge, and how it was tuned.
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import count
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from ggmcat.analyses.fit.selectors.bulk import graphs_along_paths
 from ggmcat.analyses.fit.selectors.choice import Choice, ScoredPath, penalties
 from ggmcat.data.sample import Sample
 from ggmcat.lasso.path import path_segments
-from ggmcat.likelihood.search import climb
+from ggmcat.likelihood.search.climb import Search
 from ggmcat.likelihood.search.newton import largeness
 from ggmcat.runtime.arrays import Bools, Floats
 from ggmcat.runtime.wording import listed, quoted
@@ -26,63 +27,61 @@ _HOPELESS = 5  # a graph that is this many edges' price behind the best ends the
 _LEAST_PRICE = 4.0  # of an edge, which is about a test at the 5% level
 
 
-def by_search(sample: Sample, gamma: float, repeated: bool, progress: Progress) -> Choice:
-    """If the search is to be `repeated` on many small samples, it is worth compiling whole."""
-    choice = _search(sample, sample.pair_rows(), gamma, repeated, progress)
-    if sample.estimate is None:
-        return choice
-    # Ratings and missing cells cost more the more variables are held fixed. A sparse graph holds
-    # some, so its rows lie between those for none and those for all, under the model just found.
-    rows = np.sqrt(sample.pair_rows() * sample.pair_rows(choice.precision))
-    return _search(sample, rows, gamma, repeated, progress)
+def by_search(sample: Sample, gamma: float, roughly: bool, progress: Progress) -> Choice:
+    """The search's graph. `roughly` spares it the last digits of the MLE, and the notes."""
+    rows = sample.pair_rows()
+    search, path = _search(sample, rows, gamma, progress)
+    if sample.estimate is not None:
+        # Ratings and missing cells cost more the more variables are held fixed. A sparse graph
+        # holds some, so its rows lie between those for none and those for all, under this model.
+        rows = np.sqrt(rows * sample.pair_rows(search.best.precision))
+        search, path = _search(sample, rows, gamma, progress)
+    if roughly:
+        return _choice(search, path)
+    search.finish_fit()
+    return _choice(search, path)._replace(notes=_refusals(search, sample))
 
 
 def by_search_of_each(samples: Sequence[Sample], gamma: float) -> Iterator[Choice]:
-    """`by_search` for samples that suit `graphs_along_paths`."""
+    """`by_search`, roughly, for samples that suit `graphs_along_paths`."""
     pair_rows = samples[0].pair_rows()
     for sample, path in zip(samples, graphs_along_paths(samples, _STRIDE), strict=True):
-        yield _search(sample, pair_rows, gamma, True, no_progress, [(path.largest, path.graphs)])
+        candidates = [(path.largest, path.graphs)]
+        yield _choice(*_search(sample, pair_rows, gamma, no_progress, candidates))
 
 
 def _search(
     sample: Sample,
     pair_rows: Floats,
     gamma: float,
-    repeated: bool,
     progress: Progress,
     candidates: Iterable[tuple[Floats, Bools]] | None = None,
-) -> Choice:
+) -> tuple[Search, ScoredPath]:
     order, rows = len(sample.names), sample.rows
     # Rows that repeat others count, unless the distinct ones are too few for the variables.
     samples = sample.effective_samples
     freedom = samples if samples < order else rows - sample.recipe.center
     prices = mean_prices(rows, freedom, order, gamma)
-    weights, large = rows / pair_rows, largeness(order)
-    problem = climb.Scoring(sample.correlations, float(rows), samples, prices, weights, large)
-    is_compiled = repeated and not large
-    score_graphs, improve = climb.kernels(is_compiled)
-    best, trial = climb.empty_estimate(order), climb.empty_estimate(order)
+    search = Search(sample.correlations, rows, samples, prices, rows / pair_rows)
 
     stretches: list[tuple[Floats, Bools, Floats]] = []
-    score, margin = math.inf, _HOPELESS * prices[min(1, len(prices) - 1)]
-    for alphas, supports in candidates or _candidates(sample.analysed, bool(large)):
+    margin = _HOPELESS * prices[min(1, len(prices) - 1)]
+    for alphas, supports in candidates or _candidates(sample.analysed, bool(largeness(order))):
         progress("Scoring the lasso's graphs", len(stretches), 0)
-        scores = np.empty(len(alphas))
-        scored = score_graphs(problem, supports, scores, trial, best, score, margin)
-        stretches.append((alphas[:scored], supports[:scored], scores[:scored]))
-        score = min(score, float(scores[:scored].min()))
-        if scores[scored - 1] >= score + margin:
+        scores = search.score_graphs(supports, margin)
+        stretches.append((alphas[: len(scores)], supports[: len(scores)], scores))
+        if scores[-1] >= search.score + margin:
+            break
+    for rounds in count():
+        progress("Adding and dropping edges", rounds, 0)
+        if search.climb():
             break
     joined = map(np.concatenate, zip(*stretches, strict=True))
-    path = ScoredPath(*(joined if len(stretches) > 1 else stretches[0]))
+    return search, ScoredPath(*(joined if len(stretches) > 1 else stretches[0]))
 
-    doubts, is_done, rounds = np.zeros((order, order)), False, 0
-    while not is_done:
-        progress("Adding and dropping edges", rounds, 0)
-        score, is_done = improve(problem, best, trial, score, doubts, 100 if is_compiled else 1)
-        rounds += 1
-    notes = () if repeated else _refusals(np.isinf(doubts) & ~best.graph, sample)
-    return Choice(best.graph, float(path.alphas[path.best]), path, best.precision, notes)
+
+def _choice(search: Search, path: ScoredPath) -> Choice:
+    return Choice(search.best.graph, float(path.alphas[path.best]), path, search.best.precision)
 
 
 def _candidates(S: Floats, is_large: bool) -> Iterator[tuple[Floats, Bools]]:
@@ -122,8 +121,8 @@ def mean_prices(rows: int, freedom: int, order: int, gamma: float) -> Floats:
     return np.append(0.0, np.cumsum(prices) / k)
 
 
-def _refusals(refused: Bools, sample: Sample) -> tuple[str, ...]:
-    names = sample.names
+def _refusals(search: Search, sample: Sample) -> tuple[str, ...]:
+    names, refused = sample.names, np.isinf(search.doubts) & ~search.best.graph
     pairs = [f"{quoted(names[j])} and {quoted(names[i])}" for i, j in np.argwhere(refused)]
     if not pairs:
         return ()
