@@ -24,6 +24,11 @@ PUBLISHED = {
     "zeros above": R.where(BELOW, 0),
     "zeros below, and moments": pd.concat([R.where(BELOW.T, 0), MOMENTS]),
     "a journal's": MOMENTS.T.join(R.where(np.tri(5, k=-1) > 0).set_axis(list("12345"), axis=1)),
+    "all of describe below": pd.concat([R, ROWS.describe()]),
+    "all of describe before": ROWS.describe().T.join(R),
+    "r, p and N for each": pd.concat({"r": R, "p": R.abs() / 2, "N": 0 * R + 50})
+    .swaplevel()
+    .sort_index(level=0, sort_remaining=False),
     "columns in another order": pd.concat([R, MOMENTS])[list("edcba")],
 }
 
@@ -52,6 +57,14 @@ def test_a_wrong_entry_does_not_cost_its_variable():
     assert is_covariance(mistyped.to_numpy())
     with pytest.raises(GgmcatError, match="not symmetric"):
         prepare_sample(mistyped, covariance=True, samples=50)
+
+
+def test_correlations_below_p_values_are_not_data():
+    mixed = R.where(BELOW, R.abs() / 2)
+    with pytest.raises(GgmcatError, match="covariance=True"):
+        read_data(mixed)
+    with pytest.raises(GgmcatError, match="not symmetric"):
+        prepare_sample(mixed, covariance=True, samples=50)
 
 
 def test_single_precision_is_symmetrised():

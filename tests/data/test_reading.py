@@ -297,6 +297,15 @@ def test_only_the_columns_in_use_decide_the_decimal_mark():
         read(text)
 
 
+def test_a_decimal_mark_may_first_show_far_down():
+    whole = "a;b\n" + "".join(f"{k % 7};{k % 11}\n" for k in range(300))
+    assert read(whole + "1.5;2.25\n").values[-1].tolist() == [1.5, 2.25]
+    with pytest.raises(GgmcatError, match=r"'1\.125' may have"):
+        read(whole + "1.125;2\n")
+    with pytest.raises(GgmcatError, match=r"Row 302.*decimal mark"):
+        read(whole + "1.5;2.25\n", decimal=",")
+
+
 def test_header_row_zero_says_that_there_is_none():
     text = "2019,2020\n1.5,2.5\n3.5,4.5\n"
     assert (len(read(text).values), len(read(text, header_row=0).values)) == (2, 3)
@@ -329,6 +338,7 @@ def test_a_column_of_mostly_marks_is_not_taken_for_text():
         (CSV.replace("45", "#DIV/0!"), {}, "Row 5.*formula's error"),
         (CLEAN.assign(d=None).to_csv(), {"columns": "c,d"}, "'d' .* is empty"),
         ("body mass age\n1.5 31\n2.25 4\n", {}, "more names than"),
+        pytest.param(CSV + "," * 500 + "1\n", {}, "501 cells, where most have 3", id="stray cell"),
         (CSV, {"exclude": "C"}, "no column 'C'. Did you mean 'c'"),
         (CSV, {"sep": "::"}, "one ASCII character"),
         (CSV, {"decimal": ";"}, "`decimal` must be"),

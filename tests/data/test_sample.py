@@ -95,3 +95,18 @@ def test_a_symmetric_table_can_be_insisted_on():
 def test_refusals(data, options, message):
     with pytest.raises(GgmcatError, match=message):
         prepare_sample(data, **options)
+
+
+@pytest.mark.parametrize("correlation", ["polychoric", "spearman"])
+def test_ordered_categories_are_taken_in_their_order(correlation):
+    rng = np.random.default_rng(0)
+    codes = (rng.normal(1.5, 1, (80, 1)) + rng.normal(size=(80, 3))).round().clip(0, 3)
+    numbers = pd.DataFrame(codes, columns=list("abc")).mask(np.eye(80, 3) > 0)
+    scale = ["never", "seldom", "often", "always", "refused"]
+    words = numbers.fillna({"a": 4}).fillna(-1).astype(int)
+    words = words.apply(pd.Categorical.from_codes, categories=scale, ordered=True)
+    words["town"] = pd.Categorical(["x", "y"] * 40)
+    options = {"correlation": correlation, "missing": "drop"}
+    sample = prepare_sample(words, na="refused", **options)
+    np.testing.assert_allclose(sample.analysed, prepare_sample(numbers, **options).analysed)
+    assert words.a.dtype == "category"

@@ -71,6 +71,21 @@ def test_a_long_column_of_names_with_a_total():
     assert (table.names, len(table.values)) == (("a", "b"), 11_999)
 
 
+@pytest.mark.parametrize("label", [None, "SD"])
+def test_a_summary_of_only_the_last_columns(label):
+    wide = pd.DataFrame(np.random.default_rng(4).normal(50, 9, (30, 60))).add_prefix("x")
+    last = wide.iloc[:, -5:].agg("std" if label else "sum").to_frame(label or 30).T
+    frame = pd.concat([wide, last])
+    assert len(read_data(frame, columns="x0,x59").values) == 30
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_subtotals_of_long_groups_need_no_label(step):
+    rows = np.random.default_rng(5).normal(50, 9, (9000, 3)).round(2)
+    parts = [part for group in np.split(rows, [2500, 7000]) for part in (group, group.sum(axis=0))]
+    assert np.array_equal(read_data(np.vstack(parts)[::step]).values, rows[::step])
+
+
 def test_a_total_over_a_missing_cell():
     holed = CLEAN.mask(np.eye(24, 3) > 0)
     assert len(read_data(pd.concat([holed, summary(holed, 24)])).values) == 24
@@ -110,8 +125,8 @@ LIKERT = pd.DataFrame(RNG.integers(1, 6, (40, 3)), columns=list("abc"))
 @pytest.mark.parametrize(
     ("frame", "code"),
     [
-        *((CLEAN, code) for code in (-99, -9, -1, 999, 9999, 99.9)),
-        *((LIKERT, code) for code in (9, 99, -9, 77)),
+        *((CLEAN, code) for code in (-99, -9, -1, 999, 9999, 99.9, -200, -999.25, 32767)),
+        *((LIKERT, code) for code in (8, 9, 99, -9, -2, 66, 77)),
         (CLEAN * [1e4, 1, 1], -9),
     ],
 )
@@ -123,6 +138,28 @@ def test_a_code_is_refused_and_then_read_as_missing(frame, code):
     assert (np.isnan(read_data(coded, na=code).values) == is_coded).all()
     assert read_data(coded, columns="b,c").names == ("b", "c")
     assert read_data(coded, as_is=True).values[2, 0] == code
+
+
+@pytest.mark.parametrize(("top", "code"), [(7, 9), (5, -1), (6, 8)])
+def test_one_unused_step_parts_a_code_from_ratings(top, code):
+    rng = np.random.default_rng(top)
+    ratings = rng.integers(1, top + 1, (150, 6))
+    with pytest.raises(GgmcatError, match=f"na='{code}'"):
+        read_data(np.where(rng.random(ratings.shape) < 0.03, code, ratings))
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        np.repeat([-2, -1, 1, 2], [20, 10, 40, 50]),  # a scale with no middle
+        np.repeat([1, 2, 3, 4, 5, 6, 8], [60, 20, 12, 8, 7, 7, 6]),  # "8 or more"
+        np.repeat([0, 0.1, 1, 10, 100], 24),  # doses
+        np.append(np.arange(119) % 11, 88),  # a skewed count
+    ],
+)
+def test_measurements_with_a_gap_are_no_codes(column):
+    table = np.column_stack([column, np.random.default_rng(0).normal(size=120)])
+    assert read_data(table).values.shape == (120, 2)
 
 
 def test_several_codes_are_named_together():

@@ -1,6 +1,6 @@
 """A covariance or correlation matrix in a sheet, perhaps with means and deviations beside it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
@@ -13,9 +13,12 @@ from ggmcat.io.tables.square import ASYMMETRY, Block, block_of, matrix_of, mirro
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
 
-_MOST_EXTRAS = 6  # rows or columns beside the matrix
+_MOST_EXTRAS = 12  # rows or columns beside the matrix
+_MOST_ROWS_EACH = 5  # SPSS may print r, p, N, a sum of squares and a covariance for a variable
 _PRINTED = 0.011
 """Correlations that were copied to two decimals may differ from their mirror image by this."""
+
+Places = Sequence[int]
 
 
 @dataclass(frozen=True)
@@ -32,12 +35,12 @@ def covariance_of(sheet: Sheet, rows: int, options: Mapping[str, Any]) -> Covari
     block = block_of(sheet)
     height, width = block.values.shape
     parts = (part for part in _matrices(block) if not _drops_a_variable(block, *part))
-    down, across = next(parts, (slice(0, height), slice(0, width)))
+    down, across = next(parts, (range(height), range(width)))
     core = replace(
         block,
-        values=_filled(block.values[down, across]),
-        names=block.names and block.names[across],
-        row_names=block.row_names and block.row_names[down],
+        values=_filled(block.values[np.ix_(down, across)]),
+        names=_at(block.names, across),
+        row_names=_at(block.row_names, down),
     )
     matrix = matrix_of(core, sheet.source)
     names = list(matrix.names or default_names(len(matrix.values)))
@@ -55,7 +58,8 @@ def covariance_of(sheet: Sheet, rows: int, options: Mapping[str, Any]) -> Covari
 def holds_matrix(sheet: Sheet) -> bool:
     """Whether the numbers are square and symmetric, or are so but for some means and deviations."""
     height, width = sheet.values.shape
-    if abs(height - width) > 2 * _MOST_EXTRAS or (width == 2 != height):
+    is_squarish = width - _MOST_EXTRAS <= height <= _MOST_ROWS_EACH * width + _MOST_EXTRAS
+    if not is_squarish or (width == 2 != height):
         return False
     try:
         return any(_matrices(block_of(sheet)))
@@ -72,20 +76,27 @@ def is_covariance(values: Floats) -> bool:
     return holds_matrix(Sheet(values, {}, np.arange(1, len(values) + 1), "the array"))
 
 
-def _matrices(block: Block) -> Iterator[tuple[slice, slice]]:
-    """The rows and columns of each square part that looks like a matrix, the largest first."""
+def _matrices(block: Block) -> Iterator[tuple[Places, Places]]:
+    """The rows and columns of each square part that looks like a matrix, the likeliest first."""
     height, width = block.values.shape
-    if height == width > 1 and _is_symmetric(block.values):
-        yield slice(0, height), slice(0, width)
+    if height == width > 1 and (_is_symmetric(block.values) or _holds_correlations(block.values)):
+        yield range(height), range(width)
+    yield from (part for part in _square_parts(block) if _is_plainly_a_matrix(block, *part))
+
+
+def _square_parts(block: Block) -> Iterator[tuple[Places, Places]]:
+    """The columns with the first row of each one's name; then unbroken parts, the largest first."""
+    names, row_names = block.names or [], block.row_names or []
+    if len(across := [k for k, name in enumerate(names) if name in row_names]) > 1:
+        yield [row_names.index(names[k]) for k in across], across
+    height, width = block.values.shape
     smallest = max(height - _MOST_EXTRAS, width - _MOST_EXTRAS, 2)
     for size in range(min(height, width), smallest - 1, -1):
         for top, left in product(sorted({0, height - size}), range(width - size + 1)):
-            down, across = slice(top, top + size), slice(left, left + size)
-            if _is_plainly_a_matrix(block, down, across):
-                yield down, across
+            yield range(top, top + size), range(left, left + size)
 
 
-def _drops_a_variable(block: Block, down: slice, across: slice) -> bool:
+def _drops_a_variable(block: Block, down: Places, across: Places) -> bool:
     """Whether a row and a column beside this part may be one variable's, with a wrong entry."""
     height, width = block.values.shape
     rows = _beside(block.row_names or [""] * height, down)
@@ -104,14 +115,21 @@ def _is_symmetric(square: Floats) -> bool:
     return bool((np.abs(values - values.T) <= rounding).all())
 
 
-def _is_plainly_a_matrix(block: Block, down: slice, across: slice) -> bool:
+def _holds_correlations(square: Floats) -> bool:
+    """Whether it has fractions around ones, as when p-values or a second group fill a triangle."""
+    is_bounded = (square.diagonal() == 1).all() and (np.abs(square) <= 1).all()
+    return bool(is_bounded and len(set(square[square % 1 != 0].tolist())) > 3)
+
+
+def _is_plainly_a_matrix(block: Block, down: Places, across: Places) -> bool:
     """Small tables of whole numbers have symmetric parts by chance, so this asks for more."""
-    square = block.values[down, across]
+    corner, right, below = (block.values[down[i], across[j]] for i, j in ((0, 0), (0, 1), (1, 0)))
+    if abs(right - below) > _PRINTED * corner and right * below:
+        return False  # which spares the rest for nearly every table
+    square = block.values[np.ix_(down, across)]
     if not (np.isnan(square.diagonal()).all() or (square.diagonal() > 0).all()):
         return False
-    is_named = block.names and block.row_names and block.names[across] == block.row_names[down]
-    if abs(square[0, 1] - square[1, 0]) > _PRINTED * square[0, 0] and square[0, 1] * square[1, 0]:
-        return False  # which spares the rest for nearly every table
+    is_named = block.names and _at(block.names, across) == _at(block.row_names, down)
     values = _filled(square)
     variances = values.diagonal()
     is_unit = np.abs(variances - 1).max() < ASYMMETRY
@@ -136,5 +154,9 @@ def _filled(square: Floats) -> Floats:
     return np.where(values == 0, values.T, values) if is_triangle else values
 
 
-def _beside(items: list[Any], part: slice) -> list[Any]:
-    return items[: part.start] + items[part.stop :]
+def _at(names: list[str] | None, places: Places) -> list[str] | None:
+    return names and [names[place] for place in places]
+
+
+def _beside(items: list[Any], places: Places) -> list[Any]:
+    return [item for place, item in enumerate(items) if place not in places]

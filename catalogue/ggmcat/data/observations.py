@@ -8,6 +8,7 @@ from ggmcat.data.checks.profile import Profile, profile_of
 from ggmcat.data.checks.summaries import labelled_summaries, unlabelled_summary
 from ggmcat.data.checks.text import is_text
 from ggmcat.data.left_out import LeftOut
+from ggmcat.io.tables.numbers import is_number
 from ggmcat.io.tables.sheets import Sheet
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import listed, option, quoted
@@ -15,21 +16,21 @@ from ggmcat.runtime.wording import listed, option, quoted
 _RULE = re.compile(r"[-=:+| ]{3,}")
 
 
-def without_remarks(sheet: Sheet, left_out: list[LeftOut]) -> Sheet:
+def without_footnotes(sheet: Sheet, left_out: list[LeftOut]) -> Sheet:
     """Without footnotes, ruled lines and copies of the header, none of which holds a number."""
     bare = sheet.bare_rows() if sheet.texts else []
     if not bare or len(bare) == len(sheet.values):
         return sheet
     first, last = np.delete(np.arange(len(sheet.values)), bare)[[0, -1]]
     numeric = {column for column in sheet.texts if not is_text(sheet, column)}
-    remarks, further_header = [], {}
-    for row in filter(sheet.remark, bare):
+    footnotes, further_header = [], {}
+    for row in filter(sheet.first_text, bare):
         cells = {column: texts[row] for column, texts in sheet.texts.items() if texts[row]}
         is_copy = all(text == sheet.names[k] or _RULE.fullmatch(text) for k, text in cells.items())
         misplaced = [text for column, text in cells.items() if column in numeric]
         is_heading = row < first and len(cells) == 1 and not misplaced  # as pandas names an index
-        if is_copy or is_heading or row > last:
-            remarks.append(row)
+        if is_copy or is_heading or (row > last and not any(map(is_number, misplaced))):
+            footnotes.append(row)
         elif row < first and misplaced and len(numeric) > 1:
             further_header[int(sheet.row_numbers[row])] = max(misplaced, key=len)
     if numbers := list(further_header):
@@ -39,7 +40,7 @@ def without_remarks(sheet: Sheet, left_out: list[LeftOut]) -> Sheet:
             "header rows, like units or a survey's questions, add "
             f"{_skipping(numbers, left_out)}; if the names, {option('header_row', numbers[0])}."
         )
-    return _set_aside(sheet, remarks, "no numbers", left_out)
+    return _set_aside(sheet, footnotes, "no numbers", left_out)
 
 
 def without_labelled_summaries(sheet: Sheet, left_out: list[LeftOut]) -> Sheet:

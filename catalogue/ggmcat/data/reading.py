@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from ggmcat.data.given_matrix import Covariance, covariance_of, holds_matrix
 from ggmcat.data.variables import Table, table_of
-from ggmcat.io.tables.options import FileOptions, checked, names_in
-from ggmcat.io.tables.sources import frame_sheet, read_sheet
+from ggmcat.io.tables.file_options import FileOptions, checked, names_in
+from ggmcat.io.tables.sources import frame_sheet, ranked, read_sheet
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import named, option
 
@@ -45,8 +45,13 @@ def checked_options(options: TableOptions) -> dict[str, Any]:
     return given | checked(options)
 
 
-def read_data(data: DataLike, **options: Unpack[TableOptions]) -> Table | Covariance:
-    """The numbers in the data, which are a table unless `covariance` is true."""
+def read_data(
+    data: DataLike, order_suffices: bool = False, /, **options: Unpack[TableOptions]
+) -> Table | Covariance:
+    """The numbers in the data, which are a table unless `covariance` is true.
+
+    If only the order of a column's values will matter, ordered categories are variables too.
+    """
     given = checked_options(options)
     covariance, samples = options.get("covariance"), options.get("samples")
     as_matrix = option("covariance", True)
@@ -58,7 +63,7 @@ def read_data(data: DataLike, **options: Unpack[TableOptions]) -> Table | Covari
     if isinstance(data, str | PathLike):
         sheet, has_labels = read_sheet(data, given), True
     else:
-        sheet = frame_sheet(data, given)
+        sheet = frame_sheet(ranked(data, given) if order_suffices else data, given)
         has_labels = sheet.header is not None
     found: Table | Covariance
     with np.errstate(all="ignore"):  # the checks pass over missing and infinite cells
@@ -66,9 +71,9 @@ def read_data(data: DataLike, **options: Unpack[TableOptions]) -> Table | Covari
             found = covariance_of(sheet, samples, given)
         elif covariance is None and holds_matrix(sheet):
             raise GgmcatError(
-                f"The numbers in {sheet.source} are square and symmetric: is it a covariance "
-                f"matrix or a table? Add {as_matrix} and {option('samples')} for a matrix, or "
-                f"{option('covariance', False)} for a table."
+                f"The numbers in {sheet.source} are square and symmetric, at least in part: is it "
+                f"a covariance matrix or a table? Add {as_matrix} and {option('samples')} for a "
+                f"matrix, or {option('covariance', False)} for a table."
             )
         else:
             found = table_of(sheet, given, has_labels)

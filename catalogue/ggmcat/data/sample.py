@@ -89,7 +89,7 @@ def prepare_sample(
 ) -> Sample:
     """The sample in a path, a data frame or an array."""
     recipe = Recipe(bool(center), bool(standardize), correlation, missing)
-    found = read_data(data, **reading)
+    found = read_data(data, correlation != "pearson", **reading)
     if isinstance(found, Covariance):
         return _from_matrix(found, recipe)
     return sample_of(found, recipe)

@@ -10,12 +10,17 @@ from typing import Any
 
 import numpy as np
 
-from ggmcat.data.checks.codes import missing_codes, outliers
 from ggmcat.data.checks.identifiers import is_identifier, is_label_name, may_be_identifier
+from ggmcat.data.checks.missing_codes import missing_codes
+from ggmcat.data.checks.outliers import outliers
 from ggmcat.data.checks.profile import Profile, profile_of
 from ggmcat.data.checks.text import is_text
 from ggmcat.data.left_out import LeftOut, left_above
-from ggmcat.data.observations import without_labelled_summaries, without_remarks, without_summaries
+from ggmcat.data.observations import (
+    without_footnotes,
+    without_labelled_summaries,
+    without_summaries,
+)
 from ggmcat.io.tables.layout import no_numbers
 from ggmcat.io.tables.sheets import Sheet, in_use, require_distinct
 from ggmcat.runtime.arrays import Floats, Ints
@@ -40,7 +45,7 @@ def table_of(sheet: Sheet, options: Mapping[str, Any], has_labels: bool) -> Tabl
     """
     left_out, is_checked = left_above(sheet, options), not options.get("as_is")
     chosen = in_use(sheet.names, options)
-    sheet = without_remarks(sheet, left_out)
+    sheet = without_footnotes(sheet, left_out)
     if is_checked:
         sheet = without_labelled_summaries(sheet, left_out)
     text = {column for column in sheet.texts if has_labels and is_text(sheet, column)}
@@ -51,7 +56,7 @@ def table_of(sheet: Sheet, options: Mapping[str, Any], has_labels: bool) -> Tabl
         sheet, profile = without_summaries(sheet, profile, measured, left_out)
 
     left_out += LeftOut.some("column", options.get("exclude", ()), "as asked")
-    if has_labels and options.get("columns") is None:
+    if chooses_columns := has_labels and options.get("columns") is None:
         chosen = _variables(sheet, chosen, text, profile, left_out)
     _require_usable(sheet, chosen, profile)
     notes = [*sheet.notes, *_naming(sheet, chosen, has_labels)]
@@ -60,7 +65,7 @@ def table_of(sheet: Sheet, options: Mapping[str, Any], has_labels: bool) -> Tabl
     if is_checked and len(values):
         _refuse_codes(sheet, profile, sorted({*measured, *chosen}), chosen)
         notes += _outlier_notes(values, profile.part(chosen), names, sheet.row_numbers)
-    if has_labels and options.get("columns") is None:
+    if chooses_columns:
         notes += _rising_notes(values, profile.part(chosen), names)
     return Table(values, names, sheet.row_numbers, tuple(notes), tuple(left_out))
 

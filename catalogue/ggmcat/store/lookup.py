@@ -9,7 +9,7 @@ from ggmcat.graphs.convert import inputs_of
 from ggmcat.graphs.forms.interpretation import Reading
 from ggmcat.graphs.graph import Graph
 from ggmcat.io.duck import Connection, identifier, literal, plain_errors, text_list
-from ggmcat.io.tables.options import names_in
+from ggmcat.io.tables.file_options import names_in
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option, quoted
 from ggmcat.store.entries import WITH_BOUNDS, Cells, Entries, Entry

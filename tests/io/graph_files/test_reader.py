@@ -110,6 +110,8 @@ def test_ways_to_write_one_graph(text, read):
         ("u,v\n1,2\n2,3", ("1", "2", "3"), 2),
         ("from to\n1 1 2\n2 2 3", ("1", "2", "3"), 2),
         ("height (cm),mass\nmass,age", ("height (cm)", "mass", "age"), 2),
+        ("0,1,2\na,b,0.5\nb,c,2\nc,d,1\nd,a,3", tuple("abcd"), 4),
+        ("V1,V2\nV1,V3", ("V1", "V2", "V3"), 2),
         ("a,b\nc,d", ("a", "b", "c", "d"), 2),
         ("1,3\n1,2\n2,3", ("1", "3", "2"), 3),
         ("from,to\n1.0E+00,2\n2E+00,3", ("1", "2", "3"), 2),
@@ -136,6 +138,11 @@ def test_numbers_and_dashes_as_names(text, labels, edges, read):
         ("My network\na-b\nb-c", "line 1.*could be a heading"),
         ("gene,partner\na,b\nb,c", "line 1.*could be a heading"),
         ("gene,partner\nTP53,MDM2\nMYC,MAX", "line 1.*could be a heading"),
+        ("u,v\na,b\nc,d", "line 1.*could be a heading"),
+        ("0,1\n5,6\n6,7\n7,5", "line 1.*could be a heading"),
+        ("0,1,2\n1,2,0.5\n2,3,0.25\n3,4,2.0\n4,1,1.5", "line 1.*could be a heading"),
+        ('"V1","V2"\n"V1","V3"\n"V2","V3"', "line 1.*could be a heading"),
+        ("a,b,1\nb,c,0\nc,d,x\nd,e,0", "line 2.*weight of 0"),
         ("NaN,1,0\n1,0,1\n0,1,0", "Row 1, column '1'.*NaN"),
         ("age,sex\nsex,pay\npay,Age", "'age' and 'Age' may be one vertex"),
         ('a,b\nb,"c\nd"', "line 2.*quotes"),
@@ -194,6 +201,12 @@ def test_a_long_list_is_read_as_it_is_needed_and_keeps_count_of_lines(tmp_path):
     assert len(next(readings).codes) < 300_000
     with pytest.raises(GgmcatError, match=r"line 300001.*cut short"):
         list(readings)
+
+
+def test_a_huge_network_is_refused_by_its_first_lines(read, monkeypatch):
+    monkeypatch.setattr("ggmcat.io.graph_files.reader._LINES_THAT_SHOW_SIZE", 2501)
+    with pytest.raises(GgmcatError, match="more than 5,000 vertices"):
+        read("".join(f"{2 * k} {2 * k + 1}\n" for k in range(10_005)) + 'a "quote')
 
 
 def test_options_override_the_guesses(tmp_path):

@@ -1,4 +1,5 @@
 """What in a table cannot be an observation or a variable, judged from its numbers and labels.
 
-Other packages may import: `codes`, `dependence`, `identifiers`, `profile`, `summaries`, `text`.
+Other packages may import: `dependence`, `identifiers`, `missing_codes`, `outliers`, `profile`,
+`summaries`, `text`.
 """

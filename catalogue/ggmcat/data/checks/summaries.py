@@ -23,7 +23,7 @@ _TOTAL_WORDS = (
     *("totaal", "promedio", "итого", "всего", "среднее", "合计", "总计", "合計", "小计", "平均"),
 )
 _TOTAL = rf"(?:grand |sub[- ]?|ins|zwischen)?(?:{'|'.join(_TOTAL_WORDS)})(?:s|e|a|me)?"
-_MENTIONS_TOTAL = re.compile(rf"\b({_TOTAL}|^all)\b")
+_MENTIONS_TOTAL = re.compile(rf"\b({_TOTAL}|^all)\b", re.IGNORECASE)
 _NAMES_TOTAL = re.compile(rf"{_TOTAL}\W*(\(.*\))?", re.IGNORECASE)
 _NAMES_STATISTIC = re.compile(
     r"(n|count|median|min(imum)?|max(imum)?|range|\d\d%|var(iance)?|s\.?[de]\.?|sem"
@@ -36,10 +36,10 @@ _NO_CHANCE_WITH_A_LABEL = 0.02
 _FEWEST_ROWS = 5
 """A lone row without a label may be the sum of fewer by design, as in a test of rank."""
 _EDGE_ROWS = 4  # a mean is sought among so many first and last rows
-_LONGEST_RUN = 2000  # of rows under one subtotal
+_ROWS_AT_ONCE = 2000  # a subtotal of more rows is sought only if one row towers over the rest
 _NEAR = 0.02  # a cell within this share of a total is worth a closer look
 _NEAR_MEAN = 0.05  # and so is one within this share of the column's range of its mean
-_COMPARED_COLUMNS = 24
+_COLUMNS_AT_ONCE = 24
 
 
 class Summary(NamedTuple):
@@ -55,42 +55,60 @@ def labelled_summaries(labels: Texts, values: Floats) -> list[int]:
     if len(labels) < 3:
         return []
     rows = _mentions(labels)
-    positions, values = range(len(labels)), values[:, :_COMPARED_COLUMNS]
+    positions = range(len(labels))
     found = {
         k for end in (positions[:-2], positions[:1:-1]) for k in _end_block(labels, values, end)
     }
     inner = np.setdiff1d(rows, list(found)).astype(int)
     is_subtotal = all(re.match("sub|zwischen", label, re.IGNORECASE) for label in labels[inner])
-    if is_subtotal or _are_borne_out(values, inner, rows):
+    if is_subtotal or _are_borne_out(_filled_in(values, inner[0]), inner, rows):
         found.update(inner.tolist())
     return sorted(found)
 
 
 def unlabelled_summary(values: Floats, columns: list[int], profile: Profile) -> Summary | None:
     """Subtotals, or else a total or a mean of all the other rows, if these columns show one."""
-    columns = [k for k in columns if profile.low[k] < profile.high[k]][:_COMPARED_COLUMNS]
+    columns = [k for k in columns if profile.low[k] < profile.high[k]]
     if len(values) <= _FEWEST_ROWS or len(columns) < 2:
         return None
+    groups = np.array_split(columns, math.ceil(len(columns) / _COLUMNS_AT_ONCE))
+    found = (_summary(values, group.tolist(), profile, len(groups)) for group in groups)
+    return next(filter(None, found), None)
+
+
+def _summary(values: Floats, columns: list[int], profile: Profile, tries: int) -> Summary | None:
+    """What one group of columns shows. Each of so many `tries` could agree by chance."""
+    profile = profile.part(columns)
+    longest = len(values) if _one_row_towers(values, columns, profile) else _ROWS_AT_ONCE
     last = len(values) - 1
     for is_upward in (False, True):
-        if found := _subtotals(values[::-1] if is_upward else values, columns):
+        if found := _subtotals(values[::-1] if is_upward else values, columns, longest, tries):
             return found._replace(rows=sorted(last - k if is_upward else k for k in found.rows))
-    for rows, kind, target in _candidates(values, columns, profile.part(columns)):
+    for rows, kind, target in _candidates(values, columns, profile):
         others = np.setdiff1d(spaced_rows(np.arange(len(values)), 1000), rows)
         terms = len(values) if kind == "total" else 0
         match = match_of(values[rows[0], columns], target, values[others][:, columns], terms)
-        if match.chance < _NO_CHANCE:
+        if match.chance * tries < _NO_CHANCE:
             return Summary(sorted(rows), kind, match.is_exact and kind == "total" and not rows[1:])
     return None
 
 
 def _mentions(labels: Texts) -> Ints:
     """The positions of the labels that speak of a total or a mean."""
-    whole_text = "\n".join(labels.tolist()).lower()
-    # Plain searches are far quicker than the pattern, so they go first.
-    words = [word for word in (*_TOTAL_WORDS, "all") if word in whole_text]
-    rows = {k for word in words for k, label in enumerate(labels.tolist()) if word in label.lower()}
-    return np.array(sorted(k for k in rows if _MENTIONS_TOTAL.search(labels[k].lower())), dtype=int)
+    rows = []
+    for start in range(0, len(labels), _ROWS_AT_ONCE):
+        block = labels[start : start + _ROWS_AT_ONCE].tolist()
+        # Plain searches of many labels together are far quicker than the pattern, so they go first.
+        text = "\n".join(block).lower()
+        if any(word in text for word in (*_TOTAL_WORDS, "all")):
+            found = set(filter(_MENTIONS_TOTAL.search, set(block)))
+            rows += [start + k for k, label in enumerate(block) if label in found]
+    return np.array(rows, dtype=int)
+
+
+def _filled_in(values: Floats, row: int) -> Floats:
+    """Some of the columns in which this row has numbers."""
+    return values[:, np.flatnonzero(~np.isnan(values[row]))[:_COLUMNS_AT_ONCE]]
 
 
 def _end_block(labels: Texts, values: Floats, inward: range) -> list[int]:
@@ -102,8 +120,9 @@ def _end_block(labels: Texts, values: Floats, inward: range) -> list[int]:
     block = list(takewhile(is_statistic, inward))
     # A label that recurs is a category, like "average" among ratings.
     totals = [label for label in labels[block] if _NAMES_TOTAL.fullmatch(label)]
-    is_named = any((labels == label).sum() == 1 for label in totals)
-    return block if is_named or (block and _is_a_statistic(values, block)) else []
+    if any((labels == label).sum() == 1 for label in totals):
+        return block
+    return block if block and _is_a_statistic(_filled_in(values, block[0]), block) else []
 
 
 def _is_a_statistic(values: Floats, block: list[int]) -> bool:
@@ -136,40 +155,50 @@ def _are_borne_out(values: Floats, rows: Ints, labelled: Ints) -> bool:
     return 2 * sum(agree) > len(agree) or summarises(np.nansum(values[rows], axis=0), others)
 
 
-def _subtotals(values: Floats, columns: list[int]) -> Summary | None:
+def _one_row_towers(values: Floats, columns: list[int], profile: Profile) -> bool:
+    """Whether a long table has a row that is by far the largest in two columns."""
+    if len(values) <= _ROWS_AT_ONCE:
+        return False
+    usual = np.abs(np.nan_to_num(spaced_rows(values, 1000)[:, columns]))
+    is_tall = np.maximum(profile.high, -profile.low) > 10 * np.quantile(usual, 0.9, axis=0)
+    rows = [np.nanargmax(np.abs(values[:, columns[k]])) for k in np.flatnonzero(is_tall)]
+    return len(set(rows)) < len(rows)
+
+
+def _subtotals(values: Floats, columns: list[int], longest: int, tries: int) -> Summary | None:
     """The rows that each add up those above them, back to the top or to the last such row."""
     rows: list[int] = []
-    start, chance, is_exact, longest = 0, 1.0, True, _LONGEST_RUN
-    while start < len(values) - 1 and (found := _next_subtotal(values, columns, start, longest)):
-        length, match = found
-        rows.append(start + length)
-        start, chance = start + length + 1, chance * match.chance
-        is_exact = is_exact and match.is_exact
-        longest = min(_LONGEST_RUN, 50 * length + 50)  # groups are of roughly like sizes
+    start, chance, is_exact = 0, float(tries), True
+    while found := _next_subtotal(values, columns, start, min(start + longest, len(values))):
+        row, match = found
+        rows.append(row)
+        longest = 50 * (row - start + 1)  # groups are of roughly like sizes
+        start, chance, is_exact = row + 1, chance * match.chance, is_exact and match.is_exact
     # Several rows could have been placed in many ways, so they need more evidence than one.
     is_enough = chance < _NO_CHANCE ** min(len(rows), 1.5) and start > _FEWEST_ROWS
     return Summary(rows, "total", is_exact) if is_enough else None
 
 
 def _next_subtotal(
-    values: Floats, columns: list[int], start: int, longest: int
+    values: Floats, columns: list[int], start: int, stop: int
 ) -> tuple[int, Match] | None:
-    """How many rows from `start` on the next row adds up, and how well."""
+    """The row before `stop` that adds up the rows from `start` on, and how well it does."""
     is_expected = start > 0  # after one subtotal, the next needs less evidence
-    run = values[start : start + longest, columns]
-    sums = np.where(np.isnan(run), 0, run).cumsum(axis=0)[:-1]
-    misses = np.abs(run[1:] - sums) / np.abs(sums)
-    near = np.flatnonzero(_enough(misses < _NEAR, run[1:], 3)) + 1
-    near = near[near > (0 if is_expected else 1)][:5]
-    exact_first = sorted(near.tolist(), key=lambda k: not np.nanmax(misses[k - 1]) < 1e-6)
-    for length in exact_first:
-        top, row = max(start - 100, 0), start + length
-        others = np.delete(values[top : row + 100, columns], row - top, axis=0)
-        match = match_of(run[length], sums[length - 1], others, length)
-        if is_expected and np.array_equal(run[length], sums[length - 1]):
-            match = Match(min(match.chance, 0.5), True)
-        if match.chance <= (0.5 if is_expected else 0.01):
-            return length, match
+    sums = np.zeros((1, len(columns)))
+    for top in range(start + 1, stop, _ROWS_AT_ONCE):
+        run = values[top - 1 : min(top + _ROWS_AT_ONCE, stop), columns]
+        cells, sums = run[1:], sums[-1] + np.where(np.isnan(run), 0, run)[:-1].cumsum(axis=0)
+        misses = np.abs(cells - sums) / np.abs(sums)
+        near = np.flatnonzero(_enough(misses < _NEAR, cells, 3))
+        near = near[is_expected | (top + near > 1)][:5]
+        for k in sorted(near.tolist(), key=lambda k: not np.nanmax(misses[k]) < 1e-6):
+            row, first = top + k, max(top - 101, 0)
+            others = np.delete(values[first : row + 100, columns], row - first, axis=0)
+            match = match_of(cells[k], sums[k], others, row - start)
+            if is_expected and np.array_equal(cells[k], sums[k]):
+                match = Match(min(match.chance, 0.5), True)
+            if match.chance <= (0.5 if is_expected else 0.01):
+                return row, match
     return None
 
 

@@ -10,7 +10,7 @@ from ggmcat.io.tables.numbers import TRUTHS, is_number
 from ggmcat.io.tables.sheets import Sheet
 
 _CHOICES = re.compile(r"[1-9]\d?([,;] ?[1-9]\d?)+")  # as a form saves several ticked boxes
-_DRESSED_NUMBER = re.compile(r"\W*[\d.,]+\W*")
+_DRESSED_NUMBER = re.compile(r"\W*+\d[\d.,]*+\W*|\.")
 
 
 def is_text(sheet: Sheet, column: int) -> bool:

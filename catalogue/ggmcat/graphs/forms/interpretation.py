@@ -1,7 +1,7 @@
 """What a user's input turned out to be."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from ggmcat.graphs.codes import code_of_edges
@@ -46,20 +46,17 @@ def in_batches(readings: Iterable[Reading], size: int) -> Iterator[list[Reading]
         yield batch
 
 
-def read_walks(walks: Iterable[Sequence[Hashable]], form: str) -> Reading:
+def read_walks(walks: Sequence[Sequence[Hashable]], form: str) -> Reading:
     """The graph whose edges are the steps of some walks, with vertices in order of appearance."""
-    place: dict[Hashable, int] = {}
-    edges: list[tuple[int, int]] = []
-    for walk in walks:
-        require_no_loop(walk)
-        edges += pairwise([place.setdefault(name, len(place)) for name in walk])
-    return Reading(len(place), [code_of_edges(len(place), edges)], form, tuple(place))
+    place = {name: k for k, name in enumerate(dict.fromkeys(chain.from_iterable(walks)))}
 
+    def edges() -> Iterator[tuple[int, int]]:
+        for a, b in chain.from_iterable(map(pairwise, walks)):
+            if a == b:
+                raise loop_error(a)
+            yield place[a], place[b]
 
-def require_no_loop(walk: Sequence[Hashable]) -> None:
-    for a, b in pairwise(walk):
-        if a == b:
-            raise loop_error(a)
+    return Reading(len(place), [code_of_edges(len(place), edges())], form, tuple(place))
 
 
 def loop_error(vertex: Hashable) -> GgmcatError:

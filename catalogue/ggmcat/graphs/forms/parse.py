@@ -1,7 +1,7 @@
 """Graphs from text: a name, graph6, sparse6 or an edge list."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable
 from itertools import groupby
 
 from ggmcat.graphs import graph6
@@ -43,7 +43,8 @@ def parse_graph(text: str, names: Collection[str] = ()) -> Reading:
         raise GgmcatError(f"{quoted(text)} looks like a file, and not like a graph.")
     if "-" in text:
         walks = parse_walks(text, names)
-        require_no_stray_edge(walks)
+        joined = {name for walk in walks if len(walk) > 1 for name in walk}
+        require_no_stray_edge([walk[0] for walk in walks if len(walk) == 1], joined)
         return read_walks(walks, EDGE_LIST)._replace(texts=[text])
     try:
         return parse_graph6(text)
@@ -152,10 +153,9 @@ def _walks_among(text: str, names: Collection[str]) -> list[list[str]]:
     return [walk[::-1] for walk in reversed(walks)]
 
 
-def require_no_stray_edge(walks: Sequence[Sequence[str]]) -> None:
+def require_no_stray_edge(lone: Iterable[str], joined: set[str]) -> None:
     """Refuse an isolated vertex such as `c a` or `c–a`, which is an edge written another way."""
-    joined = {name for walk in walks if len(walk) > 1 for name in walk}
-    for name in (walk[0] for walk in walks if len(walk) == 1):
+    for name in lone:
         parts = re.split(r"[\s,;|–—−]+", name)
         if name not in joined and len(parts) == 2 and joined.intersection(parts):
             raise GgmcatError(

@@ -10,13 +10,16 @@ One name alone is an isolated vertex.
 """
 
 import re
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Collection, Mapping
+from operator import eq
 
+from ggmcat.graphs.codes import MAX_VERTICES
 from ggmcat.graphs.forms.interpretation import Reading, read_walks
 from ggmcat.graphs.forms.parse import EDGE_LIST, parse_walks
 from ggmcat.io.export import as_given
 from ggmcat.io.graph_files import doubts
-from ggmcat.io.graph_files.doubts import ADD_A_HEADER, Walk
+from ggmcat.io.graph_files.doubts import ADD_A_HEADER
 from ggmcat.io.graph_files.headers import (
     FIELD_BREAK,
     FIT_HEADER,
@@ -26,13 +29,18 @@ from ggmcat.io.graph_files.headers import (
     other_header,
     without_row_names,
 )
-from ggmcat.io.graph_files.lines import Line, LineError, is_value, is_weight, on_line
+from ggmcat.io.graph_files.lines import Line, LineError, is_value, is_weight
+from ggmcat.io.graph_files.walks import Walks
 from ggmcat.io.tables.numbers import to_number
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import counted, quoted
 
 _FLOAT = re.compile(r"-?(\d+[.,]\d*|[.,]\d+|\d+(?=e))(e[-+]\d+)?", re.ASCII | re.IGNORECASE)
 _WEIGHTS = ("weight", "value", "freq")
+
+
+class TooManyVertices(GgmcatError):
+    """The one fault that the first lines of a list can show for certain."""
 
 
 def read_edge_list(
@@ -49,39 +57,42 @@ def read_edge_list(
     below = lines[header.place + 1 :] if header else lines
     rows, form = without_row_names(header, below), EDGE_LIST
     if header and header.ends:
-        walks = list(_under_named_ends(header.columns, header.ends, rows))
-        weights = (cell for row in rows for cell in _cells(header.columns, row, _WEIGHTS))
-        if zeros := sum(to_number(weight) == 0 for weight in weights):
+        walks = _under_named_ends(header.columns, header.ends, rows)
+        weights = Counter(_cells(header.columns, rows, _WEIGHTS))
+        if zeros := sum(count for weight, count in weights.items() if to_number(weight) == 0):
             form += f", with {counted(zeros, 'edge')} of weight 0 kept"
         if header.columns[:3] == FIT_HEADER:
-            walks = [
-                Walk(line, [name if name in known else as_given(name) for name in names])
-                for line, names in walks
-            ]
+            walks = _renamed(walks, {name: as_given(name) for name in walks.uses}, known)
             if not known:
                 form += ", with no isolated variables, which only fit's JSON and GraphML keep"
     else:
         is_dashed = not header and rows is below and _is_dashed(rows, known)
-        walks = list(_with_dashes(rows, known) if is_dashed else _in_columns(rows))
+        walks = _with_dashes(rows, known) if is_dashed else _in_columns(rows)
         doubts.refuse_other_formats(walks, known, is_dashed)
         if not header and has_header is None:
             doubts.refuse_a_heading(walks, known, is_dashed)
             doubts.refuse_counts(walks)
-    walks = _with_plain_names(walks, known, blanks)
+    walks = _renamed(_renamed(walks, dict.fromkeys(blanks, "")), _whole_numbers(walks.uses), known)
+    if len(walks.uses) > MAX_VERTICES:
+        raise TooManyVertices(f"The graph has more than {MAX_VERTICES:,} vertices, the limit.")
+    try:
+        reading = read_walks(walks.names if walks.uses else [[name] for name in known], form)
+    except GgmcatError as fault:
+        for line, walk in zip(walks.lines, walks.names, strict=True):
+            if any(map(eq, walk, walk[1:])):
+                raise LineError(line.number, fault) from None
+        raise
     doubts.refuse_doubtful_names(walks, known)
-    return read_walks([walk.names for walk in walks] or [[name] for name in known], form)
+    return reading
 
 
-def _under_named_ends(
-    columns: list[str], ends: tuple[int, int], rows: list[Line]
-) -> Iterator[Walk]:
+def _under_named_ends(columns: list[str], ends: tuple[int, int], rows: list[Line]) -> Walks:
     if columns[ends[0] : ends[0] + 3] == POSTERIOR_HEADER:
         raise GgmcatError(
             "It lists every pair with its probability, which is no one graph. Keep the rows that "
             "are edges, under the header from,to."
         )
-    arcs: dict[tuple[str, ...], Line] = {}
-    for row in rows:
+    for row in (row for row in rows if len(row.fields) != len(columns)):
         if len(row.fields) == 1 and FIELD_BREAK.search(row.fields[0]) and row.text[0] != '"':
             raise LineError(
                 row.number,
@@ -94,18 +105,23 @@ def _under_named_ends(
                 f"{quoted(row.text)} has more cells than the header. Give each column a heading, "
                 "and put quotes around a name that holds the separator.",
             )
-        names = [row.fields[end] for end in ends if any(row.fields[end : end + 1])]
-        if "directed" in map(str.lower, _cells(columns, row, ["type"])):  # as Gephi marks an arc
-            arcs[tuple(names)] = row
-        if list(map(str.lower, row.fields)) != columns:  # joined files repeat the header
-            yield Walk(row, names)
+    # Joined files repeat the header.
+    rows = [row for row in rows if list(map(str.lower, row.fields)) != columns]
+    a, b = ends
+    names = [list(filter(None, row.fields[a : b + 1 : b - a])) for row in rows]
+    kinds = zip(_cells(columns, rows, ["type"]), names, rows, strict=False)  # as Gephi marks an arc
+    arcs = {tuple(walk): row for kind, walk, row in kinds if kind.lower() == "directed"}
     for arc, row in arcs.items():
         if arc[::-1] not in arcs:
             raise LineError(row.number, "the edge is directed; set its Type to Undirected.")
+    return Walks(rows, names)
 
 
-def _cells(columns: list[str], row: Line, wanted: Collection[str]) -> list[str]:
-    return [cell for name, cell in zip(columns, row.fields, strict=False) if name in wanted]
+def _cells(columns: list[str], rows: list[Line], wanted: Collection[str]) -> list[str]:
+    """The cells of the first column that has a wanted heading, if any has."""
+    for column in (column for column, name in enumerate(columns) if name in wanted):
+        return [row.fields[column] if column < len(row.fields) else "" for row in rows]
+    return []
 
 
 def _is_dashed(lines: list[Line], known: Collection[str]) -> bool:
@@ -135,48 +151,55 @@ def _is_dashed(lines: list[Line], known: Collection[str]) -> bool:
     )
 
 
-def _with_dashes(lines: list[Line], known: Collection[str]) -> Iterator[Walk]:
+def _with_dashes(lines: list[Line], known: Collection[str]) -> Walks:
+    walks = Walks([], [])
     for line in lines:
-        with on_line(line):
-            walks = parse_walks(line.filled[0] if len(line.filled) == 1 else line.text, known)
-        yield from (Walk(line, names) for names in walks)
+        try:
+            found = parse_walks(line.filled[0] if len(line.filled) == 1 else line.text, known)
+        except GgmcatError as fault:
+            raise LineError(line.number, fault) from None
+        walks.lines.extend([line] * len(found))
+        walks.names.extend(found)
+    return walks
 
 
-def _in_columns(lines: list[Line]) -> Iterator[Walk]:
-    fractions = set(filter(_is_fraction, {end for line in lines for end in line.fields[:2]}))
-    for line in lines:
-        ends, rest = line.fields[:2], line.fields[2:]
-        if rest and not all(map(is_weight, rest)):
-            fault = "has more than the two ends of an edge and its weights"
-        elif rest and to_number(next(filter(None, rest), "")) == 0:
-            fault = "has a weight of 0, so it may be no edge"
-        elif not fractions.isdisjoint(ends):
-            fault = "holds a fraction, where an edge has a vertex"
-        else:
-            yield Walk(line, list(filter(None, ends)))
-            continue
+def _in_columns(lines: list[Line]) -> Walks:
+    walks = Walks(lines, [list(filter(None, line.fields[:2])) for line in lines])
+    faults = [
+        (walks.line_of(name), "holds a fraction, where an edge has a vertex")
+        for name in filter(_is_fraction, walks.uses)
+    ]
+    # Many lines end alike, so each ending is judged once, on its first line.
+    endings = {tuple(line.fields[2:]): line for line in reversed(lines)}
+    for rest, line in endings.items():
+        if not all(map(is_weight, rest)):
+            faults.append((line, "has more than the two ends of an edge and its weights"))
+        elif to_number(next(filter(None, rest), "")) == 0:
+            faults.append((line, "has a weight of 0, so it may be no edge"))
+    if faults:
+        line, fault = min(faults)
         raise LineError(
             line.number,
             f"{quoted(line.text)} {fault}. If each line is an edge, put a header such as "
             "from,to,weight above them.",
         )
+    return walks
 
 
-def _with_plain_names(
-    walks: list[Walk], known: Collection[str], blanks: Collection[str]
-) -> list[Walk]:
-    """Without blanks, and with 2 for 2.0, as pandas saves a column that has an empty cell."""
-    names = {name for walk in walks for name in walk.names}
-    plain = {}
-    if not any(map(_is_fraction, names)):  # beside 1.1, the name 2.0 is meant as it stands
-        floats = filter(_FLOAT.fullmatch, names.difference(known))
-        plain = {name: f"{to_number(name):.0f}" for name in floats}
-    if plain or blanks:
-        walks = [
-            Walk(line, [plain.get(name, name) for name in names if name not in blanks])
-            for line, names in walks
-        ]
-    return [walk for walk in walks if walk.names]
+def _renamed(walks: Walks, new: Mapping[str, str], known: Collection[str] = ()) -> Walks:
+    """With new names, but for the `known` ones. A vertex whose new name is "" is left out."""
+    new = {old: name for old, name in new.items() if name != old and old not in known}
+    if not new:
+        return walks
+    renamed = (map(new.get, walk, walk) for walk in walks.names)
+    return Walks(walks.lines, [list(filter(None, walk)) for walk in renamed])
+
+
+def _whole_numbers(names: Collection[str]) -> dict[str, str]:
+    """2 for 2.0, as pandas saves a column that has an empty cell. Beside 1.1 it stays 2.0."""
+    if any(map(_is_fraction, names)):
+        return {}
+    return {name: f"{to_number(name) or 0:.0f}" for name in filter(_FLOAT.fullmatch, names)}
 
 
 def _is_fraction(name: str) -> bool:

@@ -206,7 +206,7 @@ def _of_edges(
     pairs = dict.fromkeys(edges)
     for a, b in pairs:
         if a not in labels or b not in labels:
-            raise GgmcatError(f"The edge from {a} to {b} has an end that is not a vertex.")
+            raise GgmcatError(f"The edge {quoted(f'{a}-{b}')} has an end that is not a vertex.")
         if a == b:
             raise loop_error(labels[a])
         if is_directed and (b, a) not in pairs:

@@ -79,8 +79,8 @@ def other_header(lines: Sequence[Line], known: Collection[str]) -> Header | None
         cells = [field for line in rest for field in line.fields[column : column + 1] if field]
         return bool(cells) and all(map(is_value, cells))
 
-    if first == ["0", "1"]:  # pandas' own names for two columns
-        is_header = not any(is_value(field) for line in rest for field in line.fields)
+    if first == list(map(str, range(len(first)))):  # pandas' own names for its columns
+        is_header = not any(is_value(end) for line in rest for end in line.fields[:2])
     elif not first[0]:  # the empty corner above row names
         is_header = True
     else:

@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from itertools import filterfalse, islice, zip_longest
+from itertools import filterfalse, islice
 from typing import NamedTuple
 
 from ggmcat.io.tables.dialect import find_separator
@@ -48,14 +48,6 @@ def in_file(source: str) -> Iterator[None]:
         raise GgmcatError(fault if source in str(fault) else f"{source}: {fault}") from None
 
 
-@contextmanager
-def on_line(line: Line) -> Iterator[None]:
-    try:
-        yield
-    except GgmcatError as fault:
-        raise LineError(line.number, fault) from None
-
-
 def is_value(field: str) -> bool:
     """Whether a field could be a weight or a matrix's entry: a number, a truth value or NA."""
     return bool(field) and not is_word(field)
@@ -83,8 +75,7 @@ def split_lines(
     lines = [_split(number, text, separator) for number, text in texts.items()]
     if any(map(_is_comment, texts.values())):
         lines = _without_comments(lines, known)
-    columns = zip_longest(*(line.fields for line in lines))
-    used = [position for position, column in enumerate(columns) if any(column)]
+    used = sorted({k for line in lines for k, field in enumerate(line.fields) if field})
     if used == list(range(len(used))):
         return lines
     return [

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -21,17 +21,18 @@ from ggmcat.io.files import (
     source_name,
 )
 from ggmcat.io.graph_files import graph6_lists
-from ggmcat.io.graph_files.edge_lists import read_edge_list
+from ggmcat.io.graph_files.edge_lists import TooManyVertices, read_edge_list
 from ggmcat.io.graph_files.formats import read_json_object, reader_of
 from ggmcat.io.graph_files.headers import named_ends
 from ggmcat.io.graph_files.lines import Line, in_file, is_value, split_lines
 from ggmcat.io.graph_files.literals import read_literal, rows_in
+from ggmcat.io.tables.file_options import checked
 from ggmcat.io.tables.numbers import spelled
-from ggmcat.io.tables.options import checked
 from ggmcat.runtime.errors import GgmcatError
 
 _BLOCK_BYTES = 2**19
 _TELLING_LINES = 30  # this many at the top tell a matrix from an edge list
+_LINES_THAT_SHOW_SIZE = 50_000
 _WEIGHTED_EDGE = 3  # so many numbers: two ends and a weight
 _DECORATION = re.compile(r"(?m)^ *(```\w*|~~~\w*|sep=.) *$")  # from Markdown, and from Excel
 
@@ -127,9 +128,14 @@ class GraphFile:
             yield from graph6_lists.read_graph6_lines(graphs, [row.number for row in rows])
         elif _is_matrix(top):
             yield self._matrix(text)
-        elif lines := split(dict(texts)):
+        else:
             has_header = None if header_row is None else header_row > 0
-            yield read_edge_list(lines, self.names, has_header, self.options.get("na", ()))
+            blanks = self.options.get("na", ())
+            read = partial(read_edge_list, known=self.names, has_header=has_header, blanks=blanks)
+            if len(texts) > 4 * _LINES_THAT_SHOW_SIZE:
+                _refuse_if_too_large(read, split(dict(texts[:_LINES_THAT_SHOW_SIZE])))
+            if lines := split(dict(texts)):
+                yield read(lines)
 
     def _matrix(self, text: str) -> Reading:
         from ggmcat.graphs.forms.matrices import read_matrices
@@ -140,6 +146,17 @@ class GraphFile:
         else:
             matrix = parse_matrix(text, self.source, **self.options)
         return next(read_matrices([matrix.values], self.tolerance, matrix.names))
+
+
+def _refuse_if_too_large(read: Callable[[list[Line]], Reading], start: list[Line]) -> None:
+    """A network with millions of edges need not be read to its end to be refused."""
+    try:
+        if start:
+            read(start)
+    except TooManyVertices:
+        raise
+    except GgmcatError:
+        pass  # the later lines may settle a doubt
 
 
 def _next_block(stream: IO[bytes]) -> bytes:

@@ -10,7 +10,7 @@ from ggmcat.graphs.forms.interpretation import Reading
 from ggmcat.graphs.forms.objects import TOLERANCE
 from ggmcat.graphs.forms.parse import EDGE_LIST, FILE_NAME, parse_graph
 from ggmcat.graphs.graph import Graph
-from ggmcat.io.tables.options import FileOptions
+from ggmcat.io.tables.file_options import FileOptions
 from ggmcat.runtime.errors import GgmcatError
 
 GraphSource: TypeAlias = "GraphLike | os.PathLike[str]"

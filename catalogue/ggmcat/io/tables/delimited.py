@@ -7,7 +7,7 @@ import statistics
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,7 @@ import pandas as pd
 from ggmcat.io.files import decode, encoding_of
 from ggmcat.io.tables.dialect import find_separator
 from ggmcat.io.tables.layout import SAMPLED_ROWS, Layout, Row, find_layout
-from ggmcat.io.tables.numbers import MISSING, decimal_mark, is_number, is_word
+from ggmcat.io.tables.numbers import MISSING, OTHER_MARK, decimal_mark, is_number, is_word
 from ggmcat.io.tables.sheets import (
     Sheet,
     default_names,
@@ -32,6 +32,7 @@ from ggmcat.runtime.wording import option
 _SAMPLED_BYTES, _FEWEST_LINES = 2**16, 8
 _TYPICAL_LINES = 9  # a median over so many lines passes over a few footnotes
 _MOST_FOOTNOTE_CELLS = 20
+_MOST_STRAY_CELLS = 200  # every row is given as many cells as the longest
 
 # Before version 3.1, pandas by default reads only 17 digits of a number, leading zeros included.
 _IS_OLD_PANDAS = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
@@ -48,15 +49,31 @@ def delimited_sheet(content: bytes | Path, source: str, options: Mapping[str, An
     separator = options.get("sep") or find_separator(_table_lines(lines[max(header_row - 1, 0) :]))
     layout = find_layout(_rows(lines, separator, source), options, source)
 
+    usual_width = statistics.median(map(len, layout.body))
+    if max(map(len, layout.body)) > 2 * usual_width + _MOST_STRAY_CELLS:
+        raise GgmcatError(
+            f"A row near the top of {source} has {layout.width:,} cells, where most have "
+            f"{usual_width:,.0f}. Check its separators, or leave it out with {option('skip_rows')}."
+        )
+
     names = layout.header or default_names(layout.width)
     used = [column for column in layout.numeric if is_used(names[column], options)]
-    numbers = ([row[column] for row in layout.body if column < len(row)] for column in used)
-    usual = "," if separator == ";" else "."
-    options = {**options, "decimal": options.get("decimal") or decimal_mark(numbers, usual, source)}
+    samples = [[row[column] for row in layout.body if column < len(row)] for column in used]
     padded = any(f"{separator} " in separator + line for line in lines)
-    cells = _cells(content, separator, padded, layout, source, options)
-    header = layout.header and layout.header + [""] * (cells.shape[1] - layout.width)
-    sheet = sheet_of(cells, cells.index.to_numpy(), header, source, options)
+
+    def read(decimal: str) -> tuple[pd.DataFrame, Sheet]:
+        settings = {**options, "decimal": decimal}
+        cells = _cells(content, separator, padded, layout, source, settings)
+        header = layout.header and layout.header + [""] * (cells.shape[1] - layout.width)
+        return cells, sheet_of(cells, cells.index.to_numpy(), header, source, settings)
+
+    usual = "," if separator == ";" else "."
+    cells, sheet = read(mark := options.get("decimal") or decimal_mark(samples, usual, source))
+    if "decimal" not in options and not re.search("[.,]", "".join(chain(*samples))):
+        # The first rows held only whole numbers, so they showed no mark.
+        later = (pd.unique(sheet.texts[column]) for column in used if column in sheet.texts)
+        if decimal_mark(later, usual, source) != mark:
+            cells, sheet = read(OTHER_MARK[mark])
     for column in sheet.texts:
         _refuse_swallowed_rows(cells[column], separator, layout, source)
     if separator == " " and layout.header and layout.width > max(map(len, layout.body)):

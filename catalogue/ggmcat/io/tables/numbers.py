@@ -12,7 +12,7 @@ MISSING = frozenset(
 )
 TRUTHS = {"true": 1.0, "false": 0.0}
 
-_OTHER_MARK = {".": ",", ",": "."}
+OTHER_MARK = {".": ",", ",": "."}
 _GROUPING, _CURRENCY = "'’ \xa0\u202f", "$€£¥₹"
 _SIGN = rf"[-+−]?(?:[{_CURRENCY}] ?)?|[{_CURRENCY}] ?-"
 _ENDING = rf"[eE][-+]?[0-9]+|[ \xa0\u202f]?[%{_CURRENCY}]"
@@ -20,17 +20,17 @@ _ENDING = rf"[eE][-+]?[0-9]+|[ \xa0\u202f]?[%{_CURRENCY}]"
 
 def _spelling(mark: str) -> re.Pattern[str]:
     """The pattern of a number with this decimal mark."""
-    thousands = rf"[1-9][0-9]{{0,2}}(?:[{_OTHER_MARK[mark]}{_GROUPING}][0-9]{{3}})+"
+    thousands = rf"[1-9][0-9]{{0,2}}(?:[{OTHER_MARK[mark]}{_GROUPING}][0-9]{{3}})+"
     lakhs = r"|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}" if mark == "." else ""  # India's 12,34,567
     digits = rf"(?:[0-9]+|{thousands}{lakhs})(?:[{mark}][0-9]*)?|[{mark}][0-9]+"
     return re.compile(rf"(?:{_SIGN})(?:{digits})(?:{_ENDING})?|[-+]?(?i:inf(?:inity)?)")
 
 
-_SPELLING = {mark: _spelling(mark) for mark in _OTHER_MARK}
+_SPELLING = {mark: _spelling(mark) for mark in OTHER_MARK}
 _TO_PYTHON = {
     mark: str.maketrans({mark: ".", "−": "-", "%": "e-2"})
     | str.maketrans("", "", other + _GROUPING + _CURRENCY)
-    for mark, other in _OTHER_MARK.items()
+    for mark, other in OTHER_MARK.items()
 }
 _FROM_FULL_WIDTH = str.maketrans(
     "０１２３４５６７８９．－", "0123456789.-"
@@ -87,7 +87,7 @@ def decimal_mark(columns: Iterable[Sequence[str]], usual: str, source: str) -> s
         elif marks and (written := set(shape) & set(marks)):
             doubtful[written.pop()] += [shape] * count
     mark = shown.most_common(1)[0][0] if shown else usual
-    grouped = doubtful[_OTHER_MARK[mark]]
+    grouped = doubtful[OTHER_MARK[mark]]
     if grouped and shown[mark] <= (0 if mark == usual else len(grouped)):
         raise _ambiguity(cells[shapes.index(grouped[0])], source)
     if not shown:

@@ -64,7 +64,7 @@ class Sheet:
         rows = np.flatnonzero(np.isnan(self.values[:, -1:]))
         return rows[np.isnan(self.values[rows]).all(axis=1)].tolist()
 
-    def remark(self, row: int) -> str:
+    def first_text(self, row: int) -> str:
         """The first text in a row, or "" if it has none."""
         return next((cells[row] for cells in self.texts.values() if cells[row]), "")
 

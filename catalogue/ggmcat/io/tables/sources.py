@@ -18,7 +18,7 @@ from ggmcat.io.files import (
 )
 from ggmcat.io.tables.delimited import delimited_sheet
 from ggmcat.io.tables.layout import SAMPLED_ROWS, find_layout
-from ggmcat.io.tables.numbers import spelled
+from ggmcat.io.tables.numbers import MISSING, spelled
 from ggmcat.io.tables.sheets import Sheet, laid_out, require_skipped_rows, sheet_of
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option, quoted
@@ -59,6 +59,19 @@ def frame_sheet(data: Any, options: Mapping[str, Any], source: str = "the data f
     return sheet
 
 
+def ranked(data: Any, options: Mapping[str, Any]) -> Any:
+    """The data with 1, 2, … in place of ordered categories that are not numbers already."""
+    if not isinstance(data, pd.DataFrame):
+        return data
+    data = data.copy(deep=False)
+    for k, kind in enumerate(data.dtypes):
+        if getattr(kind, "ordered", False) and kind.categories.dtype.kind not in "iuf":
+            cells = data.iloc[:, k]
+            is_seen = cells.notna() & ~cells.isin([*MISSING, *options.get("na", ())])
+            data.isetitem(k, (cells.cat.codes + 1.0).where(is_seen))
+    return data
+
+
 def _array(data: Any) -> Any:
     try:
         array = data.copy() if np.ma.isMaskedArray(data) else np.asarray(data)
@@ -84,12 +97,16 @@ def _workbook_sheet(file: Path, source: str, options: Mapping[str, Any]) -> Shee
     numbers = [
         number
         for number, row in enumerate(rows, 1)
-        if number >= layout.start and number not in skipped and any(str(c).strip() for c in row)
+        if number >= layout.start and number not in skipped and not _is_blank(row)
     ]
     cells = pd.DataFrame([rows[number - 1] for number in numbers])
     return laid_out(
         sheet_of(cells, np.array(numbers), layout.header, source, options), layout, notes
     )
+
+
+def _is_blank(row: list[Any]) -> bool:
+    return row.count("") == len(row) or not any(str(cell).strip() for cell in row)
 
 
 def _refuse_options(options: Mapping[str, Any], source: str, *keywords: str) -> None:

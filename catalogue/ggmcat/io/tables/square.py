@@ -10,8 +10,8 @@ import pandas as pd
 
 from ggmcat.io.files import PathLike
 from ggmcat.io.tables.delimited import delimited_sheet
+from ggmcat.io.tables.file_options import FileOptions, checked
 from ggmcat.io.tables.numbers import is_number, to_number
-from ggmcat.io.tables.options import FileOptions, checked
 from ggmcat.io.tables.sheets import INDEX_NAME, Sheet, in_use, require_distinct
 from ggmcat.io.tables.sources import read_sheet
 from ggmcat.runtime.arrays import Floats
@@ -62,8 +62,7 @@ def parse_matrix(text: str, source: str, **options: Unpack[FileOptions]) -> Matr
 
 def block_of(sheet: Sheet, exclude: Sequence[str] = ()) -> Block:
     """The numbers, less the columns in `exclude` and the rows of the same names."""
-    remarks = {row: sheet.remark(row) for row in sheet.bare_rows()}
-    footnotes = [row for row, text in remarks.items() if text and text not in sheet.names]
+    footnotes = [k for k in sheet.bare_rows() if sheet.first_text(k) not in ("", *sheet.names)]
     sheet = sheet.without(footnotes if len(footnotes) < len(sheet.values) else [])
     row_names, used = _split_off_labels(sheet, in_use(sheet.names, {"exclude": exclude}))
     sheet.require_numbers(used)

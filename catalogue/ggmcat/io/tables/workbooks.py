@@ -26,9 +26,10 @@ def workbook_rows(
             rows = chosen.to_python(skip_empty_area=False, preserve_errors=True)
     except CalamineError as error:
         raise GgmcatError(f"Cannot read {source_name(path)} as a workbook: {error}.") from None
-    cells = [[cell.value if isinstance(cell, CellError) else cell for cell in row] for row in rows]
+    for row in filter(any, rows):  # one stray cell may lie below a million empty rows
+        row[:] = [cell.value if isinstance(cell, CellError) else cell for cell in row]
     note = f"Read the first of {len(names)} sheets, {quoted(names[0])}; see {option('sheet')}."
-    return cells, (note,) * (len(names) > 1)
+    return rows, (note,) * (len(names) > 1)
 
 
 def _named(names: list[str], wanted: str | int) -> str:
