@@ -10,6 +10,7 @@ from tempfile import gettempdir
 import duckdb
 
 from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.interrupts import remembered_interrupts
 
 Connection = duckdb.DuckDBPyConnection
 
@@ -62,7 +63,8 @@ def identifier(name: str) -> str:
 def plain_errors() -> Iterator[None]:
     """Raise DuckDB's errors as ours, and its interruption as Python's."""
     try:
-        yield
+        with remembered_interrupts():
+            yield
     except (duckdb.Error, RuntimeError) as error:
         raised = _RAISED_IN_PYTHON.search(str(error))
         if isinstance(error, duckdb.InterruptException) or str(error) == "Query interrupted":

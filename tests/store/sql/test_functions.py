@@ -1,6 +1,9 @@
 import gc
 import pickle
 import random
+import signal
+import threading
+import time
 from pathlib import Path
 
 import duckdb
@@ -9,6 +12,8 @@ import pandas as pd
 import pytest
 
 from ggmcat import Catalogue, GgmcatError, Graph
+from ggmcat.graphs.subgraphs import Pattern
+from ggmcat.store import uncatalogued
 
 QUERIES = Path(__file__).parents[3] / "db" / "queries"
 
@@ -68,6 +73,29 @@ def test_counts_of_graphs_by_their_subgraphs(catalogue):
 def test_a_bad_graph_gets_our_own_message(call, cause, catalogue):
     with pytest.raises(GgmcatError, match=cause):
         one(catalogue, call)
+
+
+@pytest.mark.parametrize(
+    "sql", ["SELECT mlt('C20')", "SELECT count(*) FROM graphs WHERE has_subgraph(graph6, 'K3')"]
+)
+def test_ctrl_c_reaches_a_slow_function_in_planning_or_on_any_thread(sql, catalogue, monkeypatch):
+    first, finished = threading.Lock(), []
+
+    def slow(*_):
+        if threading.current_thread() is threading.main_thread():
+            time.sleep(0.1)  # so that one of DuckDB's own threads also makes a call
+        if first.acquire(blocking=False):
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        for _ in range(500):
+            time.sleep(0.01)
+        finished.append(sql)
+        raise GgmcatError("It was not interrupted.")
+
+    monkeypatch.setattr(Pattern, "is_in", slow)
+    monkeypatch.setattr(uncatalogued, "mlts", slow)
+    with pytest.raises(KeyboardInterrupt):
+        list(catalogue.query(sql))
+    assert not finished
 
 
 def test_a_users_graphs_all_join(run, tmp_path):

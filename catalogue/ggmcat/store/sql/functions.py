@@ -22,6 +22,7 @@ from ggmcat.graphs.graph import Graph
 from ggmcat.io.duck import Connection, plain_errors, text_list
 from ggmcat.io.output import note
 from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.interrupts import stop_if_interrupted
 from ggmcat.runtime.wording import counted
 from ggmcat.store.lookup import codes_by_order
 
@@ -102,6 +103,7 @@ def _mlt(text: str | None, catalogued_mlt: CataloguedMlt) -> int | None:
         return threshold
     from ggmcat.store.uncatalogued import mlts
 
+    stop_if_interrupted()  # DuckDB calls again if Ctrl-C ended a call that it made while planning
     return mlts(order, [code])[0]
 
 
