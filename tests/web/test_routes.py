@@ -3,9 +3,12 @@
 import csv
 import html
 import io
+import random
 import re
 import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import parse_qs, unquote, urlsplit
 
 import duckdb
@@ -14,6 +17,8 @@ import pytest
 from networkx.algorithms.isomorphism import GraphMatcher
 
 from ggmcat import log_constant
+from ggmcat.graphs.subgraphs import Pattern
+from ggmcat.invariants.columns import COLUMNS
 from ggmcat.web.routes import create_app
 
 
@@ -58,6 +63,7 @@ def holds(graph, pattern, induced=False):
     [
         ("edges >= 9", lambda g: g.size() >= 9),
         ("is_chordal=No", lambda g: not nx.is_chordal(g)),
+        ("max_degree > min_degree", lambda g: not nx.is_regular(g)),
         ("girth=null", nx.is_forest),
         ("diameter!=NULL", nx.is_connected),
         ("spectral_radius<2.5", lambda g: max(nx.adjacency_spectrum(g).real) < 2.5),
@@ -92,7 +98,7 @@ def test_the_pages_hold_each_graph_once_and_in_the_order_of_the_downloads(get):
 def test_late_pages_go_on_where_early_ones_end(get, order):
     state = {"where": "vertices=7", "sort": "diameter", "order": order}  # 1,044, some with nulls
     pages = [get("/", **state, page=page) for page in (34, 35)]
-    assert ["FROM (" in page for page in pages] == [False, True]
+    assert ["rowid IN" in page for page in pages] == [False, True]
     assert cards_on(pages[0]) + cards_on(pages[1]) == get("/graphs.g6", **state).split()[990:]
 
 
@@ -186,6 +192,7 @@ def test_draw_takes_any_spelling(client, triangle):
         ("/graph", {"g": "K51"}, "up to 50"),
         ("/graph", {"g": "a-b," * 20_000}, "80,000 characters"),
         ("/graph", {"g": "(" + "," * 50_000}, "not usable graph6"),
+        ("/graph", {"g": "\0 edge 2 1\ne \t1 2"}, "zero byte"),
         ("/graph", {"g": "Bw\nBg"}, "2 graphs"),
         ("/graph", {"g": "Bw", "name": ["a", "a", "b"]}, "3 distinct labels"),
         ("/graph/chance", {"g": "C17"}, "up to 16"),
@@ -193,6 +200,55 @@ def test_draw_takes_any_spelling(client, triangle):
 )
 def test_a_mistake_gets_its_cause_on_the_page(get, path, query, cause):
     assert cause in text_of(get(path, 400, **query))
+
+
+def test_any_address_gives_a_page_or_the_cause(small):
+    client, draws, statuses = create_app(small).test_client(), random.Random(0), []
+    columns = [column.name for column in COLUMNS]
+    graphs = ["C5", "@", "a-b,b-c,d", ":An", "[[1,0],[0,1]]", "[(0,1),(1,2)]", "a b\nb c", "K2,3"]
+    values = ["0", "3", "-1", ".5", "nan", "null", "yes", "9" * 36, "2,1,1", "٣", "{0}", "'", ""]
+
+    def damaged(*kinds):
+        text = draws.choice(draws.choice(kinds))
+        if draws.random() < 0.3:
+            place = draws.randint(0, len(text))
+            text = text[:place] + draws.choice("-,:[(<=?%²\0\n ") + text[place + 1 :]
+        return text
+
+    def a_filter():
+        name = draws.choice([*columns, *["subgraph"] * 5])
+        return name + draws.choice(["=", "!=", ">="]) + damaged(values, values, graphs, columns)
+
+    for _ in range(150):
+        state = {key: damaged(columns) for key in draws.sample(["sort", "x", "y"], 1)}
+        state |= {"where": a_filter(), "page": damaged(["1", "2"]), "order": "down"}
+        graph = {"g": damaged(graphs), "name": [damaged(values) for _ in range(draws.randrange(2))]}
+        part = draws.choice(["", "/chance", "/columns", "/constant", "/neighbours"])
+        for path, query in [
+            (draws.choice(["/", "/results", "/graphs.csv", "/graphs.g6"]), state),
+            (draws.choice([f"/graph{part}", "/draw/answer"]), graph),
+        ]:
+            with client.get(path, query_string=query) as response:
+                statuses.append(response.status_code)
+                is_explained = 'role="alert"' in response.text and "Error" not in response.text
+                assert statuses[-1] == 200 or (statuses[-1] == 400 and is_explained), (path, query)
+    assert 0.2 < statuses.count(200) / len(statuses) < 0.8
+
+
+def test_other_pages_are_served_during_a_search(get, monkeypatch):
+    begun, served = threading.Event(), threading.Event()
+
+    def wait_for_the_other_page(*_):
+        begun.set()
+        return served.wait(5)
+
+    monkeypatch.setattr(Pattern, "is_in", wait_for_the_other_page)
+    with ThreadPoolExecutor() as pool:
+        search = pool.submit(get, "/results", where=["vertices=1", "subgraph=K9"])
+        begun.wait(5)
+        get("/results", where=["vertices=2", "edges<7"])
+        served.set()
+        assert count_on(search.result()) == 1
 
 
 def test_a_request_never_opens_a_file(get, tmp_path, monkeypatch):

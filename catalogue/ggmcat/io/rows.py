@@ -83,6 +83,8 @@ class Rows:
 class SqlRows(Rows):
     """The result of a query. DuckDB computes only what is asked of it, when it is asked."""
 
+    _records: Sequence[Record] | None = None
+
     def __init__(
         self, connection: Connection, relation: DuckDBPyRelation, owner: object = None
     ) -> None:
@@ -91,13 +93,20 @@ class SqlRows(Rows):
         self.relation = relation
         self.columns = relation.columns
 
-    @cached_property
-    def records(self) -> Sequence[Record]:  # type: ignore[override]
-        return _fetched(self.relation)
+    @property
+    def records(self) -> Sequence[Record]:
+        """Not a `cached_property`, which in Python 3.11 makes all threads wait for one query."""
+        if self._records is None:
+            self._records = _fetched(self.relation)
+        return self._records
+
+    @records.setter
+    def records(self, records: Sequence[Record]) -> None:
+        self._records = records
 
     def __len__(self) -> int:
-        if "records" in vars(self):
-            return len(self.records)
+        if self._records is not None:
+            return len(self._records)
         return _fetched(self.relation.aggregate("count(*)"))[0][0]
 
     def head(self, count: int) -> Sequence[Record]:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
 from math import ceil
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 from werkzeug.datastructures import MultiDict
+from werkzeug.utils import cached_property  # Python 3.11's makes all threads wait for one
 
 from ggmcat.io.duck import literal
 from ggmcat.io.rows import Rows
@@ -22,7 +22,7 @@ _MOST_FILTERS, _MOST_CHARACTERS = 30, 10_000
 _MOST_TESTS = 1_000_000  # of a graph for a subgraph, which take some microseconds each
 _MOST_DOWNLOADED = 1_000_000
 _FEW_ROWS, _QUICK_DEPTH = 1000, 50_000  # rows that a query skips in no time, and soon enough
-_TIE_BREAKERS = ("vertices", "edges", "graph6")
+_TIE_BREAKERS = ("vertices", "edges", "rowid")  # rowid follows graph6, and sorts faster
 
 
 class View(NamedTuple):
@@ -136,13 +136,16 @@ class Listing:
         return "ORDER BY " + ", ".join([first + " NULLS FIRST" * is_reversed, *others])
 
     def _page_query(self, conditions: list[Condition]) -> tuple[str, list[Any]]:
-        """DuckDB sorts all the rows that it skips, so a late page is counted from the end."""
+        """DuckDB sorts the rows that it skips, so sort only row numbers, from the nearer end."""
         is_late = self._before > max(self._after, _FEW_ROWS)
         skipped = self._after if is_late else self._before
         size = self.count - self._before - self._after if is_late else PAGE_SIZE
         ending = f"{self._order(is_late)}\nLIMIT {size}" + f" OFFSET {skipped}" * bool(skipped)
-        sql, values = _query(", ".join(self._columns), conditions, ending)
-        return f"SELECT * FROM (\n{sql}\n) {self._order()}" if is_late else sql, values
+        if self._before > _FEW_ROWS:
+            numbers, values = _query("rowid", conditions, ending)
+            conditions = [Condition(f"rowid IN (\n{numbers}\n)", tuple(values))]
+            ending = self._order()
+        return _query(", ".join(self._columns), conditions, ending)
 
     @cached_property
     def _quick_conditions(self) -> list[Condition]:

@@ -13,6 +13,7 @@ from ggmcat.web.spellings import read_spelling
 
 _FILTER = re.compile(r"\s*(\w+)\s*(<=|>=|!=|=|<|>)(.*)", re.DOTALL)
 _SEARCHES = {"subgraph": "has_subgraph", "induced_subgraph": "has_induced_subgraph"}
+_NUMBER_TYPES = {"INTEGER", "BIGINT", "DOUBLE"}
 _TRUTHS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
 _NUMBER = re.compile(r"[-+]?[0-9]{0,18}\.?[0-9]{1,18}")
 _DEGREES = re.compile(r"\[?([0-9]{1,2}[, ]+){0,50}[0-9]{1,2}\]?")
@@ -28,7 +29,7 @@ class Field(NamedTuple):
 
     @property
     def is_numeric(self) -> bool:
-        return self.type in ("INTEGER", "BIGINT", "DOUBLE", "BOOLEAN")
+        return self.type in _NUMBER_TYPES or self.type == "BOOLEAN"
 
 
 class Condition(NamedTuple):
@@ -83,6 +84,8 @@ def condition_of(text: str, fields: dict[str, Field]) -> Condition:
         return Condition(f"{name} IS {negation}NULL")
     if name in ("graph6", "complement"):
         return Condition(f"{name} {test} canonical(?)", (read_spelling(value).graph.graph6,))
+    if value in fields and {field.type, fields[value].type} <= _NUMBER_TYPES:
+        return Condition(f"{name} {test} {value}")
     return Condition(f"{name} {test} ?", (_typed(value, field),))
 
 

@@ -36,6 +36,8 @@ def read_spelling(text: str, names: Sequence[str] = ()) -> Spelled:
         )
     if not text.strip():
         raise GgmcatError("Give a graph: a name such as C5, graph6, or edges such as a-b,b-c.")
+    if "\0" in text:
+        raise GgmcatError("The text holds a zero byte, which no spelling of a graph does.")
     reading = read_pasted(text) if _AS_IN_A_FILE.match(text.strip()) else read_graph(text)
     if reading.order > MOST_VERTICES:
         raise GgmcatError(
