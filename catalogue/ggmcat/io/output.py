@@ -8,6 +8,7 @@ import textwrap
 from collections.abc import Sequence
 from enum import StrEnum
 from functools import partial
+from itertools import zip_longest
 from typing import Any, TextIO
 
 from ggmcat.io.files import PathLike, atomic, check_output
@@ -62,8 +63,7 @@ def print_rows(rows: Rows, format: Format, limit: int | None = TABLE_ROWS) -> No
 
 def print_json(value: dict[str, Any] | list[Any]) -> None:
     # Python's escapes for what a terminal cannot show, such as \xf6, are not JSON's.
-    is_unicode = (sys.stdout.encoding or "utf").lower().startswith("utf")
-    print(json_text(value, ensure_ascii=not is_unicode))
+    print(json_text(value, ensure_ascii=not _prints_unicode()))
 
 
 def json_text(value: dict[str, Any] | list[Any], ensure_ascii: bool = False) -> str:
@@ -110,30 +110,33 @@ def _wrapped(text: str, stream: TextIO) -> str:
 
 def _print_table(columns: Sequence[str], records: Sequence[Sequence[Any]]) -> None:
     """A table too wide for the terminal goes on below, each part led by the first column."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
+    from rich.cells import cell_len  # rich's own tables would add a tenth to a query's time
 
-    # rich would rather drop digits and columns than overflow, so it is never short of room.
-    console = Console(width=_UNLIMITED)
-    cells = [[Text(shown(value)) for value in row] for row in (columns, *records)]
-    widths = [
-        max(console.measure(cell).maximum for cell in column) + 2
-        for column in zip(*cells, strict=True)
+    lines = [
+        line
+        for row in ([name.replace("\n", " ") for name in columns], *records)
+        for line in zip_longest(*(shown(value).split("\n") for value in row), fillvalue="")
     ]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    numeric = [any(type(row[k]) in (int, float) for row in records) for k in range(len(columns))]
+
+    def padded(text: str, k: int) -> str:
+        gap = " " * (widths[k] - cell_len(text))
+        return gap + text if numeric[k] else text + gap
+
     parts = [[0]]
-    for index in range(1, len(columns)):
-        if len(parts[-1]) > 1 and sum(widths[k] for k in (*parts[-1], index)) > terminal_width():
+    for k in range(1, len(columns)):
+        if len(parts[-1]) > 1 and sum(widths[j] + 2 for j in (*parts[-1], k)) > terminal_width():
             parts.append([0])
-        parts[-1].append(index)
+        parts[-1].append(k)
+    tables = []
     for part in parts:
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-        for k in part:
-            numeric = any(type(record[k]) in (int, float) for record in records)
-            table.add_column(cells[0][k], justify="right" if numeric else "left", no_wrap=True)
-        for row in cells[1:]:
-            table.add_row(*(row[k] for k in part))
-        if part is not parts[0]:
-            console.line()
-        console.print(table)
+        heading, *body = ("  ".join(padded(line[k], k) for k in part) for line in lines)
+        rule = ("─" if _prints_unicode() else "-") * cell_len(heading)
+        heading = f"\x1b[1m{heading}\x1b[0m" if sys.stdout.isatty() else heading
+        tables.append("\n".join([heading, rule, *body]))
+    print("\n\n".join(tables))
+
+
+def _prints_unicode() -> bool:
+    return (sys.stdout.encoding or "utf").lower().startswith("utf")
