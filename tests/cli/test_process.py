@@ -1,5 +1,6 @@
 """The command as a process: closed streams, signals and the locale."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -24,6 +25,19 @@ def test_a_closed_stream_gets_one_line(words, stream):
     assert outcome.returncode == 1
     assert outcome.stderr.startswith(f"Error: Standard {stream} is closed")
     assert outcome.stderr.count("\n") == 1
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="macOS has no such device")
+def test_a_full_disk_under_standard_output_gets_one_line(monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    outcome = shell("lookup C5 >/dev/full")
+    assert outcome.returncode == 1 and outcome.stderr == "Error: No space left on device.\n"
+
+
+def test_running_out_of_memory_gets_one_line(run, monkeypatch):
+    monkeypatch.setattr("ggmcat.store.catalogue.Catalogue.query", lambda *_, **__: bytes(2**62))
+    outcome = run("query", "SELECT 1")
+    assert outcome.exit_code == 1 and outcome.stderr.startswith("Error: There is not enough memory")
 
 
 def test_results_do_not_need_standard_error():

@@ -49,7 +49,7 @@ def main(
             status = _application(words[0])(words, prog_name="ggmcat", standalone_mode=False)
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard_output()
         status = 1
     except KeyboardInterrupt:
         status = _INTERRUPTED
@@ -59,7 +59,10 @@ def main(
     except GgmcatError as error:
         _fail(str(error))
     except OSError as error:
-        _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
+        cause = error.strerror or error
+        _fail(f"{error.filename}: {cause}." if error.filename else f"{cause}.")
+    except MemoryError:
+        _fail("There is not enough memory for this job.")
     if status == _INTERRUPTED and interrupted:
         interrupted()
     sys.exit(status)
@@ -98,7 +101,15 @@ def _ggmcat(
     """
 
 
+def _discard_output() -> None:
+    """Python flushes standard output as it exits, and would fail again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def _fail(message: str, status: int = 1) -> NoReturn:
-    sys.stdout.flush()
+    try:
+        sys.stdout.flush()
+    except OSError:
+        _discard_output()
     note("Error: " + " ".join(message.splitlines()))
     sys.exit(status)
