@@ -1,8 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+PYTEST := pytest -q -n auto --maxprocesses 4 --dist worksteal
 
-.PHONY: catalogue test test-browser lint bench wheel-check
+.PHONY: catalogue test test-browser test-oldest test-newest lint bench wheel-check
 
 catalogue: $(VENV)/.installed
 	@$(BIN)/ggmcat build --db db/catalogue.duckdb \
@@ -10,11 +11,22 @@ catalogue: $(VENV)/.installed
 		$(if $(WISHART_VERTICES),--wishart-vertices $(WISHART_VERTICES))
 
 test: $(VENV)/.installed-test
-	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
+	$(BIN)/$(PYTEST)
 
 # It needs Chromium on PATH.
 test-browser: $(VENV)/.installed-browser
 	$(BIN)/pytest -q tests/browser
+
+# Both ends of what pyproject.toml allows. They need uv on PATH.
+test-oldest:
+	uv venv --quiet --clear --python 3.11 .venv-oldest
+	uv pip install --quiet --python .venv-oldest --resolution lowest-direct --editable ".[test]"
+	.venv-oldest/bin/$(PYTEST)
+
+test-newest:
+	uv venv --quiet --clear --python 3.14 .venv-newest
+	uv pip install --quiet --python .venv-newest --upgrade --editable ".[test]"
+	.venv-newest/bin/$(PYTEST) -W error::DeprecationWarning -W error::FutureWarning
 
 lint: $(VENV)/.installed-lint
 	$(BIN)/ruff check .
@@ -33,6 +45,7 @@ wheel-check: $(VENV)/.installed
 	bash scripts/check_wheel.sh $(BIN)/python
 
 $(BIN)/python:
+	@$(PYTHON) scripts/check_python.py
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.installed: pyproject.toml | $(BIN)/python
