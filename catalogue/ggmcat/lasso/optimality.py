@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ggmcat.lasso.lanes import LANES, largest, load, store, zeros
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.jit import jit
+from ggmcat.runtime.lanes import LANES, largest, load, store, zeros
 
 TOLERANCE = 1e-9
 """The largest residual of a fit that counts as converged; its K must also be definite."""

@@ -7,10 +7,9 @@ import pytest
 from ggmcat import Graph
 from ggmcat.likelihood.existence.decision import decide
 from ggmcat.likelihood.mle import pd_completion
-from ggmcat.likelihood.search import newton
-from ggmcat.likelihood.search.iterative import iterative_step
 from ggmcat.likelihood.search.newton import fit_graph, free_entries
-from ggmcat.likelihood.search.sparse_factor import eliminate, invert_eliminated
+from ggmcat.likelihood.search.sparse_factor import SparseFactor
+from ggmcat.likelihood.search.steps import LargeSteps, direct_step
 
 
 def adjacency(graph):
@@ -52,19 +51,19 @@ def test_it_converges_exactly_where_the_certificates_show_an_mle():
 def test_the_sparse_factor_agrees_with_numpy(order, density):
     links = adjacency(nx.gnp_random_graph(order, density, seed=1)) * 1.0
     K = np.diag(links.sum(axis=1) + 0.5) - links
-    (rows, core, W), sequence = np.full((3, order, order), np.nan), np.empty(order, np.int64)
-    log_det, done = eliminate(K, rows, core, sequence)
-    invert_eliminated(rows, core, sequence, done, W)
+    factor, W = SparseFactor(np.full_like(K, np.nan)), np.full_like(K, np.nan)
+    log_det = factor.log_det(K)
+    factor.invert(W)
     assert log_det == pytest.approx(np.linalg.slogdet(K)[1])
     np.testing.assert_allclose(W, np.linalg.inv(K), atol=1e-12)
-    assert np.isnan(eliminate(K - np.eye(order), rows, core, sequence)[0])
+    assert np.isnan(factor.log_det(K - np.eye(order)))
 
 
 def test_the_iterative_step_is_exact_on_a_band():
-    graph = adjacency(nx.power(nx.path_graph(16), 3))
-    S, W, pairs = correlations(40, 16), correlations(40, 16, seed=1), free_entries(graph)
+    graph = adjacency(nx.power(nx.path_graph(45), 3))
+    S, W, pairs = correlations(90, 45), correlations(90, 45, seed=1), free_entries(graph)
     W = pd_completion(W, Graph.from_adjacency(graph))
     direct, iterated = np.empty((2, len(pairs)))
-    decrement = newton._direct_step(S, W, pairs, direct)
-    assert iterative_step(S, W, graph, pairs, iterated) == pytest.approx(decrement)
+    decrement = direct_step(S, W, pairs, direct)
+    assert LargeSteps(S, graph, pairs)._iterate(W, iterated, 2) == pytest.approx(decrement)
     np.testing.assert_allclose(iterated, direct, atol=1e-9)

@@ -7,9 +7,9 @@ That takes no decision, so eight problems run side by side, one in each lane.
 
 import numpy as np
 
-from ggmcat.lasso.lanes import LANES, load, padded_zeros, store, zeros
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.jit import jit
+from ggmcat.runtime.lanes import LANES, load, padded_zeros, store, zeros
 
 _SWEEPS = 10
 _STAGE = 0.45  # a sweep lowers the penalty to this share, until it is the one wanted

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggmcat.lasso.lanes import padded_zeros
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.jit import jit
+from ggmcat.runtime.lanes import padded_zeros
 
 
 class Problem(NamedTuple):

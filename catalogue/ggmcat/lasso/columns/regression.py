@@ -5,9 +5,9 @@ With the weights' signs fixed the problem is quadratic. A weight that reaches ze
 
 import math
 
-from ggmcat.lasso.lanes import LANES, largest, load, repeated, store, total, zeros
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.jit import jit
+from ggmcat.runtime.lanes import LANES, largest, load, repeated, store, total, zeros
 
 # The rows of `work`. The caller sets the first three, and pads the weights with zeros.
 WEIGHT, PULL, PENALTY, _SIGN, _DIRECTION, _PRODUCT, WORK_ROWS = range(7)

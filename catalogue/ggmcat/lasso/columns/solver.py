@@ -11,7 +11,6 @@ from ggmcat.lasso.columns.descent import Caution, descend
 from ggmcat.lasso.columns.problem import arranged
 from ggmcat.lasso.columns.regression import WORK_ROWS
 from ggmcat.lasso.columns.update import Estimate
-from ggmcat.lasso.lanes import LANES, padded_zeros
 from ggmcat.lasso.optimality import TOLERANCE
 from ggmcat.lasso.segments import (
     DenseSegment,
@@ -23,6 +22,7 @@ from ggmcat.lasso.segments import (
 )
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.jit import jit
+from ggmcat.runtime.lanes import LANES, padded_zeros
 
 # Bold steps are fast, but can leave W indefinite. The path then starts again with the next here.
 CAUTIONS = (

@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ggmcat.lasso.columns.regression import PENALTY, PULL, WEIGHT, regress
-from ggmcat.lasso.lanes import LANES, indices, largest, load, load_down, pick, store, zeros
 from ggmcat.lasso.optimality import TOLERANCE, combine_rows
 from ggmcat.likelihood.covariance import SINGULAR
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.jit import jit
+from ggmcat.runtime.lanes import LANES, indices, largest, load, load_down, pick, store, zeros
 
 _MAX_REPEATS = 50
 _FITTED, _ON_BOUND = 0, 1  # once a regression is done, these rows of `work` hold Wβ and W's edges

@@ -10,12 +10,11 @@ import math
 
 import numpy as np
 
-from ggmcat.likelihood.cholesky import log_det, solve
-from ggmcat.likelihood.completion import fill_hessian
+from ggmcat.likelihood.cholesky import log_det
 from ggmcat.likelihood.covariance import SINGULAR
 from ggmcat.likelihood.lapack import factorise, invert_factor
-from ggmcat.likelihood.search.iterative import MOST_FOR_A_DIRECT_STEP, iterative_step
-from ggmcat.likelihood.search.sparse_factor import eliminate, invert_eliminated
+from ggmcat.likelihood.search.sparse_factor import SparseFactor
+from ggmcat.likelihood.search.steps import LargeSteps, direct_step
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.jit import interpreted, jit
 
@@ -24,9 +23,7 @@ TO_ROUNDING = 1e-20
 
 _MAX_TRIES = 150  # steps, and halvings of a step
 _LARGEST_DENSE = 40  # variables
-_MOST_SOLVED_DIRECTLY = 500  # entries of K; more are left to conjugate gradients
 _LARGEST_PRECISION = 1e9  # on the correlation scale; past it K is taken to grow without bound
-_CRAWLING_DECREMENT = 0.02  # below it, a true Newton step does far better than to halve it
 _SAFE_DECREMENT = 0.1  # squared; below it a full step always lowers the loss
 
 _kernel = jit(arithmetic="reordered")
@@ -58,17 +55,14 @@ def refit(
     order, pairs = len(S), free_entries(graph)
     factor, step = np.empty((order, order)), np.empty(len(pairs))
     if large is not None:
-        rows, sequence = np.empty((order, order)), np.empty(order, np.int64)
+        sparse, steps = SparseFactor(factor), LargeSteps(S, graph, pairs)
     _open_new_edges(S, pairs, K, W)
     _drop_other_entries(K, W, graph, pairs, step)
     before, decrement, previous, length = math.inf, math.inf, math.inf, 1.0
-    cushion, is_direct = 1 / 63, large is None or len(pairs) <= _MOST_SOLVED_DIRECTLY
+    cushion = 1 / 63
     for _ in range(_MAX_TRIES):
-        if large is None:
-            loss = _trace(S, K, pairs) - _dense_log_det(K, factor)
-        else:
-            determinant, eliminated = eliminate(K, rows, factor, sequence)
-            loss = _trace(S, K, pairs) - determinant
+        determinant = _dense_log_det(K, factor) if large is None else sparse.log_det(K)
+        loss = _trace(S, K, pairs) - determinant
         if math.isnan(loss) and before == math.inf and cushion < 1:
             _move(K, pairs, step, cushion)  # in all, 1/63 + 2/63 + … + 32/63 of it
             cushion *= 2
@@ -83,21 +77,12 @@ def refit(
         if large is None:
             invert_factor(factor, W, order)
         else:
-            invert_eliminated(rows, factor, sequence, eliminated, W)
+            sparse.invert(W)
         is_rounding = previous / 2 < decrement < 1e-9
         if (decrement <= tolerance or is_rounding) and _is_completion(S, W, pairs, factor):
             return loss
         previous = decrement
-        if large is not None:  # noqa: SIM102 (numba drops the branch only if this test stands alone)
-            if not is_direct:
-                decrement = iterative_step(S, W, graph, pairs, step)
-                # On a long, tight cycle the iteration can end early, and then the steps crawl.
-                crawls = 1e-9 < previous / 2 < decrement < _CRAWLING_DECREMENT
-                is_direct = math.isnan(decrement) or (
-                    crawls and len(pairs) <= MOST_FOR_A_DIRECT_STEP
-                )
-        if is_direct:
-            decrement = _direct_step(S, W, pairs, step)
+        decrement = direct_step(S, W, pairs, step) if large is None else steps.take(W, step)
         if not decrement < math.inf:
             break
         before, length = loss, min(1.0, 4 * length) if decrement > _SAFE_DECREMENT else 1.0
@@ -213,19 +198,3 @@ def _is_completion(S: Floats, W: Floats, pairs: Ints, factor: Floats) -> bool:
         if pairs[a, 0] != pairs[a, 1]:
             factor[pairs[a, 0], pairs[a, 1]] = S[pairs[a, 0], pairs[a, 1]]
     return factorise(factor, len(W))
-
-
-@_kernel
-def _direct_step(S: Floats, W: Floats, pairs: Ints, step: Floats) -> float:
-    """Solve WXW = W − S on the free entries. Returns the squared decrement, infinite on failure."""
-    count, decrement = len(pairs), 0.0
-    hessian = np.empty((count, count))
-    fill_hessian(W, pairs, count, hessian)
-    if not factorise(hessian, count):
-        return math.inf
-    for a in range(count):
-        step[a] = W[pairs[a, 0], pairs[a, 1]] - S[pairs[a, 0], pairs[a, 1]]
-    solve(hessian, step, count)
-    for a in range(count):
-        decrement += 2 * step[a] * (W[pairs[a, 0], pairs[a, 1]] - S[pairs[a, 0], pairs[a, 1]])
-    return abs(decrement)

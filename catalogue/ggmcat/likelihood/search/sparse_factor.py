@@ -16,8 +16,24 @@ from ggmcat.runtime.jit import jit
 _MOST_NEIGHBOURS = 40  # of a variable that is eliminated alone
 
 
+class SparseFactor:
+    """The factor of one K after another. `core` is a buffer as large as they are."""
+
+    def __init__(self, core: Floats) -> None:
+        self._parts, self._done = (np.empty_like(core), core, np.empty(len(core), np.int64)), 0
+
+    def log_det(self, K: Floats) -> float:
+        """Factorise K, and return log det K, or NaN if K is not definite."""
+        value, self._done = _eliminate(K, *self._parts)
+        return value
+
+    def invert(self, W: Floats) -> None:
+        """Write the inverse of the last K, which uses up its factor."""
+        _invert(*self._parts, self._done, W)
+
+
 @jit(arithmetic="reordered")
-def eliminate(K: Floats, rows: Floats, core: Floats, sequence: Ints) -> tuple[float, int]:
+def _eliminate(K: Floats, rows: Floats, core: Floats, sequence: Ints) -> tuple[float, int]:
     """log det K (NaN if K is not definite), and how many variables were eliminated alone.
 
     `sequence` lists those first. Each one's row of `rows` is its row of the Schur complement at
@@ -63,8 +79,8 @@ def eliminate(K: Floats, rows: Floats, core: Floats, sequence: Ints) -> tuple[fl
 
 
 @jit(allocates=False, arithmetic="reordered")
-def invert_eliminated(rows: Floats, core: Floats, sequence: Ints, done: int, W: Floats) -> None:
-    """Write K⁻¹ from what `eliminate` left, and use up `core`."""
+def _invert(rows: Floats, core: Floats, sequence: Ints, done: int, W: Floats) -> None:
+    """Write K⁻¹ from what `_eliminate` left, and use up `core`."""
     order = len(W)
     invert_factor(core, W, order - done)
     for a in range(order - done):

@@ -1,6 +1,6 @@
 """Eight numbers that a kernel treats as one, so that each operation is a vector instruction.
 
-The lasso's loops are often only a few dozen numbers long, and the compiler's own vector loops spend
+Our loops are often only a few dozen numbers long, and the compiler's own vector loops spend
 most of that on setting up and on leftovers. Lanes have `+`, `-`, `*`, `/`, `abs`, `min` and `max`,
 with each other or with a float. Rows that are read this way are padded to a whole number of lanes.
 """
