@@ -1,9 +1,11 @@
 """A sound input with a few slips in it gives a result or our own error, never a traceback."""
 
 import json
+import zipfile
 from contextlib import suppress
 
 import networkx as nx
+import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -85,3 +87,44 @@ def test_a_table_or_a_matrix(text, folder):
 def test_matrix_market_needs_no_last_newline(end, folder):
     (folder / "path.mtx").write_text(dict(GRAPH_FILES)["matrix.mtx"].rstrip() + end)
     assert load_graph(folder / "path.mtx").edges == [(0, 1), (1, 2)]
+
+
+FOUND_BY_FUZZING = {
+    "a number too large for a float": f"a,b\n1,{'9' * 400}\n2,3\n",
+    "a product that overflows": "a,b\n1,1e308\n1e308,1\n",
+    "a quotient that overflows": "1e-320,1,0,0\n1,1e-320,0,0\n0,0,1,0\n0,0,0,1\n",
+    "a row with only its name": '"","gene","partner"\n"1","a","b"\n"2"\n"3","b","c"',
+}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("fault", FOUND_BY_FUZZING)
+def test_a_rare_fault(fault, folder):
+    (path := folder / "rare.csv").write_text(FOUND_BY_FUZZING[fault])
+    for read in (read_data, read_matrix, load_graph):
+        with suppress(GgmcatError):
+            assert read(path) is not None
+
+
+def test_long_runs_of_one_character(folder):
+    """Patterns that backtrack would take minutes over these."""
+    (path := folder / "long.csv").write_text("x;y\n1;2\n3;" + "." * 100_000 + "x\n4;5\n")
+    with pytest.raises(GgmcatError, match="Row 3, column 'y'"):
+        read_data(path)
+    path.write_text("a-b\nb-c\n" + "z " * 50_000 + "d")
+    with pytest.raises(GgmcatError, match="looks like a note"):
+        load_graph(path)
+    with pytest.raises(GgmcatError, match="Nor is it a name"):
+        Graph("grid" + "9999x" * 2000 + "9")
+
+
+def test_a_workbook_without_a_sheet(folder):
+    openpyxl.Workbook().save(folder / "sound.xlsx")
+    with (
+        zipfile.ZipFile(folder / "sound.xlsx") as sound,
+        zipfile.ZipFile(folder / "bare.xlsx", "w") as bare,
+    ):
+        for name in sound.namelist():
+            bare.writestr(name, sound.read(name).replace(b"<sheet ", b"<other "))
+    with pytest.raises(GgmcatError, match="no sheet"):
+        read_data(folder / "bare.xlsx")

@@ -110,3 +110,9 @@ def test_ordered_categories_are_taken_in_their_order(correlation):
     sample = prepare_sample(words, na="refused", **options)
     np.testing.assert_allclose(sample.analysed, prepare_sample(numbers, **options).analysed)
     assert words.a.dtype == "category"
+
+
+@pytest.mark.parametrize(("correlation", "way"), [("pearson", "em"), ("polychoric", "pairwise")])
+def test_the_advice_on_missing_cells_suits_the_correlation(correlation, way):
+    with pytest.raises(GgmcatError, match=f"Add missing='{way}'"):
+        prepare_sample([[1, 2], [np.nan, 3], [2, 5], [4, 1]], correlation=correlation)

@@ -43,11 +43,15 @@ class Recipe:
                 f"{kind} is always centred and standardised; drop {option('center', False)} and "
                 f"{option('standardize', False)}."
             )
-        if self.missing == "em" and self.correlation in ("spearman", "polychoric"):
+        if self.missing == "em" and not self.allows_em:
             raise GgmcatError(
                 f"{option('missing', 'em')} needs values that can be Gaussian, so it does not go "
                 f"with {kind}. Use {option('missing', 'pairwise')}."
             )
+
+    @property
+    def allows_em(self) -> bool:
+        return self.correlation in ("pearson", "nonparanormal")
 
     def estimate(self, values: Floats, ordinal: Bools | None = None) -> Moments:
         """The moments of a table with no constant column. NaN is a missing cell.

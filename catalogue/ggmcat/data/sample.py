@@ -98,7 +98,7 @@ def prepare_sample(
 def sample_of(table: Table, recipe: Recipe) -> Sample:
     """The sample in which every column of the table is a variable."""
     require_width(len(table.names))
-    table = usable_rows(table, recipe.missing)
+    table = usable_rows(table, recipe)
     values, names = table.values, table.names
     if len(values) <= recipe.center:
         raise GgmcatError(

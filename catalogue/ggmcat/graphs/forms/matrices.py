@@ -95,7 +95,8 @@ def _scaled(matrices: Any, is_precision: Bools) -> Floats:
     matrices = matrices.astype(float)
     largest = np.abs(matrices).max(axis=(1, 2), initial=1e-300)[:, None]
     scale = np.sqrt(np.where(is_precision[:, None], matrices.diagonal(axis1=1, axis2=2), largest))
-    return matrices / (scale[:, :, None] * scale[:, None, :])
+    with np.errstate(over="ignore"):
+        return np.nan_to_num(matrices / (scale[:, :, None] * scale[:, None, :]), copy=False)
 
 
 def _refuse_directed(matrices: Any, support: Bools, names: Names) -> None:

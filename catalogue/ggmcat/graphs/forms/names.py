@@ -104,7 +104,7 @@ def named_graph(name: str) -> Named | None:
     if not (match := _NUMBERED.fullmatch(name)):
         return None
     family, numbers = match.groups()
-    if family == "grid" and re.fullmatch(r"\d+(x\d+)+", numbers):
+    if family == "grid" and re.fullmatch(r"\d+(x\d+){1,20}", numbers):
         return _grid(list(map(int, numbers.split("x"))))
     if family == "k" and re.fullmatch(r"[1-9]\d*(,[1-9]\d*)+", numbers):
         return _multipartite(list(map(int, numbers.split(","))))

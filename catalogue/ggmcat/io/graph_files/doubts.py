@@ -53,7 +53,7 @@ def refuse_other_formats(walks: Walks, known: Collection[str], is_dashed: bool) 
 def _could_list_neighbours(walks: Walks) -> bool:
     """Whether each line begins with a vertex of its own, and holds nothing but vertices."""
     lines, vertices = walks.lines, set(walks.uses)
-    return len({line.fields[0] for line in lines}) == len(lines) and all(
+    return len({tuple(line.fields[:1]) for line in lines}) == len(lines) and all(
         len(vertices.intersection(line.filled)) == len(line.filled) for line in lines
     )
 

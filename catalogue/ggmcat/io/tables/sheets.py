@@ -74,9 +74,10 @@ class Sheet:
             return self
         kept = np.ones(len(self.values), bool)
         kept[rows] = False
+        are_last = kept[: (count := kept.sum())].all()  # as a total is, which spares a copy
         return replace(
             self,
-            values=self.values.T.compress(kept, axis=1).T,
+            values=self.values[:count] if are_last else self.values.T.compress(kept, axis=1).T,
             texts={column: cells[kept] for column, cells in self.texts.items()},
             row_numbers=self.row_numbers[kept],
             index=None if self.index is None else self.index[kept],
@@ -228,5 +229,10 @@ def _read_column(column: pd.Series, decimal: str, missing: frozenset[str]) -> tu
 
 
 def _is_typed(cell: object) -> bool:
-    """Whether a cell is a number and not text. A truth value or a duration counts as text."""
+    """Whether a cell is a number and not text.
+
+    A truth value or a duration counts as text, and so does a whole number too large for a float.
+    """
+    if type(cell) is int:
+        return cell.bit_length() < 1024
     return type(cell) not in (str, bool, np.timedelta64) and isinstance(cell, _NUMBER_TYPES)

@@ -109,8 +109,9 @@ def matrix_of(block: Block, source: str) -> Matrix:
             f"{source} {found}; it must be a finite number."
         )
     scale = np.sqrt(np.abs(values.diagonal()))
-    is_rounding = np.abs(values - values.T) <= ASYMMETRY * np.outer(scale, scale)
-    values = np.where(is_rounding & (values * values.T != 0), values / 2 + values.T / 2, values)
+    halves = values / 2  # whose sums and differences cannot overflow
+    is_rounding = np.abs(halves - halves.T) <= ASYMMETRY / 2 * np.outer(scale, scale)
+    values = np.where(is_rounding & (values != 0) & (values.T != 0), halves + halves.T, values)
     return Matrix(np.ascontiguousarray(values), tuple(names) if names else None)
 
 

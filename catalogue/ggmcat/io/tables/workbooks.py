@@ -22,6 +22,8 @@ def workbook_rows(
     try:
         with open(path, "rb") as file, CalamineWorkbook.from_filelike(file) as book:
             names = _likeliest(book) if sheet is None else [_named(book.sheet_names, sheet)]
+            if not names:
+                raise GgmcatError(f"There is no sheet in {source_name(path)}.")
             chosen = book.get_sheet_by_name(names[0], load_merged_cells=False)
             rows = chosen.to_python(skip_empty_area=False, preserve_errors=True)
     except CalamineError as error:
