@@ -5,6 +5,7 @@ from scipy.stats import spearmanr
 
 from ggmcat import GgmcatError
 from ggmcat.data.reading import MAX_COLUMNS
+from ggmcat.data.resampling import resamples
 from ggmcat.data.sample import prepare_sample
 from ggmcat.likelihood.covariance import correlation
 
@@ -54,6 +55,16 @@ def test_missing_cells_are_counted_or_dropped():
     dropped = prepare_sample(holed, missing="drop")
     np.testing.assert_array_equal(dropped.values, np.delete(ROWS, [2, 5], axis=0))
     assert prepare_sample(holed, columns=["b"]).rows == 12
+    record = prepare_sample(holed, missing="drop", exclude="b").left_out
+    assert [item.which for item in record] == [("b",), (3, 6)]
+
+
+def test_a_resample_has_a_sample_for_each_distinct_row_but_one():
+    drawn = list(resamples(prepare_sample(FRAME), 5, np.random.default_rng(0)))
+    assert len(drawn) == 5
+    for each in drawn:
+        assert each.effective_samples == len(np.unique(each.values, axis=0)) - 1
+        np.testing.assert_allclose(each.moments, np.cov(ROWS[each.origins].T, bias=True))
 
 
 def test_identical_columns_are_named():

@@ -86,6 +86,12 @@ def test_subtotals_of_long_groups_need_no_label(step):
     assert np.array_equal(read_data(np.vstack(parts)[::step]).values, rows[::step])
 
 
+def test_rows_beyond_a_total_are_not_dropped_in_silence():
+    rows = pd.concat([CLEAN[:2], summary(CLEAN, 0), CLEAN], ignore_index=True)[::-1]
+    table = read_data(rows)
+    assert len(table.values) == 26
+
+
 def test_a_total_over_a_missing_cell():
     holed = CLEAN.mask(np.eye(24, 3) > 0)
     assert len(read_data(pd.concat([holed, summary(holed, 24)])).values) == 24
@@ -160,6 +166,12 @@ def test_one_unused_step_parts_a_code_from_ratings(top, code):
 def test_measurements_with_a_gap_are_no_codes(column):
     table = np.column_stack([column, np.random.default_rng(0).normal(size=120)])
     assert read_data(table).values.shape == (120, 2)
+
+
+def test_a_count_that_thins_out_may_end_in_two_nines():
+    counts = np.random.default_rng(0).poisson(2, (60, 5)).clip(0, 5)
+    counts[:8, 0] = [0, 1, 2, 3, 4, 5, 9, 9]
+    assert read_data(counts).values.shape == (60, 5)
 
 
 def test_several_codes_are_named_together():

@@ -111,6 +111,7 @@ def test_ways_to_write_one_graph(text, read):
         ("from to\n1 1 2\n2 2 3", ("1", "2", "3"), 2),
         ("height (cm),mass\nmass,age", ("height (cm)", "mass", "age"), 2),
         ("0,1,2\na,b,0.5\nb,c,2\nc,d,1\nd,a,3", tuple("abcd"), 4),
+        ("from,kind,to\na,up,b\nb,up,c", ("a", "b", "c"), 2),
         ("V1,V2\nV1,V3", ("V1", "V2", "V3"), 2),
         ("a,b\nc,d", ("a", "b", "c", "d"), 2),
         ("1,3\n1,2\n2,3", ("1", "3", "2"), 3),
