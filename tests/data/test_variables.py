@@ -86,12 +86,6 @@ def test_subtotals_of_long_groups_need_no_label(step):
     assert np.array_equal(read_data(np.vstack(parts)[::step]).values, rows[::step])
 
 
-def test_rows_beyond_a_total_are_not_dropped_in_silence():
-    rows = pd.concat([CLEAN[:2], summary(CLEAN, 0), CLEAN], ignore_index=True)[::-1]
-    table = read_data(rows)
-    assert len(table.values) == 26
-
-
 def test_a_total_over_a_missing_cell():
     holed = CLEAN.mask(np.eye(24, 3) > 0)
     assert len(read_data(pd.concat([holed, summary(holed, 24)])).values) == 24
@@ -109,6 +103,8 @@ def test_a_counter_is_known_beside_a_total(tmp_path):
         (summary(CLEAN, 0, "mean"), "mean.*skip_rows='25'"),
         (TOTAL.round(-1), "total.*skip_rows='25'"),
         (summary(CLEAN, 0, "mean").round(1), "mean.*skip_rows='25'"),
+        (CLEAN.agg(["sum", "std"]), "total.*skip_rows='25,26'"),
+        (CLEAN.agg(["count", "sum"]), "total.*skip_rows='25,26'"),
         (CLEAN.agg(["mean", "std"]), "mean.*skip_rows='25,26'"),
     ],
 )

@@ -6,16 +6,17 @@ import os
 import re
 import sys
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option
 
 PathLike = str | os.PathLike[str]
+_Result = TypeVar("_Result")
 
 PARQUET_SUFFIXES = (".parquet", ".pq")
 
@@ -55,6 +56,17 @@ def read_errors(source: str) -> Iterator[None]:
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise GgmcatError(f"Cannot read {source}: {cause}. Check the path.") from None
+
+
+def interruptibly(read: Callable[..., _Result], *arguments: Any, **options: Any) -> _Result:
+    """Call a library's reader on another thread, so that this one can hear Ctrl-C meanwhile."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(1)
+    try:
+        return pool.submit(read, *arguments, **options).result()
+    finally:
+        pool.shutdown(wait=False)
 
 
 def is_packed(path: PathLike) -> bool:

@@ -176,7 +176,11 @@ def _subtotals(values: Floats, columns: list[int], longest: int, tries: int) -> 
         start, chance, is_exact = row + 1, chance * match.chance, is_exact and match.is_exact
     # Several rows could have been placed in many ways, so they need more evidence than one.
     is_enough = chance < _NO_CHANCE ** min(len(rows), 1.5) and start > _FEWEST_ROWS
-    return Summary(rows, "total", is_exact) if is_enough else None
+    if not is_enough:
+        return None
+    # A few rows beyond a lone total are likely to be more statistics.
+    beyond = range(start, len(values) if len(rows) == 1 and len(values) - start < _EDGE_ROWS else 0)
+    return Summary([*rows, *beyond], "total", is_exact and not beyond)
 
 
 def _next_subtotal(
@@ -205,7 +209,7 @@ def _next_subtotal(
 def _candidates(
     values: Floats, columns: list[int], profile: Profile
 ) -> Iterator[tuple[list[int], str, Floats]]:
-    """Rows that come near the total or the mean of the rest, each with any rows beyond it."""
+    """Rows that come near the total or the mean of the rest, each before the rest of its block."""
     last, depths = len(values) - 1, range(min(_EDGE_ROWS, len(values) - _FEWEST_ROWS))
     ends = [list(range(depth, -1, -1)) for depth in depths]
     ends += [[last - row for row in block] for block in ends]
@@ -213,8 +217,10 @@ def _candidates(
     halves = np.flatnonzero(np.abs(2 * profile.high - profile.sums) < _NEAR * profile.sums)
     inner = [[int(np.nanargmax(values[:, columns[k]]))] for k in halves[:3]]
     inner += [[int(np.argmin(np.abs(values[:, columns[0]] - profile.sums[0] / 2)))]]
+    # A total may also lie beyond other statistics, such as a count.
+    outer = [block[k:] + block[:k] for block in ends for k in range(1, len(block))]
 
-    blocks = ends + inner
+    blocks = ends + inner + outer
     parts = [values[block][:, columns] for block in blocks]
     cells = np.array([part[0] for part in parts])
     sums = profile.sums - [np.nansum(part, axis=0) for part in parts]

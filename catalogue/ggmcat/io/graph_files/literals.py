@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -27,7 +28,10 @@ def read_literal(text: str, is_json: bool) -> Any:
             raise GgmcatError(f"It is not valid JSON: {fault}.") from None
     as_one_list = "[" + ",".join(line.rstrip(",") for line in lines if line) + "]"
     for source in text.strip(), as_one_list:
-        with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        with (
+            suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError),
+            warnings.catch_warnings(action="ignore"),  # Python warns of slips such as 1if
+        ):
             return ast.literal_eval(source)
     return None
 

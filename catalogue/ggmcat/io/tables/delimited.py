@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ggmcat.io.files import decode, encoding_of
+from ggmcat.io.files import decode, encoding_of, interruptibly
 from ggmcat.io.tables.dialect import find_separator
 from ggmcat.io.tables.layout import SAMPLED_ROWS, Layout, Row, find_layout
 from ggmcat.io.tables.numbers import MISSING, OTHER_MARK, decimal_mark, is_number, is_word
@@ -166,7 +166,8 @@ def _cells(
     missing = [*MISSING, " ", *filter(is_word, options.get("na", ()))]
 
     def read(**settings: object) -> pd.DataFrame:
-        return pd.read_csv(
+        return interruptibly(
+            pd.read_csv,
             io.BytesIO(content) if isinstance(content, bytes) else content,
             compression=None,
             encoding="utf-8-sig",

@@ -69,7 +69,8 @@ def no_numbers(examples: Row, source: str) -> GgmcatError:
     if words := list(filter(is_word, examples)):
         return GgmcatError(
             f"Found no column of numbers in {source}, only text such as {quoted(words[-1])}. If "
-            f"these are answers in words, code them as numbers; otherwise check {option('sep')}."
+            f"these are answers in words, code them as numbers; otherwise check {option('sep')}, "
+            f"or give {option('header_row')} if the table is far down."
         )
     if any(cell.lower() in TRUTHS for cell in examples):
         return GgmcatError(

@@ -11,6 +11,7 @@ import pandas as pd
 from ggmcat.io.files import (
     PARQUET_SUFFIXES,
     PathLike,
+    interruptibly,
     is_packed,
     is_workbook,
     read_bytes,
@@ -89,7 +90,7 @@ def _workbook_sheet(file: Path, source: str, options: Mapping[str, Any]) -> Shee
     from ggmcat.io.tables.workbooks import workbook_rows
 
     _refuse_options(options, source, "sep", "encoding")
-    rows, notes = workbook_rows(file, options.get("sheet"))
+    rows, notes = interruptibly(workbook_rows, file, options.get("sheet"))
     first_rows = rows[: SAMPLED_ROWS + options.get("header_row", 0)]
     layout = find_layout([list(map(spelled, row)) for row in first_rows], options, source)
     require_skipped_rows(options, len(rows), source)
