@@ -20,4 +20,4 @@ def test_each_graph_keeps_its_class_as_the_memo_fills_and_is_dropped(order, monk
         codes = rng.integers(2 ** (order * (order - 1) // 2), size=200)
         classes, place = relabel.classes_of(rows_of(order, codes).astype(np.int32))
         assert np.array_equal(classes[place], canonical_codes(order, codes))
-        assert len(relabel._memos[order]) <= 300
+        assert max(map(len, relabel._memos.values())) <= 300

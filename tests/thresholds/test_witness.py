@@ -3,8 +3,7 @@ import numpy as np
 import pytest
 
 from ggmcat.graphs.enumeration import graph_classes
-from ggmcat.graphs.packed import rows_of
-from ggmcat.thresholds.batch_ranks import adjacency_of
+from ggmcat.graphs.packed import adjacency_of, rows_of
 from ggmcat.thresholds.rigidity import are_circuits, completion_ranks, peel_each
 from ggmcat.thresholds.witness import find_witness, is_witness
 from rigidity_oracles import matrix_of, rational_kernel, rational_stresses, two_sum

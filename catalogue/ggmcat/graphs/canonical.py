@@ -105,7 +105,7 @@ def symmetries(order: int, codes: Ints) -> tuple[Ints, Ints]:
     import numpy as np
 
     found = np.array(list(map(_symmetry, _many(order, codes))), np.int32).reshape(-1, 2)
-    return found[:, 0], found[:, 1].astype(np.int8)
+    return found[:, 0], found[:, 1]
 
 
 def _is_large_and_dense(graph: Graph) -> bool:

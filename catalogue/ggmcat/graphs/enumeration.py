@@ -14,7 +14,7 @@ import numpy as np
 from ggmcat.graphs.canonical import canonical_codes, symmetries
 from ggmcat.graphs.graph6 import pair_count
 from ggmcat.graphs.packed import rows_of
-from ggmcat.runtime.arrays import Ints
+from ggmcat.runtime.arrays import Bools, Ints
 
 _PARENTS_PER_PIECE = 1000
 _GRAPHS_PER_PIECE = 20_000
@@ -37,7 +37,10 @@ class Classes(NamedTuple):
 def described(order: int, codes: Ints) -> Classes:
     """The classes with these canonical codes."""
     complements = canonical_codes(order, codes ^ (1 << pair_count(order)) - 1)
-    return Classes(codes, complements, *symmetries(order, codes))
+    automorphisms, orbits = np.ones(len(codes), np.int32), np.full(len(codes), order, np.int8)
+    in_doubt = ~_are_surely_asymmetric(order, codes)
+    automorphisms[in_doubt], orbits[in_doubt] = symmetries(order, codes[in_doubt])
+    return Classes(codes, complements, automorphisms, orbits)
 
 
 def next_classes(order: int, parents: Ints, mapper: Mapper = map) -> Classes:
@@ -78,17 +81,34 @@ def _sparse_children(order: int, parents: Ints) -> Ints:
     return _distinct(canonical_codes(order, children[_last_vertex_wins_ties(order, children)]))
 
 
-def _last_vertex_wins_ties(order: int, codes: Ints) -> Any:
+def _last_vertex_wins_ties(order: int, codes: Ints) -> Bools:
     """Whether no vertex of the same degree has a larger sum of its neighbours' squared degrees.
 
     Any tie-break that ignores labels keeps every class. This one saves a third of nauty's work.
     """
+    scores = _vertex_scores(order, codes, 1)
+    return scores[-1] == scores.max(axis=0)
+
+
+def _are_surely_asymmetric(order: int, codes: Ints) -> Bools:
+    """An automorphism keeps each vertex's score, so there is none if all the scores differ."""
+    scores = _vertex_scores(order, codes, 2)
+    return (scores[:, None] == scores).sum(axis=(0, 1), dtype=np.int8) == order
+
+
+def _vertex_scores(order: int, codes: Ints, steps: int) -> Ints:
+    """A row for each vertex, of a number that sums up the degrees within some steps of it.
+
+    After one step a larger degree gives a larger score. After two the sums may overflow, which
+    does no harm to a test of equality.
+    """
     rows = rows_of(order, codes).T.astype(np.int16, order="C")
-    degrees = np.bitwise_count(rows).astype(np.int16)
-    rank = degrees * np.int16(order**3)
-    for vertex in range(order):
-        rank += (rows >> vertex & 1) * degrees[vertex] ** 2
-    return rank[-1] == rank.max(axis=0)
+    scores = np.bitwise_count(rows).astype(np.int16)
+    for _ in range(steps):
+        squares, scores = scores**2, scores * np.int16(order**3)
+        for vertex in range(order):
+            scores += (rows >> vertex & 1) * squares[vertex]
+    return scores
 
 
 def _distinct(codes: Ints) -> Ints:

@@ -19,6 +19,12 @@ def rows_of(order: int, codes: Ints) -> Ints:
     return rows
 
 
+def adjacency_of(rows: Ints) -> Bools:
+    """The adjacency matrix of a graph's neighbour bitmasks, or those of a batch."""
+    octets = np.ascontiguousarray(rows, "<i8")[..., None].view(np.uint8)
+    return np.unpackbits(octets, -1, rows.shape[-1], "little").view(bool)
+
+
 def codes_of_adjacency(matrices: Bools) -> list[int]:
     """The code of each matrix in a stack, at any order."""
     count, order, _ = matrices.shape

@@ -1,5 +1,9 @@
 """A cheap relabelling that most isomorphic graphs share, so that few of them need nauty."""
 
+from collections.abc import Callable, Collection
+from itertools import filterfalse
+from typing import Any
+
 import numpy as np
 
 from ggmcat.graphs.bits import lowest, popcount
@@ -8,10 +12,9 @@ from ggmcat.graphs.packed import MAX_PACKED_VERTICES
 from ggmcat.runtime.arrays import Ints
 from ggmcat.runtime.jit import jit
 
-_MOST_REMEMBERED = 400_000  # of one order; there are 274,668 classes on 9 vertices
+_MOST_REMEMBERED = 800_000  # of one order; there are 274,668 classes on 9 vertices
 _ODD = (0x1E3779B97F4A7C15, 0x3F58476D1CE4E5B9)  # any large odd numbers scramble a hash
-_memos: dict[int, dict[int, int]] = {}
-_graph6_memos: dict[int, dict[int, str]] = {}
+_memos: dict[tuple[object, int], dict[int, Any]] = {}
 
 
 def classes_of(rows: Ints) -> tuple[Ints, Ints]:
@@ -23,7 +26,8 @@ def classes_of(rows: Ints) -> tuple[Ints, Ints]:
     codes = np.empty(count, np.int64)
     _codes_by_degree(rows, codes, np.empty(order, np.int64), np.empty(order, np.int64))
     distinct, place = np.unique(codes, return_inverse=True)
-    classes, merged = np.unique(_remembered_codes(order, distinct.tolist()), return_inverse=True)
+    canonical = np.array(_remembered(_canonical_codes, order, distinct.tolist()), np.int64)
+    classes, merged = np.unique(canonical, return_inverse=True)
     return classes, merged[place]
 
 
@@ -33,22 +37,21 @@ def distinct_graph6(order: int, codes: list[int]) -> list[str]:
         return sorted(set(canonical_graph6(order, codes)))
     relabelled = np.array(codes, np.int64)
     _relabel(order, relabelled)
-    memo, distinct = _graph6_memos.setdefault(order, {}), set(relabelled.tolist())
-    if fresh := list(distinct.difference(memo)):
-        memo.update(zip(fresh, canonical_graph6(order, fresh), strict=True))
-        if len(memo) > 2 * _MOST_REMEMBERED:
-            _graph6_memos[order] = {}
-    return sorted(set(map(memo.__getitem__, distinct)))
+    return sorted(set(_remembered(canonical_graph6, order, set(relabelled.tolist()))))
 
 
-def _remembered_codes(order: int, codes: list[int]) -> Ints:
-    """`canonical_codes`, remembered, since nauty takes longer than a fit and holds the GIL."""
-    memo = _memos.setdefault(order, {})
-    fresh = [code for code in codes if code not in memo]
-    memo.update(zip(fresh, canonical_codes(order, np.array(fresh, np.int64)).tolist(), strict=True))
-    if len(memo) > _MOST_REMEMBERED:
-        _memos[order] = {}  # a new one, as another thread may be reading this
-    return np.fromiter(map(memo.get, codes), np.int64, len(codes))
+def _remembered(forms: Callable[..., list[Any]], order: int, codes: Collection[int]) -> list[Any]:
+    """`forms(order, codes)`, with a memo, since nauty takes longer than a fit and holds the GIL."""
+    memo = _memos.setdefault((forms, order), {})
+    if fresh := list(filterfalse(memo.__contains__, codes)):
+        memo.update(zip(fresh, forms(order, fresh), strict=True))
+        if len(memo) > _MOST_REMEMBERED:
+            _memos[forms, order] = {}  # a new one, as another thread may be reading this
+    return list(map(memo.__getitem__, codes))
+
+
+def _canonical_codes(order: int, codes: list[int]) -> list[int]:
+    return canonical_codes(order, np.array(codes, np.int64)).tolist()
 
 
 @jit(allocates=False, inline=True)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ggmcat.graphs.enumeration import Classes, described
-from ggmcat.graphs.packed import rows_of
+from ggmcat.graphs.packed import adjacency_of, rows_of
 from ggmcat.invariants import subsets
 from ggmcat.invariants.colouring import colourings
 from ggmcat.invariants.distances import component_counts, distances
@@ -14,12 +14,9 @@ from ggmcat.invariants.elimination import best_covers
 from ggmcat.invariants.spectra import spectra
 from ggmcat.runtime.arrays import Ints
 from ggmcat.thresholds import rigidity
-from ggmcat.thresholds.batch_ranks import adjacency_of
 from ggmcat.thresholds.many import bounds_of_many
 from ggmcat.thresholds.ten_vertices import MAX_EXACT_VERTICES, exact_thresholds
 from ggmcat.thresholds.weak import Samples, find_samples
-
-MAX_BATCH_VERTICES = 11  # the most whose code fits 64 bits
 
 
 class Batch:

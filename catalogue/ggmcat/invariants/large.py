@@ -184,7 +184,9 @@ _METHODS: list[tuple[Callable[[LargeGraph], Any], _Methods]] = [
     (lambda g: g["is_connected"] is False or g["cut_vertices"], {
         "is_hamiltonian": lambda g: False,
     }),
-    (lambda g: g["is_forest"], {"spanning_trees": lambda g: int(g["is_connected"])}),
+    (lambda g: g["is_connected"] is False or g["is_forest"], {
+        "spanning_trees": lambda g: int(g["is_connected"]),
+    }),
     (lambda g: 2 * g["min_degree"] >= g.order, {"is_hamiltonian": lambda g: True}),  # Dirac
     (lambda g: g["is_connected"] and g["min_degree"] == g["max_degree"] == 2, {
         "is_hamiltonian": lambda g: True,

@@ -49,6 +49,16 @@ class Rows:
     def head(self, count: int) -> Sequence[Record]:
         return self.records[:count]
 
+    def batches(self, size: int) -> Iterator[Sequence[Record]]:
+        """The rows, `size` at a time. Those of a query are not all in memory at once."""
+        pending = self.relation.project("*")  # a copy, since fetching uses up its rows
+        while True:
+            with plain_errors():
+                records = pending.fetchmany(size)
+            if not records:
+                return
+            yield records
+
     def column(self, name: str) -> list[Any]:
         """The values in the column of this name."""
         index = self._index(name)

@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 _MOST_VERTICES_IN_MEMORY = 9  # for one graph at a time; the next level takes seconds to load
 _WORTH_LOADING = 5  # graphs: until so many have been looked up, a query for each is quicker
 
-Columns = Sequence[str] | str | None
+ColumnNames = Sequence[str] | str | None
 
 
 class Catalogue:
@@ -67,7 +67,7 @@ class Catalogue:
         self._functions = GraphFunctions(self._connection, WeakMethod(self._mlt_in_memory))
 
     def lookup(
-        self, graph: GraphSource, tolerance: float = TOLERANCE, *, columns: Columns = None
+        self, graph: GraphSource, tolerance: float = TOLERANCE, *, columns: ColumnNames = None
     ) -> Entry:
         """All that is known of one graph, of any size and in any labelling.
 
@@ -94,7 +94,7 @@ class Catalogue:
         graphs: Iterable[GraphSource] | PathLike,
         tolerance: float = TOLERANCE,
         *,
-        columns: Columns = None,
+        columns: ColumnNames = None,
     ) -> Entries:
         """`lookup` for each of `graphs`: a list, a three-dimensional array, or a file of graphs.
 
@@ -114,7 +114,7 @@ class Catalogue:
             ["input", *(self._columns if chosen is None else chosen)], count, find, query
         )
 
-    def entries(self, readings: Sequence[Reading], columns: Columns = None) -> Entries:
+    def entries(self, readings: Sequence[Reading], columns: ColumnNames = None) -> Entries:
         """`lookup_many` for graphs that have been read already, as one query."""
         chosen = self._chosen(columns)
         return look_up(self.cursor(), readings, self.max_vertices, self.bounds, chosen)
@@ -189,7 +189,7 @@ class Catalogue:
             cells = self._cells[order, chosen] = Cells(columns, self.thresholds(order).value)
         return cells
 
-    def _chosen(self, columns: Columns) -> tuple[str, ...] | None:
+    def _chosen(self, columns: ColumnNames) -> tuple[str, ...] | None:
         return None if columns is None else tuple(chosen_columns(columns, self._columns))
 
     @cached_property

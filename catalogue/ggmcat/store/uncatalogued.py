@@ -8,8 +8,8 @@ import numpy as np
 from ggmcat.graphs import graph6
 from ggmcat.graphs.canonical import canonical_codes
 from ggmcat.graphs.graph import Graph
-from ggmcat.graphs.packed import rows_of
-from ggmcat.invariants.batch import MAX_BATCH_VERTICES, Batch
+from ggmcat.graphs.packed import MAX_PACKED_VERTICES, rows_of
+from ggmcat.invariants.batch import Batch
 from ggmcat.invariants.columns import COLUMNS, column_values
 from ggmcat.io.duck import Connection, infer_types_exactly
 from ggmcat.runtime.arrays import Ints
@@ -42,7 +42,7 @@ def compute_rows(
     names = names if columns is None else names.intersection(columns)
     return {
         order: _insert_small(connection, order, found, names)
-        if order <= MAX_BATCH_VERTICES
+        if order <= MAX_PACKED_VERTICES
         else _insert_large(connection, order, found, names, bounds)
         for order, found in codes.items()
     }
@@ -55,7 +55,7 @@ def mlts(order: int, codes: Sequence[int]) -> list[int | None]:
 
 
 def _bounds_of_codes(order: int, codes: Sequence[int]) -> tuple[Ints, Ints, Ints]:
-    if order <= MAX_BATCH_VERTICES:
+    if order <= MAX_PACKED_VERTICES:
         return bounds_of_many(rows_of(order, np.array(codes, np.int64)))
     return bounds_of_many([Graph(order, code) for code in codes])
 

@@ -42,12 +42,6 @@ class _Scratch(NamedTuple):
     stress: Ints
 
 
-def adjacency_of(rows: Ints) -> Bools:
-    """A graph or a batch as adjacency matrices."""
-    octets = np.ascontiguousarray(rows, "<i8")[..., None].view(np.uint8)
-    return np.unpackbits(octets, -1, rows.shape[-1], "little").view(bool)
-
-
 def ranks(rows: Ints, dimension: Ints | int, vertices: Ints | int | None = None) -> Ranks:
     """The ranks of each graph, or of its subgraph on a bitmask of `vertices`, in its dimension."""
     return _examine(rows, dimension, vertices, False)

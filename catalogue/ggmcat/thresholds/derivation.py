@@ -12,11 +12,10 @@ if TYPE_CHECKING:
 class Argument(Enum):
     """The ways in which a bound is proved. docs/methods/thresholds.md explains each."""
 
-    CLIQUE, EDGE_COUNT, SMALL_CIRCUIT, GLOBALLY_RIGID, ORTHOGONAL, WITNESS = range(
-        6
-    )  # lower bounds
-    PEELING, RANK, BIPARTITE, ZERO_DIAGONAL, CORE, SPLIT = range(6, 12)  # upper bounds
-    CATALOGUE, COMPLETE_BIPARTITE, CONE = range(12, 15)  # either
+    # Lower bounds, then upper bounds, then those that give either.
+    CLIQUE, EDGE_COUNT, SMALL_CIRCUIT, GLOBALLY_RIGID, ORTHOGONAL, WITNESS = range(6)
+    PEELING, RANK, BIPARTITE, ZERO_DIAGONAL, CORE, SPLIT = range(6, 12)
+    CATALOGUE, COMPLETE_BIPARTITE, CONE = range(12, 15)
 
 
 class Obstruction(NamedTuple):

@@ -11,6 +11,7 @@ from sqlalchemy import create_mock_engine
 
 from ggmcat.graphs.enumeration import Classes, graph_classes, next_classes
 from ggmcat.graphs.graph import Graph
+from ggmcat.graphs.packed import adjacency_of
 from ggmcat.invariants.batch import Batch
 from ggmcat.invariants.columns import column_values
 from ggmcat.io.duck import Connection
@@ -19,7 +20,6 @@ from ggmcat.runtime.workers import Progress, Workers
 from ggmcat.store.building.schema import graphs, metadata, weak_samples, witnesses
 from ggmcat.store.building.wishart_tables import wishart_rows
 from ggmcat.store.loading import Columns, insert
-from ggmcat.thresholds.batch_ranks import adjacency_of
 from ggmcat.thresholds.ten_vertices import Witness
 from ggmcat.thresholds.weak import zero_completions
 

@@ -12,7 +12,6 @@ from ggmcat.graphs.canonical import canonical
 from ggmcat.graphs.convert import as_graph
 from ggmcat.graphs.graph6 import pair_count
 from ggmcat.invariants.large import BY_NETWORKX
-from ggmcat.io.duck import plain_errors
 from ggmcat.runtime.workers import Progress, no_progress
 from ggmcat.store.catalogue import Catalogue
 from ggmcat.store.checking.weak_samples import check_weak_samples
@@ -122,13 +121,11 @@ def _disagreements(
         smallest = count // 10
         others = smallest + rng.choice(total - smallest, count - smallest, replace=False)
         sql += f" WHERE rowid IN (SELECT unnest({[*range(smallest), *others.tolist()]}))"
-    with plain_errors():
-        cursor = catalogue.cursor().execute(sql)
-        names, done = [column[0] for column in cursor.description], 0
-        while records := cursor.fetchmany(_ROWS_AT_A_TIME):
-            for record in records:
-                yield from _row_faults(dict(zip(names, record, strict=True)), rng)
-            progress("Checking with networkx", done := done + len(records), count)
+    rows, done = catalogue.query(sql), 0
+    for records in rows.batches(_ROWS_AT_A_TIME):
+        for record in records:
+            yield from _row_faults(dict(zip(rows.columns, record, strict=True)), rng)
+        progress("Checking with networkx", done := done + len(records), count)
 
 
 def _row_faults(row: dict[str, Any], rng: np.random.Generator) -> list[str]:

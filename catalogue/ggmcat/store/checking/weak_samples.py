@@ -1,19 +1,17 @@
 """Checking that each stored weak MLT has a sample of that size at which the MLE exists."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from ggmcat.graphs.graph6 import decode
-from ggmcat.graphs.packed import rows_of
+from ggmcat.graphs.packed import adjacency_of, rows_of
 from ggmcat.invariants.colouring import colourings
-from ggmcat.io.duck import plain_errors
 from ggmcat.runtime.arrays import Bools, Ints
 from ggmcat.store.catalogue import Catalogue
-from ggmcat.thresholds.batch_ranks import adjacency_of
 from ggmcat.thresholds.weak import are_completions, zero_completions
 
 _BATCH = 2**14
@@ -27,22 +25,20 @@ def check_weak_samples(catalogue: Catalogue) -> Iterator[str]:
     sizes = "SELECT DISTINCT vertices, weak_mlt FROM graphs WHERE weak_mlt BETWEEN 1 AND vertices"
     for order, size in catalogue.query(sizes + " ORDER BY ALL").records:
         for stored, check in (("", _are_colourable), ("NOT", _have_samples)):
-            with plain_errors():
-                cursor = catalogue.cursor().execute(_ROWS.format(order, size, stored))
-                while records := cursor.fetchmany(_BATCH):
-                    names = [record[0] for record in records]
-                    rows = rows_of(order, np.array(decode(names)[1]))
-                    yield from compress(names, ~check(rows, size, records))
+            for records in catalogue.query(_ROWS.format(order, size, stored)).batches(_BATCH):
+                names = [record[0] for record in records]
+                rows = rows_of(order, np.array(decode(names)[1]))
+                yield from compress(names, ~check(rows, size, records))
 
 
-def _are_colourable(rows: Ints, size: int, _: list[Any]) -> Bools:
+def _are_colourable(rows: Ints, size: int, _: Sequence[Any]) -> Bools:
     """With each colour on an axis of its own, the identity completes the sample's matrix."""
     colours = colourings(rows, np.full(len(rows), size))
     clashes = adjacency_of(rows) & (colours[:, :, None] == colours[:, None])
     return ~clashes.any(axis=(1, 2)) & (colours.max(axis=1) < size)
 
 
-def _have_samples(rows: Ints, size: int, records: list[Any]) -> Bools:
+def _have_samples(rows: Ints, size: int, records: Sequence[Any]) -> Bools:
     order, adjacency = rows.shape[1], adjacency_of(rows)
     data = np.array([_matrix(text, (order, size)) for _, text, _ in records])
     completions = zero_completions(adjacency, data)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ggmcat.graphs.graph import Graph
-from ggmcat.graphs.graph6 import decode, pair_count
+from ggmcat.graphs.graph6 import decode
 from ggmcat.graphs.packed import rows_of
 from ggmcat.store.catalogue import Catalogue
 from ggmcat.thresholds.bounds import GCR_IS_MLT_RANK, GCR_IS_MLT_VERTICES
@@ -27,8 +27,7 @@ def check_witnesses(catalogue: Catalogue) -> list[str]:
         if not _proves(graph6, *witness)
     ]
     for order in range(GCR_IS_MLT_VERTICES + 1, catalogue.max_vertices + 1):
-        for edges in range(pair_count(order) + 1):  # in slices, to save memory
-            problems += _unproved(catalogue, order, edges)
+        problems += _unproved(catalogue, order)
     return problems
 
 
@@ -47,19 +46,15 @@ def _proves(graph6: str, circuit6: str, matrix: str, mlt: int | None) -> bool:
     )
 
 
-def _unproved(catalogue: Catalogue, order: int, edges: int) -> Iterator[str]:
+def _unproved(catalogue: Catalogue, order: int) -> Iterator[str]:
     """Decide afresh each graph that has no witness, unless its row alone settles its MLT."""
-    records = catalogue.query(
-        """
-        SELECT graph6, coalesce(mlt, 0), gcr, is_circuit, clique_number
-        FROM graphs ANTI JOIN witnesses USING (graph6)
-        WHERE vertices = ? AND edges = ?
-            AND (gcr > greatest(?, clique_number) OR mlt IS DISTINCT FROM gcr)
-        """,
-        [order, edges, GCR_IS_MLT_RANK],
-    ).records
-    for start in range(0, len(records), _BATCH):
-        names, *columns = zip(*records[start : start + _BATCH], strict=True)
+    in_doubt = catalogue.query(
+        f"""SELECT graph6, coalesce(mlt, 0), gcr, is_circuit, clique_number
+            FROM graphs ANTI JOIN witnesses USING (graph6) WHERE vertices = {order}
+            AND (gcr > greatest({GCR_IS_MLT_RANK}, clique_number) OR mlt IS DISTINCT FROM gcr)"""
+    )
+    for records in in_doubt.batches(_BATCH):
+        names, *columns = zip(*records, strict=True)
         stored, gcr, is_circuit, clique_number = map(np.array, columns)
         rows = rows_of(order, np.array(decode(names)[1]))
         mlt, needed = exact_thresholds(rows, gcr, is_circuit, clique_number)
