@@ -24,6 +24,12 @@ def test_only_the_outermost_kernel_becomes_machine_code():
     assert middle(3).tolist() == [1, 1]
 
 
+def test_a_callee_is_compiled_once_whatever_constants_it_is_given():
+    inner = Kernel(lambda span, flag: span[1] - span[0] + flag, {})
+    assert Kernel(lambda n: inner((0, n), True) + inner((n, 7), False), {})(3) == 8
+    assert len(inner.as_callee.overloads) == 1
+
+
 def test_an_error_raised_in_a_callee_reaches_python():
     def check(n):
         if n < 0:

@@ -88,7 +88,7 @@ def _is_in_small(order: int, code: int, plan: Ints) -> bool:
     if eligible < len(plan):
         return False
     left[0, 0] = -1
-    depth = len(plan) * 0  # a literal 0 would have the search compiled a second time
+    depth = 0
     return _search(rows, plan, np.empty(len(plan), np.int64), left, depth, depth - 1) > 0
 
 

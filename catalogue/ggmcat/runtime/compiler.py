@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import Any
 
 from llvmlite.binding import Linkage
-from numba.core import codegen, compiler, registry
+from numba.core import codegen, compiler, registry, types
 
 
 class Kernel(registry.CPUDispatcher):
@@ -24,11 +24,17 @@ class Kernel(registry.CPUDispatcher):
     @cached_property
     def as_callee(self) -> Any:
         options = self.targetoptions | {"no_cpython_wrapper": True}
-        return registry.CPUDispatcher(self.py_func, {}, options, _CalleeCompiler)
+        return _Callee(self.py_func, {}, options, _CalleeCompiler)
 
     @property
     def _numba_type_(self) -> Any:
         return self.as_callee._numba_type_
+
+
+class _Callee(registry.CPUDispatcher):
+    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
+        """numba would compile once more for each constant that a caller passes, such as 0."""
+        return super().get_call_template(tuple(map(types.unliteral, arguments)), keywords)
 
 
 class _Flags(compiler.Flags):

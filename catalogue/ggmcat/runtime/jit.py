@@ -95,7 +95,6 @@ def interpreted(kernel: Any, callees: tuple[Any, ...] | None = None) -> Callable
     """A kernel as plain Python, which spares a small job the wait for its compilation.
 
     The kernels that it calls become plain Python too: all of them, or only the `callees` given.
-    numba compiles a kernel again inside each caller, so the outer ones cost the most.
     """
     function = getattr(kernel, "py_func", kernel)
     scope = dict(function.__globals__)

@@ -46,7 +46,7 @@ def descend(
     """
     S, penalties, unit, size = problem.sample, problem.penalties, problem.unit, len(problem.unit)
     W, slack = estimate.covariance, caution.slack
-    worst, stop = 0.0, size - size  # for a literal 0, numba would compile the callees twice
+    worst, stop = 0.0, 0
     while stop < size:
         # The next component, and the penalty at which it would have no edge.
         start, stop, stage = stop, stop + 1, 0.0
