@@ -19,6 +19,13 @@ def test_on_the_complete_graph_the_interval_is_fishers():
         assert [edge.ci_low, edge.ci_high] == pytest.approx(ends)
 
 
+def test_so_it_is_with_more_edges_than_are_solved_at_once():
+    table = np.random.default_rng(0).normal(size=(90, 36)).cumsum(axis=1)
+    edges = fit(table, graph="K36").edges
+    expected = [(1 - edge.refitted**2) / np.sqrt(90 - 3 - 34) for edge in edges]
+    assert [edge.se for edge in edges] == pytest.approx(expected)
+
+
 def test_one_missing_edge_is_students_test_of_its_partial_correlation():
     K = np.linalg.inv(np.cov(ROWS.T))
     r = -K[0, 2] / np.sqrt(K[0, 0] * K[2, 2])

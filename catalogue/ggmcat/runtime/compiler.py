@@ -12,7 +12,8 @@ from functools import cached_property
 from typing import Any
 
 from llvmlite.binding import Linkage
-from numba.core import codegen, compiler, registry, types
+from numba.core import codegen, compiler, registry
+from numba.core.types.misc import unliteral
 
 
 class Kernel(registry.CPUDispatcher):
@@ -34,7 +35,7 @@ class Kernel(registry.CPUDispatcher):
 class _Callee(registry.CPUDispatcher):
     def get_call_template(self, arguments: Any, keywords: Any) -> Any:
         """numba would compile once more for each constant that a caller passes, such as 0."""
-        return super().get_call_template(tuple(map(types.unliteral, arguments)), keywords)
+        return super().get_call_template(tuple(map(unliteral, arguments)), keywords)
 
 
 class _Flags(compiler.Flags):

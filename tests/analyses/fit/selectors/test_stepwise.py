@@ -49,6 +49,11 @@ def test_pure_noise_has_hardly_an_edge(shape):
     assert np.mean([len(fit(table, as_is=True).edges) for table in tables]) < 0.7
 
 
+def test_repeating_a_few_rows_of_noise_makes_no_edges():
+    tables = np.random.default_rng(0).normal(size=(10, 6, 15)).repeat(20, axis=1)
+    assert np.mean([len(fit(table, as_is=True).edges) for table in tables]) < 0.7
+
+
 @pytest.mark.parametrize("rows", [3, 4, 6, 10])
 def test_the_answer_can_be_fitted_with_fewer_rows_than_variables(rows):
     for seed in range(8):
