@@ -105,6 +105,8 @@ def fit(
     options = checked_options(reading)
     if bootstrap and options.get("covariance"):
         raise GgmcatError("A bootstrap resamples rows, so it needs the table and not its matrix.")
+    if missing in ("em", "pairwise") or correlation != "pearson":
+        progress("Estimating the correlations", 0, 0)
     sample = prepare_sample(
         data,
         missing=missing,

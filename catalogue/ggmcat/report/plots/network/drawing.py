@@ -20,6 +20,7 @@ from ggmcat.runtime.arrays import Floats
 
 PLAIN_FILL, OUTLINE = "#f0f0f0", "#333333"
 _SMALLEST_FONT, _LARGEST_FONT = 3, 11
+_CENTRED: Any = {"horizontalalignment": "center", "verticalalignment": "center"}
 _BACKING = {"boxstyle": "round,pad=0.1", "facecolor": "white", "linewidth": 0, "alpha": 0.7}
 
 
@@ -62,12 +63,15 @@ def draw_network(
     x, y = as_xy(layout.points).T
     discs = axes.scatter(x, y, c=faces, edgecolors=outlines, zorder=2)
     is_on_dark = (layout.name_centres == layout.points) & (faces[:, :3] @ [0.3, 0.6, 0.1] < 0.38)
+    # `axes.text` and `set` would be slow for hundreds of names.
     names = [
-        axes.text(at.real, at.imag, name, c="white" if light else "black", ha="center", va="center")
+        Text(at.real, at.imag, name, color="white" if light else "black", **_CENTRED)
         for at, name, light in zip(layout.name_centres, layout.names, is_on_dark, strict=True)
     ]
     for name, is_crossed in zip(names, layout.is_crossed, strict=True):
-        name.set(in_layout=False, bbox=_BACKING if is_crossed else None)
+        axes.add_artist(name).set_clip_on(False)
+        name.set_in_layout(False)
+        name.set_bbox(_BACKING if is_crossed else None)
     axes.add_artist(_Resizer(axes, layout, discs, np.where(is_marked, 0.22, 0.07), names))
     axes.set_axis_off()
 
@@ -102,4 +106,5 @@ class _Resizer(Artist):
         axes.set(xlim=(-right, right), ylim=(-top, top))
         discs.set(sizes=[(2 * layout.radius * font) ** 2], linewidths=rims * font)
         for name in names:
-            name.set(fontsize=max(font, _SMALLEST_FONT), visible=font >= _SMALLEST_FONT)
+            name.set_fontsize(max(font, _SMALLEST_FONT))
+            name.set_visible(font >= _SMALLEST_FONT)

@@ -52,7 +52,7 @@ def lay_out(
     names, edges = _distinct_labels(graph), np.array(graph.edges, int).reshape(-1, 2)
     strengths = np.abs(np.ones(len(edges)) if weights is None else np.asarray(weights, float))
     strengths = np.maximum(strengths / (strengths.max(initial=0) or 1), _WEAKEST)
-    name_sizes = np.array([_width(name) + _PADDING + 1j * _LINE_HEIGHT for name in names])
+    name_sizes = _widths(names) + _PADDING + 1j * _LINE_HEIGHT
     widest = name_sizes.real.max()
     is_inside = graph.order <= _MOST_WITH_NAMES_INSIDE and widest <= _WIDEST_NAME_INSIDE + _PADDING
     radius = max(1.0, widest / 2 + 0.15) if is_inside else _DOT_RADIUS
@@ -89,9 +89,9 @@ def _distinct_labels(graph: Graph) -> list[str]:
     return names
 
 
-def _width(text: str) -> float:
-    font = FontProperties(size=100)
-    return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0] / 100
+def _widths(names: Sequence[str]) -> Floats:
+    font, measure = FontProperties(size=100), text_to_path.get_text_width_height_descent
+    return np.array([measure(name, font, ismath=False)[0] for name in names]) / 100
 
 
 def _by_components(edges: Ints, weights: Floats, boxes: Complexes) -> Complexes:

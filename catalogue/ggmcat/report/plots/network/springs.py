@@ -19,6 +19,7 @@ Energy = Callable[[Complexes], tuple[float, Complexes]]
 
 _GRAVITY = 0.4
 _STEPS = 300
+_SETTLED = 1e-5  # a step that gains a smaller share of the energy makes no visible change
 _MOST_EDGE_CHECKS = 50_000  # vertices × edges; in a larger drawing some edges must cross a vertex
 
 
@@ -124,6 +125,6 @@ def _relax(energy: Energy, start: Complexes) -> Complexes:
         value, gradient = energy(coordinates.view(complex))
         return value, gradient.view(float)
 
-    options = {"maxfun": _STEPS, "ftol": 1e-7}
+    options = {"maxfun": _STEPS, "ftol": _SETTLED}
     found = minimize(on_reals, start.view(float), jac=True, method="L-BFGS-B", options=options)
     return found.x.view(complex)
