@@ -11,9 +11,9 @@ from scipy.stats import rankdata
 from threadpoolctl import threadpool_limits
 
 from ggmcat.data.correlations.em import full_information
-from ggmcat.data.correlations.nonparanormal import nonparanormal
 from ggmcat.data.correlations.pairwise import pairwise_pearson, pairwise_spearman
 from ggmcat.data.correlations.polychoric import ordinal_columns, polychoric
+from ggmcat.data.correlations.ranks import normal_scores
 from harness import have_r, report, run_r, timed
 
 
@@ -41,6 +41,10 @@ def against_lavaan(name: str, values: np.ndarray, estimate: Callable, file: Path
     missing = "pairwise" if estimate is polychoric else "fiml"
     seconds, *theirs = map(float, run_r("correlations.R", file, missing, ordinal).split())
     compare(f"{estimate.__name__}, {name}", estimate, values, "lavaan", seconds, theirs)
+
+
+def nonparanormal(values: np.ndarray):
+    return pairwise_pearson(normal_scores(values))
 
 
 def scores_by_scipy(values: np.ndarray) -> pd.DataFrame:

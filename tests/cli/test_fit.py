@@ -22,6 +22,14 @@ def test_json_has_the_documented_keys(run):
     assert result["mlt"] == run("lookup", result["graph6"], "--format", "json").json()[0]["mlt"]
 
 
+def test_the_table_shows_the_numbers_of_the_csv(run):
+    arguments = "fit", PLANTS, "--alpha", 0.3, "--bootstrap", 20
+    shown = " ".join(run(*arguments).stdout.split())
+    a, b, *numbers = run(*arguments, "--format", "csv").stdout.splitlines()[1].split(",")
+    line = "{:+.3f} {:+.3f} {:+.3f} to {:+.3f} {:.0%} {:+.3f} to {:+.3f}"
+    assert f"{a} {b} {line.format(*map(float, numbers[:2] + numbers[3:]))}" in shown
+
+
 def test_the_suggested_penalty_works(run):
     report = run("fit", PILOT, "--alpha", 0.2).stdout
     assert "does not exist" in report and "responsible" in report

@@ -86,11 +86,11 @@ class Recipe:
         """What is correlated: the values, their ranks in each column, or their normal scores."""
         if self.correlation == "pearson":
             return values
-        from ggmcat.data.correlations import nonparanormal, ranks
+        from ggmcat.data.correlations import ranks
 
         if self.correlation == "spearman":
             return ranks.midranks(ranks.levels_of(values))
-        return nonparanormal.normal_scores(values)
+        return ranks.normal_scores(values)
 
     def ordinal(self, values: Floats) -> Bools | None:
         """Which columns are taken for ratings; None unless the correlations are polychoric."""

@@ -80,6 +80,12 @@ def test_it_takes_missing_cells_if_asked():
     np.testing.assert_allclose(model.precision_, fit(holed, missing="em").precision)
 
 
+def test_em_corrects_the_mean_for_the_missing_cells():
+    values = np.random.default_rng(0).multivariate_normal([0, 5], [[1, 0.9], [0.9, 1]], 2000)
+    values[values[:, 0] > 0.5, 1] = np.nan
+    assert GraphicalLassoMLE(missing="em").fit(values).location_ == pytest.approx([0, 5], abs=0.08)
+
+
 def test_an_incomplete_row_is_scored_by_its_other_cells():
     values = PLANTS.to_numpy(float, copy=True)[:, :4]
     values[np.random.default_rng(0).random(values.shape) < 0.15] = np.nan

@@ -7,6 +7,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import pearsonr
 
 from ggmcat import GgmcatError, fit, load_graph
 
@@ -121,6 +122,27 @@ def test_a_table_of_truth_values_is_told_how_to_use_them():
     with pytest.raises(GgmcatError, match=r"only true and false.*`columns`"):
         fit(answers)
     assert fit(answers, columns=answers.columns).graph6 == fit(answers.astype(int)).graph6
+
+
+def test_two_variables_get_the_usual_test_which_ranks_do_not():
+    rows = np.random.default_rng(0).normal(size=(8, 2))
+    assert fit(rows, graph="A?").mle.p_value == pytest.approx(pearsonr(*rows.T).pvalue, rel=0.01)
+    assert fit(rows, graph="A?", correlation="spearman").mle.p_value is None
+
+
+def test_an_interval_counts_only_the_rows_that_have_both_variables():
+    rows = np.random.default_rng(0).normal(size=(40, 2))
+    rows[15:, 0] = np.nan
+    (edge,) = fit(rows, graph="K2", missing="pairwise").edges
+    expected = pearsonr(*rows[:15].T).confidence_interval()
+    assert (edge.ci_low, edge.ci_high) == pytest.approx(expected, abs=0.03)
+
+
+def test_a_bootstrap_interval_holds_95_percent():
+    rows = np.random.default_rng(0).normal(size=(500, 2))
+    (edge,) = fit(rows, graph="K2", bootstrap=2000).bootstrap.edges
+    low, high = pearsonr(*rows.T).confidence_interval()
+    assert edge.ci_high - edge.ci_low == pytest.approx(high - low, rel=0.07)
 
 
 def test_a_few_fitted_resamples_give_no_interval():

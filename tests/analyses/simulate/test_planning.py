@@ -41,6 +41,11 @@ def test_a_large_pilot_gives_the_plan_of_its_truth_in_any_units():
     assert "overstates" in result.notes[-1]
 
 
+def test_a_pilot_of_ratings_is_told_that_they_take_more_rows():
+    ratings = tables(np.eye(2) - 0.6 * Graph("K2").adjacency(), 1, 200)[0].round()
+    assert "take more rows" in " ".join(plan(ratings, correlation="polychoric", trials=10).notes)
+
+
 def test_the_answer_may_be_the_bare_minimum_or_many_rows():
     assert plan(truth="K2", strength=0.99999, recall=0.3, trials=30).rows <= 5
     assert 5e5 < plan(truth="K2", strength=0.004, trials=30).rows < 3e6

@@ -8,13 +8,14 @@ def equal_correlations(value):
     return np.full((3, 3), value) + (1 - value) * np.eye(3)
 
 
-def test_equal_correlations_have_a_closed_form():
-    # The eigenvalues 1 + 2r = −0.02 and 1 − r = 1.51 become 0.02 and 1.51.
-    expected = (0.02 - 1.51) / (0.02 + 2 * 1.51)
-    found = repair(equal_correlations(-0.51))
+@pytest.mark.parametrize(("r", "floor"), [(-0.51, 0.02), (-0.9, 0.05)])
+def test_equal_correlations_have_a_closed_form(r, floor):
+    # Of the eigenvalues 1 + 2r and 1 − r, the first is raised to the floor.
+    expected = (floor - (1 - r)) / (floor + 2 * (1 - r))
+    found = repair(equal_correlations(r))
     np.testing.assert_allclose(found.matrix, equal_correlations(expected))
-    assert found.smallest_eigenvalue == pytest.approx(-0.02)
-    assert found.largest_change == pytest.approx(expected + 0.51)
+    assert found.smallest_eigenvalue == pytest.approx(1 + 2 * r)
+    assert found.largest_change == pytest.approx(expected - r)
 
 
 @pytest.mark.parametrize("seed", range(3))

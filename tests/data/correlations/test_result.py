@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from ggmcat.data.correlations.em import full_information
-from ggmcat.data.correlations.nonparanormal import nonparanormal
 from ggmcat.data.correlations.pairwise import pairwise_pearson, pairwise_spearman
 from ggmcat.data.correlations.polychoric import polychoric
+from ggmcat.data.correlations.ranks import normal_scores
 from ggmcat.likelihood.covariance import correlation
 from latent_tables import above_diagonal, chain, draw, seeded
 
@@ -18,7 +18,7 @@ ROWS, LIKERT = 600, [-1.2, -0.4, 0.3, 1.1]
     [
         (pairwise_pearson, 0.2, []),
         (pairwise_spearman, 0.2, []),
-        (nonparanormal, 0.2, []),
+        (lambda values: pairwise_pearson(normal_scores(values)), 0.2, []),
         (full_information, 0.2, []),
         (polychoric, 0, [[0.5]] * 6),
         (polychoric, 0.1, [LIKERT] * 3),

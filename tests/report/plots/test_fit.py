@@ -1,5 +1,4 @@
 from dataclasses import replace
-from itertools import combinations
 from xml.etree import ElementTree
 
 import networkx as nx
@@ -59,7 +58,7 @@ def test_without_an_mle_edges_are_grey_and_the_cause_is_ringed(catalogue, figure
         (25, 100, "Q{}", "png"),
         (25, 60, "WWW_item_{}", "pdf"),
         (100, 130, "GI_1842697{}-S", "png"),
-        (450, 600, "S{}", "svg"),
+        (450, 600, "S{}", "png"),
     ],
 )
 def test_every_name_is_legible_and_clear(order, size, pattern, suffix, result, figures, tmp_path):
@@ -76,9 +75,12 @@ def test_every_name_is_legible_and_clear(order, size, pattern, suffix, result, f
     assert tuple(text.get_text() for text in axes.texts if text.get_visible()) == names
     assert axes.texts[0].get_fontsize() >= (5 if order > 100 else 6.5)
 
-    figures[0].savefig(tmp_path / "measured.png", dpi="figure")
+    if suffix != "png":  # the boxes are measured in pixels
+        figures[0].savefig(tmp_path / "measured.png", dpi="figure")
     boxes = [text.get_window_extent() for text in axes.texts]
-    assert not any(first.overlaps(second) for first, second in combinations(boxes, 2))
+    low, high = np.array([box.get_points() for box in boxes]).swapaxes(0, 1)
+    overlaps = (low[:, None] <= high).all(axis=2) & (low <= high[:, None]).all(axis=2)
+    assert overlaps.sum() == order  # each with itself
     assert all(axes.bbox.contains(*corner) for box in boxes for corner in box.corners())
     centres = axes.transData.transform(axes.collections[1].get_offsets())
     for vertex, box in enumerate(boxes):
@@ -93,6 +95,20 @@ def test_the_panels_show_the_path(catalogue, figures, tmp_path):
         curve, *_, chosen = panels[name]
         assert curve.get_xydata().tolist() == [[p.alpha, getattr(p, field)] for p in result.path]
         assert set(chosen.get_xdata()) == {result.alpha}
+
+
+def test_only_penalties_whose_mlt_is_above_the_samples_are_shaded(catalogue, figures, tmp_path):
+    result = fit(np.random.default_rng(0).normal(size=(4, 7)), alpha=0.5)
+    result.plot(tmp_path / "fit.png")
+    (shade,) = figures[0].axes[-1].collections
+    shaded = {alpha for path in shade.get_paths() for alpha in path.vertices[:, 0]}
+    assert shaded == {point.alpha for point in result.path if point.mlt > 3} != set()
+
+
+def test_the_groups_of_a_fit_colour_its_plot_up_to_the_limit(catalogue, figures, tmp_path):
+    rows = np.random.default_rng(0).normal(size=(50, 40))
+    fit(rows, graph="P40", groups=range(40)).plot(tmp_path / "fit.png")
+    assert len(set(drawn_fills(figures[0].axes[0]).values())) == 40
 
 
 def test_the_network_alone_in_the_colours_of_its_groups(catalogue, figures, tmp_path):

@@ -23,6 +23,8 @@ def test_existence_is_dashed_beside_q_and_a_truth_adds_panels(catalogue, figures
     cells, (chances, *others) = result.to_frame(), figures[0].axes
     assert (cells.q < cells.q_exists).any()
     assert [line.get_linestyle() for line in chances.lines] == ["-", "--"]
+    band = set(chances.collections[1].get_paths()[0].vertices[:, 1])
+    assert band == {*cells.q_exists_ci_low, *cells.q_exists_ci_high}
     lines = [*chances.lines, *(line for axes in others for line in axes.lines)]
     names = ["q", "q_exists", "recall", "false_discovery_rate", "exact"]
     for line, name in zip(lines, names, strict=True):

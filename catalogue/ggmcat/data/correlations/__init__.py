@@ -3,6 +3,5 @@
 Each estimator takes an array of rows × columns, with NaN for a missing cell and no constant
 column, and returns `result.Correlations`.
 
-Other packages may import: `em`, `nonparanormal`, `pairwise`, `polychoric`, `ranks`, `repair`,
-`result`.
+Other packages may import: `em`, `pairwise`, `polychoric`, `ranks`, `repair`, `result`.
 """

@@ -1,6 +1,14 @@
-"""The order of each column's values, which is all that the estimators from ranks use."""
+"""The order of each column's values, which is all that the estimators from ranks use.
+
+Normal scores suit columns that would be Gaussian after some increasing transformation of each: Liu,
+Lafferty and Wasserman (2009), "The nonparanormal: semiparametric estimation of high dimensional
+undirected graphs". Klaassen and Wellner (1997), "Efficient estimation in the bivariate normal
+copula model: normal margins are least favourable", show that in large samples they are as precise
+as the Gaussian values would be.
+"""
 
 import numpy as np
+from scipy.special import ndtri
 
 from ggmcat.runtime.arrays import Floats, Ints
 
@@ -32,3 +40,8 @@ def midranks(levels: Ints) -> Floats:
         counts = level_counts(column)
         column_ranks[:] = np.append(counts.cumsum() - (counts - 1) / 2, np.nan)[column]
     return ranks.T
+
+
+def normal_scores(values: Floats) -> Floats:
+    """Φ⁻¹(rank / (n + 1)) within each column, where n counts its cells. Missing cells stay NaN."""
+    return ndtri(midranks(levels_of(values)) / (np.sum(~np.isnan(values), axis=0) + 1))

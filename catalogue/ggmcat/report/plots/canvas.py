@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
-Target = PathLike | StringIO
+PlotTarget = PathLike | StringIO
 """A file whose name ends in one of `PLOT_SUFFIXES`, or a buffer for SVG text."""
 
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
@@ -50,7 +50,7 @@ _NOT_TEXT = ("Cc", "Cs", "Cn")  # control characters, lone surrogates and unassi
 
 
 @contextmanager
-def figure(target: Target, width: float, height: float, dpi: float = 130) -> Iterator[Figure]:
+def figure(target: PlotTarget, width: float, height: float, dpi: float = 130) -> Iterator[Figure]:
     """A figure of this size in inches, saved to `target` if the block succeeds."""
     from matplotlib import rc_context
     from matplotlib.figure import Figure

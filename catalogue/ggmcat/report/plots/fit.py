@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from ggmcat.analyses.fit.result import FitResult
 from ggmcat.data.groups import GroupsLike, groups_on
 from ggmcat.io.output import note
-from ggmcat.report.plots.canvas import BLUE, GREY, RED, Target, figure, label
+from ggmcat.report.plots.canvas import BLUE, GREY, RED, PlotTarget, figure, label
 from ggmcat.report.plots.network.drawing import OUTLINE, PLAIN_FILL, dashes, draw_network, font_for
 from ggmcat.report.plots.network.placement import lay_out
 from ggmcat.report.plots.penalties import draw_path
@@ -28,7 +28,11 @@ _LEAST_FULL_STRENGTH = 0.3
 
 
 def plot_fit(
-    result: FitResult, path: Target, *, network_only: bool = False, groups: GroupsLike | None = None
+    result: FitResult,
+    path: PlotTarget,
+    *,
+    network_only: bool = False,
+    groups: GroupsLike | None = None,
 ) -> None:
     """Draw a result, on a page that grows with the network so that the names stay legible.
 

@@ -8,13 +8,13 @@ from matplotlib.ticker import LogLocator, MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
 from ggmcat.analyses.fit.result import FitResult
-from ggmcat.report.plots.canvas import BLUE, GREEN, RED, Target, figure, plain_log_ticks
+from ggmcat.report.plots.canvas import BLUE, GREEN, RED, PlotTarget, figure, plain_log_ticks
 from ggmcat.runtime.arrays import Floats
 
 _SCORES = {"bic": "BIC", "cv": "Held-out loss", "stepwise": "Score at the MLE"}
 
 
-def plot_path(result: FitResult, path: Target) -> None:
+def plot_path(result: FitResult, path: PlotTarget) -> None:
     """The path alone, without the network."""
     with figure(path, 6, 4.6) as drawing:
         panels: Any = drawing.subplots(3, sharex=True)

@@ -1,10 +1,10 @@
 """A plan's curve: what `fit` finds against the number of rows."""
 
 from ggmcat.analyses.simulate.planning import Plan
-from ggmcat.report.plots.canvas import BLUE, GREY, RED, Target, figure, plain_log_ticks
+from ggmcat.report.plots.canvas import BLUE, GREY, RED, PlotTarget, figure, plain_log_ticks
 
 
-def plot_plan(result: Plan, path: Target) -> None:
+def plot_plan(result: Plan, path: PlotTarget) -> None:
     """Draw recall and false discoveries, and mark the rows needed and the bare minimum."""
     rows, recall, false_share, _ = zip(*result.curve, strict=True)
     with figure(path, 6, 4) as drawing:

@@ -8,7 +8,7 @@ from matplotlib.lines import Line2D
 
 from ggmcat.analyses.posterior.result import Posterior
 from ggmcat.graphs.graph import Graph
-from ggmcat.report.plots.canvas import BLUE, GREY, RED, Target, figure, label
+from ggmcat.report.plots.canvas import BLUE, GREY, RED, PlotTarget, figure, label
 from ggmcat.report.plots.network.drawing import draw_network, font_for
 from ggmcat.report.plots.network.placement import lay_out
 from ggmcat.report.posterior import LEAST_LISTED, accuracy
@@ -20,7 +20,7 @@ _SIDES = 4.6, 14  # the least and the most inches for the network
 _GRAPHS_HEIGHT = 2.8
 
 
-def plot_posterior(result: Posterior, path: Target, *, network_only: bool = False) -> None:
+def plot_posterior(result: Posterior, path: PlotTarget, *, network_only: bool = False) -> None:
     """Draw a posterior, on a page that grows with the network so that the names stay legible.
 
     Parameters

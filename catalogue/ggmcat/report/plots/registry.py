@@ -4,7 +4,7 @@ from collections.abc import Callable
 from importlib import import_module
 from io import StringIO
 
-from ggmcat.report.plots.canvas import Target
+from ggmcat.report.plots.canvas import PlotTarget
 
 # By name, so that drawing one kind of result does not load the code behind the others.
 _MODULES = {
@@ -15,7 +15,7 @@ _MODULES = {
 }
 
 
-def plot_result(result: object, path: Target, **options: object) -> None:
+def plot_result(result: object, path: PlotTarget, **options: object) -> None:
     """Draw a result with `plot_<name>` from the module of that name."""
     name = _MODULES[type(result).__name__]
     getattr(import_module(f"ggmcat.report.plots.{name}"), f"plot_{name}")(result, path, **options)

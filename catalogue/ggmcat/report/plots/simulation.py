@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 
 from ggmcat.analyses.simulate import Simulation
 from ggmcat.io.rows import Rows
-from ggmcat.report.plots.canvas import BLUE, GREY, Target, figure, plain_log_ticks
+from ggmcat.report.plots.canvas import BLUE, GREY, PlotTarget, figure, plain_log_ticks
 from ggmcat.report.simulation import headline_columns, meaning
 from ggmcat.runtime.arrays import Floats
 
@@ -28,14 +28,14 @@ Curve = tuple[Any, str, dict[str, Floats], dict[str, Any]]
 """A panel, the column that it shows, the table's rows for one curve, and that curve's style."""
 
 
-def plot_simulation(result: Simulation, path: Target) -> None:
+def plot_simulation(result: Simulation, path: PlotTarget) -> None:
     """Draw q, and `q_exists` with it, in a panel for each p; and a panel for each other answer."""
     others = [name for name in headline_columns(result) if name in _TITLES]
     plot_cells(result.cells, path, others, centred=result.grid.center)
 
 
 def plot_cells(
-    cells: Rows, path: Target, others: Sequence[str] = (), *, centred: bool = False
+    cells: Rows, path: PlotTarget, others: Sequence[str] = (), *, centred: bool = False
 ) -> None:
     """On the paper's grid this is Figure 1 of the paper on thresholds."""
     has_both = "q_exists" in cells.columns
@@ -58,7 +58,7 @@ def plot_cells(
             drawing.legend(keys, labels, loc="outside lower center", ncols=columns)
 
 
-def plot_mlt_gain(gains: Rows, path: Target) -> None:
+def plot_mlt_gain(gains: Rows, path: PlotTarget) -> None:
     """How the expected MLT changes from n samples to n + 1."""
     with _curves(gains, path, "E[MLT | n + 1] − E[MLT | n]", ["gain"]) as (_, curves):
         for axes, name, curve, style in curves:
@@ -77,7 +77,7 @@ def _interval(axes: Any, x: Floats, low: Floats, high: Floats, colour: Any) -> N
 
 @contextmanager
 def _curves(
-    rows: Rows, path: Target, label: str, names: Sequence[str]
+    rows: Rows, path: PlotTarget, label: str, names: Sequence[str]
 ) -> Iterator[tuple[Any, list[Curve]]]:
     """Lay out a panel for each p and name, let the caller draw each curve, then save."""
     table = dict(zip(rows.columns, np.array(rows.records, float).T, strict=True))

@@ -2,8 +2,12 @@ import numpy as np
 import pandas as pd
 from scipy.stats import norm
 
-from ggmcat.data.correlations.nonparanormal import nonparanormal
+from ggmcat.data.recipe import Recipe
 from latent_tables import chain, draw, seeded
+
+
+def nonparanormal(values):
+    return Recipe(correlation="nonparanormal", missing="pairwise").estimate(values).estimate
 
 
 def test_it_correlates_normal_scores_with_ties_and_gaps():
