@@ -52,7 +52,7 @@ def lay_out(
     names, edges = _distinct_labels(graph), np.array(graph.edges, int).reshape(-1, 2)
     strengths = np.abs(np.ones(len(edges)) if weights is None else np.asarray(weights, float))
     strengths = np.maximum(strengths / (strengths.max(initial=0) or 1), _WEAKEST)
-    name_sizes = _widths(names) + _PADDING + 1j * _LINE_HEIGHT
+    name_sizes = np.asarray(_widths(names) + _PADDING + 1j * _LINE_HEIGHT, complex)
     widest = name_sizes.real.max()
     is_inside = graph.order <= _MOST_WITH_NAMES_INSIDE and widest <= _WIDEST_NAME_INSIDE + _PADDING
     radius = max(1.0, widest / 2 + 0.15) if is_inside else _DOT_RADIUS
