@@ -60,7 +60,7 @@ def test_a_wide_table_says_what_was_read_its_prior_and_its_error(run):
     assert lines[0] == "Read 200 rows of 13 variables."
     assert lines[1].startswith("Each edge has prior probability 0.25;")
     assert lines[2].startswith("16 chains of") and "agree" in lines[2]
-    assert lines[6].split()[:3] == ["v0", "v1", "1.000"] and "−0.7" in lines[6]
+    assert lines[6].split()[:3] == ["v0", "v1", "1.000"] and "-0.7" in lines[6]
 
 
 def test_chains_that_disagree_say_so_in_every_format(run):
@@ -72,6 +72,9 @@ def test_chains_that_disagree_say_so_in_every_format(run):
     assert not result["converged"] and "disagree" in result["notes"][-1]
     disputed = [e for e in result["edges"] if [e["a"], e["b"]] in result["chains"]["disputed"]]
     assert disputed and all(edge["error"] >= 0.5 for edge in disputed)
+    assert {edge[key] for edge in disputed for key in NEW_KEYS} == {None}
+    assert result["median_graph"] is None and not result["graphs"]
+    assert "There is no median graph" in shown.stdout and "disputed" in shown.stdout
 
 
 def test_the_plot_never_replaces_the_data(run, flowers):

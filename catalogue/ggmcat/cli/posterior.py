@@ -17,7 +17,7 @@ from ggmcat.cli.options import (
     progress_bar,
 )
 from ggmcat.io.files import check_output
-from ggmcat.io.output import Format, note
+from ggmcat.io.output import Format
 from ggmcat.report.plots.canvas import PLOT_SUFFIXES
 
 
@@ -88,8 +88,6 @@ def posterior(
     check_output(plot, data, catalogue_path(db), suffixes=PLOT_SUFFIXES)
     with progress_bar() as progress:
         result = run(**keywords(context), progress=progress)
-    for remark in result.notes:
-        note(remark)
     if plot:
         result.plot(plot)
     print_posterior(result, format)

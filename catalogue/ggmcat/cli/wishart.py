@@ -1,7 +1,6 @@
 """ggmcat wishart"""
 
-from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
@@ -10,13 +9,6 @@ from ggmcat.cli.options import OutputFormat, Seed, progress_bar
 from ggmcat.io.output import Format, note, print_json, print_rows, say
 from ggmcat.io.rows import Rows
 from ggmcat.report.lookup import graph_size
-
-
-class Method(StrEnum):
-    auto = "auto"
-    roverato = "roverato"
-    corrected = "corrected"
-    monte_carlo = "monte-carlo"
 
 
 @file_flags
@@ -38,8 +30,9 @@ def wishart(
         ),
     ] = None,
     method: Annotated[
-        Method, Option("--method", help="How to treat the components with no closed form.")
-    ] = Method.auto,
+        Literal["auto", "roverato", "corrected", "monte-carlo"],
+        Option("--method", help="How to treat the components with no closed form."),
+    ] = "auto",
     error: Annotated[
         float | None,
         Option(
@@ -72,16 +65,12 @@ def wishart(
 
         matrix = load_matrix(scale, **file_options)
     with progress_bar() as progress:
-        result = log_constant(
-            parsed, delta, matrix, method.value, seed, error=error, progress=progress
-        )
+        result = log_constant(parsed, delta, matrix, method, seed, error=error, progress=progress)
     if reading.has_caveat and format != Format.table:
         note(f"The graph was read as {reading.form}.")
     names = getattr(matrix, "columns", None)
     if matrix is not None and parsed.labels and rows_by_label(parsed, names) is None:
         note(f"The scale matrix has no names; its rows are {', '.join(map(str, parsed.labels))}.")
-    if reading.has_caveat and format != Format.table:
-        note(f"Read as {reading.form}.")
     for text in constant_notes(result, error):
         note(text)
 

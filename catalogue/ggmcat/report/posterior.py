@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from ggmcat.analyses.posterior.result import EDGE_KEYS, Edge, Posterior, ProbableGraph
-from ggmcat.io.output import TABLE_ROWS, Format, print_json, print_rows, say
+from ggmcat.analyses.posterior.result import Posterior, ProbableEdge, ProbableGraph
+from ggmcat.io.output import TABLE_ROWS, Format, note, print_json, print_rows, say
 from ggmcat.io.rows import Rows
-from ggmcat.report.first_line import what_was_read
+from ggmcat.report.first_line import further_notes, what_was_read
 from ggmcat.runtime.wording import counted, listed, span
 
 LEAST_LISTED = 0.25
@@ -16,24 +16,31 @@ LEAST_LISTED = 0.25
 _MOST_PAIRS_IN_FULL = 28
 _LEAST_MLT_SHARE = 0.005
 _CLEAR_FACTOR = 1000
+_ROUGH_ERROR = 0.05  # past it, a Bayes factor is shown as the range that the error allows
 _CORRELATIONS = {"nonparanormal": "normal scores", "polychoric": "polychoric correlations"}
 
 
 def print_posterior(result: Posterior, format: Format) -> None:
+    (say if format == Format.table else note)(reading(result))
     if format == Format.json:
         print_json(result.to_dict())
-        return
-    if format == Format.csv:
-        print_rows(edge_rows(result), format)
-        return
-    say("\n".join([reading(result), prior(result), accuracy(result), ""]))
-    if edges := readable_edges(result):
-        print_rows(Rows(edges.columns, edges.head(TABLE_ROWS)), format)
-        say()
-    say("\n".join([*unlisted(result, min(len(edges), TABLE_ROWS)), *summary(result)]))
-    if result.graphs:
-        say(f"\n{best_graph(result)}\n")
-        print_rows(readable_graphs(result), format, limit=None)
+    elif format == Format.csv:
+        print_rows(result.edge_rows(), format)
+    else:
+        say("\n".join([prior(result), accuracy(result), ""]))
+        if edges := readable_edges(result):
+            print_rows(Rows(edges.columns, edges.head(TABLE_ROWS)), format)
+            say()
+        say("\n".join([*unlisted(result, min(len(edges), TABLE_ROWS)), *summary(result)]))
+        if result.graphs:
+            say(f"\n{best_graph(result)}\n")
+            print_rows(readable_graphs(result), format, limit=None)
+    for remark in remarks(result):
+        note("Note: " + remark)
+
+
+def remarks(result: Posterior) -> list[str]:
+    return further_notes(result.notes, result.left_out)
 
 
 def reading(result: Posterior) -> str:
@@ -46,8 +53,8 @@ def prior(result: Posterior) -> str:
     beta = result.beta_binomial
     drawn = f", the mean of a Beta({beta[0]:g}, {beta[1]:g})" if beta else ""
     return (
-        f"Each edge has prior probability {result.edge_prior:.3g}{drawn}; δ = {result.delta:g} "
-        f"and N = {result.degrees:,.10g}."
+        f"Each edge has prior probability {result.edge_prior:.3g}{drawn}; the G-Wishart prior has "
+        f"shape δ = {result.delta:g}, and the data add N = {result.degrees:,.10g}."
     )
 
 
@@ -59,7 +66,7 @@ def accuracy(result: Posterior) -> str:
     ran = f"{chains.count} chains of {chains.sweeps:,} sweeps"
     if chains.disputed:
         edges = counted(len(chains.disputed), "edge")
-        return f"NOT CONVERGED: {ran} disagree on {edges}, so these numbers are not reliable."
+        return f"NOT CONVERGED: {ran} disagree on {edges}, and the others have wide errors."
     if not result.converged:
         return (
             f"Not converged: {ran} reached the work limit with errors of up to {_up(result.error)}."
@@ -67,47 +74,41 @@ def accuracy(result: Posterior) -> str:
     return f"{ran} agree; every edge's probability is within {_up(result.error)}."
 
 
-def edge_rows(result: Posterior) -> Rows:
-    """Every pair with all its digits, as in the CSV."""
-    return Rows(EDGE_KEYS, [tuple(edge.to_dict().values()) for edge in result.edges])
-
-
 def readable_edges(result: Posterior) -> Rows:
     """The edges worth reading, rounded. The most probable come first, and then the strongest."""
     digits = _digits(result)
     least = LEAST_LISTED if len(result.edges) > _MOST_PAIRS_IN_FULL else 0
     edges = [edge for edge in result.edges if edge.probability >= least]
-    edges.sort(key=lambda edge: (-round(edge.probability, digits), -abs(edge.partial_correlation)))
+    edges.sort(key=lambda e: (-round(e.probability, digits), -abs(e.partial_correlation or 0)))
 
-    def probability(edge: Edge) -> str:
-        return f"{edge.probability:.{digits}f}" + f" ± {_up(edge.error)}" * bool(result.chains)
-
-    records = [
-        (
-            *(edge.a, edge.b, probability(edge), _factor(edge.bayes_factor)),
+    def numbers(edge: ProbableEdge) -> tuple[str, ...]:
+        if edge.partial_correlation is None:
+            return "disputed", "", "", ""
+        return (
+            _probability(edge, result),
+            _bayes_factor(edge, result.edge_prior),
             _signed(edge.partial_correlation),
             f"{_signed(edge.ci_low)} to {_signed(edge.ci_high)}",
         )
-        for edge in edges
-    ]
+
+    records = [(edge.a, edge.b, *numbers(edge)) for edge in edges]
     return Rows(("a", "b", "probability", "Bayes factor", "partial r", "95% interval"), records)
 
 
 def unlisted(result: Posterior, shown: int) -> list[str]:
     """A sentence on the pairs that a table of the `shown` most probable leaves out, if any."""
-    rest = np.sort(result.columns.probability)[::-1][shown:]
+    rest = np.argsort(-result.columns.probability)[shown:]
     if not len(rest):
         return []
     pairs = f"The other {counted(len(rest), 'pair')}" if shown else f"All {len(rest):,} pairs"
     verb = "has" if len(rest) == 1 else "have"
-    return [f"{pairs} {verb} a probability of {_up(rest[0], 2)} or less; CSV and JSON list them."]
+    most = _up(result.columns.probability[rest[0]], 2)
+    error = "" if result.converged else f" (± up to {_up(result.columns.error[rest].max(), 2)})"
+    return [f"{pairs} {verb} a probability of {most} or less{error}; CSV and JSON list them."]
 
 
 def summary(result: Posterior) -> list[str]:
     """The median graph, and the distribution of the maximum likelihood threshold."""
-    median, probabilities = result.median_graph, result.columns.probability
-    is_kept = probabilities > 0.5
-    false, missed = (1 - probabilities[is_kept]).sum(), probabilities[~is_kept].sum()
     shares = [
         f"{mlt}{' (undecided)' * isinstance(mlt, str)} with probability {share:.2f}"
         for mlt, share in result.mlt_distribution.items()
@@ -115,11 +116,27 @@ def summary(result: Posterior) -> list[str]:
     ]
     error = f" (± {_up(result.mlt_error, 2)})" if result.chains else ""
     return [
+        f"The MLT (maximum likelihood threshold) of the true graph is {', '.join(shares)}{error}.",
+        _median_graph(result),
+    ]
+
+
+def _median_graph(result: Posterior) -> str:
+    median, probabilities = result.median_graph, result.columns.probability
+    is_kept, is_open = probabilities > 0.5, abs(probabilities - 0.5) < result.columns.error
+    pairs = counted(int(is_open.sum()), "pair")
+    if median is None:
+        sure = counted(int((is_kept & ~is_open).sum()), "edge is", "edges are")
+        return (
+            f"There is no median graph, since the errors leave {pairs} undecided. Whatever the "
+            f"errors, {sure} more likely than not."
+        )
+    false, missed = (1 - probabilities[is_kept]).sum(), probabilities[~is_kept].sum()
+    return (
         f"The median graph, of the edges that are more likely than not, has "
         f"{counted(median.graph.size, 'edge')} and MLT {_mlt(median)}. Expect {false:.1f} of them "
-        f"to be false, and {missed:.1f} true edges to be missing.",
-        f"The MLT (maximum likelihood threshold) of the true graph is {', '.join(shares)}{error}.",
-    ]
+        f"to be false, and {missed:.1f} true edges to be missing."
+    ) + f" The errors leave {pairs} undecided." * bool(is_open.any())
 
 
 def best_graph(result: Posterior) -> str:
@@ -131,13 +148,13 @@ def best_graph(result: Posterior) -> str:
 def readable_graphs(result: Posterior) -> Rows:
     """The most probable graphs, each by how it differs from the first."""
     best, records = result.graphs[0].edges, []
-    for graph in result.graphs:
+    visible = sum(bool(round(graph.probability, _digits(result))) for graph in result.graphs)
+    for graph in result.graphs[: max(visible, 1)]:
         edges = graph.edges
-        changes = [f"+ {a}-{b}" for a, b in edges if (a, b) not in best]
-        changes += [f"− {a}-{b}" for a, b in best if (a, b) not in edges]
-        probability = f"{graph.probability:.{_digits(result)}f}"
-        probability += f" ± {_up(graph.error)}" * bool(result.chains)
-        records.append((probability, _mlt(graph), "  ".join(changes) or "the most probable"))
+        changes = [f"add {a}-{b}" for a, b in edges if (a, b) not in best]
+        changes += [f"drop {a}-{b}" for a, b in best if (a, b) not in edges]
+        difference = ", ".join(changes) or "the most probable"
+        records.append((_probability(graph, result), _mlt(graph), difference))
     return Rows(("probability", "mlt", "graph"), records)
 
 
@@ -160,9 +177,9 @@ def methods(result: Posterior) -> str:
             f"Carlo error of up to {_up(result.error)} in an edge's probability"
         )
     return (
-        f"We computed the posterior over Gaussian graphical models{basis} (N = "
-        f"{result.degrees:,.10g}), with a G-Wishart({result.delta:g}, I) prior on the precision "
-        f"matrix and {on_graphs}, {how}."
+        f"We computed the posterior over Gaussian graphical models{basis} ({result.rows:,} rows, "
+        f"{result.degrees:,.10g} degrees of freedom), with a G-Wishart({result.delta:g}, I) prior "
+        f"on the precision matrix and {on_graphs}, {how}."
     )
 
 
@@ -170,19 +187,37 @@ def _digits(result: Posterior) -> int:
     return 3 if result.chains else 6
 
 
+def _probability(item: ProbableEdge | ProbableGraph, result: Posterior) -> str:
+    return f"{item.probability:.{_digits(result)}f}" + f" ± {_up(item.error)}" * bool(result.chains)
+
+
 def _up(value: float, digits: int = 3) -> str:
     """Rounded upwards, so that a bound stays one."""
     return f"{min(1, math.ceil(value * 10**digits) / 10**digits):.{digits}f}"
 
 
-def _factor(factor: float) -> str:
-    if not 1 / _CLEAR_FACTOR <= factor <= _CLEAR_FACTOR:
-        return f"> {_CLEAR_FACTOR:,}" if factor > 1 else f"< {1 / _CLEAR_FACTOR:g}"
+def _bayes_factor(edge: ProbableEdge, edge_prior: float) -> str:
+    if edge.bayes_factor is not None and edge.error <= _ROUGH_ERROR:
+        if edge.bayes_factor > _CLEAR_FACTOR:
+            return f"> {_CLEAR_FACTOR:,}"
+        if edge.bayes_factor < 1 / _CLEAR_FACTOR:
+            return f"< {1 / _CLEAR_FACTOR:g}"
+        return _rounded(edge.bayes_factor)
+    low, high = (
+        _rounded(end / (1 - end) * (1 - edge_prior) / edge_prior) if 0 < end < 1 else ""
+        for end in (edge.probability - edge.error, edge.probability + edge.error)
+    )
+    if low and high:
+        return f"{low} to {high}"
+    return f"> {low}" if low else f"< {high}" if high else "not known"
+
+
+def _rounded(factor: float) -> str:
     return f"{factor:,.0f}" if factor >= 10 else f"{factor:.2g}"
 
 
-def _signed(value: float) -> str:
-    return f"{value:+.3f}".replace("-", "−") if round(value, 3) else " 0.000"
+def _signed(value: float | None) -> str:
+    return f"{value:+.3f}" if round(value or 0, 3) else " 0.000"
 
 
 def _mlt(graph: ProbableGraph) -> str:

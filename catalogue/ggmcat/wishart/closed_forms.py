@@ -36,6 +36,11 @@ def log_gamma_step(x: float) -> float:
     return -math.log(x) / 2 + 1 / (8 * x) - 1 / (192 * x**3)
 
 
+def approximate_ratio(delta: float, common_neighbours: int) -> float:
+    """The usual approximation to C_G(δ, I)/C_{G+ij}(δ, I), by the common neighbours of i and j."""
+    return math.exp(log_gamma_step((delta + common_neighbours) / 2)) / (2 * math.sqrt(math.pi))
+
+
 def lower_factors(matrices: Floats) -> Floats:
     """The Cholesky factor L of one matrix, or of each in a stack."""
     return np.asarray(np.linalg.cholesky(matrices), np.float64)

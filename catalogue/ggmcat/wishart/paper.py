@@ -4,8 +4,6 @@ Wong, Moffa and Kuipers (2025), On a conjecture of Roverato regarding G-Wishart 
 constants, arXiv 2503.13046.
 """
 
-import math
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -15,7 +13,7 @@ from ggmcat.likelihood import mle
 from ggmcat.runtime.arguments import whole_number
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
-from ggmcat.wishart.closed_forms import log_gamma_step
+from ggmcat.wishart.closed_forms import approximate_ratio
 from ggmcat.wishart.constant import log_constant
 from ggmcat.wishart.expansion import free_entries
 from ggmcat.wishart.inputs import checked_delta, checked_problem
@@ -68,7 +66,7 @@ def ratio_approximation(delta: float, common_neighbours: int) -> float:
     `delta` is δ, and `common_neighbours` counts the vertices joined to both ends of the edge e.
     """
     shared = whole_number(common_neighbours, "common_neighbours")
-    return math.exp(log_gamma_step((checked_delta(delta) + shared) / 2)) / (2 * math.sqrt(math.pi))
+    return approximate_ratio(checked_delta(delta), shared)
 
 
 def chordal(graph: GraphSource, delta: float = 3, scale: ArrayLike | None = None) -> float:

@@ -6,7 +6,7 @@ from ggmcat import posterior
 from ggmcat.analyses.posterior.ensemble import Ensemble
 from ggmcat.analyses.posterior.monte_carlo_error import edge_errors
 from ggmcat.runtime.workers import Workers
-from ggmcat.wishart.sampling.graph_chain import Target
+from ggmcat.wishart.sampling.graph_chain import PosteriorLaw
 
 pytestmark = pytest.mark.usefixtures("catalogue")
 
@@ -15,7 +15,7 @@ def test_jumps_keep_to_the_exact_sum(monkeypatch):
     # Without shifts of single edges, jumps make nearly all the changes to these graphs.
     monkeypatch.setattr("ggmcat.wishart.sampling.graph_chain._SHIFT_PASSES", 0)
     data = load_breast_cancer().data[:200, [0, 1, 2, 3, 20, 22]]
-    target = Target(3.0, 202.0, np.eye(6) + 199 * np.corrcoef(data.T), np.full(15, 0.25))
+    target = PosteriorLaw(3.0, 202.0, np.eye(6) + 199 * np.corrcoef(data.T), np.full(15, 0.25))
     with Workers(1) as workers:
         ensemble = Ensemble(target, 0, workers)
         for sweeps in 30, 70, 200, 300:

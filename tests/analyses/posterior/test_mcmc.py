@@ -1,5 +1,6 @@
 import itertools
 import math
+from dataclasses import replace
 
 import networkx as nx
 import numpy as np
@@ -10,9 +11,9 @@ from sklearn.datasets import load_breast_cancer, load_wine
 from ggmcat import posterior, sample_precision
 from ggmcat.analyses.posterior.ensemble import Ensemble
 from ggmcat.analyses.posterior.monte_carlo_error import are_disputed, edge_errors
-from ggmcat.report.posterior import methods, summary
+from ggmcat.report.posterior import methods, readable_edges, summary
 from ggmcat.runtime.workers import Workers
-from ggmcat.wishart.sampling.graph_chain import Target
+from ggmcat.wishart.sampling.graph_chain import PosteriorLaw
 
 pytestmark = pytest.mark.usefixtures("catalogue")
 
@@ -80,7 +81,8 @@ def test_the_chains_are_calibrated_on_draws_from_the_prior():
             claimed.append(edge.probability)
             true.append(graph.has_edge(i, j))
             partial = -precision[i, j] / math.sqrt(precision[i, i] * precision[j, j])
-            covered.append(edge.ci_low <= partial <= edge.ci_high)
+            if edge.ci_low is not None:  # so short a run leaves a few edges disputed
+                covered.append(edge.ci_low <= partial <= edge.ci_high)
     claimed, true = np.array(claimed), np.array(true)
     for low, high in itertools.pairwise([0, 0.12, 0.2, 0.4, 0.8, 1]):
         chosen = (low < claimed) & (claimed <= high)
@@ -132,27 +134,49 @@ def test_a_work_limit_that_comes_first_is_reported():
 
 def test_chains_that_cannot_have_moved_do_not_converge():
     twins = np.eye(51)  # too many variables for shifts
-    twins[0, 1] = twins[1, 0] = 1
+    twins[0, 1] = twins[1, 0] = 0.9999
     result = posterior(twins, covariance=True, samples=10**5, error=0.9, max_work=0.6)
     assert not result.converged and "too few" in result.notes[-1]
 
 
+def test_errors_reach_every_chain_when_one_sits_on_another_peak(monkeypatch):
+    # The lone chain's peak may be the true one, on the undisputed last edge too.
+    shares = np.full((16, 6), 0.5)
+    shares[:, 0], shares[0, 5] = np.eye(16)[0], 0.7
+    monkeypatch.setattr(Ensemble, "shares", lambda _: shares)
+    thresholds = iter([4, *[2] * 15])
+    monkeypatch.setattr(
+        "ggmcat.analyses.posterior.mcmc.bounds_of_many",
+        lambda graphs, effort: np.full((3, len(graphs)), next(thresholds)),
+    )
+    result = posterior(gaussian(30, 4), method="mcmc", max_work=0.05, workers=1)
+    assert result.chains.disputed == (result.variables[:2],)
+    assert result.edges[5].error >= 0.2 * 15 / 16 and result.mlt_error >= 15 / 16
+
+
+def test_a_bayes_factor_with_a_wide_error_is_shown_as_a_range():
+    result = posterior(gaussian(30, 3), edge_prior=0.2)
+    columns = result.columns._replace(probability=np.array([1, 0.5, 0.1]), error=np.full(3, 0.25))
+    shown = readable_edges(replace(result, columns=columns)).column("Bayes factor")
+    assert shown == ["> 12", "1.3 to 12", "< 2.2"]
+
+
 def test_an_undecided_mlt_stays_visible(monkeypatch):
-    def undecided(graphs, effort):
+    def undecided(graphs, effort=None):
         return np.full((3, len(graphs)), [[3], [5], [0]])
 
     monkeypatch.setattr("ggmcat.analyses.posterior.mcmc.bounds_of_many", undecided)
     result = posterior(gaussian(30, 8), error=0.1)
     assert result.mlt_distribution == {"3 to 5": 1}
-    assert "3 to 5 (undecided) with probability 1.00" in summary(result)[1]
+    assert "3 to 5 (undecided) with probability 1.00" in summary(result)[0]
 
 
 def test_what_is_stored_does_not_grow_with_the_chains():
     with Workers(1) as workers:
-        ensemble, sizes = Ensemble(Target(3, 3, np.eye(3), np.ones(3)), 0, workers), []
+        ensemble, sizes = Ensemble(PosteriorLaw(3, 3, np.eye(3), np.ones(3)), 0, workers), []
         while ensemble.sweeps < 30_000:
             ensemble.run_stage(max(2500, ensemble.sweeps // 3), lambda: None)
-            sizes.append(ensemble.draws()[0].shape[0])
+            sizes.append(ensemble.draws().shape[0])
     assert max(sizes) == sizes[0] and min(sizes) > sizes[0] / 4
     assert 0.2 <= ensemble.burn_in / ensemble.sweeps < 0.3
 

@@ -127,11 +127,13 @@ def test_the_probabilities_are_calibrated_on_draws_from_the_prior(catalogue):
         assert abs(true[chosen].sum() - claimed[chosen].sum()) < 3 * deviation
 
 
-def test_two_variables_and_twin_columns():
-    column = np.arange(10.0) ** 2
-    result = posterior(np.column_stack([column, column]))
-    assert len(result.graphs) == 2
-    assert result.edges[0].probability > 0.999
+def test_a_sum_score_or_a_twin_stops_the_run():
+    # The items are independent, yet given their total every pair would be joined for certain.
+    items = pd.DataFrame(chain(80, 5)[:, ::2], columns=list("abc"))
+    for column in items.sum(axis=1), items.a:
+        with pytest.raises(GgmcatError, match=r"'extra' follows from 'a'.*exclude"):
+            posterior(items.assign(extra=column))
+    assert posterior(items.assign(extra=items.sum(axis=1)), exclude=["extra"]).matrix.max() < 0.5
 
 
 def test_a_billion_rows_say_how_many_digits_are_left():
@@ -158,7 +160,7 @@ def test_few_rows_in_large_units_point_to_standardising():
         ({"delta": 0.5, "method": "mcmc"}, "at least 1"),
         ({"beta_binomial": "1"}, "two numbers"),
         ({"beta_binomial": (1, 0)}, "two numbers"),
-        ({"beta_binomial": (1, 1), "edge_prior": 0.2}, "not both"),
+        ({"beta_binomial": (1, 1), "edge_prior": 0.2}, "only one"),
         ({"missing": "pairwise"}, "different rows.*em"),
         ({"correlation": "spearman"}, "nonparanormal"),
         ({"data": VIRGINICA.mask(VIRGINICA > 7.8), "missing": "em", "method": "exact"}, "imputes"),

@@ -35,8 +35,13 @@ def test_an_edge_shows_its_probability_its_strength_and_its_sign(
 
 
 def test_a_plot_of_chains_that_disagree_says_so(catalogue, figures, tmp_path):
-    result = posterior(np.random.default_rng(1).normal(size=(5000, 8)), edge_prior=0.001)
+    values = np.random.default_rng(1).normal(size=(5000, 8))
+    values[:, 1:3] += values[:, :1]
+    result = posterior(values, edge_prior=0.001)
+    result.columns.partial_correlation[0] = np.nan
     disputed = replace(result.chains, disputed=(result.variables[:2],))
-    replace(result, converged=False, chains=disputed).plot(tmp_path / "a.png", network_only=True)
+    replace(result, converged=False, chains=disputed).plot(tmp_path / "a.png")
     assert figures[0].get_suptitle().startswith("NOT CONVERGED")
-    assert len(figures[0].axes) == 1 and not drawn_edges(figures[0].axes[0])
+    network, heat_map = figures[0].axes
+    assert list(drawn_edges(network)) == [result.variables[:3:2]]
+    assert heat_map.lines[0].get_xydata().tolist() == [[1, 2], [2, 1]]

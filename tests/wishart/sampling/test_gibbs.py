@@ -3,16 +3,17 @@ import numpy as np
 import pytest
 
 from ggmcat.wishart import log_constant
-from ggmcat.wishart.sampling.gibbs import GibbsChain
+from ggmcat.wishart.sampling.gibbs import GibbsChains
 
 
 def chain(graph, delta, scale):
-    return GibbsChain(nx.to_numpy_array(graph), delta, scale, np.random.default_rng(0))
+    graphs, start = nx.to_numpy_array(graph)[None], np.eye(len(graph))[None]
+    return GibbsChains(graphs, start, delta, scale, np.random.default_rng(0))
 
 
 def test_a_complete_graph_has_the_wishart_mean():
     scale = np.array([[2, 0.8, -0.3], [0.8, 1, 0.2], [-0.3, 0.2, 3]])
-    draws = chain(nx.complete_graph(3), 4.5, scale).draws(100_000)
+    (draws,) = chain(nx.complete_graph(3), 4.5, scale).draws(100_000)
     assert draws.mean(axis=0) == pytest.approx(6.5 * np.linalg.inv(scale), abs=0.08)
 
 
@@ -26,6 +27,6 @@ def test_log_determinants_on_a_cycle_match_the_derivatives_of_the_constant():
 def test_the_inverse_stays_exact_and_the_zeros_stay_zero():
     graph = nx.gnp_random_graph(20, 0.3, seed=1)
     sampler = chain(graph, 3, np.eye(20) + 0.9)
-    last = sampler.draws(2, thin=5000)[-1]
-    assert last @ sampler.covariance == pytest.approx(np.eye(20), abs=1e-9)
+    last = sampler.draws(2, thin=5000)[0, -1]
+    assert last @ sampler.covariances[0] == pytest.approx(np.eye(20), abs=1e-9)
     assert np.array_equal(last != 0, nx.to_numpy_array(graph) + np.eye(20) != 0)

@@ -33,7 +33,7 @@ def assert_moments(draws, graph, delta, scale, rng):
 @pytest.mark.parametrize("name", ["K1", "K4", "gem", "C4", "house", "domino", "a-b-c-d-a,e-f,g"])
 @pytest.mark.parametrize("delta", [1.5, 30])
 def test_exact_draws(name, delta, monkeypatch):
-    monkeypatch.delattr(precision, "GibbsChain")
+    monkeypatch.delattr(precision, "GibbsChains")
     graph, rng = as_graph(name), np.random.default_rng(0)
     scale = oracles.random_scale(graph.order, rng)
     draws = sample_precision(graph, delta, scale, 20_000)

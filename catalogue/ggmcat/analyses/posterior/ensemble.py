@@ -13,9 +13,10 @@ from functools import partial
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from ggmcat.runtime.arrays import Floats, Ints
+from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.workers import Workers
-from ggmcat.wishart.sampling.graph_chain import GraphChain, Target
+from ggmcat.wishart.sampling.gibbs import symmetric_inverse
+from ggmcat.wishart.sampling.graph_chain import GraphChain, PosteriorLaw
 from ggmcat.wishart.sampling.jumps import Peaks, choose_blocks
 from ggmcat.wishart.sampling.neighbours import ABSENT, DISCOUNTED, DOUBT, DOUBTS, PRESENT
 
@@ -39,7 +40,7 @@ class _Stage:
 
 
 class Ensemble:
-    def __init__(self, target: Target, seed: int, workers: Workers) -> None:
+    def __init__(self, target: PosteriorLaw, seed: int, workers: Workers) -> None:
         self.target, self.workers, self.order = target, workers, len(target.scale)
         self.pairs = math.comb(self.order, 2)
         self.chains = [
@@ -76,15 +77,14 @@ class Ensemble:
 
     def aim_jumps(self) -> None:
         """From here on, let the chains jump between the peaks that they have seen so far."""
-        draws = self.draws()[0]
+        draws = self.draws()
         graphs = draws[:: 1 + draws.shape[0] // _GRAPHS_FOR_BLOCKS].toarray() != 0
         shares = self.shares()
         blocks = choose_blocks(graphs, shares.std(axis=0), self.order, self._rng)
         # Unusual chains count for more, which puts the approximation between the peaks.
         weights = np.linalg.norm(shares - shares.mean(axis=0), axis=1)
         precisions = [chain.precision for chain in self.chains]
-        covariance = np.linalg.inv(np.average(precisions, axis=0, weights=weights))
-        self.peaks = Peaks(blocks, (covariance + covariance.T) / 2)
+        self.peaks = Peaks(blocks, symmetric_inverse(np.average(precisions, 0, weights)))
 
     def shares(self) -> Floats:
         """[chain, pair]: each chain's own estimate of each edge's probability."""
@@ -103,10 +103,9 @@ class Ensemble:
         present, absent = tallies[PRESENT] - taken, tallies[ABSENT] + taken
         return present / (present + absent), absent / (present + absent)
 
-    def draws(self) -> tuple[csr_array, Ints]:
-        """[draw, pair]: the stored partial correlations, and the chain that each came from."""
-        owners = np.arange(CHAINS).repeat(self._draws[0].shape[0])
-        return csr_array(vstack(self._draws)), owners
+    def draws(self) -> csr_array:
+        """[draw, pair]: the stored partial correlations, equally many from each chain in turn."""
+        return csr_array(vstack(self._draws))
 
     def _thin_draws(self, end: int) -> None:
         """Drop the draws from the burn-in, and leave room for those up to sweep `end`."""
@@ -136,7 +135,7 @@ class Ensemble:
 
 
 def _advance(
-    target: Target, columns: int, thin: int, peaks: Peaks | None, chain: GraphChain
+    target: PosteriorLaw, columns: int, thin: int, peaks: Peaks | None, chain: GraphChain
 ) -> tuple[GraphChain, Floats, csr_array, float]:
     with np.errstate(all="ignore"):  # the caller looks for what rounding has spoilt
         tallies, draws, work = chain.advance(target, columns, thin, peaks)

@@ -39,7 +39,8 @@ def evidence_in(
     sample = prepare_sample(data, **vars(recipe), **reading)
     _check_width(len(sample.names))
     scatter = sample.standardized_scatter if recipe.standardize else sample.scatter
-    rows, incomplete, notes = sample.rows, None, on_dependence(sample)
+    on_dependence(sample, stops=True)
+    rows, incomplete, notes = sample.rows, None, []
     if recipe.correlation == "polychoric":
         pairs = sample.pair_rows()[np.triu_indices(len(scatter), 1)]
         rows = max(2, math.floor(np.quantile(pairs, _WORST_PAIRS)))

@@ -17,7 +17,7 @@ from ggmcat.wishart.estimate import LogConstant
 from ggmcat.wishart.graph_sum import MAX_ORDER, graph_probabilities
 from ggmcat.wishart.labelled import pair_bits
 from ggmcat.wishart.priors import Priors, prior_constants
-from ggmcat.wishart.sampling.graph_chain import Target
+from ggmcat.wishart.sampling.graph_chain import PosteriorLaw
 from ggmcat.wishart.sampling.many_graphs import partial_correlation_draws
 
 _USUAL_ERROR, _USUAL_ERROR_AT_MAX_ORDER = 1e-6, 1e-3
@@ -25,7 +25,7 @@ _GRAPHS_DRAWN = 1024
 
 
 def sum_over_graphs(
-    target: Target, catalogue: Catalogue, *, error: float, top: int, remedy: str, seed: int,
+    target: PosteriorLaw, catalogue: Catalogue, *, error: float, top: int, remedy: str, seed: int,
     workers: Workers, progress: Progress,
 ) -> Findings:  # fmt: skip
     """`remedy` is the advice to give if the sum loses digits."""
@@ -45,10 +45,13 @@ def sum_over_graphs(
     drawn = symmetric(order, by_code.cumsum()[:-1].searchsorted(levels)[:, None] & bits > 0)
     draws = partial_correlation_draws(drawn, target.shape, target.scale, rng)
 
+    def mlt_bounds(graph: Graph) -> tuple[int, int]:
+        bounds = catalogue.bounds(graph)
+        return bounds.lower, bounds.upper
+
     mlt_shares: dict[tuple[int, int], float] = defaultdict(float)
     for code, share in zip(graph_classes(order).tolist(), by_class.tolist(), strict=True):
-        bounds = catalogue.bounds(Graph(order, code))
-        mlt_shares[bounds.lower, bounds.upper] += share
+        mlt_shares[mlt_bounds(Graph(order, code))] += share
 
     notes = []
     if reached > (_USUAL_ERROR if order < MAX_ORDER else _USUAL_ERROR_AT_MAX_ORDER):
@@ -65,6 +68,7 @@ def sum_over_graphs(
         draws=csr_array(draws),
         best_graphs=list(_most_probable(by_code, top)[:, None] & bits > 0),
         graph_probability=lambda graph: (float(by_code[bits @ graph]), reached),
+        mlt_bounds=mlt_bounds,
         mlt_shares=mlt_shares,
         mlt_error=reached,
         converged=reached <= error,

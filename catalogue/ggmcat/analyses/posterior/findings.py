@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ggmcat.analyses.posterior.result import Chains, EdgeColumns
+from ggmcat.graphs.graph import Graph
 from ggmcat.runtime.arrays import Bools, Floats
 
 _TAIL = 0.025
@@ -26,11 +27,13 @@ class Findings:
     best_graphs: list[Bools]
     graph_probability: Callable[[Bools], tuple[float, float]]
     """A graph's probability and its error."""
+    mlt_bounds: Callable[[Graph], tuple[int, int]]
     mlt_shares: dict[tuple[int, int], float]
     """By the lower and the upper bound."""
     mlt_error: float
     converged: bool
     chains: Chains | None = None
+    is_disputed: Bools | bool = False
     notes: list[str] = field(default_factory=list)
 
     def edge_columns(self, edge_prior: float) -> EdgeColumns:
@@ -54,5 +57,7 @@ class Findings:
             return np.where(is_zero, 0, ordered[starts + np.minimum(ranks.astype(int), seen - 1)])
 
         factors = factors.clip(max=_LARGEST_BAYES_FACTOR)
-        interval = quantile(_TAIL), quantile(1 - _TAIL)
-        return EdgeColumns(self.present, self.errors, factors, means, *interval)
+        summaries = factors, means, quantile(_TAIL), quantile(1 - _TAIL)
+        return EdgeColumns(
+            self.present, self.errors, *np.where(self.is_disputed, np.nan, summaries)
+        )

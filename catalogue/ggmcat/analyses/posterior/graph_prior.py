@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggmcat.runtime.arguments import positive_number
+from ggmcat.runtime.arguments import at_most_one, positive_number
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option
@@ -38,8 +38,7 @@ class GraphPrior(NamedTuple):
 
 
 def checked_prior(edge_prior: float | None, beta: Sequence[float] | str | None) -> GraphPrior:
-    if edge_prior is not None and beta is not None:
-        raise GgmcatError(f"Give {option('edge_prior')} or {option('beta_binomial')}, not both.")
+    at_most_one(edge_prior=edge_prior, beta_binomial=beta)
     if edge_prior is not None:
         return GraphPrior(positive_number(edge_prior, option("edge_prior"), below=1), None)
     if beta is None:

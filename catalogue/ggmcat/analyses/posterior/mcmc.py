@@ -4,22 +4,28 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
-from itertools import combinations, compress
+from itertools import chain, combinations, compress
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from ggmcat.analyses.posterior.ensemble import CHAINS, Ensemble
 from ggmcat.analyses.posterior.findings import Findings
-from ggmcat.analyses.posterior.monte_carlo_error import are_disputed, edge_errors, share_errors
+from ggmcat.analyses.posterior.monte_carlo_error import (
+    are_disputed,
+    edge_errors,
+    furthest,
+    share_errors,
+)
 from ggmcat.analyses.posterior.result import Chains, symmetric
-from ggmcat.runtime.arrays import Bools, Floats, Ints
+from ggmcat.graphs.graph import Graph
+from ggmcat.runtime.arrays import Bools, Floats
 from ggmcat.runtime.errors import GgmcatError
-from ggmcat.runtime.wording import counted, listed, option
+from ggmcat.runtime.wording import counted, listed, named, option
 from ggmcat.runtime.workers import Progress, Workers
 from ggmcat.thresholds.bounds import Effort
 from ggmcat.thresholds.many import bounds_of_many
-from ggmcat.wishart.sampling.graph_chain import Target
+from ggmcat.wishart.sampling.graph_chain import PosteriorLaw
 
 WORK_UNIT = 1e9
 """The steps in a unit of `max_work`, which is about a second of one core."""
@@ -34,26 +40,29 @@ _MLT_WORK, _MLT_DRAWS_A_CHAIN = 1e9, (2, 256)
 
 
 def sample_graphs(
-    target: Target, names: Sequence[str], *, error: float, max_work: float, top: int, remedy: str,
-    seed: int, workers: Workers, progress: Progress,
+    target: PosteriorLaw, names: Sequence[str], *, error: float, max_work: float, top: int,
+    remedy: str, seed: int, workers: Workers, progress: Progress,
 ) -> Findings:  # fmt: skip
     """`remedy` is the advice to give if the chains lose their digits."""
     ensemble = Ensemble(target, seed, workers)
     errors, is_long_enough = _run(ensemble, error, max_work * WORK_UNIT, remedy, progress)
-    disputed = tuple(compress(combinations(names, 2), are_disputed(ensemble.shares())))
+    is_disputed = are_disputed(ensemble.shares())
+    disputed = tuple(compress(combinations(names, 2), is_disputed))
     chains = Chains(CHAINS, ensemble.sweeps, ensemble.burn_in, ensemble.work / WORK_UNIT, disputed)
     converged = bool(errors.max() <= error and is_long_enough and not disputed)
-    draws, owners = ensemble.draws()
-    sightings = _Sightings(draws, owners)
+    draws = ensemble.draws()
+    sightings = _Sightings(draws)
     return Findings(
         *ensemble.probabilities(),
         errors,
         draws,
-        sightings.most_seen(top),
+        sightings.most_seen(0 if disputed else top),
         sightings.probability,
-        *_mlt_shares(draws, len(names), workers, progress),
+        _mlt_bounds,
+        *_mlt_shares(draws, len(names), bool(disputed), workers, progress),
         converged,
         chains,
+        is_disputed,
         notes=[] if converged else [_shortfall(chains, errors, error, is_long_enough)],
     )
 
@@ -101,7 +110,7 @@ def _sweeps_needed(ensemble: Ensemble) -> float:
     """Chains that are too short to have moved at all could agree by accident."""
     if ensemble.target.uses_shifts:
         return max(_FEWEST_TO_CONVERGE, _FEWEST_SHIFTS * ensemble.target.cycle)
-    return max(_FEWEST_TO_CONVERGE, 2 * max(chain.inflation for chain in ensemble.chains))
+    return max(_FEWEST_TO_CONVERGE, 2 * max(each.inflation for each in ensemble.chains))
 
 
 def _errors(ensemble: Ensemble) -> Floats:
@@ -109,14 +118,16 @@ def _errors(ensemble: Ensemble) -> Floats:
     errors = edge_errors(shares, ensemble.order, ensemble.sweeps - ensemble.burn_in)
 
     # Where the edges rise and fall together, as under a beta-binomial prior, their biases add up.
-    variances, sizes = present * absent, np.diff(ensemble.draws()[0].indptr)
+    variances, sizes = present * absent, np.diff(ensemble.draws().indptr)
     togetherness = max(1, sizes.var() / max(variances.sum(), 1))
     errors += _LAG_BIAS / ensemble.target.delta * togetherness * variances
-    widest = np.maximum(present, absent)
-    return np.where(are_disputed(shares), widest, np.minimum(errors, widest))
+    widest, is_disputed = np.maximum(present, absent), are_disputed(shares)
+    if is_disputed.any():
+        errors = np.where(is_disputed, widest, np.maximum(errors, furthest(shares)))
+    return np.minimum(errors, widest)
 
 
-def _too_dear(target: Target, limit: float) -> GgmcatError:
+def _too_dear(target: PosteriorLaw, limit: float) -> GgmcatError:
     remedy = (
         f"There are many missing cells to impute: try {option('missing', 'drop')}"
         if target.imputation_work * CHAINS * _FEWEST_SWEEPS > limit / 2 and target.incomplete
@@ -133,10 +144,11 @@ def _shortfall(chains: Chains, errors: Floats, wanted: float, is_long_enough: bo
     if chains.disputed:
         pairs = listed([f"{a}-{b}" for a, b in chains.disputed], 3)
         edges = counted(len(chains.disputed), "edge")
+        busiest = [name for name, _ in Counter(chain(*chains.disputed)).most_common(3)]
         return (
-            f"The chains did not converge: they disagree on {edges} ({pairs}), so these "
-            f"probabilities are not reliable. {more}, or leave out variables that nearly repeat "
-            "others, which give the posterior several peaks."
+            f"The chains did not converge: they disagree on {edges} ({pairs}). They may sit on "
+            f"different peaks of the posterior, and the errors allow for that. {more}, or leave "
+            f"out some of {named(busiest)}, which have the most disputed edges."
         )
     if not is_long_enough:
         return (
@@ -153,8 +165,8 @@ def _shortfall(chains: Chains, errors: Floats, wanted: float, is_long_enough: bo
 class _Sightings:
     """How often each chain's stored draws have each graph."""
 
-    def __init__(self, draws: csr_array, owners: Ints) -> None:
-        self._draws, self._owners = draws, owners
+    def __init__(self, draws: csr_array) -> None:
+        self._draws = draws
         # A graph's key is the sum of a random number for each edge, modulo 2⁶⁴.
         self._terms = np.random.default_rng(0).integers(1 << 64, size=draws.shape[1], dtype="u8")
         sums = np.append(np.uint64(0), self._terms[draws.indices]).cumsum()
@@ -163,7 +175,8 @@ class _Sightings:
     def most_seen(self, count: int) -> list[Bools]:
         _, firsts, totals = np.unique(self._keys, return_index=True, return_counts=True)
         lasts = len(self._keys) - 1 - np.unique(self._keys[::-1], return_index=True)[1]
-        is_known = (totals >= _LEAST_SIGHTINGS) & (self._owners[firsts] != self._owners[lasts])
+        each = len(self._keys) // CHAINS
+        is_known = (totals >= _LEAST_SIGHTINGS) & (firsts // each != lasts // each)
         rows = firsts[is_known][np.argsort(-totals[is_known], kind="stable")[:count]]
         return list(self._draws[rows].toarray() != 0)
 
@@ -173,22 +186,29 @@ class _Sightings:
 
 
 def _mlt_shares(
-    draws: csr_array, order: int, workers: Workers, progress: Progress
+    draws: csr_array, order: int, disagree: bool, workers: Workers, progress: Progress
 ) -> tuple[dict[tuple[int, int], float], float]:
     """The distribution of the MLT's bounds over evenly spaced draws, and its error."""
     each, edges = draws.shape[0] // CHAINS, draws.nnz / draws.shape[0]
     cost = 30 * edges**2 + edges**3 / 10 + 200 * order**2
     count = min(each, int(np.clip(_MLT_WORK / CHAINS / cost, *_MLT_DRAWS_A_CHAIN)))
     rows = np.linspace(each - 1, 0, count, endpoint=False).astype(int)
-    pieces = (draws[chain * each + rows] for chain in range(CHAINS))
+    pieces = (draws[start + rows] for start in range(0, CHAINS * each, each))
     counters: list[Counter[tuple[int, int]]] = []
     for counter in workers.map(partial(_count_bounds, order), pieces):
         counters.append(counter)
         progress("Finding thresholds", len(counters), CHAINS)
     bounds = sorted(set().union(*counters))
     shares = np.array([[counter[key] for key in bounds] for counter in counters]) / count
-    error = min(1.0, float(share_errors(shares, CHAINS * count).max()))
+    errors = share_errors(shares, CHAINS * count) + disagree * furthest(shares)
+    error = min(1.0, float(errors.max()))
     return dict(zip(bounds, shares.mean(axis=0).tolist(), strict=True)), error
+
+
+def _mlt_bounds(graph: Graph) -> tuple[int, int]:
+    """By the same kernels as the draws', which spares a first run from compiling others."""
+    (lower,), (upper,), _ = bounds_of_many([graph])
+    return int(lower), int(upper)
 
 
 def _count_bounds(order: int, draws: csr_array) -> Counter[tuple[int, int]]:

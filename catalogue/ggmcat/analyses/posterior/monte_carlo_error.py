@@ -44,6 +44,11 @@ def share_errors(shares: Floats, draws: int) -> Floats:
     return -stdtrit(chains - 1, RISK / 2) * standard + _UNSEEN / draws
 
 
+def furthest(shares: Floats) -> Floats:
+    """The least error if the chains sit on different peaks: any one peak may hold all the mass."""
+    return abs(shares - shares.mean(axis=0)).max(axis=0)
+
+
 def are_disputed(shares: Floats) -> Bools:
     """Where the chains differ so much that their spread is no guide to the error."""
     means = shares.mean(axis=0)

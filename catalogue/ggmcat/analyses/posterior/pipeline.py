@@ -24,7 +24,7 @@ from ggmcat.store.catalogue import Catalogue, open_catalogue
 from ggmcat.wishart.estimate import determinant_rounding
 from ggmcat.wishart.graph_sum import MAX_ORDER
 from ggmcat.wishart.inputs import DELTAS, checked_delta
-from ggmcat.wishart.sampling.graph_chain import SMALLEST_DELTA, Target
+from ggmcat.wishart.sampling.graph_chain import SMALLEST_DELTA, PosteriorLaw
 
 MAX_TOP = 100_000
 
@@ -91,7 +91,7 @@ def posterior(
     recipe = Recipe(standardize=standardize, correlation=correlation, missing=missing)
     evidence = evidence_in(data, recipe, degrees, reading)
     sample, order = evidence.sample, len(evidence.scatter)
-    target = Target(
+    target = PosteriorLaw(
         delta, delta + evidence.degrees, np.eye(order) + evidence.scatter, prior.odds(order),
         evidence.incomplete,
     )  # fmt: skip
@@ -115,6 +115,7 @@ def posterior(
                 target, sample.names, error=error, max_work=max_work, top=top, remedy=remedy,
                 seed=seed, workers=pool, progress=progress,
             )  # fmt: skip
+    median = None if np.any(found.is_disputed) else found.present > 0.5
     result = Posterior(
         variables=sample.names,
         rows=sample.rows,
@@ -127,8 +128,8 @@ def posterior(
         converged=found.converged,
         chains=found.chains,
         columns=found.edge_columns(prior.probability(order)),
-        graphs=[_described(graph, sample.names, found, store) for graph in found.best_graphs],
-        median_graph=_described(found.present > 0.5, sample.names, found, store),
+        graphs=[_described(graph, sample.names, found) for graph in found.best_graphs],
+        median_graph=None if median is None else _described(median, sample.names, found),
         mlt_distribution={
             lower if lower == upper else span(lower, upper): share
             for (lower, upper), share in sorted(found.mlt_shares.items())
@@ -145,15 +146,12 @@ def posterior(
     return result
 
 
-def _described(
-    pairs: Bools, names: Sequence[str], found: Findings, store: Catalogue
-) -> ProbableGraph:
+def _described(pairs: Bools, names: Sequence[str], found: Findings) -> ProbableGraph:
     graph = Graph.from_adjacency(symmetric(len(names), pairs), names)
-    bounds = store.bounds(graph)
-    return ProbableGraph(graph, *found.graph_probability(pairs), bounds.lower, bounds.upper)
+    return ProbableGraph(graph, *found.graph_probability(pairs), *found.mlt_bounds(graph))
 
 
-def _chosen_method(method: str, target: Target) -> str:
+def _chosen_method(method: str, target: PosteriorLaw) -> str:
     order, chains = len(target.scale), option("method", "mcmc")
     if method == "auto":
         method = "mcmc" if order > MAX_ORDER or target.incomplete else "exact"
@@ -175,7 +173,7 @@ def _chosen_method(method: str, target: Target) -> str:
     return method
 
 
-def _check_digits(target: Target, remedy: str) -> None:
+def _check_digits(target: PosteriorLaw, remedy: str) -> None:
     try:
         determinant_rounding(target.shape, correlation_of(target.scale))
     except GgmcatError:

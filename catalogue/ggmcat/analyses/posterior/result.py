@@ -6,15 +6,17 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from ggmcat.analyses.presentation import Reportable
 from ggmcat.data.left_out import LeftOut
 from ggmcat.graphs.graph import Graph
+from ggmcat.io.rows import Rows
 from ggmcat.runtime.arrays import Floats
 
 
 class EdgeColumns(NamedTuple):
-    """The numbers of the edges, each as an array over the pairs i < j."""
+    """The numbers of the edges, each as an array over the pairs i < j. NaN stands for None."""
 
     probability: Floats
     error: Floats
@@ -24,26 +26,26 @@ class EdgeColumns(NamedTuple):
     ci_high: Floats
 
 
-EDGE_KEYS = ("a", "b", *EdgeColumns._fields)
-
-
 class _Pair(NamedTuple):
     a: str
     b: str
     probability: float
 
 
-class Edge(_Pair):
-    """A pair of variables. It unpacks as `a, b, probability`, and the rest are attributes."""
+class ProbableEdge(_Pair):
+    """A pair of variables. It unpacks as `a, b, probability`, and the rest are attributes.
+
+    If the chains disagree on it, its error covers all of 0 to 1 and its other numbers are None.
+    """
 
     error: float
     """How far `probability` may be from the truth."""
-    bayes_factor: float
+    bayes_factor: float | None
     """The posterior odds of the edge over its prior odds."""
-    partial_correlation: float
+    partial_correlation: float | None
     """The posterior mean over all graphs. It counts as 0 in a graph without the edge."""
-    ci_low: float
-    ci_high: float
+    ci_low: float | None
+    ci_high: float | None
     """The central 95% credible interval of the partial correlation."""
 
     def to_dict(self) -> dict[str, Any]:
@@ -88,7 +90,7 @@ class Chains:
     work: float
     """In the units of `max_work`."""
     disputed: tuple[tuple[str, str], ...]
-    """The pairs on which the chains disagree. If there is one, the result is not an answer."""
+    """The pairs on which the chains disagree."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -110,9 +112,9 @@ class Posterior(Reportable):
     chains: Chains | None
     columns: EdgeColumns
     graphs: list[ProbableGraph]
-    """The most probable graphs, in order. Chains list only those that they saw often."""
-    median_graph: ProbableGraph
-    """The graph of the edges that are more likely than not."""
+    """The most probable graphs, in order. Chains that agree list those that they saw often."""
+    median_graph: ProbableGraph | None
+    """The graph of the edges that are more likely than not. None if the chains disagree."""
     mlt_distribution: dict[int | str, float]
     """The probability of each MLT. Graphs with an undecided one come under keys like "5 to 7"."""
     mlt_error: float
@@ -129,20 +131,27 @@ class Posterior(Reportable):
 
     @cached_property
     def partial_correlations(self) -> Floats:
-        """[i, j]: the posterior mean of the partial correlation."""
+        """[i, j]: the posterior mean of the partial correlation, or NaN for a disputed pair."""
         order = len(self.variables)
         return symmetric(order, self.columns.partial_correlation) + np.eye(order)
 
     @cached_property
-    def edges(self) -> list[Edge]:
+    def edges(self) -> list[ProbableEdge]:
         """Every pair of variables, in the order of the columns."""
-        edges, records = [], np.transpose(self.columns).tolist()
-        for pair, (probability, *rest) in zip(
-            combinations(self.variables, 2), records, strict=True
-        ):
-            edges.append(Edge(*pair, probability))
+        edges, numbers = [], np.transpose(self.columns)
+        records = np.where(np.isnan(numbers), np.array(None), numbers).tolist()
+        for pair, (chance, *rest) in zip(combinations(self.variables, 2), records, strict=True):
+            edges.append(ProbableEdge(*pair, chance))
             vars(edges[-1]).update(zip(EdgeColumns._fields[1:], rest, strict=True))
         return edges
+
+    def edge_rows(self) -> Rows:
+        """What `ggmcat posterior --format csv` prints."""
+        return Rows.from_dicts(edge.to_dict() for edge in self.edges)
+
+    def to_frame(self) -> pd.DataFrame:
+        """The edges as a data frame, with the columns of the CSV."""
+        return self.edge_rows().to_frame()
 
     def to_dict(self) -> dict[str, Any]:
         """What `ggmcat posterior --format json` prints."""
@@ -151,7 +160,7 @@ class Posterior(Reportable):
             "chains": self.chains and vars(self.chains),
             "edges": [edge.to_dict() for edge in self.edges],
             "graphs": [graph.to_dict() for graph in self.graphs],
-            "median_graph": self.median_graph.to_dict(),
+            "median_graph": self.median_graph and self.median_graph.to_dict(),
             "mlt_distribution": {str(mlt): share for mlt, share in self.mlt_distribution.items()},
             "mlt_error": self.mlt_error,
             "notes": self.notes,

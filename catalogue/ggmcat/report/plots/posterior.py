@@ -49,7 +49,8 @@ def _draw_edges(axes: Axes, result: Posterior) -> float:
     """Returns the side, in inches, that the network needs."""
     order = len(result.variables)
     least = 0 if order <= _MOST_IN_FULL else LEAST_LISTED
-    graph = Graph.from_adjacency(result.matrix >= least, result.variables)
+    is_disputed = np.isnan(result.partial_correlations)
+    graph = Graph.from_adjacency((result.matrix >= least) & ~is_disputed, result.variables)
     ends = tuple(np.array(graph.edges, int).reshape(-1, 2).T)
     probabilities, partials = result.matrix[ends], result.partial_correlations[ends]
     font = font_for(order)
@@ -58,6 +59,7 @@ def _draw_edges(axes: Axes, result: Posterior) -> float:
     colours = [(RED if r < 0 else BLUE, p) for r, p in zip(partials, probabilities, strict=True)]
     draw_network(axes, graph, layout, colours=colours, widths=widths, dashed=partials < 0)
     which = f"Edges with probability {least:g} or more" if least else "Edges"
+    which += ", but for the disputed" * bool(is_disputed.any())
     axes.set_title(f"{which}:\ndarker if more probable, thicker if stronger")
     keys = [Line2D([], [], color=BLUE), Line2D([], [], color=RED, linestyle="--")]
     below: Any = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "ncols": 2}
@@ -67,12 +69,14 @@ def _draw_edges(axes: Axes, result: Posterior) -> float:
 
 def _draw_heat_map(axes: Axes, result: Posterior, side: float) -> None:
     order = len(result.variables)
-    diagonal = np.eye(order, dtype=bool)
-    shown = np.where(diagonal, np.nan, result.matrix)
+    is_disputed = np.isnan(result.partial_correlations)
+    is_blank = is_disputed | np.eye(order, dtype=bool)
+    shown = np.where(is_blank, np.nan, result.matrix)
     extent = 0.5, order + 0.5, order + 0.5, 0.5
     image = axes.imshow(shown, "Blues", vmin=0, vmax=1, extent=extent, interpolation="nearest")
+    axes.plot(*np.argwhere(is_disputed).T + 1, "x", color=RED, markersize=min(8, 30 * side / order))
     if order <= _MOST_WITH_NUMBERS:
-        for i, j in np.argwhere(~diagonal):
+        for i, j in np.argwhere(~is_blank):
             colour = "white" if shown[i, j] > 0.6 else "black"
             axes.text(j + 1, i + 1, f"{shown[i, j]:.2f}", ha="center", va="center", color=colour)
     else:
@@ -86,4 +90,4 @@ def _draw_heat_map(axes: Axes, result: Posterior, side: float) -> None:
         axes.set(xlabel="Variable, in the order of the columns")
     axes.spines[:].set_visible(False)
     axes.tick_params(length=0)
-    axes.set_title("Posterior probability of each edge")
+    axes.set_title("Posterior probability of each edge" + " (× disputed)" * bool(is_disputed.any()))

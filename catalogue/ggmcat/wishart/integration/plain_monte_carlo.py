@@ -30,7 +30,8 @@ def log_estimate(
     log_volume = sum(log_row_volume(delta, count) for count in later.tolist())
     log_volume += (delta + degrees) @ np.log(root.diagonal())
     batch, total = max(1, _ENTRIES // order**2), -math.inf
-    for count in np.diff([*range(0, draws, batch), draws]):
+    for start in range(0, draws, batch):
+        count = min(batch, draws - start)
         phi, psi = np.zeros((order, order, count)), np.empty((order, count))
         penalty = np.zeros(count)
         with np.errstate(all="ignore"):

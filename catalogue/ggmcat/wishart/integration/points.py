@@ -82,9 +82,9 @@ def _lattice(dimension: int, delta: float, size: int, seed: int, shift: int) -> 
     # points are dense enough, and sooner with heavy tails.
     freedom = delta + 2
     width = min(0.55 * size ** (0.5 / dimension) * (1 + 1.6 / freedom), 2.0)
-    angle = width / freedom * np.log(u / (1 - u))
-    points = freedom * np.sinh(angle)
-    weights = (width * np.cosh(angle) / (u * (1 - u))).prod(axis=0)
+    sinh = np.sinh(width / freedom * np.log(u / (1 - u)))
+    points = freedom * sinh
+    weights = (width * np.sqrt(1 + sinh * sinh) / (u * (1 - u))).prod(axis=0)
     # Scale the weights so that the rule is exact for a product of t densities like the integrand.
     power = (delta + 4) / 2
     log_area = math.log(2 * math.pi * power) / 2 + log_gamma_step(power - 0.5)

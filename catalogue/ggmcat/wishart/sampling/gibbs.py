@@ -13,67 +13,67 @@ import math
 import numpy as np
 from numpy.random import Generator
 
-from ggmcat.runtime.arrays import Floats, Ints
+from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.jit import jit
 
-_OPERATIONS_A_CALL = 2e8  # keeps a call short, so that Ctrl-C is heard
+_OPERATIONS_A_CALL = 4e8  # keeps a call short, so that Ctrl-C is heard
 _SMALLEST_CHI_SQUARE = 1e-10  # a smaller draw would leave no digits of Σ′; it takes δ below 2
 
 
-class GibbsChain:
-    """A chain whose `precision` K tends to the G-Wishart(`delta`, `scale`) on a graph.
+class GibbsChains:
+    """One chain for each of a stack of `graphs`, which are symmetric matrices.
 
-    `adjacency` is the graph's symmetric matrix, and `covariance` is K⁻¹. K starts out diagonal.
+    Its K starts at the matrix given in `precisions`, and tends to the G-Wishart(`delta`, `scale`).
     """
 
-    def __init__(self, adjacency: Ints, delta: float, scale: Floats, rng: Generator) -> None:
-        self.adjacency = np.ascontiguousarray(adjacency, np.uint8)
+    def __init__(
+        self, graphs: Bools, precisions: Floats, delta: float, scale: Floats, rng: Generator
+    ) -> None:
+        self.graphs, self.precisions = graphs.astype(np.uint8, "C"), precisions.copy()
         self.delta, self.scale, self.rng = delta, np.ascontiguousarray(scale, float), rng
-        self.precision = np.diag(delta / self.scale.diagonal())
-        self.covariance = np.diag(self.scale.diagonal() / delta)
+        self.covariances = symmetric_inverse(precisions)
+        order, degrees = len(scale), graphs.sum(axis=-1, dtype=float)
+        self.sweep_work = len(graphs) * (order**3 + 2000 * order) + (degrees**3).sum()
 
     def draws(self, size: int, thin: int = 1) -> Floats:
-        """Run `size` times `thin` sweeps, and return K after every `thin` of them."""
-        order = len(self.scale)
-        draws, work = np.empty((size, order, order)), workspace(order)
-        neighbours = np.empty(order, np.int64)
-        cost = order**3 + 200 * order + (self.adjacency.sum(axis=1, dtype=float) ** 3).sum()
-        step = max(1, int(_OPERATIONS_A_CALL / cost))
+        """[chain, draw]: run `size` times `thin` sweeps, and keep K after every `thin` of them."""
+        count, order = self.graphs.shape[:2]
+        draws, work = np.empty((count, size, order, order)), np.zeros((order + 3, order))
+        step = max(1, int(_OPERATIONS_A_CALL / self.sweep_work))
         for start in range(0, size * thin, step):
-            chi2 = chi_squares(self.rng, self.delta, (min(step, size * thin - start), order))
+            chi2 = self.rng.chisquare(self.delta, (count, min(step, size * thin - start), order))
             _sweeps(
-                self.precision, self.covariance, self.adjacency, self.scale, chi2, self.rng,
-                neighbours, work, draws, start, thin,
+                self.precisions, self.covariances, self.graphs, self.scale,
+                chi2.clip(_SMALLEST_CHI_SQUARE), self.rng, np.empty(order, np.int64), work, draws,
+                start, thin,
             )  # fmt: skip
         return draws
 
 
-def workspace(order: int) -> Floats:
-    """The scratch array that `redraw_column` needs."""
-    return np.zeros((order + 3, order))
-
-
-def chi_squares(rng: Generator, delta: float, shape: tuple[int, ...]) -> Floats:
-    """The χ² draws that `redraw_column` takes, one for each column that it redraws."""
-    return np.maximum(rng.chisquare(delta, shape), _SMALLEST_CHI_SQUARE)
+def symmetric_inverse(matrices: Floats) -> Floats:
+    """`redraw_column` reads rows of Σ in place of columns, so the two must not differ at all."""
+    inverses = np.linalg.inv(matrices)
+    return np.ascontiguousarray(inverses + inverses.mT) / 2
 
 
 @jit
 def _sweeps(
-    precision: Floats, covariance: Floats, adjacency: Ints, scale: Floats, chi2: Floats,
+    precisions: Floats, covariances: Floats, graphs: Ints, scale: Floats, chi2: Floats,
     rng: Generator, neighbours: Ints, work: Floats, draws: Floats, start: int, thin: int,
 ) -> None:  # fmt: skip
     order = len(scale)
-    for sweep in range(len(chi2)):
-        for j in range(order):
-            degree = list_neighbours(adjacency, j, neighbours)
-            redraw_column(
-                precision, covariance, scale, j, neighbours, degree, chi2[sweep, j], rng, work
-            )
-        if (start + sweep + 1) % thin == 0:
-            for i in range(order):
-                for j in range(order):
-                    draws[(start + sweep) // thin, i, j] = precision[i, j]
+    for chain in range(len(graphs)):
+        precision, covariance, graph = precisions[chain], covariances[chain], graphs[chain]
+        for sweep in range(chi2.shape[1]):
+            for j in range(order):
+                degree, square = list_neighbours(graph, j, neighbours), chi2[chain, sweep, j]
+                redraw_column(
+                    precision, covariance, scale, j, neighbours, degree, square, rng, work
+                )
+            if (start + sweep + 1) % thin == 0:
+                for i in range(order):
+                    for j in range(order):
+                        draws[chain, (start + sweep) // thin, i, j] = precision[i, j]
 
 
 @jit(allocates=False, inline=True)
@@ -91,11 +91,14 @@ def redraw_column(
     precision: Floats, covariance: Floats, scale: Floats, j: int, neighbours: Ints, degree: int,
     chi2: float, rng: Generator, work: Floats,
 ) -> None:  # fmt: skip
-    """Draw row and column j of K, zero outside `neighbours[:degree]`, and update Σ to match."""
-    order, width = covariance.shape
+    """Draw row and column j of K, zero outside `neighbours[:degree]`, and update Σ to match.
+
+    `work` has p + 3 rows of length p.
+    """
+    order = len(covariance)
     old, new, column = work[order], work[order + 1], work[order + 2]
     root = 1 / math.sqrt(covariance[j, j])
-    for i in range(width):
+    for i in range(order):
         old[i], new[i] = covariance[j, i] * root, 0.0  # Σ′ = Σ − old oldᵀ
 
     # Factor Σ′_γγ = LLᵀ, with 1/L_aa on the diagonal, and solve for the mean on the way.
@@ -129,14 +132,14 @@ def redraw_column(
             column[b] -= work[a, b] * entry
         precision[i, j] = precision[j, i] = entry
         overlap += entry * root * old[i]
-        for k in range(width):
+        for k in range(order):
             new[k] += entry * root * covariance[i, k]
-    for k in range(width):
+    for k in range(order):
         new[k] -= overlap * old[k]  # Σ′ K_·j over the root of the Schur complement
 
     for i in range(order):
         gain, loss = new[i], old[i]
-        for k in range(width):
+        for k in range(order):
             covariance[i, k] += gain * new[k] - loss * old[k]
     for i in range(order):
         covariance[i, j] = covariance[j, i] = -new[i] * root

@@ -17,13 +17,14 @@ from numpy.random import Generator
 from ggmcat.likelihood.covariance import correlation
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.jit import jit
-from ggmcat.wishart.sampling.gibbs import list_neighbours, redraw_column
+from ggmcat.wishart.closed_forms import approximate_ratio
+from ggmcat.wishart.sampling.gibbs import list_neighbours, redraw_column, symmetric_inverse
 from ggmcat.wishart.sampling.imputation import Incomplete, impute
-from ggmcat.wishart.sampling.jumps import Peaks, jump
-from ggmcat.wishart.sampling.many_graphs import record_partial_correlations
+from ggmcat.wishart.sampling.jumps import Peaks
 from ggmcat.wishart.sampling.neighbours import redraw_neighbours
-from ggmcat.wishart.sampling.prior_ratio import approximate_ratios, quadrature
-from ggmcat.wishart.sampling.shifts import Regression, shift_edges
+from ggmcat.wishart.sampling.prior_ratio import quadrature
+from ggmcat.wishart.sampling.regression import Regression
+from ggmcat.wishart.sampling.shifts import shift_edges
 
 SMALLEST_DELTA = 1.0
 """Below this the prior's draws are so nearly singular that they lose all their digits."""
@@ -39,7 +40,7 @@ _SHIFT_PASSES = 6
 
 
 @dataclass(frozen=True)
-class Target:
+class PosteriorLaw:
     """The posterior: K is G-Wishart(`delta`, I) before the data, and (`shape`, `scale`) after."""
 
     delta: float
@@ -53,7 +54,8 @@ class Target:
     @cached_property
     def prior_tables(self) -> tuple[Floats, Floats, Floats]:
         order = len(self.scale)
-        return self.prior_odds, approximate_ratios(self.delta, order), quadrature(self.delta, order)
+        ratios = np.array([approximate_ratio(self.delta, common) for common in range(order)])
+        return self.prior_odds, ratios, quadrature(self.delta, order)
 
     @cached_property
     def uses_shifts(self) -> bool:
@@ -94,14 +96,14 @@ class Stretch(NamedTuple):
 class GraphChain:
     """It starts from random disjoint cliques of up to `clique` vertices; 1 is the empty graph."""
 
-    def __init__(self, target: Target, clique: int, rng: Generator) -> None:
+    def __init__(self, target: PosteriorLaw, clique: int, rng: Generator) -> None:
         order = len(target.scale)
         groups = rng.permutation(order) % math.ceil(order / clique)
         together = groups[:, None] == groups
         self.rng, self.columns = rng, 0
         self.adjacency = (together & ~np.eye(order, dtype=bool)).astype(np.uint8)
         self.covariance = target.scale * together / target.shape
-        self.precision = _inverse(self.covariance) * together
+        self.precision = symmetric_inverse(self.covariance) * together
         self.prior_draw = np.eye(order)
         table = target.incomplete
         self.scale = np.eye(order) + table.scatter if table else target.scale.copy()
@@ -112,7 +114,9 @@ class GraphChain:
         """The largest variance inflation 1/(1 − R²). Column updates relax in so many sweeps."""
         return float(np.max(self.precision.diagonal() * self.covariance.diagonal()))
 
-    def advance(self, target: Target, columns: int, thin: int, peaks: Peaks | None) -> Stretch:
+    def advance(
+        self, target: PosteriorLaw, columns: int, thin: int, peaks: Peaks | None
+    ) -> Stretch:
         """Go on until `columns` have been updated in all, and keep every `thin`th sweep's draw.
 
         Each round of shifts ends with jumps between the `peaks`, if any are known.
@@ -121,12 +125,12 @@ class GraphChain:
         period, first = order * target.cycle, self.columns // (order * thin)
         draws: Any = np.empty((columns // (order * thin) - first, math.comb(order, 2)), np.float32)
         tallies, identity = np.zeros((order, order, 5)), np.eye(order)
-        lists, work = np.zeros((3, order + 1), np.int64), np.zeros((5, order + 4, order))
+        lists, work = np.zeros((3, order**2), np.int64), np.zeros((5, order + 4, order))
         regression = Regression.empty(order) if target.uses_shifts else None
         while self.columns < columns:
             if self.columns % period == 0:
                 done += self._impute(target)
-                done += self._shift(target, regression, peaks, lists[0], work)
+                done += self._shift(target, regression, peaks, lists, work)
             count = min(columns - self.columns, period - self.columns % period)
             chi2 = rng.chisquare((target.shape, target.delta), (count, 2))
             done += _CALL_WORK + _update_columns(
@@ -140,46 +144,31 @@ class GraphChain:
         i, j = np.triu_indices(order, 1)
         return Stretch((tallies[i, j] + tallies[j, i]).T, draws, done)
 
-    def _impute(self, target: Target) -> float:
+    def _impute(self, target: PosteriorLaw) -> float:
         if not (table := target.incomplete):
             return 0
         normals, row = self.rng.standard_normal(table.cells), np.empty_like(self.mean)
         impute(
-            table.rows,
-            table.length,
-            self.cells,
-            normals,
-            self.mean,
-            self.scale,
-            self.precision,
+            table.rows, table.length, self.cells, normals, self.mean, self.scale, self.precision,
             row,
-        )
+        )  # fmt: skip
         return target.imputation_work
 
     def _shift(
-        self, target: Target, regression: Regression | None, peaks: Peaks | None, vertices: Ints,
+        self, target: PosteriorLaw, regression: Regression | None, peaks: Peaks | None, lists: Ints,
         work: Floats,
     ) -> float:  # fmt: skip
         if regression is None:
             return 0
         about = self.scale if peaks is None else (target.shape - 2) * peaks.covariance
-        done, waiting = shift_edges(
+        blocks = np.zeros((0, 1), np.int64) if peaks is None else peaks.some_blocks(self.rng)
+        done = shift_edges(
             self.adjacency, self.precision, self.scale, target.shape, about, *target.prior_tables,
-            self.prior_draw, _SHIFT_PASSES, self.rng, regression, vertices, work,
+            self.prior_draw, _SHIFT_PASSES, blocks, self.rng, regression, lists, work,
+            np.zeros((blocks.shape[1] + 4, blocks.shape[1])),
         )  # fmt: skip
-        if peaks is not None:
-            done += jump(
-                self.adjacency, self.precision, self.scale, target.shape, target.delta,
-                target.prior_tables, self.prior_draw, peaks.blocks, self.rng, regression, waiting,
-                vertices, work,
-            )  # fmt: skip
-        self.covariance = _inverse(self.precision)
+        self.covariance = symmetric_inverse(self.precision)
         return done + _CALL_WORK
-
-
-def _inverse(matrix: Floats) -> Floats:
-    inverse = np.linalg.inv(matrix)
-    return (inverse + inverse.T) / 2
 
 
 @jit
@@ -210,5 +199,15 @@ def _update_columns(
         column = 150 + 0.3 * order * (order + 20) + 0.2 * degree * degree * (degree + 10)
         done += cost + column * (1 + refreshes)
         if j == order - 1 and (sweep + 1) % thin == 0:
-            record_partial_correlations(precision, draws[sweep // thin - first_draw])
+            _record_partial_correlations(precision, draws[sweep // thin - first_draw])
     return done
+
+
+@jit(allocates=False)
+def _record_partial_correlations(precision: Floats, draw: Floats) -> None:
+    """Write −K_ij / √(K_ii K_jj) for each pair i < j."""
+    pair = 0
+    for i in range(len(precision)):
+        for j in range(i + 1, len(precision)):
+            draw[pair] = -precision[i, j] / math.sqrt(precision[i, i] * precision[j, j])
+            pair += 1

@@ -21,7 +21,7 @@ from ggmcat.wishart.integration.coordinates import factor_rows
 from ggmcat.wishart.integration.cover import Cover, CoverTooLarge, chordal_cover
 from ggmcat.wishart.methods import near_completion
 from ggmcat.wishart.primes import is_complete
-from ggmcat.wishart.sampling.gibbs import GibbsChain
+from ggmcat.wishart.sampling.gibbs import GibbsChains
 from ggmcat.wishart.sampling.rejection import exact_draws, is_affordable
 
 MAX_ENTRIES = 250_000_000
@@ -93,18 +93,19 @@ def _prime_draws(
         rows = factor_rows(chordal_cover(prime), completion)
         if is_affordable(rows, delta, size, rng):
             return exact_draws(rows, delta, prime.order, size, rng)
-    chain = GibbsChain(prime.adjacency().astype(int), delta, completion, rng)
-    sweep = prime.order**3 + 2000 * prime.order + sum(row.bit_count() ** 3 for row in prime.rows)
-    return _draws(chain, size, _thinning(chain, size, MAX_OPERATIONS / sweep))
+    start = np.diag(delta / completion.diagonal())
+    chain = GibbsChains(prime.adjacency()[None], start[None], delta, completion, rng)
+    return _draws(chain, size, _thinning(chain, size))
 
 
-def _thinning(chain: GibbsChain, size: int, most_sweeps: float) -> int:
+def _thinning(chain: GibbsChains, size: int) -> int:
     """The number of sweeps after which no entry of K has an autocorrelation above about 0.01.
 
     Trial runs double their lag until the autocorrelations are under a half, and the rest is
     extrapolated. They also carry the chain away from its start.
     """
-    free, lag = np.tril(support(chain.adjacency > 0)), 1
+    free, lag = np.tril(support(chain.graphs[0] > 0)), 1
+    most_sweeps = MAX_OPERATIONS / chain.sweep_work
     while lag * (2 * _TRIAL_DRAWS + 5 * size) <= most_sweeps and lag <= _MAX_LAG:
         entries = np.array([_draws(chain, 1, lag)[0, free] for _ in range(_TRIAL_DRAWS)])
         entries -= entries.mean(axis=0)
@@ -118,9 +119,9 @@ def _thinning(chain: GibbsChain, size: int, most_sweeps: float) -> int:
     )
 
 
-def _draws(chain: GibbsChain, size: int, thin: int) -> Floats:
-    draws = chain.draws(size, thin)
-    if not np.isfinite(chain.covariance).all():
+def _draws(chain: GibbsChains, size: int, thin: int) -> Floats:
+    (draws,) = chain.draws(size, thin)
+    if not np.isfinite(chain.covariances).all():
         raise GgmcatError(
             f"At δ = {chain.delta:g}, K is so often near to singular that the Gibbs sampler loses "
             "all its digits. Use a larger δ."

@@ -19,17 +19,10 @@ import numpy as np
 
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.jit import jit
-from ggmcat.wishart.closed_forms import log_gamma_step
 
 Index = int | np.int64  # a plain 0 would make numba compile its callee a second time
 
 _NEGLIGIBLE_WEIGHT = 2e-4
-
-
-def approximate_ratios(delta: float, order: int) -> Floats:
-    """The usual approximation, by the number of common neighbours."""
-    steps = [log_gamma_step((delta + common) / 2) for common in range(order)]
-    return np.exp(steps) / (2 * math.sqrt(math.pi))
 
 
 def quadrature(delta: float, order: int) -> Floats:
@@ -43,6 +36,14 @@ def quadrature(delta: float, order: int) -> Floats:
     weights[weights < _NEGLIGIBLE_WEIGHT] = 0
     weights[:, 0] /= 2
     return np.stack([np.sinh(points) ** 2, weights / weights.sum(axis=1, keepdims=True)], axis=2)
+
+
+@jit(allocates=False, inline=True)
+def common_neighbours(adjacency: Ints, i: int, j: int) -> int:
+    common = 0
+    for k in range(len(adjacency)):
+        common += adjacency[i, k] & adjacency[j, k]
+    return common
 
 
 @jit(allocates=False, arithmetic="fused")
