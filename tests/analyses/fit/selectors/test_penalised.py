@@ -9,6 +9,7 @@ from ggmcat import fit
 pytestmark = pytest.mark.usefixtures("catalogue")
 
 
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 def test_cross_validation_scores_each_row_as_the_other_rows_would_scale_it():
     # Five rows make five folds of one, whatever the seed.
     table = np.random.default_rng(0).normal(size=(5, 3)).cumsum(axis=1) + 10
