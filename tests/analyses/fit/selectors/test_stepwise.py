@@ -138,6 +138,13 @@ def test_incomplete_coarse_and_skewed_tables_give_the_truth(options, spoil):
     assert np.mean([edge.ci_low < 0.35 < edge.ci_high for edge in edges]) > 0.85
 
 
+def test_binary_answers_at_few_rows_keep_their_edges_and_gain_few_false_ones():
+    cases = [draw(nx.cycle_graph(16), 150, seed, 0.45) for seed in range(6)]
+    cases = [(truth, (table > 0) * 1.0) for truth, table in cases]
+    false, missed = false_and_missed(cases, correlation="polychoric")
+    assert missed < 11 and false < 12  # of 96 edges
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_a_long_chain_of_near_copies_is_joined_without_detours(seed):
     walk, rounds = np.random.default_rng(seed).normal(size=(100, 400)).cumsum(axis=1), []

@@ -24,6 +24,7 @@ _STRIDE = 4  # through the penalties
 _GROWTH = 1.5  # in edges, from one large graph that is scored to the next
 _LEAP = 2  # times that many edges, or the variables if they are more
 _HOPELESS = 5  # a graph that is this many edges' price behind the best ends the path
+_SHARE_HELD_FIXED = 0.25  # tuned; with more, binary tables lose their true edges
 _LEAST_PRICE = 4.0  # of an edge, which is about a test at the 5% level
 
 
@@ -34,7 +35,7 @@ def by_search(sample: Sample, gamma: float, roughly: bool, progress: Progress) -
     if sample.estimate is not None:
         # Ratings and missing cells cost more the more variables are held fixed. A sparse graph
         # holds some, so its rows lie between those for none and those for all, under this model.
-        rows = np.sqrt(rows * sample.pair_rows(search.best.precision))
+        rows = rows * (sample.pair_rows(search.best.precision) / rows) ** _SHARE_HELD_FIXED
         search, path = _search(sample, rows, gamma, progress)
     if roughly:
         return _choice(search, path)
