@@ -1,4 +1,4 @@
-"""The columns of one graph that is too large for a batch: those that take about a second."""
+"""The columns of one graph that is too large for a batch: those that take a few seconds at most."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -10,6 +10,7 @@ import numpy as np
 
 from ggmcat.graphs import decomposition
 from ggmcat.graphs.canonical import MAX_CANONICAL_VERTICES, canonical, names_by_code, symmetry
+from ggmcat.graphs.cliques import largest_clique, largest_independent_set
 from ggmcat.graphs.graph import Graph
 from ggmcat.invariants.colouring import colourings
 from ggmcat.invariants.hamiltonicity import are_hamiltonian
@@ -28,10 +29,6 @@ _MOST_FOR_SPECTRA = 1000  # vertices
 _MOST_FOR_DISTANCES = 2_000_000  # vertices × edges
 _MOST_CORE_FOR_CLIQUES = 16  # with a larger k-core bound, cliques can be too many to list
 _MOST_FOR_NETWORKX = 100_000  # edges
-
-
-def _clique_number(graph: nx.Graph) -> int:
-    return nx.max_weight_clique(graph, weight=None)[1]
 
 
 def _adjacency(graph: nx.Graph) -> Floats:
@@ -70,8 +67,6 @@ BY_NETWORKX: dict[str, Callable[[nx.Graph], Any]] = {
     "girth": lambda g: None if nx.is_forest(g) else nx.girth(g),
     "diameter": lambda g: nx.diameter(g, usebounds=True) if nx.is_connected(g) else None,
     "radius": lambda g: nx.radius(g, usebounds=True) if nx.is_connected(g) else None,
-    "clique_number": _clique_number,
-    "independence_number": lambda g: _clique_number(nx.complement(g)),
     "vertex_connectivity": nx.node_connectivity,
     "edge_connectivity": lambda g: nx.edge_connectivity(g) if len(g) > 1 else 0,
     "cut_vertices": lambda g: sum(1 for _ in nx.articulation_points(g)),
@@ -217,7 +212,8 @@ _METHODS: list[tuple[Callable[[LargeGraph], Any], _Methods]] = [
         "dimensions": lambda g: [int(d[0]) or None for d in rigidity.rigid_dimensions(g.rows)],
         "rigid_dimension": lambda g: g["dimensions"][0],
         "global_rigid_dimension": lambda g: g["dimensions"][1],
-        **_by_networkx("clique_number", "independence_number"),
+        "clique_number": lambda g: largest_clique(g.graph).bit_count(),
+        "independence_number": lambda g: largest_independent_set(g.graph).bit_count(),
         **_by_networkx("vertex_connectivity", "edge_connectivity", "spanning_trees"),
     }),
     (lambda g: g.order <= _MOST_FOR_SUBSETS, {

@@ -84,14 +84,13 @@ def _examine_each(
     found: Ints,
 ) -> None:
     labels, _, adjacency, weights, owed, stress = scratch
-    first_row = len(rows[:0])  # a plain 0 would compile `eliminate` again, for that constant
     for graph in range(len(rows)):
         order = _write_by_degree(rows[graph], subsets[graph], scratch)
         inner = order - dimensions[graph]
         if inner < 1:
             continue
         height, width = write_conditions(adjacency, order, inner, points, space)
-        rank = eliminate(space.matrix, width, space.pivot_rows, first_row, height)
+        rank = eliminate(space.matrix, width, space.pivot_rows, 0, height)
         found[graph, 0], found[graph, 1] = height - rank, rank == width
         if not deep or rank == height:
             continue
@@ -107,7 +106,7 @@ def _examine_each(
             for j in range(i):
                 found[graph, 4] += stress[i, j] != 0
         if rank == width:
-            found[graph, 2] = eliminate(stress, inner, owed, first_row, inner) == inner - 1
+            found[graph, 2] = eliminate(stress, inner, owed, 0, inner) == inner - 1
 
 
 @jit(allocates=False)

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from itertools import combinations, islice
 
-import networkx as nx
 import numpy as np
 
-from ggmcat.graphs.graph import Graph, mask_of, members
+from ggmcat.graphs.cliques import largest_clique
+from ggmcat.graphs.graph import Graph, members
 from ggmcat.runtime.wording import listed
 from ggmcat.thresholds import bounds
 from ggmcat.thresholds.any_size import Known, find_bounds
@@ -41,8 +41,8 @@ def _simplest(graph: Graph, lower: Derivation) -> Derivation:
     """A clique that gives the same bound, if the greedy search missed one."""
     if lower.argument is Argument.CLIQUE or graph.order > _MAX_CLIQUE_SEARCH:
         return lower
-    clique, size = nx.max_weight_clique(nx.Graph(graph.edges), weight=None)
-    return Derivation(size, Argument.CLIQUE, mask_of(clique)) if size == lower.value else lower
+    size = (clique := largest_clique(graph)).bit_count()
+    return Derivation(size, Argument.CLIQUE, clique) if size == lower.value else lower
 
 
 class _Words:

@@ -135,6 +135,8 @@ def _row_faults(row: dict[str, Any], rng: np.random.Generator) -> list[str]:
         return [f"{row['graph6']}, which is not graph6"]
     expected = {name: measure(network) for name, measure in BY_NETWORKX.items()}
     expected |= {"is_chordal": nx.is_chordal(network), "is_hamiltonian": _is_hamiltonian(network)}
+    for name, graph in ("clique_number", network), ("independence_number", nx.complement(network)):
+        expected[name] = nx.max_weight_clique(graph, weight=None)[1]
     expected |= {"kcore_bound": max(nx.core_number(network).values()) + 1}
     expected |= {"graph6": canonical(as_graph(network)).graph6, "edges": network.size()}
     adjacency = nx.to_numpy_array(network, dtype=bool)

@@ -1,0 +1,31 @@
+"""Largest cliques and independent sets, in a moment on up to 50 vertices. A set is a bitmask.
+
+networkx's search does not split into components, and takes minutes on ten disjoint pentagons.
+"""
+
+from collections.abc import Sequence
+
+from ggmcat.graphs.decomposition import components
+from ggmcat.graphs.graph import Graph, members
+
+
+def largest_clique(graph: Graph) -> int:
+    return largest_independent_set(graph.complement())
+
+
+def largest_independent_set(graph: Graph) -> int:
+    return _among(graph.rows, (1 << graph.order) - 1)
+
+
+def _among(rows: Sequence[int], vertices: int) -> int:
+    """In each component, try with and without a vertex of the largest degree."""
+    found = 0
+    for part in components(rows, vertices):
+        degrees = [((rows[vertex] & part).bit_count(), vertex) for vertex in members(part)]
+        (least, loosest), (most, busiest) = min(degrees), max(degrees)
+        is_safe = least <= 1 or most == 2  # some largest set holds a leaf, or any vertex of a cycle
+        vertex = loosest if is_safe else busiest
+        others = part ^ 1 << vertex
+        taken = 1 << vertex | _among(rows, others & ~rows[vertex])
+        found |= taken if is_safe else max(taken, _among(rows, others), key=int.bit_count)
+    return found
