@@ -58,12 +58,12 @@ def _plan(graph: Graph, induced: bool) -> Ints:
     Of the copies that the pattern's symmetries give, few are tried: the first vertex takes a lower
     place than those that it could be mapped to, and so does the first of two with equal neighbours.
     """
-    rows, left, placed, sequence = graph.rows, set(range(graph.order)), 0, []
-    while left:
-        vertex = max(left, key=lambda v: ((rows[v] & placed).bit_count(), rows[v].bit_count(), -v))
-        left.remove(vertex)
-        placed |= 1 << vertex
-        sequence.append(vertex)
+    rows, adjacency, sequence = graph.rows, graph.adjacency(), []
+    priority = adjacency.sum(axis=1, dtype=float)  # the degree breaks ties
+    for _ in rows:
+        sequence.append(vertex := int(priority.argmax()))
+        priority += graph.order * adjacency[vertex]
+        priority[vertex] = -np.inf
     orbit = orbits(graph) if graph.order <= MAX_CANONICAL_VERTICES else range(graph.order)
     after, last = [], dict[int, int]()
     for depth, vertex in enumerate(sequence):
@@ -71,7 +71,7 @@ def _plan(graph: Graph, induced: bool) -> Ints:
         first = 0 if depth and orbit[vertex] == orbit[sequence[0]] else -1
         after.append(max(first, last.get(apart, -1), last.get(joined, -1)))
         last[apart] = last[joined] = depth
-    adjacency = graph.adjacency()[np.ix_(sequence, sequence)]
+    adjacency = adjacency[np.ix_(sequence, sequence)]
     ties = np.where(adjacency, _JOINED, _APART if induced else 0)
     return np.column_stack([ties, adjacency.sum(axis=1), after]).astype(np.int16, order="C")
 
@@ -88,8 +88,7 @@ def _is_in_small(order: int, code: int, plan: Ints) -> bool:
     if eligible < len(plan):
         return False
     left[0, 0] = -1
-    depth = 0
-    return _search(rows, plan, np.empty(len(plan), np.int64), left, depth, depth - 1) > 0
+    return _search(rows, plan, np.empty(len(plan), np.int64), left, 0, -1) > 0
 
 
 @jit(allocates=False)

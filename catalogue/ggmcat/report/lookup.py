@@ -53,12 +53,12 @@ def verdict(name: str, lower: int, upper: int) -> str:
     name = shortened(name, _LONGEST_TEXT)
     if lower < upper:
         return (
-            f"{name} has an MLT from {lower} to {upper}, which the bounds do not settle: "
-            f"{upper + 1} rows of data are enough with an estimated mean."
+            f"{name} has an MLT from {lower:,} to {upper:,}, which the bounds do not settle: "
+            f"{upper + 1:,} rows of data are enough with an estimated mean."
         )
     return (
-        f"{name} has MLT {lower}: it needs {counted(lower, 'sample')} with a known mean, "
-        f"or {lower + 1} rows of data with an estimated mean."
+        f"{name} has MLT {lower:,}: it needs {counted(lower, 'sample')} with a known mean, "
+        f"or {lower + 1:,} rows of data with an estimated mean."
     )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from ggmcat.graphs.cliques import largest_clique
 from ggmcat.graphs.graph import Graph, members
+from ggmcat.runtime.arrays import Bools
 from ggmcat.runtime.wording import listed
 from ggmcat.thresholds import bounds
 from ggmcat.thresholds.any_size import Known, find_bounds
@@ -158,13 +159,13 @@ class _Words:
                 claim += ", whose stress is semidefinite on an open set of data"
             elif evidence.argument is Argument.WITNESS:
                 claim += ", with a semidefinite stress that was checked in exact arithmetic"
-        edges = tuple(map(tuple, vertices[np.argwhere(np.triu(adjacency))].tolist()))
+        edges = _edges(vertices.tolist(), adjacency)
         touched = tuple(vertices[adjacency.any(axis=0)].tolist())
         return Reason(f"{self.edges(edges, touched)} {claim}", touched, edges)
 
     def induced(self, text: str, vertices: list[int]) -> Reason:
-        edges = self.graph.subgraph(vertices).edges
-        return Reason(text, tuple(vertices), tuple((vertices[i], vertices[j]) for i, j in edges))
+        adjacency = self.graph.adjacency()[np.ix_(vertices, vertices)]
+        return Reason(text, tuple(vertices), _edges(vertices, adjacency))
 
     def sides(self, vertices: int) -> str:
         sides = sorted(map(members, bipartition(self.graph.rows, vertices) or ()))
@@ -178,6 +179,12 @@ class _Words:
 
     def names(self, vertices: Iterable[int]) -> str:
         return listed([str(self.graph.names[vertex]) for vertex in vertices], _MAX_LISTED)
+
+
+def _edges(vertices: list[int], adjacency: Bools) -> tuple[tuple[int, int], ...]:
+    """The edges of a matrix that has a row for each of `vertices`. There may be millions."""
+    ends = np.array(vertices, object)[np.array(np.nonzero(np.triu(adjacency)))]
+    return tuple(zip(*ends, strict=True))
 
 
 def _extent(evidence: Derivation) -> int:
