@@ -1,12 +1,14 @@
-"""Reading and checking a table, against pandas only reading it."""
+"""Reading and checking a table or an edge list, against pandas or networkx only reading it."""
 
 import tempfile
 from functools import partial
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 
+from ggmcat import load_graph
 from ggmcat.data.reading import read_data
 from harness import report, timed
 
@@ -30,6 +32,12 @@ def compare(file: Path, rows: int, columns: int, form: str, target: float | None
         print(f"  as a data frame: {timed(partial(read_data, table), repeats):.2g} s")
 
 
+def compare_edge_list(file: Path) -> None:
+    nx.write_edgelist(nx.gnm_random_graph(3000, 100_000, seed=1), file, data=False)
+    ours, peer = (timed(partial(read, file), 7) for read in (load_graph, nx.read_edgelist))
+    report("100,000 edges", ours, peer, "networkx.read_edgelist")
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         file = Path(name) / "table.csv"
@@ -38,3 +46,4 @@ if __name__ == "__main__":
         compare(file, 100, 1000, "plain")
         compare(file, 10**6, 20, "plain", 1 / 1.3)
         compare(file, 10**6, 20, "labels and a total")
+        compare_edge_list(file)

@@ -29,6 +29,7 @@ PUBLISHED = {
     "r, p and N for each": pd.concat({"r": R, "p": R.abs() / 2, "N": 0 * R + 50})
     .swaplevel()
     .sort_index(level=0, sort_remaining=False),
+    "a row's name spelled out": pd.concat([R.rename(index={"c": "cost"}), MOMENTS]),
     "columns in another order": pd.concat([R, MOMENTS])[list("edcba")],
 }
 

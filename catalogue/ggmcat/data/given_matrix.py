@@ -85,15 +85,15 @@ def _matrices(block: Block) -> Iterator[tuple[Places, Places]]:
 
 
 def _square_parts(block: Block) -> Iterator[tuple[Places, Places]]:
-    """The columns with the first row of each one's name; then unbroken parts, the largest first."""
-    names, row_names = block.names or [], block.row_names or []
-    if len(across := [k for k, name in enumerate(names) if name in row_names]) > 1:
-        yield [row_names.index(names[k]) for k in across], across
+    """Unbroken parts, the largest first; then the columns with the first row of each one's name."""
     height, width = block.values.shape
     smallest = max(height - _MOST_EXTRAS, width - _MOST_EXTRAS, 2)
     for size in range(min(height, width), smallest - 1, -1):
         for top, left in product(sorted({0, height - size}), range(width - size + 1)):
             yield range(top, top + size), range(left, left + size)
+    names, row_names = block.names or [], block.row_names or []
+    if len(across := [k for k, name in enumerate(names) if name in row_names]) > 1:
+        yield [row_names.index(names[k]) for k in across], across
 
 
 def _drops_a_variable(block: Block, down: Places, across: Places) -> bool:

@@ -32,7 +32,7 @@ def missing_codes(values: Floats, columns: list[int], profile: Profile) -> list[
     suspects: dict[float, list[Code]] = {}
     sample = spaced_rows(values, 1000)[:, columns]
     for sign, ends in ((-1, profile.low[columns]), (1, profile.high[columns])):
-        # A sample shows no smaller gap than the whole column, so it rules out nearly all.
+        # A sample of the rows rules out nearly every column.
         are_remote = _are_remote(ends, sample).tolist()
         for column, end, is_remote in zip(columns, ends.tolist(), are_remote, strict=True):
             codes = _spelled_codes(values[:, column], column, sign) if _is_code(end) else []

@@ -221,10 +221,12 @@ def _candidates(
     outer = [block[k:] + block[:k] for block in ends for k in range(1, len(block))]
 
     blocks = ends + inner + outer
-    parts = [values[block][:, columns] for block in blocks]
-    cells = np.array([part[0] for part in parts])
-    sums = profile.sums - [np.nansum(part, axis=0) for part in parts]
-    means = sums / (profile.counts - [(~np.isnan(part)).sum(axis=0) for part in parts])
+    rows = [row for block in blocks for row in block]
+    starts = np.cumsum([0, *map(len, blocks[:-1])])
+    parts = values[np.ix_(rows, columns)]
+    cells, seen = parts[starts], ~np.isnan(parts)
+    sums = profile.sums - np.add.reduceat(np.where(seen, parts, 0), starts)
+    means = sums / (profile.counts - np.add.reduceat(seen, starts, dtype=int))
     for k in np.flatnonzero(_enough(np.abs(cells - sums) < _NEAR * np.abs(sums), cells, 3)):
         yield blocks[k], "total", sums[k]
     is_near_mean = np.abs(cells - means) < _NEAR_MEAN * (profile.high - profile.low)

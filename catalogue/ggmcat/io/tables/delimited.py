@@ -213,12 +213,12 @@ def _cells(
 
 def _refuse_swallowed_rows(column: pd.Series, separator: str, layout: Layout, source: str) -> None:
     """Two stray quotes, such as ditto marks, make one cell of all the rows between them."""
-    for position, text in enumerate(np.asarray(column).tolist()):
-        if isinstance(text, str) and "\n" in text:
-            cells = [cell.strip() for cell in text.replace("\n", separator).split(separator)]
-            is_as_wide = len(cells) >= min(map(len, layout.body[:5]))
-            if is_as_wide and 2 * sum(map(is_number, cells)) >= len(layout.numeric):
-                raise _lone_quote(column.index[position], source)
+    broken = [text for text in np.asarray(column).tolist() if type(text) is str and "\n" in text]
+    for text in broken:
+        cells = [cell.strip() for cell in text.replace("\n", separator).split(separator)]
+        is_as_wide = len(cells) >= min(map(len, layout.body[:5]))
+        if is_as_wide and 2 * sum(map(is_number, cells)) >= len(layout.numeric):
+            raise _lone_quote((column == text).idxmax(), source)
 
 
 def _lone_quote(row: int, source: str) -> GgmcatError:
