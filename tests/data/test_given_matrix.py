@@ -80,3 +80,15 @@ def test_short_tables_are_not_taken_for_matrices():
     for rows, columns in rng.integers(4, 9, size=(300, 2)):
         assert not is_covariance(rng.integers(1, 6, (rows, columns)).astype(float))
         assert not is_covariance(rng.random((rows, columns)).round(2))
+
+
+@pytest.mark.parametrize("kind", ["corr", "cov", "triangle"])
+def test_a_matrix_pasted_below_the_table_is_not_more_rows(tmp_path, kind):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 4)).round(2), columns=[*"abcd"])
+    matrix = table.cov() if kind == "cov" else table.corr().round(2)
+    matrix = matrix.where(np.tri(4, dtype=bool)) if kind == "triangle" else matrix
+    path = tmp_path / "both.csv"
+    path.write_text(f"{table.to_csv(index=False)}\n{matrix.to_csv(index=False)}")
+    with pytest.raises(GgmcatError, match=r"Rows 34 to 37 .* matrix below.*'34,35,36,37'"):
+        read_data(path, columns="a,b")
+    np.testing.assert_array_equal(read_data(path, skip_rows="34,35,36,37").values, table)

@@ -76,6 +76,16 @@ def is_covariance(values: Floats) -> bool:
     return holds_matrix(Sheet(values, {}, np.arange(1, len(values) + 1), "the array"))
 
 
+def ends_in_matrix(values: Floats, columns: list[int]) -> bool:
+    """Whether the last rows hold the correlations or covariances of these columns."""
+    size = len(columns)
+    if not 2 < size < len(values):
+        return False
+    square, whole = values[-size:, columns], range(size)
+    has_many_zeros = (square == 0).sum() >= size * (size - 1) / 2  # as a triangle, by chance
+    return not has_many_zeros and _is_plainly_a_matrix(Block(square, None, None, []), whole, whole)
+
+
 def _matrices(block: Block) -> Iterator[tuple[Places, Places]]:
     """The rows and columns of each square part that looks like a matrix, the likeliest first."""
     height, width = block.values.shape

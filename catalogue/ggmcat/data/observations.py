@@ -7,6 +7,7 @@ import numpy as np
 from ggmcat.data.checks.profile import Profile, profile_of
 from ggmcat.data.checks.summaries import labelled_summaries, unlabelled_summary
 from ggmcat.data.checks.text import is_text
+from ggmcat.data.given_matrix import ends_in_matrix
 from ggmcat.data.left_out import LeftOut
 from ggmcat.io.tables.numbers import is_number
 from ggmcat.io.tables.sheets import Sheet
@@ -55,6 +56,13 @@ def without_summaries(
     sheet: Sheet, profile: Profile, measured: list[int], left_out: list[LeftOut]
 ) -> tuple[Sheet, Profile]:
     """Without the totals that only their numbers show. A mere likeness to one is an error."""
+    if ends_in_matrix(sheet.values, measured):
+        numbers = sheet.row_numbers[-len(measured) :].tolist()
+        raise GgmcatError(
+            f"Rows {numbers[0]} to {numbers[-1]} of {sheet.source} look like a covariance or "
+            f"correlation matrix below the table. Add {_skipping(numbers, left_out)} to leave "
+            f"them out, or {option('as_is', True)} if every row is an observation."
+        )
     while found := unlabelled_summary(sheet.values, measured, profile):
         if not found.is_certain:
             numbers = sheet.row_numbers[found.rows].tolist()
