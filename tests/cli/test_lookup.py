@@ -3,6 +3,8 @@ import pytest
 
 from ggmcat import Graph
 from ggmcat.cli import lookup
+from ggmcat.thresholds import any_size, many
+from ggmcat.thresholds.bounds import Bounds
 
 LINES = "\n".join(Graph(network).graph6 for network in nx.graph_atlas_g()[1:150])
 
@@ -21,6 +23,23 @@ def test_columns(run):
     )
     assert outcome.stdout.splitlines()[:2] == ["input,name,mlt", "double-banana,double-banana,5"]
     assert "The first 100 of 149" in run("lookup", "--columns", "mlt", stdin=LINES).stdout
+
+
+def test_a_line_each_gives_the_mlt_and_the_rows_needed(run):
+    lines = run("lookup", "P3", "C5", "K4", "K5,5").stdout.splitlines()[-4:]
+    expected = ["P3 2 3", "C5 3 4", "K4 4 5", "K5,5 4 5"]
+    assert [" ".join(line.split()[:3]) for line in lines] == expected
+
+
+def test_bounds_that_do_not_meet_are_never_taken_for_the_mlt(run, catalogue, monkeypatch):
+    for module in any_size, many:
+        monkeypatch.setattr(module, "mlt_bounds", lambda *_, **__: Bounds(4, 6))
+    words = " ".join(run("lookup", "K6,6").stdout.split())
+    assert "MLT from 4 to 6" in words and "7 rows of data are enough" in words
+    assert catalogue.query("SELECT mlt('K6,6')").records == [(None,)]
+    enough_for_a_batch = [f"K{side},{42 - side}" for side in range(21, 1, -1)]
+    entry = catalogue.lookup_many(enough_for_a_batch, columns="mlt,gcr,mlt_lower,mlt_upper")[0]
+    assert (entry.mlt, entry.gcr, entry.mlt_lower, entry.mlt_upper) == (None, None, 4, 6)
 
 
 def test_a_misspelt_name_is_first_said_to_be_an_edge(run):

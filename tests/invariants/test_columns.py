@@ -201,6 +201,7 @@ def test_what_is_given_of_a_larger_graph_is_right(name, catalogue):
     [
         ("C200", {"weak_mlt": 2, "is_hamiltonian": True, "spanning_trees": 200, "cut_vertices": 0}),
         ("P300", {"matching_number": 150, "is_hamiltonian": False, "spanning_trees": 1}),
+        ("a-b-c-a," + ",".join(map(str, range(60))), {"spanning_trees": 0, "components": 61}),
         ("K17", {"spanning_trees": 17**15, "global_rigid_dimension": 16, "spectral_radius": 16}),
         ("K18", {"spanning_trees": None, "algebraic_connectivity": 18}),  # 18¹⁶ > 2⁶³
         ("K7,8", {"is_hamiltonian": False, "weak_mlt": 2, "spanning_trees": 7**7 * 8**6}),

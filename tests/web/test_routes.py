@@ -67,7 +67,7 @@ def holds(graph, pattern, induced=False):
         ("girth=null", nx.is_forest),
         ("diameter!=NULL", nx.is_connected),
         ("spectral_radius<2.5", lambda g: max(nx.adjacency_spectrum(g).real) < 2.5),
-        ("degree_sequence=2,2,2,2,2,2", lambda g: {d for _, d in g.degree} == {2}),
+        ("degree_sequence=1,2,2,1,2,2", lambda g: nx.degree_histogram(g) == [0, 2, 4]),
         ("graph6=a-b-c-d-e-f", lambda g: nx.is_isomorphic(g, nx.path_graph(6))),
         ("name=C6", lambda g: nx.is_isomorphic(g, nx.cycle_graph(6))),
         ("subgraph=C5", lambda g: holds(g, nx.cycle_graph(5))),
@@ -200,6 +200,12 @@ def test_draw_takes_any_spelling(client, triangle):
 )
 def test_a_mistake_gets_its_cause_on_the_page(get, path, query, cause):
     assert cause in text_of(get(path, 400, **query))
+
+
+def test_a_download_has_a_limit(get, monkeypatch):
+    monkeypatch.setattr("ggmcat.web.browsing._MOST_DOWNLOADED", 11)
+    assert len(get("/graphs.g6", where="vertices=4").split()) == 11
+    assert "there are 18" in get("/graphs.csv", 400, where="vertices<=4")
 
 
 def test_any_address_gives_a_page_or_the_cause(small):

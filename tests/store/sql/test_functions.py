@@ -4,6 +4,7 @@ import random
 import signal
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import duckdb
@@ -96,6 +97,17 @@ def test_ctrl_c_reaches_a_slow_function_in_planning_or_on_any_thread(sql, catalo
     with pytest.raises(KeyboardInterrupt):
         list(catalogue.query(sql))
     assert not finished
+
+
+def test_a_slow_query_holds_up_no_other_thread(catalogue, monkeypatch):
+    begun, answered = threading.Event(), threading.Event()
+    monkeypatch.setattr(Pattern, "is_in", lambda *_: begun.set() or answered.wait(5))
+    with ThreadPoolExecutor() as pool:
+        slow = pool.submit(lambda: catalogue.query("SELECT has_subgraph('C5', 'K3')").records)
+        begun.wait(5)
+        assert catalogue.query("SELECT 1").records == [(1,)]
+        answered.set()
+        assert slow.result() == [(True,)]
 
 
 def test_a_users_graphs_all_join(run, tmp_path):
