@@ -105,7 +105,7 @@ def _matrix_market(text: str, tolerance: float) -> Reading:
         raise ValueError("it holds a zero byte")
     raw = text.strip().encode() + b"\n"
     checked_order(max(mminfo(io.BytesIO(raw))[:2]))
-    return read_object(mmread(io.BytesIO(raw)), tolerance)
+    return read_object(mmread(io.BytesIO(raw), spmatrix=False), tolerance)
 
 
 def _pajek(text: str, _: float) -> Reading:
