@@ -57,6 +57,11 @@ class Entry:
         return _entry_of, (self.to_dict(),)
 
 
+# Python calls `__getattr__` only after making an error, which doubles the cost of these columns.
+for _name in Entry.__annotations__:
+    setattr(Entry, _name, property(lambda entry, name=_name: entry.__getattr__(name)))
+
+
 def _entry_of(values: dict[str, Any]) -> Entry:
     return Entry(values.pop("input"), Cells(values, lambda name, _: values[name]), None)
 
