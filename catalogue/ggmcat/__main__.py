@@ -31,7 +31,12 @@ def _interrupt(number: int, _: object) -> None:
 
 
 def _leave(*_: object) -> None:
-    os._exit(128 + _received)  # files are closed by now, and Python would wait for the workers
+    try:
+        from ggmcat.runtime.spills import remove_spills
+
+        remove_spills()
+    finally:
+        os._exit(128 + _received)  # files are closed by now, and Python would wait for the workers
 
 
 if __name__ == "__main__":

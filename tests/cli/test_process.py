@@ -60,3 +60,26 @@ def test_a_terminated_export_leaves_no_file(tmp_path):
         finally:
             process.kill()
         assert not process.stderr.read() and not any(tmp_path.iterdir())
+
+
+SPILLING = """
+import duckdb, os, signal, sys, threading, time
+from ggmcat.__main__ import start
+def interrupt():
+    while not os.listdir(os.environ["TMPDIR"]):
+        time.sleep(0.01)
+    os.kill(os.getpid(), signal.SIGINT)
+connect, small = duckdb.connect, {"memory_limit": "80MB", "threads": 2}
+duckdb.connect = lambda config: connect(config=config | small)
+threading.Thread(target=interrupt, daemon=True).start()
+sys.argv[1:] = ["query", "FROM range(30_000_000) ORDER BY hash(range)", "--out", "rows.csv"]
+start()
+"""
+
+
+def test_ctrl_c_leaves_none_of_the_files_that_a_query_spilled(catalogue, tmp_path):
+    (spills := tmp_path / "spills").mkdir()
+    environment = os.environ | {"TMPDIR": str(spills)}
+    outcome = subprocess.run([sys.executable, "-c", SPILLING], cwd=tmp_path, env=environment)
+    assert outcome.returncode == 130
+    assert list(tmp_path.rglob("*")) == [spills]

@@ -1,16 +1,15 @@
 """Connections to DuckDB, SQL literals, and DuckDB's errors in one line."""
 
 import json
-import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from tempfile import gettempdir
 
 import duckdb
 
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.interrupts import remembered_interrupts
+from ggmcat.runtime.spills import spill_folder
 
 Connection = duckdb.DuckDBPyConnection
 
@@ -32,7 +31,7 @@ def connect() -> Connection:
         config={
             "autoinstall_known_extensions": False,
             "python_enable_replacements": False,
-            "temp_directory": f"{gettempdir()}/ggmcat-{os.urandom(8).hex()}",
+            "temp_directory": spill_folder(),
         }
     )
 
