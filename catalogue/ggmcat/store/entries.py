@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from operator import methodcaller
 from typing import Any
 
 from ggmcat.io.rows import Record, Rows, SqlRows
@@ -59,7 +60,7 @@ class Entry:
 
 # Python calls `__getattr__` only after making an error, which doubles the cost of these columns.
 for _name in Entry.__annotations__:
-    setattr(Entry, _name, property(lambda entry, name=_name: entry.__getattr__(name)))
+    setattr(Entry, _name, property(methodcaller("__getattr__", _name)))
 
 
 def _entry_of(values: dict[str, Any]) -> Entry:
