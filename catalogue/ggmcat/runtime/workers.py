@@ -13,7 +13,7 @@ from typing import Any, Self, TypeVar
 from ggmcat.runtime import cluster
 from ggmcat.runtime.arguments import whole_number
 
-Piece = TypeVar("Piece")
+Work = TypeVar("Work")
 Result = TypeVar("Result")
 
 Progress = Callable[[str, int, int], None]
@@ -57,7 +57,7 @@ class Workers:
     def __exit__(self, *error: Any) -> None:
         self._stack.__exit__(*error)
 
-    def map(self, function: Callable[[Piece], Result], pieces: Iterable[Piece]) -> Iterator[Result]:
+    def map(self, function: Callable[[Work], Result], pieces: Iterable[Work]) -> Iterator[Result]:
         """Each piece's result, in order. Few are in flight, so memory stays level."""
         if not self.scheduler:
             return self._in_order(function, pieces)
@@ -65,7 +65,7 @@ class Workers:
         return chain.from_iterable(self._in_order(run_bundle, cluster.bundles(pieces, self.count)))
 
     def _in_order(
-        self, function: Callable[[Piece], Result], pieces: Iterable[Piece]
+        self, function: Callable[[Work], Result], pieces: Iterable[Work]
     ) -> Iterator[Result]:
         in_flight: deque[Future[Result]] = deque()
         for piece in pieces:

@@ -14,7 +14,7 @@ MAX_ORDER = 30
 MAX_FILL = 30
 """Past this many added edges, the method by columns is the faster."""
 
-Layout = Any
+CliqueLayout = Any
 """A record of type LAYOUT. Its shapes are constants, so indexing it costs no more than in C."""
 
 LAYOUT = np.dtype(
@@ -35,7 +35,7 @@ LAYOUT = np.dtype(
 
 
 @jit(allocates=False)
-def lay_out_cliques(layout: Layout) -> bool:
+def lay_out_cliques(layout: CliqueLayout) -> bool:
     """Work out the rest of the record from `edges`. False if too many edges must be added."""
     for v in range(layout.order):
         layout.filled[v] = layout.edges[v]
@@ -66,7 +66,7 @@ def lay_out_cliques(layout: Layout) -> bool:
 
 
 @jit(allocates=False, inline=True)
-def _least_fill(layout: Layout, left: int) -> int:
+def _least_fill(layout: CliqueLayout, left: int) -> int:
     """The vertex whose neighbours lack the fewest edges among themselves."""
     best, fewest, candidates = 0, MAX_ORDER**2, left
     while candidates and fewest:
@@ -83,7 +83,7 @@ def _least_fill(layout: Layout, left: int) -> int:
 
 
 @jit(allocates=False, inline=True)
-def _list_clique(layout: Layout, v: int, place: int) -> None:
+def _list_clique(layout: CliqueLayout, v: int, place: int) -> None:
     depth = 0
     for earlier in range(place):
         layout.clique[v, depth] = layout.sequence[earlier]
