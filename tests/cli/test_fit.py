@@ -111,7 +111,7 @@ def test_the_answer_says_what_was_read_and_what_it_does_not_claim(run):
     dropped = run("fit", "-", "--missing", "drop", stdin=table).stdout
     assert dropped.startswith("Read 119 rows of 8 variables; left out row 4 (missing cells).")
     assert "conditional on the chosen graph" in dropped and "Deviance" not in dropped
-    assert "(MLT) is 3: the least that ensures" in dropped and "exists is 4 rows" in dropped
+    assert "(MLT) is 3, so it takes at least 4 rows" in dropped and "(MLE) exists." in dropped
     estimated = run("fit", "-", "--missing", "em", "--graph", "C8", stdin=table).stdout
     assert "exists for the estimated correlations" in estimated and "no χ² test" in estimated
     assert (

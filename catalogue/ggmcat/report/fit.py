@@ -91,8 +91,8 @@ def threshold(result: FitResult) -> str:
     mean = " (one is for the mean)" if result.centered else ""
     return (
         "The graph's maximum likelihood threshold (MLT) is "
-        f"{span(result.mlt_lower, result.mlt_upper)}: the least that ensures that its maximum "
-        f"likelihood estimate (MLE) exists is {rows}{mean}."
+        f"{span(result.mlt_lower, result.mlt_upper)}, so it takes at least {rows}{mean} to be "
+        "sure that its maximum likelihood estimate (MLE) exists."
     )
 
 
