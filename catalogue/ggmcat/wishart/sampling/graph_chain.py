@@ -164,8 +164,8 @@ class GraphChain:
         blocks = np.zeros((0, 1), np.int64) if peaks is None else peaks.some_blocks(self.rng)
         done = shift_edges(
             self.adjacency, self.precision, self.scale, target.shape, about, *target.prior_tables,
-            self.prior_draw, _SHIFT_PASSES, blocks, self.rng, regression, lists, work,
-            np.zeros((blocks.shape[1] + 4, blocks.shape[1])),
+            self.prior_draw, np.eye(len(about)), _SHIFT_PASSES, blocks, self.rng, regression, lists,
+            work, np.zeros((blocks.shape[1] + 4, blocks.shape[1])),
         )  # fmt: skip
         self.covariance = symmetric_inverse(self.precision)
         return done + _CALL_WORK

@@ -17,7 +17,7 @@ from numpy.random import Generator
 
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.jit import jit
-from ggmcat.wishart.sampling.prior_ratio import Index, common_neighbours
+from ggmcat.wishart.sampling.prior_ratio import common_neighbours
 from ggmcat.wishart.sampling.regression import Regression
 
 _BLOCKS, _BLOCK_SIZES = 1024, (10, 14, 18)
@@ -63,8 +63,8 @@ def choose_blocks(graphs: Bools, spread: Floats, order: int, rng: Generator) -> 
 
 @jit(allocates=False, arithmetic="fused")
 def propose_jump(
-    adjacency: Ints, prior_odds: Floats, edges: Index, ratios: Floats, regression: Regression,
-    count: Index, block: Ints, rng: Generator, small: Floats, flips: Ints,
+    adjacency: Ints, prior_odds: Floats, edges: int, ratios: Floats, regression: Regression,
+    count: int, block: Ints, rng: Generator, small: Floats, flips: Ints,
 ) -> tuple[int, float]:  # fmt: skip
     """List the variables to flip in `flips`, and return their number and the work done.
 

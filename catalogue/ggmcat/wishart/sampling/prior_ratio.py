@@ -20,8 +20,6 @@ import numpy as np
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.jit import jit
 
-Index = int | np.int64  # a plain 0 would make numba compile its callee a second time
-
 _NEGLIGIBLE_WEIGHT = 2e-4
 
 
@@ -60,7 +58,7 @@ def discount(
     if excess > 0:  # h is symmetric, and cheaper if j has the fewer neighbours
         i, j = j, i
     vertices[0], vertices[1] = i, j
-    given = start = size = np.int64(2)
+    given = start = size = 2
     for kind in range(3, 0, -1):  # the neighbours of both, of i alone, and of j alone
         given, start = start, size
         for k in range(order):
@@ -72,7 +70,7 @@ def discount(
         for b in range(a + 1):
             block[a, b] = prior_draw[vertices[a], vertices[b]]
     # The covariance of j's own neighbours, before and after conditioning on those of i.
-    _eliminate(block, np.int64(0), given, size)
+    _eliminate(block, 0, given, size)
     for a in range(start, size):
         for b in range(start, a + 1):
             before[a, b] = block[a, b]
@@ -95,7 +93,7 @@ def discount(
 
 
 @jit(allocates=False, arithmetic="fused")
-def _eliminate(matrix: Floats, first: Index, last: Index, size: Index) -> None:
+def _eliminate(matrix: Floats, first: int, last: int, size: int) -> None:
     """Condition a covariance matrix, held in its lower triangle, on variables `first` to `last`."""
     for pivot in range(np.uint64(first), np.uint64(last)):
         inverse, following = 1 / matrix[pivot, pivot], pivot + np.uint64(1)

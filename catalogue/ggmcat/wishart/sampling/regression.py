@@ -13,7 +13,6 @@ import numpy as np
 
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.jit import jit
-from ggmcat.wishart.sampling.prior_ratio import Index
 
 _MOST_WAITING = 16  # a multiple of 4
 
@@ -84,7 +83,7 @@ def shift_entries(
 
 
 @jit(allocates=False, arithmetic="fused")
-def load_row(regression: Regression, f: int, count: Index) -> None:
+def load_row(regression: Regression, f: int, count: int) -> None:
     """Put row f of the swept H, with the `count` updates that wait, in `regression.row`."""
     _, gram, waiting, weights, _, _, row = regression
     for g in range(len(row)):
@@ -96,7 +95,7 @@ def load_row(regression: Regression, f: int, count: Index) -> None:
 
 
 @jit(allocates=False, arithmetic="fused")
-def sweep_variable(regression: Regression, f: int, count: Index) -> Index:
+def sweep_variable(regression: Regression, f: int, count: int) -> int:
     """Sweep f, whose row is loaded, in or out. Return how many updates then wait."""
     _, gram, waiting, weights, variances, residuals, row = regression
     inverse, residual = 1 / variances[f], residuals[f]

@@ -8,13 +8,13 @@ them. The shift is a shear, so its Jacobian is 1.
 
 import math
 
-import numpy as np
 from numpy.random import Generator
 
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.jit import jit
+from ggmcat.wishart.sampling.gibbs import list_neighbours, redraw_column
 from ggmcat.wishart.sampling.jumps import propose_jump
-from ggmcat.wishart.sampling.prior_ratio import Index, common_neighbours, discount
+from ggmcat.wishart.sampling.prior_ratio import common_neighbours, discount
 from ggmcat.wishart.sampling.regression import (
     Regression,
     load_row,
@@ -27,8 +27,9 @@ from ggmcat.wishart.sampling.regression import (
 @jit(arithmetic="fused")
 def shift_edges(
     adjacency: Ints, precision: Floats, scale: Floats, shape: float, about: Floats,
-    prior_odds: Floats, ratios: Floats, rules: Floats, prior_draw: Floats, passes: int,
-    blocks: Ints, rng: Generator, regression: Regression, lists: Ints, work: Floats, small: Floats,
+    prior_odds: Floats, ratios: Floats, rules: Floats, prior_draw: Floats, identity: Floats,
+    passes: int, blocks: Ints, rng: Generator, regression: Regression, lists: Ints, work: Floats,
+    small: Floats,
 ) -> float:  # fmt: skip
     """Redraw K on its graph, visit each pair `passes` times, and try a jump in each block.
 
@@ -36,9 +37,7 @@ def shift_edges(
     under H, so one step along each of them redraws all of K. Returns the work done.
     """
     ends, variances, residuals = regression.ends, regression.variances, regression.residuals
-    order, size = len(scale), len(ends)
-    edges: Index = np.int64(0)
-    waiting: Index = np.int64(0)
+    order, size, edges, waiting = len(scale), len(ends), 0, 0
     vertices, flips, trial, factor, guesses = lists[0], lists[1], work[3], work[0], small[-1]
     for f in range(size):
         edges += adjacency[ends[f, 0], ends[f, 1]]
@@ -89,10 +88,13 @@ def shift_edges(
                 if changes_graph and not is_accepted:
                     continue
             waiting = sweep_variable(regression, f, waiting)
-            done += 0.06 * size * size
+            done += 0.06 * size * size + 1000
             if changes_graph:
                 adjacency[i, j] = adjacency[j, i] = 1 - had
                 edges += 1 - 2 * had
+                # The prior's draw follows the graph. Its χ² does not depend on that, and is kept.
+                degree, chi2 = list_neighbours(adjacency, j, vertices), 1 / prior_draw[j, j]
+                redraw_column(factor, prior_draw, identity, j, vertices, degree, chi2, rng, work[1])
             if is_accepted:
                 density = new_density
                 for g in range(size):
