@@ -13,7 +13,7 @@ pytestmark = pytest.mark.usefixtures("catalogue")
 
 def test_jumps_keep_to_the_exact_sum(monkeypatch):
     # Without shifts of single edges, jumps make nearly all the changes to these graphs.
-    monkeypatch.setattr("ggmcat.wishart.sampling.graph_chain._SHIFT_PASSES", 0)
+    monkeypatch.setattr("ggmcat.wishart.sampling.shifts._PASSES", 0)
     data = load_breast_cancer().data[:200, [0, 1, 2, 3, 20, 22]]
     target = PosteriorLaw(3.0, 202.0, np.eye(6) + 199 * np.corrcoef(data.T), np.full(15, 0.25))
     with Workers(1) as workers:

@@ -24,7 +24,7 @@ from ggmcat.wishart.sampling.jumps import Peaks
 from ggmcat.wishart.sampling.neighbours import redraw_neighbours
 from ggmcat.wishart.sampling.prior_ratio import quadrature
 from ggmcat.wishart.sampling.regression import Regression
-from ggmcat.wishart.sampling.shifts import shift_edges
+from ggmcat.wishart.sampling.shifts import ShiftRound, shift_edges
 
 SMALLEST_DELTA = 1.0
 """Below this the prior's draws are so nearly singular that they lose all their digits."""
@@ -36,7 +36,6 @@ _CALL_WORK = 4e4  # of one call to a kernel from Python
 # Shifts pay where some variable is nearly determined by the others, and rows are plentiful. They
 # need a matrix of p⁴/4 entries, whose condition number is the square of the scale's.
 _SHIFT_INFLATION, _SHIFT_ROWS_A_VARIABLE, _SHIFT_ORDER, _SHIFT_CONDITION = 50, 4, 50, 1e7
-_SHIFT_PASSES = 6
 
 
 @dataclass(frozen=True)
@@ -69,7 +68,7 @@ class PosteriorLaw:
 
     @cached_property
     def cycle(self) -> int:
-        """How many sweeps follow each round of imputation and shifts."""
+        """How many sweeps lie between two rounds of imputation or of shifts."""
         order = len(self.scale)
         if self.uses_shifts:
             return max(order, order**3 // 500)  # which take about as long as the shifts
@@ -130,14 +129,17 @@ class GraphChain:
         while self.columns < columns:
             if self.columns % period == 0:
                 done += self._impute(target)
-                done += self._shift(target, regression, peaks, lists, work)
             count = min(columns - self.columns, period - self.columns % period)
             chi2 = rng.chisquare((target.shape, target.delta), (count, 2))
+            shifts = regression and ShiftRound.of(target.shape, self.scale, peaks, regression, rng)
+            is_due = (self.columns + count) % period == 0
             done += _CALL_WORK + _update_columns(
                 self.adjacency, self.precision, self.covariance, self.scale, self.prior_draw,
                 identity, *target.prior_tables, np.maximum(chi2, _SMALLEST_CHI_SQUARE), rng,
-                self.columns, tallies, draws, first, thin, lists, work,
+                self.columns, tallies, draws, first, thin, shifts, is_due, lists, work,
             )  # fmt: skip
+            if shifts and is_due:
+                self.covariance, done = symmetric_inverse(self.precision), done + _CALL_WORK
             self.columns += count
             if not math.isfinite(self.prior_draw[0, -1]):  # rounding, seen only near SMALLEST_DELTA
                 self.prior_draw = np.eye(order)
@@ -154,31 +156,18 @@ class GraphChain:
         )  # fmt: skip
         return target.imputation_work
 
-    def _shift(
-        self, target: PosteriorLaw, regression: Regression | None, peaks: Peaks | None, lists: Ints,
-        work: Floats,
-    ) -> float:  # fmt: skip
-        if regression is None:
-            return 0
-        about = self.scale if peaks is None else (target.shape - 2) * peaks.covariance
-        blocks = np.zeros((0, 1), np.int64) if peaks is None else peaks.some_blocks(self.rng)
-        done = shift_edges(
-            self.adjacency, self.precision, self.scale, target.shape, about, *target.prior_tables,
-            self.prior_draw, np.eye(len(about)), _SHIFT_PASSES, blocks, self.rng, regression, lists,
-            work, np.zeros((blocks.shape[1] + 4, blocks.shape[1])),
-        )  # fmt: skip
-        self.covariance = symmetric_inverse(self.precision)
-        return done + _CALL_WORK
-
 
 @jit
 def _update_columns(
     adjacency: Ints, precision: Floats, covariance: Floats, scale: Floats, prior_draw: Floats,
     identity: Floats, prior_odds: Floats, ratios: Floats, rules: Floats, chi2: Floats,
     rng: Generator, start: int, tallies: Floats, draws: Floats, first_draw: int, thin: int,
-    lists: Ints, work: Floats,
+    shifts: ShiftRound | None, is_due: bool, lists: Ints, work: Floats,
 ) -> float:  # fmt: skip
-    """Update one column for each row of `chi2`, and return the work done."""
+    """Update a column for each row of `chi2`, make the `shifts` if due, and return the work done.
+
+    Where `shifts` is None, numba does not compile them.
+    """
     order, done = len(scale), 0.0
     members, degrees = lists[0], lists[1]
     for j in range(order):
@@ -200,6 +189,12 @@ def _update_columns(
         done += cost + column * (1 + refreshes)
         if j == order - 1 and (sweep + 1) % thin == 0:
             _record_partial_correlations(precision, draws[sweep // thin - first_draw])
+    if shifts is not None:  # noqa: SIM102
+        if is_due:
+            done += shift_edges(
+                adjacency, precision, scale, prior_draw, identity, prior_odds, ratios, rules,
+                shifts, rng, lists, work,
+            )  # fmt: skip
     return done
 
 

@@ -7,13 +7,15 @@ them. The shift is a shear, so its Jacobian is 1.
 """
 
 import math
+from typing import NamedTuple, Self
 
+import numpy as np
 from numpy.random import Generator
 
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.jit import jit
 from ggmcat.wishart.sampling.gibbs import list_neighbours, redraw_column
-from ggmcat.wishart.sampling.jumps import propose_jump
+from ggmcat.wishart.sampling.jumps import Peaks, propose_jump
 from ggmcat.wishart.sampling.prior_ratio import common_neighbours, discount
 from ggmcat.wishart.sampling.regression import (
     Regression,
@@ -23,19 +25,45 @@ from ggmcat.wishart.sampling.regression import (
     sweep_variable,
 )
 
+_PASSES = 6
 
-@jit(arithmetic="fused")
+
+class ShiftRound(NamedTuple):
+    """What a round of shifts needs besides the chain."""
+
+    shape: float
+    about: Floats
+    """See `start_afresh`."""
+    passes: int
+    blocks: Ints
+    small: Floats
+    """See `propose_jump`."""
+    regression: Regression
+
+    @classmethod
+    def of(
+        cls, shape: float, scale: Floats, peaks: Peaks | None, regression: Regression,
+        rng: Generator,
+    ) -> Self:  # fmt: skip
+        """It ends with jumps between the `peaks`, if any are known."""
+        about = scale if peaks is None else (shape - 2) * peaks.covariance
+        blocks = np.zeros((0, 1), np.int64) if peaks is None else peaks.some_blocks(rng)
+        size = blocks.shape[1]
+        return cls(shape, about, _PASSES, blocks, np.zeros((size + 4, size)), regression)
+
+
+@jit(allocates=False, arithmetic="fused")
 def shift_edges(
-    adjacency: Ints, precision: Floats, scale: Floats, shape: float, about: Floats,
-    prior_odds: Floats, ratios: Floats, rules: Floats, prior_draw: Floats, identity: Floats,
-    passes: int, blocks: Ints, rng: Generator, regression: Regression, lists: Ints, work: Floats,
-    small: Floats,
+    adjacency: Ints, precision: Floats, scale: Floats, prior_draw: Floats, identity: Floats,
+    prior_odds: Floats, ratios: Floats, rules: Floats, plan: ShiftRound, rng: Generator,
+    lists: Ints, work: Floats,
 ) -> float:  # fmt: skip
     """Redraw K on its graph, visit each pair `passes` times, and try a jump in each block.
 
     The redraw sweeps the graph's entries into the regression. Their shifts are then orthogonal
     under H, so one step along each of them redraws all of K. Returns the work done.
     """
+    shape, about, passes, blocks, small, regression = plan
     ends, variances, residuals = regression.ends, regression.variances, regression.residuals
     order, size, edges, waiting = len(scale), len(ends), 0, 0
     vertices, flips, trial, factor, guesses = lists[0], lists[1], work[3], work[0], small[-1]
