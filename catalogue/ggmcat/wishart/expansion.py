@@ -28,7 +28,8 @@ def roverato_term(graph: Graph, delta: float, completion: Floats) -> float:
     Iss_G(W) is a Gram matrix, and QR of its vectors loses half as many digits as forming it.
     """
     factor = lower_factors(completion)
-    vectors = _spanning_matrices(graph, factor).reshape(-1, graph.order**2)
+    i, j = np.tril_indices(graph.order)
+    vectors = _spanning_matrices(graph, factor)[:, i, j] * np.where(i == j, 1, math.sqrt(2))
     log_isserlis = log_dets(np.abs(np.linalg.qr(vectors.T, mode="r")))
     return (graph.order * math.log(2) - float(log_isserlis + (delta - 2) * log_dets(factor))) / 2
 

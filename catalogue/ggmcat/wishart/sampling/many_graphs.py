@@ -11,6 +11,7 @@ from numpy.random import Generator
 from ggmcat.likelihood.covariance import correlation
 from ggmcat.runtime.arrays import Bools, Floats
 from ggmcat.wishart.sampling.gibbs import GibbsChains
+from ggmcat.wishart.sampling.rejection import complete_draws
 
 _BURN_IN, _DRAWS_A_GRAPH = 8, 8
 
@@ -29,11 +30,7 @@ def _starts(graphs: Bools, delta: float, scale: Floats, rng: Generator) -> Float
     """A positive definite K on each graph."""
     count, order = graphs.shape[:2]
     diagonal, (i, j) = np.arange(order), np.triu_indices(order, 1)
-    factors = np.tril(rng.standard_normal(graphs.shape), -1)  # Bartlett's decomposition
-    factors[:, diagonal, diagonal] = np.sqrt(rng.chisquare(delta + diagonal[::-1], (count, order)))
-    inverse = np.linalg.inv(scale)
-    factors = np.linalg.inv(np.linalg.cholesky(scale)).T @ factors
-    precisions = factors @ factors.mT
+    precisions, inverse = complete_draws(delta, scale, order, rng, count), np.linalg.inv(scale)
 
     # [pair, k, m]: the covariance of K_pair and K_km, up to a constant.
     links = inverse[i, :, None] * inverse[j, None, :]

@@ -1,14 +1,16 @@
 """Random precision matrices from the G-Wishart distribution on a given graph."""
 
 import math
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from ggmcat.graphs.decomposition import prime_components
-from ggmcat.graphs.graph import Graph, mask_of
+from ggmcat.graphs.graph import Graph
 from ggmcat.io.graph_files.source import GraphSource
 from ggmcat.likelihood.covariance import correlation, unit_products
 from ggmcat.likelihood.mle import support
@@ -18,11 +20,11 @@ from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import counted, option
 from ggmcat.wishart.inputs import checked_problem
 from ggmcat.wishart.integration.coordinates import factor_rows
-from ggmcat.wishart.integration.cover import Cover, CoverTooLarge, chordal_cover
+from ggmcat.wishart.integration.cover import CoverTooLarge, chordal_cover
 from ggmcat.wishart.methods import near_completion
 from ggmcat.wishart.primes import is_complete
 from ggmcat.wishart.sampling.gibbs import GibbsChains
-from ggmcat.wishart.sampling.rejection import exact_draws, is_affordable
+from ggmcat.wishart.sampling.rejection import complete_draws, exact_draws, is_affordable
 
 MAX_ENTRIES = 250_000_000
 """The most numbers in the result: 2 GB."""
@@ -30,6 +32,7 @@ MAX_ENTRIES = 250_000_000
 MAX_OPERATIONS = 3e12
 """The most work in Gibbs sweeps: some minutes."""
 
+_BATCH_ENTRIES = 1 << 22
 _TRIAL_DRAWS, _MAX_LAG = 100, 4096
 
 
@@ -63,39 +66,52 @@ def sample_precision(
         vertices = [*sorted({*part.vertices} - {*part.separator}), *part.separator]
         block = np.ix_(vertices, vertices)
         prime, own = graph.subgraph(vertices), len(vertices) - len(part.separator)
-        draws[:, block[0], block[1]] += _term(prime, own, delta, correlations[block], size, rng)
-    draws *= support(graph.adjacency()) / unit_products(scale)
-    for chunk in np.array_split(draws, 1 + draws.size // 1_000_000):
-        chunk[:] = (chunk + chunk.mT) / 2
+        draw = _sampler(prime, own, delta, correlations[block], size, rng)
+        for batch in _batches(draws, prime.order):
+            batch[:, block[0], block[1]] += draw(len(batch))
+    units = support(graph.adjacency()) / unit_products(scale) / 2
+    for batch in _batches(draws, graph.order):
+        batch[:] = (batch + batch.mT) * units
     return draws
 
 
-def _term(prime: Graph, own: int, delta: float, scale: Floats, size: int, rng: Generator) -> Floats:
-    """Draws of a component's K, less the Schur complement on the vertices after the first `own`.
+def _batches(draws: Floats, order: int) -> list[Floats]:
+    """Views that are short enough to need little more memory, and for Ctrl-C to be heard."""
+    return np.array_split(draws, math.ceil(len(draws) * order**2 / _BATCH_ENTRIES))
+
+
+def _sampler(
+    prime: Graph, own: int, delta: float, scale: Floats, size: int, rng: Generator
+) -> Callable[[int], Floats]:
+    """It draws a component's K, less the Schur complement on the vertices after the first `own`.
 
     Those vertices are a clique that an earlier component holds, and that component draws it.
+    `size` is how many draws will be wanted in all.
     """
     if is_complete(prime):
-        steps = tuple((v, mask_of(range(v + 1, prime.order))) for v in range(own))
-        rows = factor_rows(Cover(prime, steps, ()), scale)
-        return exact_draws(rows, delta, prime.order, size, rng)
-    draws = _prime_draws(prime, delta, near_completion(scale, prime), size, rng)
-    if own < prime.order:
-        across = draws[:, :own, own:]
-        draws[:, own:, own:] = across.mT @ np.linalg.solve(draws[:, :own, :own], across)
-    return draws
+        return partial(complete_draws, delta, scale, own, rng)
+    draw_whole = _whole_sampler(prime, delta, near_completion(scale, prime), size, rng)
+
+    def draw(count: int) -> Floats:
+        draws = draw_whole(count)
+        if own < prime.order:
+            across = draws[:, :own, own:]
+            draws[:, own:, own:] = across.mT @ np.linalg.solve(draws[:, :own, :own], across)
+        return draws
+
+    return draw
 
 
-def _prime_draws(
+def _whole_sampler(
     prime: Graph, delta: float, completion: Floats, size: int, rng: Generator
-) -> Floats:
+) -> Callable[[int], Floats]:
     with suppress(CoverTooLarge):
         rows = factor_rows(chordal_cover(prime), completion)
         if is_affordable(rows, delta, size, rng):
-            return exact_draws(rows, delta, prime.order, size, rng)
+            return partial(exact_draws, rows, delta, rng)
     start = np.diag(delta / completion.diagonal())
     chain = GibbsChains(prime.adjacency()[None], start[None], delta, completion, rng)
-    return _draws(chain, size, _thinning(chain, size))
+    return partial(_draws, chain, thin=_thinning(chain, size))
 
 
 def _thinning(chain: GibbsChains, size: int) -> int:

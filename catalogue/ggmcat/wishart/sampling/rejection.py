@@ -22,6 +22,16 @@ _CHEAP_ENTRIES = 3e7  # about a second
 _CHEAP_PROPOSALS = 100  # for each draw: about the time that a Gibbs sampler would take
 
 
+def complete_draws(delta: float, scale: Floats, rows: int, rng: Generator, size: int) -> Floats:
+    """`size` sums of φφᵀ over the first `rows` of Φ on the complete graph, by Bartlett's method."""
+    order, diagonal = len(scale), np.arange(rows)
+    factors = np.triu(rng.standard_normal((size, rows, order)), 1)
+    squares = rng.chisquare(delta + (order - 1 - diagonal), (size, rows))
+    factors[:, diagonal, diagonal] = np.sqrt(squares)
+    factors = factors @ np.linalg.inv(np.linalg.cholesky(scale[::-1, ::-1])[::-1, ::-1])
+    return factors.mT @ factors
+
+
 def is_affordable(rows: list[FactorRow], delta: float, size: int, rng: Generator) -> bool:
     """Whether `size` draws would be quick, going by a trial."""
     entries = sum(len(row.vertices) for row in rows)
@@ -29,17 +39,16 @@ def is_affordable(rows: list[FactorRow], delta: float, size: int, rng: Generator
     return bool(chance * max(_CHEAP_PROPOSALS, _CHEAP_ENTRIES / entries / size) >= 1)
 
 
-def exact_draws(
-    rows: list[FactorRow], delta: float, order: int, size: int, rng: Generator
-) -> Floats:
-    """`size` draws of the sum of φφᵀ over these rows. It is zero on added edges up to rounding."""
+def exact_draws(rows: list[FactorRow], delta: float, rng: Generator, size: int) -> Floats:
+    """`size` draws of K, which is zero on added edges up to rounding."""
+    order = len(rows)
     draws, done, count = np.zeros((size, order, order)), 0, size
     largest = _ENTRIES // sum(len(row.vertices) for row in rows) + 1
     while done < size:
         count = min(count, largest)
         proposals, penalties = _proposals(rows, delta, count, rng)
         kept = np.flatnonzero(penalties <= rng.standard_exponential(count))[: size - done]
-        factors = np.zeros((len(kept), len(rows), order))
+        factors = np.zeros((len(kept), order, order))
         for index, (row, phi) in enumerate(zip(rows, proposals, strict=True)):
             factors[:, index, row.vertices] = phi[:, kept].T
         draws[done : done + len(kept)] = factors.mT @ factors
