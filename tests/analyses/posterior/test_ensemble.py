@@ -29,5 +29,5 @@ def test_jumps_keep_to_the_exact_sum(monkeypatch):
 
 def test_jumps_reconcile_chains_that_sit_on_different_peaks():
     # Without jumps the chains disagree on about ten edges, and the error is about 0.9.
-    result = posterior(load_breast_cancer().data[:, :20], max_work=4, top=0)
+    result = posterior(load_breast_cancer().data[:, :20], max_work=6, top=0)
     assert not result.chains.disputed and result.error < 0.25

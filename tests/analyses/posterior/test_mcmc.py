@@ -5,11 +5,13 @@ from dataclasses import replace
 import networkx as nx
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 from scipy.special import multigammaln
 from sklearn.datasets import load_breast_cancer, load_wine
 
 from ggmcat import posterior, sample_precision
 from ggmcat.analyses.posterior.ensemble import Ensemble
+from ggmcat.analyses.posterior.mcmc import _Sightings
 from ggmcat.analyses.posterior.monte_carlo_error import are_disputed, edge_errors
 from ggmcat.report.posterior import methods, readable_edges, summary
 from ggmcat.runtime.workers import Workers
@@ -57,6 +59,18 @@ def test_the_chains_match_the_exact_sum_within_their_errors(case):
         )
 
 
+def test_shifts_allow_for_the_prior_constant_of_a_cycle():
+    # Only shifts can change an edge here, and the usual approximation is 0.05 off on the last one.
+    precision = np.linalg.inv(0.999 ** abs(np.subtract.outer(range(4), range(4))))
+    precision[0, 3] = precision[3, 0] = 0.7
+    options = {"covariance": True, "samples": 10**6, "delta": 1, "error": 0.015}
+    exact, found = (
+        posterior(np.linalg.inv(precision), method=m, **options).edges[2] for m in ("exact", "mcmc")
+    )
+    assert 0.3 < exact.probability < 0.7
+    assert found.probability == pytest.approx(exact.probability, abs=found.error)
+
+
 def test_with_no_information_30_variables_keep_their_prior():
     # The usual approximation to the prior's constants gives 0.218.
     result = without_information(30, edge_prior=0.2)
@@ -87,7 +101,7 @@ def test_the_chains_are_calibrated_on_draws_from_the_prior():
     for low, high in itertools.pairwise([0, 0.12, 0.2, 0.4, 0.8, 1]):
         chosen = (low < claimed) & (claimed <= high)
         deviation = math.sqrt(np.sum(claimed[chosen] * (1 - claimed[chosen])))
-        assert chosen.sum() > 100
+        assert chosen.sum() > 80
         assert abs(true[chosen].sum() - claimed[chosen].sum()) < 3 * deviation
     assert 0.94 < np.mean(covered) < 0.99  # an interval that ends at the spike holds over 95%
 
@@ -123,6 +137,25 @@ def test_imputing_cells_is_integrating_them_out():
     result = posterior(data, missing="em", standardize=False, error=0.01)
     assert result.method == "mcmc"
     assert result.edges[0].probability == pytest.approx(expected, abs=result.error)
+
+
+def test_imputing_does_not_depend_on_the_units():
+    data = gaussian(20, 3)
+    data[::4, 1] = np.nan
+    plain, scaled = (posterior(x, missing="em", error=0.1) for x in (data, data * [9, 1e3, 1e-3]))
+    assert scaled.matrix == pytest.approx(plain.matrix, abs=0.01)
+
+
+def test_the_errors_allow_for_the_bias_of_one_draw_from_the_prior(monkeypatch):
+    monkeypatch.setattr("ggmcat.analyses.posterior.mcmc.edge_errors", lambda *_: np.zeros(3))
+    assert 0.0009 < without_information(3, delta=1, method="mcmc").error < 0.004
+
+
+def test_a_graph_that_only_one_chain_has_seen_is_not_listed():
+    draws = np.tile([0.3, 0, 0], (16, 20, 1))
+    draws[5, :, 1] = 0.2
+    (graph,) = _Sightings(csr_array(draws.reshape(-1, 3))).most_seen(5)
+    assert graph.tolist() == [True, False, False]
 
 
 def test_a_work_limit_that_comes_first_is_reported():

@@ -105,13 +105,10 @@ def test_the_order_of_6_columns_and_the_workers_do_not_matter():
     assert np.array_equal(posterior(data, workers=2).matrix, result.matrix)
 
 
-def test_the_probabilities_are_calibrated_on_draws_from_the_prior(catalogue):
-    rng, pairs, claimed, true = (
-        np.random.default_rng(0),
-        list(itertools.combinations(range(4), 2)),
-        [],
-        [],
-    )
+def test_the_probabilities_are_calibrated_on_draws_from_the_prior(catalogue, monkeypatch):
+    monkeypatch.setattr("ggmcat.analyses.posterior.exact._GRAPHS_DRAWN", 1)  # they are not used
+    rng, claimed, true = np.random.default_rng(0), [], []
+    pairs = list(itertools.combinations(range(4), 2))
     for _ in range(300):
         graph = nx.gnp_random_graph(4, 0.4, seed=int(rng.integers(1 << 30)))
         covariance = np.linalg.inv(oracles.draw_precision(graph, 3, rng))
@@ -227,6 +224,8 @@ def test_ratings_count_as_fewer_rows_and_ranks_undo_any_increasing_change():
     data = chain(400, 4)
     binary = posterior((data > 0).astype(int), correlation="polychoric")
     assert 15 < binary.degrees < 400 * (2 / math.pi) ** 2  # the efficiency of two median splits
+    mixed = np.column_stack([data[:, 0] > 0, data[:, 1:].round().clip(-3, 3)])
+    assert posterior(mixed, correlation="polychoric").degrees < 400 * 2 / math.pi  # its worst pairs
     plain, skewed = (posterior(x, correlation="nonparanormal") for x in (data, np.exp(data)))
     assert skewed.matrix == pytest.approx(plain.matrix)
     assert skewed.matrix == pytest.approx(posterior(data).matrix, abs=0.1)
