@@ -25,7 +25,7 @@ ggmcat=env/bin/ggmcat
 
 $ggmcat lookup C5 | grep "C5 has MLT 3"
 find "$place" -name catalogue.duckdb | grep ggmcat
-find cache -name "*.nbi" | grep --count numba
+find cache -name "*.nbi" | grep -c numba
 env/bin/python -m ggmcat --version
 ls env/lib/*/site-packages/ggmcat/py.typed
 $ggmcat simulate --p 4 --alpha 0.5 --trials 100 --format csv | grep "^4,4,0.5,100,100,"
@@ -35,7 +35,7 @@ $ggmcat wishart C4 --format json | grep "9.26105"
 $ggmcat posterior plants.csv --columns sunlight,water,height --format csv | grep "^sunlight,water,0.99"
 $ggmcat plan --truth P3 --strength 0.5 --format json | grep '"rows"'
 $ggmcat query "SELECT mlt('K3,3')" --format csv | grep "^3"
-$ggmcat info | grep graphs
+$ggmcat info | grep "^All 288,266 graphs"
 $ggmcat reproduce --trials 20 --out figures | grep png
 env/bin/python - <<'END'
 from ggmcat.store.identity import catalogue_path
