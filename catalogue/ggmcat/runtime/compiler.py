@@ -66,6 +66,10 @@ class _Compiler(compiler.Compiler):
             if was_collecting:
                 gc.enable()
 
+    # Python keeps its calls in small blocks of memory. numba's deep recursion can cross from one to
+    # the next a million times, and each crossing is a system call. So it starts in one large block.
+    compile_extra.__code__ = compile_extra.__code__.replace(co_stacksize=2**16)
+
 
 class _CalleeCompiler(_Compiler):
     def compile_extra(self, function: Any) -> Any:
