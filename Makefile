@@ -48,9 +48,10 @@ $(BIN)/python:
 	@$(PYTHON) scripts/check_python.py
 	$(PYTHON) -m venv $(VENV)
 
+# Later versions of typer work too, but they import pydantic, which adds 0.1 s to every command.
 $(VENV)/.installed: pyproject.toml | $(BIN)/python
 	@echo "Installing ggmcat in $(VENV)"
-	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable . "typer<0.29"
 	@$(BIN)/python -m compileall -q catalogue
 	@touch $@
 
