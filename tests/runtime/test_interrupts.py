@@ -6,7 +6,7 @@ from contextlib import suppress
 import pytest
 
 from ggmcat import simulate
-from ggmcat.runtime.interrupts import remembered_interrupts
+from ggmcat.runtime.interrupts import remembered_interrupts, stop_if_interrupted
 
 # The first Ctrl-C must be enough: if the import is tried again, this prints again.
 INTERRUPTED_IMPORT = """
@@ -43,6 +43,17 @@ def test_ctrl_c_that_became_another_error_is_still_ctrl_c():
     with pytest.raises(KeyboardInterrupt), remembered_interrupts():
         swallowed_ctrl_c()
         raise ImportError
+
+
+def test_ctrl_c_as_a_block_ends_does_not_stop_later_jobs(monkeypatch):
+    install, original = signal.signal, signal.getsignal(signal.SIGINT)
+    with pytest.raises(KeyboardInterrupt), remembered_interrupts():
+        monkeypatch.setattr(signal, "signal", lambda *_: signal.raise_signal(signal.SIGINT))
+    install(signal.SIGINT, original)
+    try:
+        stop_if_interrupted()
+    except KeyboardInterrupt:
+        pytest.fail("The press outlived its block.")
 
 
 def test_ctrl_c_while_a_stored_run_imports_pandas(catalogue, tmp_path):

@@ -39,8 +39,8 @@ def remembered_interrupts() -> Iterator[Callable[[], None]]:
         signal.signal(signal.SIGINT, remember)
         yield stop_if_interrupted
     finally:
+        _pressed.remove(pressed)  # first, or a Ctrl-C during the next call would stop later jobs
         signal.signal(signal.SIGINT, handler)
-        _pressed.remove(pressed)
         if pressed.is_set():
             raise KeyboardInterrupt
 
