@@ -82,11 +82,17 @@ def test_short_tables_are_not_taken_for_matrices():
         assert not is_covariance(rng.random((rows, columns)).round(2))
 
 
-@pytest.mark.parametrize("kind", ["corr", "cov", "triangle"])
+def test_missing_cells_that_leave_a_triangle_at_the_end_are_no_matrix():
+    values = np.random.default_rng(0).normal(50, 10, (30, 3)).round(1)
+    values[-3:] = [[61.5, np.nan, np.nan], [48.2, 55.1, np.nan], [39.7, 50.4, 58.3]]
+    np.testing.assert_array_equal(read_data(values).values, values)
+
+
+@pytest.mark.parametrize("kind", ["corr", "cov", "corr triangle", "cov triangle"])
 def test_a_matrix_pasted_below_the_table_is_not_more_rows(tmp_path, kind):
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 4)).round(2), columns=[*"abcd"])
-    matrix = table.cov() if kind == "cov" else table.corr().round(2)
-    matrix = matrix.where(np.tri(4, dtype=bool)) if kind == "triangle" else matrix
+    matrix = table.cov() if "cov" in kind else table.corr().round(2)
+    matrix = matrix.where(np.tri(4, dtype=bool)) if "triangle" in kind else matrix
     path = tmp_path / "both.csv"
     path.write_text(f"{table.to_csv(index=False)}\n{matrix.to_csv(index=False)}")
     with pytest.raises(GgmcatError, match=r"Rows 34 to 37 .* matrix below.*'34,35,36,37'"):

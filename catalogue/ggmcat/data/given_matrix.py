@@ -83,7 +83,14 @@ def ends_in_matrix(values: Floats, columns: list[int]) -> bool:
         return False
     square, whole = values[-size:, columns], range(size)
     has_many_zeros = (square == 0).sum() >= size * (size - 1) / 2  # as a triangle, by chance
-    return not has_many_zeros and _is_plainly_a_matrix(Block(square, None, None, []), whole, whole)
+    if has_many_zeros or not _is_plainly_a_matrix(Block(square, None, None, []), whole, whole):
+        return False
+    diagonal = _filled(square).diagonal()
+    if not np.isnan(square).any() or np.abs(diagonal - 1).max() < ASYMMETRY:
+        return True
+    # Missing cells can leave a triangle by chance, so it must hold roughly the table's variances.
+    variances = np.ma.masked_invalid(values[:-size, columns]).var(axis=0).filled(0)
+    return bool(((diagonal < 2 * variances) & (variances < 2 * diagonal)).all())
 
 
 def _matrices(block: Block) -> Iterator[tuple[Places, Places]]:
