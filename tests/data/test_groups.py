@@ -66,11 +66,21 @@ def test_a_name_that_is_no_variable_is_noted():
         ("one=B*", "none of the variables"),
         ("grups.csv", "there is no file"),
         (["one", "two"], "2 groups for 5 variables"),
+        (5, "a group for each variable in turn"),
+        (set("vwxyz"), "a group for each variable in turn"),
+        ([(name, "one") for name in NAMES], "a group for each variable in turn"),
+        (".", "Cannot read .: Is a directory"),
     ],
 )
 def test_a_mistake_is_named(groups, message):
     with pytest.raises(GgmcatError, match=message):
         groups_on(NAMES, groups, [])
+
+
+def test_a_cell_that_never_ends_is_named(tmp_path):
+    (tmp_path / "groups.csv").write_text('A1,"one\n' + "A2,two\n" * 30_000)
+    with pytest.raises(GgmcatError, match=r"Cannot read .*groups\.csv: field larger"):
+        groups_on(NAMES, tmp_path / "groups.csv", [])
 
 
 def test_the_limit_on_groups():

@@ -2,7 +2,7 @@
 
 import csv
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from fnmatch import fnmatchcase
 from itertools import zip_longest
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 from pandas.api.types import is_list_like
 
-from ggmcat.io.files import PathLike, is_workbook, read_text
+from ggmcat.io.files import PathLike, is_workbook, read_errors, read_text, source_name
 from ggmcat.io.tables.dialect import find_separator
 from ggmcat.io.tables.workbooks import workbook_rows
 from ggmcat.runtime.errors import GgmcatError
@@ -56,10 +56,14 @@ def _read(source: PathLike) -> GroupsLike:
             f"{option('groups')} needs a file, or groups such as {_EXAMPLE}; "
             f"there is no file {quoted(str(source), 200)}."
         )
-    if is_workbook(source):
-        return pd.DataFrame(workbook_rows(source)[0])
-    lines = read_text(source).splitlines()
-    rows = csv.reader(lines, delimiter=find_separator(lines), skipinitialspace=True)
+    with read_errors(source_name(source)):
+        if is_workbook(source):
+            return pd.DataFrame(workbook_rows(source)[0])
+        lines = read_text(source).splitlines()
+    try:
+        rows = list(csv.reader(lines, delimiter=find_separator(lines), skipinitialspace=True))
+    except csv.Error as error:
+        raise GgmcatError(f"Cannot read {source_name(source)}: {error}.") from None
     return pd.DataFrame(zip_longest(*rows)).T  # the rows may differ in length
 
 
@@ -88,6 +92,11 @@ def _pairs(groups: Any, variables: Sequence[str]) -> list[tuple[str, str]]:
         pairs = []
         for key, value in groups.items():
             pairs += [(name, key) for name in value] if is_list_like(value) else [(key, value)]
+    elif not _is_flat_list(groups):
+        raise GgmcatError(
+            f"{option('groups')} needs a group for each variable in turn, or a dictionary such as "
+            '{"size": ["height", "mass"]}.'
+        )
     elif len(groups) == len(variables):
         pairs = list(zip(variables, groups, strict=True))
     else:
@@ -95,6 +104,11 @@ def _pairs(groups: Any, variables: Sequence[str]) -> list[tuple[str, str]]:
             f"{option('groups')} lists {len(groups):,} groups for {len(variables):,} variables."
         )
     return [(str(name), _text(group)) for name, group in pairs if _text(group)]
+
+
+def _is_flat_list(groups: Any) -> bool:
+    is_list = isinstance(groups, Sized) and is_list_like(groups, allow_sets=False)
+    return is_list and not any(map(is_list_like, groups))
 
 
 def _from_columns(table: pd.DataFrame, variables: Sequence[str]) -> list[tuple[str, str]]:
