@@ -98,3 +98,32 @@ def test_a_matrix_pasted_below_the_table_is_not_more_rows(tmp_path, kind):
     with pytest.raises(GgmcatError, match=r"Rows 34 to 37 .* matrix below.*'34,35,36,37'"):
         read_data(path, columns="a,b")
     np.testing.assert_array_equal(read_data(path, skip_rows="34,35,36,37").values, table)
+
+
+@pytest.mark.parametrize("has_moments", [False, True])
+@pytest.mark.parametrize("diagonal", [0, 1])
+@pytest.mark.parametrize("is_lower", [False, True])
+def test_a_journals_triangle_may_lack_its_empty_column(tmp_path, is_lower, diagonal, has_moments):
+    shown = np.tri(5, k=diagonal - 1, dtype=bool)
+    triangle = R.where(shown if is_lower else shown.T).set_axis(list("12345"), axis=1)
+    triangle = triangle.drop(columns="5" if is_lower else "1")
+    table = MOMENTS.T.join(triangle) if has_moments else triangle
+    table.index = [f"{k}. {name}" for k, name in enumerate(R, 1)]
+    table.to_csv(path := tmp_path / "r.csv")
+    given = read_data(path, covariance=True, samples=50)
+    assert given.names == tuple(table.index)
+    assert given.matrix.tolist() == R.to_numpy().tolist()
+
+
+@pytest.mark.parametrize("first_row", [0, 1])
+@pytest.mark.parametrize("is_lower", [False, True])
+def test_no_piece_of_a_triangle_is_taken_for_the_matrix(tmp_path, is_lower, first_row):
+    piece = R.where(np.tri(5, k=-1, dtype=bool)).iloc[first_row:, :4]
+    (piece if is_lower else piece.T).to_csv(path := tmp_path / "r.csv")
+    with pytest.raises(GgmcatError, match="both a row and a column"):
+        read_data(path, covariance=True, samples=50)
+
+
+def test_small_deviations_below_a_triangle_are_no_variable():
+    table = pd.concat([R.where(BELOW), MOMENTS.loc[["std"]] / 10])
+    assert read_data(table, covariance=True, samples=50).names == tuple(R)

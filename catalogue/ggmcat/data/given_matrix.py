@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ggmcat.data.left_out import LeftOut, left_above
+from ggmcat.data.triangles import require_whole, with_every_column
 from ggmcat.io.tables.sheets import Sheet, default_names, in_use
 from ggmcat.io.tables.square import ASYMMETRY, Block, block_of, matrix_of, mirrored
 from ggmcat.runtime.arrays import Floats
@@ -32,10 +33,13 @@ class Covariance:
 
 def covariance_of(sheet: Sheet, rows: int, options: Mapping[str, Any]) -> Covariance:
     """The matrix in a sheet that is known to hold one."""
-    block = block_of(sheet)
+    block = with_every_column(block_of(sheet))
+    if not block.row_names and sheet.index is not None and len(sheet.index) == len(block.values):
+        block = replace(block, row_names=sheet.index.tolist())
     height, width = block.values.shape
     parts = (part for part in _matrices(block) if not _drops_a_variable(block, *part))
     down, across = next(parts, (range(height), range(width)))
+    require_whole(block, down, across, options.get("exclude", ()), sheet.source)
     core = replace(
         block,
         values=_filled(block.values[np.ix_(down, across)]),
@@ -62,7 +66,7 @@ def holds_matrix(sheet: Sheet) -> bool:
     if not is_squarish or (width == 2 != height):
         return False
     try:
-        return any(_matrices(block_of(sheet)))
+        return any(_matrices(with_every_column(block_of(sheet))))
     except GgmcatError:
         return False
 

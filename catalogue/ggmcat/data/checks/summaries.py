@@ -50,6 +50,11 @@ class Summary(NamedTuple):
     is_certain: bool
 
 
+def names_summary(label: str) -> bool:
+    """Whether this is a label such as Total, Mean or SD."""
+    return bool(_NAMES_TOTAL.fullmatch(label) or _NAMES_STATISTIC.fullmatch(label))
+
+
 def labelled_summaries(labels: Texts, values: Floats) -> list[int]:
     """The positions of the rows that this column of labels shows to be summaries."""
     if len(labels) < 3:

@@ -1,6 +1,7 @@
 """A sheet as a square matrix, such as a covariance, a scale or an adjacency matrix."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Unpack
@@ -63,6 +64,7 @@ def parse_matrix(text: str, source: str, **options: Unpack[FileOptions]) -> Matr
 def block_of(sheet: Sheet, exclude: Sequence[str] = ()) -> Block:
     """The numbers, less the columns in `exclude` and the rows of the same names."""
     footnotes = [k for k in sheet.bare_rows() if sheet.first_text(k) not in ("", *sheet.names)]
+    footnotes = [k for k in footnotes if leading_number(sheet.first_text(k)) != k + 1]
     sheet = sheet.without(footnotes if len(footnotes) < len(sheet.values) else [])
     row_names, used = _split_off_labels(sheet, in_use(sheet.names, {"exclude": exclude}))
     sheet.require_numbers(used)
@@ -119,6 +121,12 @@ def mirrored(square: Floats) -> Floats:
     """A copy in which a blank triangle is filled from the other one."""
     blank, below = np.isnan(square), np.tri(len(square), k=-1, dtype=bool)
     return np.where(blank & (blank[below].all() | blank[below.T].all()), square.T, square)
+
+
+def leading_number(label: str) -> int | None:
+    """The number that a journal gives a variable, as in "2. Stress" or "(2)"."""
+    match = re.match(r"\(?(\d{1,4})\b", label)
+    return int(match[1]) if match else None
 
 
 def counts_rows(numbers: Floats) -> bool:
