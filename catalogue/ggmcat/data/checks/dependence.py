@@ -4,7 +4,7 @@ import numpy as np
 
 from ggmcat.data.checks.profile import resolution, spaced_rows
 from ggmcat.likelihood.covariance import correlation
-from ggmcat.runtime.arrays import Floats
+from ggmcat.runtime.arrays import Floats, Ints
 
 _SPARE_ROWS = 3
 # The largest share of a dependent column's variance that the others may leave unexplained:
@@ -62,9 +62,15 @@ def dependent_columns(
                 break
         else:
             break
-        groups.append([int(kept[j]), *kept[is_item].tolist()])
+        groups.append([int(kept[j]), *_needed(S, kept[j], kept[is_item], unexplained[j])])
         kept = np.delete(kept, j)
     return groups
+
+
+def _needed(S: Floats, score: int, items: Ints, unexplained: float) -> list[int]:
+    """The items, less any that had weight only beside columns that are much like it."""
+    weights = np.linalg.lstsq(S[np.ix_(items, items)], S[items, score])[0]
+    return list(items[np.abs(weights) > max(1e-3, np.sqrt(unexplained))].tolist() or items.tolist())
 
 
 def _rounding(moments: Floats, values: Floats | None) -> Floats:
