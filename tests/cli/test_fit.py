@@ -118,3 +118,14 @@ def test_the_answer_says_what_was_read_and_what_it_does_not_claim(run):
         "conditional" not in estimated
         and ", p < 1e-10" in run("fit", PLANTS, "--graph", "C8").stdout
     )
+
+
+def test_a_repeated_list_adds_to_the_first(run):
+    lists = ("--exclude", "water", "--exclude", "height", "--skip-rows", 2, "--skip-rows", "4-5")
+    assert "Read 117 rows of 6 variables" in run("fit", PLANTS, *lists).stdout
+
+
+@pytest.mark.parametrize("cell", ["*", "#DIV/0!", "no data"])
+def test_advice_can_be_pasted_into_a_shell(run, cell):
+    table = f"a,b\n1,2\n2,{cell}\n4,3\n7,9\n5,5\n"
+    assert f"add --na '{cell}' " in run("fit", "-", stdin=table).stderr

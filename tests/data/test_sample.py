@@ -127,3 +127,9 @@ def test_ordered_categories_are_taken_in_their_order(correlation):
 def test_the_advice_on_missing_cells_suits_the_correlation(correlation, way):
     with pytest.raises(GgmcatError, match=f"Add missing='{way}'"):
         prepare_sample([[1, 2], [np.nan, 3], [2, 5], [4, 1]], correlation=correlation)
+
+
+def test_dropping_rows_is_not_advised_if_none_would_be_left():
+    gaps = FRAME.mask(np.tile(np.eye(3, dtype=bool), (4, 1)))
+    with pytest.raises(GgmcatError, match=r"Every row has a missing cell.* Use missing='em'\.$"):
+        prepare_sample(gaps)

@@ -225,4 +225,4 @@ def test_identifiers(name, numbers, is_variable):
 def test_coordinates_are_variables_and_a_rising_column_gets_a_note():
     assert read_data(pd.DataFrame({"X": DISTINCT, "Y": DISTINCT[::-1]})).names == ("X", "Y")
     table = read_data(CLEAN.assign(year=range(1990, 2014))[["year", "a"]])
-    assert table.names == ("year", "a") and "exclude='year'" in table.notes[0]
+    assert table.names == ("year", "a") and "exclude=['year']" in table.notes[0]

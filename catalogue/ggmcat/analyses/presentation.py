@@ -4,6 +4,7 @@ import os
 
 from ggmcat.io.files import PathLike, check_output, source_name
 
+PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 REPORT_SUFFIXES = (".html", ".htm")
 
 

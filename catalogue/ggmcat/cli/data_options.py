@@ -6,6 +6,9 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
+from ggmcat.io.tables.file_options import names_in
+from ggmcat.runtime.ranges import parse_integers
+
 Data = Annotated[
     str,
     Argument(
@@ -32,14 +35,27 @@ Standardize = Annotated[
 Command = Callable[..., None]
 
 
-def _flag(kind: Any, flag: str, metavar: str | None, help: str) -> Any:
-    shown = Option(flag, metavar=metavar, help=help, show_default=False, rich_help_panel="Reading")
-    return Annotated[kind | None, shown]
+def _flag(kind: Any, flag: str, metavar: str | None, help: str, **more: Any) -> Any:
+    more |= {"show_default": False, "rich_help_panel": "Reading"}
+    return Annotated[kind | None, Option(flag, metavar=metavar, help=help, **more)]
+
+
+def _list_flag(flag: str, metavar: str, help: str, parse: Callable[[str], list[Any]]) -> Any:
+    """A flag that adds to its list when it is given again, as a message may advise."""
+
+    def joined(texts: list[str] | None) -> list[Any] | None:
+        return parse(",".join(texts)) if texts else None
+
+    return _flag(list[str], flag, metavar, help, callback=joined)
+
+
+def _rows_in(text: str) -> list[int]:
+    return parse_integers(text, "--skip-rows")
 
 
 _FILE_FLAGS = {
-    "exclude": _flag(str, "--exclude", "A,B", "Leave out these columns."),
-    "skip_rows": _flag(str, "--skip-rows", "4,31", "Leave out these rows of the file."),
+    "exclude": _list_flag("--exclude", "A,B", "Leave out these columns.", names_in),
+    "skip_rows": _list_flag("--skip-rows", "4,31", "Leave out these rows of the file.", _rows_in),
     "header_row": _flag(int, "--header-row", "N", "The row with the names, or 0 for none."),
     "na": _flag(list[str], "--na", "TEXT", "Also take this for a missing cell; may be repeated."),
     "sep": _flag(str, "--sep", "CHAR", "The character between cells, or tab or space."),
@@ -48,7 +64,7 @@ _FILE_FLAGS = {
     "sheet": _flag(str, "--sheet", "NAME", "The workbook's sheet, by name or by number from 1."),
 }
 _TABLE_FLAGS = {
-    "columns": _flag(str, "--columns", "A,B", "Use only these columns."),
+    "columns": _list_flag("--columns", "A,B", "Use only these columns.", names_in),
     **_FILE_FLAGS,
     "as_is": _flag(bool, "--as-is", None, "Keep what looks like a total or a missing-value code."),
     "covariance": _flag(

@@ -76,9 +76,9 @@ def fit(
     Example: ggmcat fit examples/plants.csv --bootstrap 200 --plot fit.png
     """
     from ggmcat.analyses.fit.pipeline import fit
+    from ggmcat.analyses.presentation import PLOT_SUFFIXES
     from ggmcat.io.files import check_output
     from ggmcat.report.fit import print_fit
-    from ggmcat.report.plots.canvas import PLOT_SUFFIXES
     from ggmcat.store.identity import catalogue_path
 
     check_output(plot, data, graph, groups, catalogue_path(db), suffixes=PLOT_SUFFIXES)

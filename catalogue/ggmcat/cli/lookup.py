@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from ggmcat.analyses.presentation import PLOT_SUFFIXES
 from ggmcat.cli.data_options import file_flags
 from ggmcat.cli.options import Db, OutputFormat, Plot
 from ggmcat.graphs.convert import graphs_of, inputs_of
@@ -21,7 +22,6 @@ from ggmcat.io.graph_files.source import read_file, read_unless_file
 from ggmcat.io.output import TABLE_ROWS, Format, note, print_rows, say, say_cut
 from ggmcat.io.rows import Rows
 from ggmcat.report.lookup import explained_rows, print_answers
-from ggmcat.report.plots.canvas import PLOT_SUFFIXES
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import quoted
 from ggmcat.store.catalogue import Catalogue

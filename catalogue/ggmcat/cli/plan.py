@@ -49,10 +49,10 @@ def plan(
 
     Example: ggmcat plan --truth C5 --strength 0.3 --plot plan.png
     """
+    from ggmcat.analyses.presentation import PLOT_SUFFIXES
     from ggmcat.analyses.simulate.planning import plan
     from ggmcat.io.files import check_output
     from ggmcat.report.plan import print_plan
-    from ggmcat.report.plots.canvas import PLOT_SUFFIXES
     from ggmcat.store.identity import catalogue_path
 
     check_output(plot, data, truth, catalogue_path(db), suffixes=PLOT_SUFFIXES)

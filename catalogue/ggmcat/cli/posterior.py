@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Context, Option
 
+from ggmcat.analyses.presentation import PLOT_SUFFIXES
 from ggmcat.cli.data_options import Data, Standardize, table_flags
 from ggmcat.cli.options import (
     Db,
@@ -18,7 +19,6 @@ from ggmcat.cli.options import (
 )
 from ggmcat.io.files import check_output
 from ggmcat.io.output import Format
-from ggmcat.report.plots.canvas import PLOT_SUFFIXES
 
 
 @table_flags

@@ -96,9 +96,9 @@ def simulate(
     Example: ggmcat simulate --p 5 --n 2-4 --alpha 0.1:0.5:0.1 --existence --plot q.png
     """
     from ggmcat.analyses import simulate as analysis
+    from ggmcat.analyses.presentation import PLOT_SUFFIXES
     from ggmcat.io.files import check_output
     from ggmcat.io.output import ROW_SUFFIXES, write_rows
-    from ggmcat.report.plots.canvas import PLOT_SUFFIXES
     from ggmcat.report.simulation import print_simulation
     from ggmcat.store.identity import catalogue_path
     from ggmcat.store.runs.file import RUNS_SUFFIX

@@ -23,6 +23,8 @@ def usable_rows(table: Table, recipe: Recipe) -> Table:
     where = listed([f"{quoted(name)} ({count})" for name, count in counts if count])
     cells = counted(int(absent.sum()), "missing cell")
     keep = option("missing", "em" if recipe.allows_em else "pairwise")
+    if recipe.missing in ("error", "drop") and incomplete.all():
+        raise GgmcatError(f"Every row has a missing cell, in {where}. Use {keep}.")
     if recipe.missing == "error":
         raise GgmcatError(
             f"{cells}, in {where}, the first in row {table.row_numbers[incomplete.argmax()]}. Add "
@@ -30,8 +32,6 @@ def usable_rows(table: Table, recipe: Recipe) -> Table:
             f"{incomplete.sum():,} of the {rows:,} rows."
         )
     if recipe.missing == "drop":
-        if incomplete.all():
-            raise GgmcatError(f"Every row has a missing cell, in {where}. Use {keep}.")
         unusable, reason = incomplete, "missing cells"
         note = f"Dropped {incomplete.sum():,} of {rows:,} rows for missing cells in {where}."
         note += f" {keep} would keep them." if incomplete.mean() > _COSTLY_SHARE else ""

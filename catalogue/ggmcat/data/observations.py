@@ -35,9 +35,11 @@ def without_footnotes(sheet: Sheet, left_out: list[LeftOut]) -> Sheet:
         elif row < first and misplaced and len(numeric) > 1:
             further_header[int(sheet.row_numbers[row])] = max(misplaced, key=len)
     if numbers := list(further_header):
+        shown = listed(list(map(str, numbers)))
+        rows = f"rows {shown} have" if numbers[1:] else f"row {shown} has"
         raise GgmcatError(
-            f"Below the header of {sheet.source}, row {listed(list(map(str, numbers)))} has text "
-            f"and no number, such as {quoted(further_header[numbers[0]])}. If these are further "
+            f"Below the header of {sheet.source}, {rows} text and no number, such as "
+            f"{quoted(further_header[numbers[0]])}. If these are further "
             "header rows, like units or a survey's questions, add "
             f"{_skipping(numbers, left_out)}; if the names, {option('header_row', numbers[0])}."
         )

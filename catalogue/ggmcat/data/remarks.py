@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ggmcat.data.checks.profile import spaced_rows
-from ggmcat.data.recipe import Moments
+from ggmcat.data.recipe import Moments, Recipe
 from ggmcat.likelihood.covariance import SINGULAR
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.wording import counted, listed, option, quoted
@@ -59,17 +59,20 @@ def on_estimate(moments: Moments) -> list[str]:
     return notes
 
 
-def on_shapes(values: Floats, names: Sequence[str]) -> list[str]:
+def on_shapes(values: Floats | None, names: Sequence[str], recipe: Recipe) -> list[str]:
     """Columns that are far from Gaussian, with the correlation that allows for it."""
-    if len(values) < _FEWEST_ROWS:
+    if values is None or len(values) < _FEWEST_ROWS or recipe.correlation != "pearson":
         return []
     rows, notes = spaced_rows(values, _ROWS_EXAMINED), []
     is_coarse = _levels(rows) <= _MOST_ANSWERS
     if 2 * is_coarse.sum() >= len(names):
+        remedy = option("correlation", "polychoric")
+        if recipe.missing == "em":
+            remedy += f" with {option('missing', 'pairwise')}"
         notes.append(
             f"{counted(int(is_coarse.sum()), 'column has', 'columns have')} at most "
-            f"{_MOST_ANSWERS} distinct values. If these are ratings, "
-            f"{option('correlation', 'polychoric')} allows for their coarse scale."
+            f"{_MOST_ANSWERS} distinct values. If these are ratings, {remedy} allows for their "
+            "coarse scale."
         )
     with np.errstate(all="ignore"):
         seen = ~np.isnan(rows)

@@ -145,7 +145,7 @@ def _rising_notes(values: Floats, profile: Profile, names: tuple[str, ...]) -> l
     is_consecutive = profile.high - profile.low == len(values) - 1
     return [
         f"{quoted(names[k])} rises with every row. If it only names the rows, add "
-        f"{option('exclude', names[k])}."
+        f"{option('exclude', [names[k]])}."
         for k in sorted({0, *np.flatnonzero(is_consecutive)})[:3]
         if may_be_identifier(values[:, k])
     ]

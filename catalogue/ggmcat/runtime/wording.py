@@ -31,7 +31,9 @@ def option(keyword: str, value: object = None) -> str:
         return f"`{keyword}`" if value is None else f"{keyword}={value!r}"
     flag = ("--no-" if value is False else "--") + keyword.replace("_", "-")
     if isinstance(value, list):
-        value = shlex.quote(",".join(f'"{item}"' if "," in item else item for item in value))
+        value = ",".join(f'"{item}"' if "," in item else item for item in value)
+    if isinstance(value, str):
+        value = shlex.quote(value)  # a shell would expand * and take #DIV/0! for a comment
     return flag if value is None or isinstance(value, bool) else f"{flag} {value}"
 
 

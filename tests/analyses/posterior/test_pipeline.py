@@ -233,3 +233,13 @@ def test_ratings_count_as_fewer_rows_and_ranks_undo_any_increasing_change():
 
 def test_degrees_from_numpy_become_a_plain_number():
     assert type(posterior(VIRGINICA, degrees=np.int64(70)).to_dict()["degrees"]) is float
+
+
+def test_skewed_columns_and_ratings_get_advice_that_works():
+    rows = np.random.default_rng(0).normal(size=(200, 2))
+    skewed = np.exp(1.5 * rows)
+    assert any("nonparanormal" in note for note in posterior(skewed).notes)
+    ratings = rows.round()
+    ratings[0, 0] = np.nan
+    notes = posterior(ratings, missing="em", error=0.2).notes
+    assert any("correlation='polychoric' with missing='pairwise'" in note for note in notes)

@@ -70,3 +70,8 @@ def test_the_answer_may_be_the_bare_minimum_or_many_rows():
 def test_a_question_with_no_answer_is_refused(settings, message):
     with pytest.raises(GgmcatError, match=message):
         plan(**settings)
+
+
+def test_the_plot_is_a_keyword_too(tmp_path):
+    result = plan(truth="P3", strength=0.5, trials=10, plot=tmp_path / "plan.svg")
+    assert f"{result.rows} rows find 80%" in (tmp_path / "plan.svg").read_text()

@@ -152,9 +152,7 @@ def fit_sample(
         graph = Graph.from_adjacency(choice.adjacency, sample.names)
     else:
         graph, choice, precision = given, Choice(given.adjacency()), None
-    notes += choice.notes
-    if sample.values is not None and sample.recipe.correlation == "pearson":
-        notes += on_shapes(sample.values, sample.names)
+    notes += [*choice.notes, *on_shapes(sample.values, sample.names, sample.recipe)]
 
     progress("Computing the MLE", 0, 0)
     adjacency = graph.adjacency()

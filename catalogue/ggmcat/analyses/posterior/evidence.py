@@ -11,6 +11,7 @@ import numpy as np
 
 from ggmcat.data.reading import DataLike, TableOptions
 from ggmcat.data.recipe import Recipe
+from ggmcat.data.remarks import on_shapes
 from ggmcat.data.sample import Sample, on_dependence, prepare_sample
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
@@ -40,7 +41,7 @@ def evidence_in(
     _check_width(len(sample.names))
     scatter = sample.standardized_scatter if recipe.standardize else sample.scatter
     on_dependence(sample, stops=True)
-    rows, incomplete, notes = sample.rows, None, []
+    rows, incomplete, notes = sample.rows, None, on_shapes(sample.values, sample.names, recipe)
     if recipe.correlation == "polychoric":
         pairs = sample.pair_rows()[np.triu_indices(len(scatter), 1)]
         rows = max(2, math.floor(np.quantile(pairs, _WORST_PAIRS)))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 from ggmcat.analyses.fit.pipeline import fit_sample
 from ggmcat.analyses.fit.selectors.selector import Selector
-from ggmcat.analyses.presentation import Plottable
+from ggmcat.analyses.presentation import PLOT_SUFFIXES, Plottable
 from ggmcat.analyses.simulate.cells import cells
 from ggmcat.analyses.simulate.grid import MAX_SAMPLES, MAX_TRIALS, MAX_VARIABLES, Grid, sized_graph
 from ggmcat.analyses.simulate.running import batches
@@ -15,7 +15,7 @@ from ggmcat.data.left_out import LeftOut
 from ggmcat.data.reading import DataLike, TableOptions, checked_options
 from ggmcat.data.sample import prepare_sample
 from ggmcat.graphs.graph import Graph
-from ggmcat.io.files import PathLike
+from ggmcat.io.files import PathLike, check_output
 from ggmcat.io.graph_files.source import GraphSource
 from ggmcat.io.rows import Rows
 from ggmcat.likelihood.covariance import correlation as correlation_of
@@ -101,6 +101,7 @@ def plan(
     trials: int | None = None,
     correlation: str = "pearson",
     missing: str = "error",
+    plot: PathLike | None = None,
     seed: int = 0,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -117,6 +118,7 @@ def plan(
     recall : the mean share of the true edges to find, between 0 and 1.
     trials : the simulated tables of each size. By default 30 to 500: fewer for more edges.
     correlation, missing, **reading : how to read the pilot table, as in `fit`.
+    plot : a .png, .svg or .pdf file to draw the curve to.
     seed, workers, scheduler, catalogue, progress : as in `simulate`.
 
     Returns
@@ -132,6 +134,7 @@ def plan(
             f"Give either a pilot table, or a supposed graph in {option('truth')} with "
             f"{option('strength')}."
         )
+    check_output(plot, data, truth, suffixes=PLOT_SUFFIXES)
     settings = {"correlation": correlation, "missing": missing, **checked_options(reading)}
     with pool:
         if truth is not None:
@@ -148,10 +151,13 @@ def plan(
         rows = _rows_for(recall, least, trials, study)
         sizes = {least, rows, *(_rounded(rows * multiple) for multiple in _MULTIPLES)}
         curve = study.points(sorted(n for n in sizes if least <= n <= MAX_SAMPLES), trials)
-    return Plan(
+    result = Plan(
         *(rows, recall, least, bounds.mlt, tuple(curve), graph.order, graph.size, graph.graph6),
         *(min(model.sizes), max(model.sizes), model.pilot, trials, seed, model.notes),
     )
+    if plot is not None:
+        result.plot(plot)
+    return result
 
 
 class _Model(NamedTuple):

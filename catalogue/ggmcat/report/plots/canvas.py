@@ -1,4 +1,4 @@
-"""What all plots share. matplotlib is imported late, as light commands need `PLOT_SUFFIXES`."""
+"""What all plots share. matplotlib is imported late, as it is slow to load."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from pathlib import Path
 from threading import RLock
 from typing import TYPE_CHECKING, Any, cast
 
+from ggmcat.analyses.presentation import PLOT_SUFFIXES
 from ggmcat.io.files import PathLike, atomic, check_output
 from ggmcat.io.output import note
 from ggmcat.runtime.wording import shortened
@@ -18,7 +19,6 @@ from ggmcat.runtime.wording import shortened
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 PlotTarget = PathLike | StringIO
 """A file whose name ends in one of `PLOT_SUFFIXES`, or a buffer for SVG text."""
 
