@@ -51,8 +51,9 @@ def test_strong_correlation_and_few_rows_are_no_dependence():
     assert groups(ITEMS[:7], ITEMS[:7].sum(axis=1)) == []
 
 
-def test_bystanders_that_are_alike_are_not_named():
-    rng = np.random.default_rng(3)
+@pytest.mark.parametrize("seed", range(10))
+def test_bystanders_that_are_alike_are_not_named(seed):
+    rng = np.random.default_rng(seed)
     alike = rng.normal(size=(80, 1)) + rng.normal(0, 0.15, (80, 6))
     ends = rng.normal(20, 9, (80, 2)).round(1)
     assert groups(ends, alike, ends.mean(axis=1).round(1)) == [[8, 0, 1]]

@@ -69,8 +69,13 @@ def dependent_columns(
 
 def _needed(S: Floats, score: int, items: Ints, unexplained: float) -> list[int]:
     """The items, less any that had weight only beside columns that are much like it."""
-    weights = np.linalg.lstsq(S[np.ix_(items, items)], S[items, score])[0]
-    return list(items[np.abs(weights) > max(1e-3, np.sqrt(unexplained))].tolist() or items.tolist())
+    while len(items) > 1:
+        inverse = np.linalg.inv(S[np.ix_(items, items)] + _RIDGE * np.eye(len(items)))
+        explained = (inverse @ S[items, score]) ** 2 / inverse.diagonal()  # by that item alone
+        if explained.min() > unexplained / 2:
+            break
+        items = np.delete(items, explained.argmin())
+    return [int(item) for item in items]
 
 
 def _rounding(moments: Floats, values: Floats | None) -> Floats:
