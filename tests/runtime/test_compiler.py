@@ -5,7 +5,10 @@ import pytest
 from numba.core import errors, targetconfig
 
 from ggmcat.runtime import compiler
-from ggmcat.runtime.compiler import Kernel
+
+
+def kernel_of(function, **options):
+    return compiler.Kernel(function, {}, options)
 
 
 def has_machine_code(kernel):
@@ -14,9 +17,9 @@ def has_machine_code(kernel):
 
 
 def test_only_the_outermost_kernel_becomes_machine_code():
-    inner = Kernel(lambda n: np.ones(n), {})
-    middle = Kernel(lambda n: inner(n)[1:], {})
-    outer = Kernel(lambda n: len(inner(n)) + len(middle(n)), {})
+    inner = kernel_of(lambda n: np.ones(n))
+    middle = kernel_of(lambda n: inner(n)[1:])
+    outer = kernel_of(lambda n: len(inner(n)) + len(middle(n)))
     assert outer(4) == 7
     assert has_machine_code(outer)
     assert not has_machine_code(middle.as_callee) and not has_machine_code(inner.as_callee)
@@ -25,8 +28,8 @@ def test_only_the_outermost_kernel_becomes_machine_code():
 
 
 def test_a_callee_is_compiled_once_whatever_constants_it_is_given():
-    inner = Kernel(lambda span, flag: span[1] - span[0] + flag, {})
-    assert Kernel(lambda n: inner((0, n), True) + inner((n, 7), False), {})(3) == 8
+    inner = kernel_of(lambda span, flag: span[1] - span[0] + flag)
+    assert kernel_of(lambda n: inner((0, n), True) + inner((n, 7), False))(3) == 8
     assert len(inner.as_callee.overloads) == 1
 
 
@@ -35,9 +38,9 @@ def test_an_error_raised_in_a_callee_reaches_python():
         if n < 0:
             raise ValueError("negative")
 
-    inner = Kernel(check, {})
+    inner = kernel_of(check)
     with pytest.raises(ValueError, match="negative"):
-        Kernel(lambda n: inner(n), {})(-1)
+        kernel_of(lambda n: inner(n))(-1)
 
 
 def test_numba_compares_options_by_our_quick_rule(monkeypatch):
@@ -45,14 +48,14 @@ def test_numba_compares_options_by_our_quick_rule(monkeypatch):
     monkeypatch.setattr(
         targetconfig.ConfigStack, "enter", lambda *given: seen.append(given[1]) or enter(*given)
     )
-    Kernel(lambda: 1, {"fastmath": True})()
-    Kernel(lambda: 2, {"fastmath": True})()
-    Kernel(lambda: 3, {"fastmath": False})()
+    kernel_of(lambda: 1, fastmath=True)()
+    kernel_of(lambda: 2, fastmath=True)()
+    kernel_of(lambda: 3, fastmath=False)()
     first, second, third = (flags for flags in seen if isinstance(flags, compiler._Flags))
     assert first == second != third
 
 
 def test_garbage_is_collected_again_after_a_failed_compilation():
     with pytest.raises(errors.TypingError):
-        Kernel(lambda n: n + "text", {})(1)
+        kernel_of(lambda n: n + "text")(1)
     assert gc.isenabled()

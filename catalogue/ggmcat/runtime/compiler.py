@@ -19,13 +19,14 @@ from numba.core.types.misc import unliteral
 class Kernel(registry.CPUDispatcher):
     """A compiled function. A kernel that calls it gets a second copy, which has no machine code."""
 
-    def __init__(self, function: Any, options: dict[str, Any]) -> None:
-        super().__init__(function, {}, options | {"nopython": True}, _Compiler)
+    def __init__(self, function: Any, types: dict[str, Any], options: dict[str, Any]) -> None:
+        """numba passes these three when it unpickles a kernel. `types` fixes those of variables."""
+        super().__init__(function, types, options | {"nopython": True}, _Compiler)
 
     @cached_property
     def as_callee(self) -> Any:
         options = self.targetoptions | {"no_cpython_wrapper": True}
-        return _Callee(self.py_func, {}, options, _CalleeCompiler)
+        return _Callee(self.py_func, self.locals, options, _CalleeCompiler)
 
     @property
     def _numba_type_(self) -> Any:

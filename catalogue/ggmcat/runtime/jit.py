@@ -55,7 +55,7 @@ def jit(function: Any = None, /, **options: Any) -> Any:
     # numba names its cache files after the function and watches only the function's own file.
     # With the digest in the name, an edit to a callee in another file is a cache miss too.
     function.__qualname__ += "_" + source_digest(function.__module__)
-    kernel = Kernel(function, _numba_options(**options))
+    kernel = Kernel(function, {}, _numba_options(**options))
     with suppress(RuntimeError):  # With no writable folder, each process compiles for itself.
         kernel.enable_caching()
     return kernel
