@@ -63,10 +63,10 @@ def test_a_terminated_export_leaves_no_file(tmp_path):
 
 
 SPILLING = """
-import duckdb, os, signal, sys, threading, time
+import duckdb, glob, os, signal, sys, threading, time
 from ggmcat.__main__ import start
 def interrupt():
-    while not os.listdir(os.environ["TMPDIR"]):
+    while not glob.glob("spills/*/*"):
         time.sleep(0.01)
     os.kill(os.getpid(), signal.SIGINT)
 connect, small = duckdb.connect, {"memory_limit": "80MB", "threads": 2}
