@@ -14,7 +14,8 @@ from ggmcat.runtime.spills import spill_folder
 Connection = duckdb.DuckDBPyConnection
 
 _DAMAGE = re.compile(r"orrupt|checksum|Could not read|Serialization Error|INTERNAL Error")
-_RAISED_IN_PYTHON = re.compile(r"executing the UDF: (GgmcatError|KeyboardInterrupt):? ?(.*)")
+_OUR_ERROR_IN_A_FUNCTION = re.compile(r"executing the UDF: GgmcatError:? ?(.*)")
+_INTERRUPTED = re.compile(r"^Query interrupted$|executing the UDF: KeyboardInterrupt")
 _NEWER_FILE = "created with a newer version of DuckDB"
 
 
@@ -58,20 +59,29 @@ def identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
+def is_interruption(error: BaseException) -> bool:
+    """Whether this is one of the forms in which Ctrl-C comes out of DuckDB."""
+    kinds = KeyboardInterrupt, duckdb.InterruptException
+    return isinstance(error, kinds) or bool(_INTERRUPTED.search(str(error)))
+
+
 @contextmanager
-def plain_errors() -> Iterator[None]:
-    """Raise DuckDB's errors as ours, and its interruption as Python's."""
+def plain_errors(running: Connection | None = None) -> Iterator[None]:
+    """Raise DuckDB's errors as ours, and its interruption as Python's.
+
+    Give the connection if its query may be long. At Ctrl-C DuckDB returns to Python, but its other
+    threads go on with the query until they are told to stop.
+    """
     try:
         with remembered_interrupts():
             yield
-    except (duckdb.Error, RuntimeError) as error:
-        raised = _RAISED_IN_PYTHON.search(str(error))
-        if isinstance(error, duckdb.InterruptException) or str(error) == "Query interrupted":
+    except (duckdb.Error, RuntimeError, KeyboardInterrupt) as error:
+        if is_interruption(error):
+            if running is not None:
+                running.interrupt()
             raise KeyboardInterrupt from None
-        if raised:
-            raise (
-                GgmcatError(raised[2]) if raised[1] == "GgmcatError" else KeyboardInterrupt
-            ) from None
+        if raised := _OUR_ERROR_IN_A_FUNCTION.search(str(error)):
+            raise GgmcatError(raised[1]) from None
         if not isinstance(error, duckdb.Error):
             raise
         message = " ".join(re.split(r"\n\s*LINE \d|\nStack Trace", str(error))[0].split())

@@ -53,7 +53,7 @@ class Rows:
         """The rows, `size` at a time. Those of a query are not all in memory at once."""
         pending = self.relation.project("*")  # a copy, since fetching uses up its rows
         while True:
-            with plain_errors():
+            with plain_errors(self.connection):
                 records = pending.fetchmany(size)
             if not records:
                 return
@@ -107,7 +107,7 @@ class SqlRows(Rows):
     def records(self) -> Sequence[Record]:
         """Not a `cached_property`, which in Python 3.11 makes all threads wait for one query."""
         if self._records is None:
-            self._records = _fetched(self.relation)
+            self._records = self._fetched(self.relation)
         return self._records
 
     @records.setter
@@ -117,19 +117,19 @@ class SqlRows(Rows):
     def __len__(self) -> int:
         if self._records is not None:
             return len(self._records)
-        return _fetched(self.relation.aggregate("count(*)"))[0][0]
+        return self._fetched(self.relation.aggregate("count(*)"))[0][0]
 
     def head(self, count: int) -> Sequence[Record]:
-        return _fetched(self.relation.limit(count))
+        return self._fetched(self.relation.limit(count))
 
     def column(self, name: str) -> list[Any]:
-        return [value for (value,) in _fetched(self.relation.project(f"#{self._index(name) + 1}"))]
+        alone = self.relation.project(f"#{self._index(name) + 1}")
+        return [value for (value,) in self._fetched(alone)]
 
     def to_frame(self) -> pd.DataFrame:
-        with plain_errors():
+        with plain_errors(self.connection):
             return self.relation.df()
 
-
-def _fetched(relation: DuckDBPyRelation) -> list[tuple[Any, ...]]:
-    with plain_errors():
-        return relation.fetchall()
+    def _fetched(self, relation: DuckDBPyRelation) -> list[tuple[Any, ...]]:
+        with plain_errors(self.connection):
+            return relation.fetchall()

@@ -61,7 +61,7 @@ def look_up(
     codes = codes_by_order(readings)
     keys = {p: canonical_graph6(p, found) for p, found in codes.items() if p <= max_vertices}
     known = f"SELECT graph6 AS key, {WITH_BOUNDS} FROM graphs WHERE {_narrowed(keys)}"
-    with plain_errors():
+    with plain_errors(connection):
         if larger := {order: found for order, found in codes.items() if order not in keys}:
             from ggmcat.store.uncatalogued import compute_rows
 

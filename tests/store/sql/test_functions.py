@@ -2,6 +2,8 @@ import gc
 import pickle
 import random
 import signal
+import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -97,6 +99,43 @@ def test_ctrl_c_reaches_a_slow_function_in_planning_or_on_any_thread(sql, catalo
     with pytest.raises(KeyboardInterrupt):
         list(catalogue.query(sql))
     assert not finished
+
+
+ENDLESS = "SELECT sum(hash(a.graph6 || b.graph6)) FROM graphs a, graphs b"
+INTERRUPTED = """
+import signal, sys, threading, time
+import pandas as pd
+from ggmcat import Catalogue
+from ggmcat.io.output import write_rows
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+catalogue, sql, out = Catalogue(sys.argv[1]), *sys.argv[2:]
+pd.read_sql("SELECT 1", catalogue.engine)
+kept = []  # as a notebook keeps its last error, and so the query's connection
+for job in (
+    lambda: catalogue.query(sql).records,
+    lambda: catalogue.query(sql).to_frame(),
+    lambda: list(catalogue.query(sql).batches(10)),
+    lambda: catalogue.query("EXPLAIN ANALYZE " + sql),
+    lambda: write_rows(catalogue.query(sql), out),
+    lambda: pd.read_sql(sql, catalogue.engine),
+):
+    threading.Timer(0.3, signal.pthread_kill, (threading.get_ident(), signal.SIGINT)).start()
+    try:
+        job()
+    except KeyboardInterrupt as error:
+        kept.append(error)
+for _ in range(100):
+    before = time.process_time()
+    time.sleep(0.1)
+    if time.process_time() - before < 0.002:
+        sys.exit(print(len(kept), "stopped, and idle"))
+"""
+
+
+def test_ctrl_c_stops_a_query_on_duckdbs_own_threads_too(catalogue, tmp_path):
+    command = [sys.executable, "-c", INTERRUPTED, catalogue.path, ENDLESS, tmp_path / "rows.csv"]
+    assert subprocess.check_output(command, text=True, timeout=60) == "6 stopped, and idle\n"
 
 
 def test_a_slow_query_holds_up_no_other_thread(catalogue, monkeypatch):

@@ -54,7 +54,9 @@ def build(
             return False
         wanted, reusable = work
         with _work_folder(path, wanted) as folder, workers or Workers() as pool:
-            with plain_errors(), closing(_open_new(folder, wanted, reusable, path)) as connection:
+            with plain_errors():
+                connection = _open_new(folder, wanted, reusable, path)
+            with closing(connection), plain_errors(connection):
                 fill.fill_graphs(connection, wanted.max_vertices, folder, pool, progress)
                 fill.fill_wishart(connection, wanted.wishart_vertices, pool, progress)
                 connection.execute("CHECKPOINT new")

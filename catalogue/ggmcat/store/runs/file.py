@@ -168,7 +168,7 @@ def open_runs(path: PathLike, *, write: bool) -> Iterator[RunFile]:
         # tries the broken import again for every value.
         import_module("pandas")
     options = "READ_WRITE" if file.exists() else _NEW_FILE
-    with connect() as connection, plain_errors():
+    with connect() as connection, plain_errors(connection):
         attach(connection, file, "runs", options if write else "READ_ONLY")
         connection.execute("USE runs; SET memory_limit = '400MB'")
         yield RunFile(connection, checked_format(connection, path, write))

@@ -6,7 +6,7 @@ from typing import Any
 from duckdb_sqlalchemy import ConnectionWrapper
 from sqlalchemy import Engine, NullPool, create_engine, event
 
-from ggmcat.io.duck import Connection
+from ggmcat.io.duck import Connection, is_interruption
 from ggmcat.store.sql.guard import checked_statements
 
 
@@ -20,5 +20,12 @@ def read_only_engine(cursor: Callable[[], Connection]) -> Engine:
     def check(_connection: Any, _cursor: Any, statement: str, *_: Any) -> None:
         with cursor() as parser:
             checked_statements(parser, statement)
+
+    @event.listens_for(engine, "handle_error", retval=True)
+    def stop_at_ctrl_c(context: Any) -> BaseException | None:
+        if context.connection is None or not is_interruption(context.original_exception):
+            return None
+        context.connection.connection.interrupt()  # or the rollback would wait for the query
+        return KeyboardInterrupt()
 
     return engine

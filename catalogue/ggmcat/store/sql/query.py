@@ -26,7 +26,7 @@ def run_query(connection: Connection, sql: str, parameters: Parameters, owner: o
         parameters = {name: _without_numpy(value) for name, value in parameters.items()}
     else:
         parameters = _without_numpy(parameters)
-    with plain_errors():
+    with plain_errors(connection):
         # DuckDB turns a PIVOT into a CREATE and a SELECT.
         *before, last = checked_statements(connection, sql) or [StatementType.CREATE]
         if last == StatementType.CREATE or set(before) - {StatementType.CREATE}:
