@@ -71,7 +71,10 @@ class Rows:
     def to_frame(self) -> pd.DataFrame:
         import pandas as pd
 
-        return pd.DataFrame.from_records(self.records, columns=list(self.columns))
+        frame = pd.DataFrame.from_records(self.records, columns=list(self.columns))
+        # pandas makes NaN of None only beside a number, and arithmetic on None fails.
+        unknown = frame.columns[frame.isna().all()] if len(frame) else []
+        return frame.astype(dict.fromkeys(unknown, float))
 
     @cached_property
     def relation(self) -> DuckDBPyRelation:

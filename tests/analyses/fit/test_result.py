@@ -148,4 +148,4 @@ def test_a_bootstrap_interval_holds_95_percent():
 def test_a_few_fitted_resamples_give_no_interval():
     result = fit(PLANTS.iloc[:5, :4], graph="K4", bootstrap=200)  # all five rows must be drawn
     assert 0 < result.bootstrap.fitted_share < 0.1
-    assert result.to_frame()[["bootstrap_low", "bootstrap_high"]].isna().all(axis=None)
+    assert np.isnan(result.to_frame()[["bootstrap_low", "bootstrap_high"]].to_numpy()).all()
