@@ -131,7 +131,7 @@ def main() -> None:
             if not costs:
                 with TemporaryDirectory() as empty:
                     costs.append(shell(GGMCAT, *words, NUMBA_CACHE_DIR=empty))
-                shell(GGMCAT, *words)
+            shell(GGMCAT, *words)  # a larger input may need more code to be compiled
             costs.append(shell(GGMCAT, *words))
         seconds = (f"{cost:.2f}" for cost, _ in costs)
         line(f"`{name.strip()}`", sizes_text(sizes, what), *seconds, f"{costs[-1][1]:.0f}")
