@@ -23,6 +23,18 @@ def test_rows_from_memory_are_those_of_a_query(small):
     assert [entry.input for entry in entries[-2:]] == GRAPHS[-2:]
 
 
+@pytest.mark.parametrize(
+    "first_mlt",
+    [
+        lambda entries: entries.to_frame().mlt[0],
+        lambda entries: entries.head(1)[0][1],
+        lambda entries: next(entries.batches(1))[0][1],
+    ],
+)
+def test_any_view_of_rows_from_memory_may_come_first(first_mlt, small):
+    assert first_mlt(Catalogue(small).lookup_many(["C5", *GRAPHS], columns=["mlt"])) == 3
+
+
 @pytest.mark.parametrize("order", [1, 2, 7, 10])
 def test_codes_are_read_from_the_table_in_any_order(order):
     graphs = {Graph(nx.gnp_random_graph(order, seed / 10, seed)) for seed in range(11)}

@@ -26,9 +26,8 @@ _STRING_OR_NAN = r'("(?:[^"\\]|\\.)*")|NaN|-?Infinity'
 
 def export(rows: Rows, path: Path, format: str) -> None:
     """Write to `path` directly; the caller makes that atomic."""
-    with plain_errors():
-        relation = rows.relation
     with plain_errors(rows.connection):
+        relation = rows.relation
         if format in ("g6", "graph6"):
             if "graph6" not in rows.columns:
                 raise GgmcatError("A graph6 file needs a column named graph6; select one.")

@@ -77,12 +77,16 @@ class Rows:
         return frame.astype(dict.fromkeys(unknown, float))
 
     @cached_property
+    def connection(self) -> Connection:
+        connection = connect()
+        infer_types_exactly(connection)
+        return connection
+
+    @cached_property
     def relation(self) -> DuckDBPyRelation:
         """The same rows in DuckDB, on `connection`."""
         import pandas as pd
 
-        self.connection = connect()
-        infer_types_exactly(self.connection)
         # As objects, so that a null does not turn a column of integers into floats.
         frame = pd.DataFrame(list(self.records), columns=list(self.columns), dtype=object)
         return self.connection.from_df(frame)

@@ -88,8 +88,7 @@ class Entries(SqlRows):
 
 def _entries_of(columns: Sequence[str], records: Sequence[Record]) -> Entries:
     rows = Rows(columns, records)
-    relation = rows.relation
-    entries = Entries(rows.connection, relation)
+    entries = Entries(rows.connection, rows.relation)
     entries.records = records
     return entries
 
@@ -119,7 +118,13 @@ class LoadedEntries(Entries):
         return self._find()
 
     @cached_property
+    def _queried(self) -> Entries:
+        return self._query()
+
+    @cached_property
+    def connection(self) -> Any:
+        return self._queried.connection
+
+    @cached_property
     def relation(self) -> Any:
-        queried = self._query()
-        self.connection = queried.connection
-        return queried.relation
+        return self._queried.relation
