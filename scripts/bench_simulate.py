@@ -129,10 +129,9 @@ def other_settings() -> None:
         "p = 30": {"p": 30, "n": [5, 15, 30], "trials": 10},
         "p = 100": {"p": 100, "n": 50, "alpha": "0.1:1.5:0.01", "trials": 3},
     }
-    simulate(p=30, n=5, trials=1)
     for name, settings in jobs.items():
-        seconds = timed(lambda: simulate(**settings, workers=1))  # noqa: B023
-        fits = sum(simulate(**settings).cells.column("trials"))
+        fits = sum(simulate(**settings).cells.column("trials"))  # this run also compiles
+        seconds = timed(partial(simulate, **settings, workers=1))
         print(f"simulate, {name}: {seconds / fits * 1e6:.3g} µs a trial")
 
 

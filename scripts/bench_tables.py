@@ -35,7 +35,7 @@ def compare(file: Path, rows: int, columns: int, form: str, target: float | None
 def compare_edge_list(file: Path) -> None:
     nx.write_edgelist(nx.gnm_random_graph(3000, 100_000, seed=1), file, data=False)
     ours, peer = (timed(partial(read, file), 7) for read in (load_graph, nx.read_edgelist))
-    report("100,000 edges", ours, peer, "networkx.read_edgelist")
+    report("100,000 edges", ours, peer, "networkx.read_edgelist", None)
 
 
 if __name__ == "__main__":
