@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from ggmcat import graphical_lasso
 from ggmcat.graphs.convert import as_graph
 from ggmcat.graphs.graph import Graph
-from ggmcat.thresholds.any_size import mlt_bounds
+from ggmcat.thresholds.any_size.reductions import mlt_bounds
 from ggmcat.thresholds.many import bounds_of_many
 from harness import algorithm_1, report, timed
 

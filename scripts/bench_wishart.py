@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_limits
 from ggmcat import Graph, log_constant, sample_precision
 from ggmcat.data import iris
 from ggmcat.graphs.decomposition import is_chordal
-from ggmcat.likelihood.covariance import correlation
+from ggmcat.linalg.covariance import correlation
 from ggmcat.wishart import atay_kayis_massam
 from harness import have_r, report, run_r, timed
 

@@ -10,7 +10,7 @@ from collections import Counter
 
 from ggmcat import Catalogue
 from ggmcat.graphs.convert import as_graph
-from ggmcat.thresholds.witness import find_witness
+from ggmcat.thresholds.obstructions.witness import find_witness
 
 CIRCUITS = """
     SELECT graph6, vertices, gcr FROM graphs WHERE is_circuit AND gcr > 2 AND mlt = gcr

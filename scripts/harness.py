@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from ggmcat.thresholds.floating_rank import algorithm_1 as algorithm_1
+from ggmcat.thresholds.rigidity.floating_rank import algorithm_1 as algorithm_1
 
 GGMCAT = Path(sys.executable).with_name("ggmcat")
 PEERS = Path(__file__).parent / "peers"

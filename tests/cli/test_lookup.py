@@ -3,7 +3,8 @@ import pytest
 
 from ggmcat import Graph
 from ggmcat.cli import lookup
-from ggmcat.thresholds import any_size, many
+from ggmcat.thresholds import many
+from ggmcat.thresholds.any_size import reductions
 from ggmcat.thresholds.bounds import Bounds
 
 LINES = "\n".join(Graph(network).graph6 for network in nx.graph_atlas_g()[1:150])
@@ -32,7 +33,7 @@ def test_a_line_each_gives_the_mlt_and_the_rows_needed(run):
 
 
 def test_bounds_that_do_not_meet_are_never_taken_for_the_mlt(run, catalogue, monkeypatch):
-    for module in any_size, many:
+    for module in reductions, many:
         monkeypatch.setattr(module, "mlt_bounds", lambda *_, **__: Bounds(4, 6))
     words = " ".join(run("lookup", "K6,6").stdout.split())
     assert "MLT from 4 to 6" in words and "7 rows of data are enough" in words

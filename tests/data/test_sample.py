@@ -7,7 +7,7 @@ from ggmcat import GgmcatError
 from ggmcat.data.reading import MAX_COLUMNS
 from ggmcat.data.resampling import resamples
 from ggmcat.data.sample import prepare_sample
-from ggmcat.likelihood.covariance import correlation
+from ggmcat.linalg.covariance import correlation
 
 ROWS = np.random.default_rng(0).normal(size=(12, 3))
 FRAME = pd.DataFrame(ROWS, columns=["a", "b", "c"])

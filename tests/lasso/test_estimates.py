@@ -13,7 +13,8 @@ from scipy.sparse.csgraph import connected_components
 from ggmcat import GgmcatError, graphical_lasso, graphical_lasso_path
 from ggmcat.lasso.columns import solver
 from ggmcat.lasso.path import path_segments
-from ggmcat.lasso.segments import SparseMatrix, dense_log_dets, sparse_log_det
+from ggmcat.lasso.segments import SparseMatrix, sparse_log_det
+from ggmcat.linalg.dense import log_dets_or_nan
 
 
 def tree_covariance(p, n, seed=0):
@@ -69,7 +70,7 @@ def test_a_log_determinant_is_given_only_for_a_definite_matrix(p, link):
     K[0], K[:, 0], K[0, 0] = 0, 0, 3
     expected = pytest.approx(np.linalg.slogdet(K)[1] if link < 0.5 else np.nan, nan_ok=True)
     assert sparse_log_det(SparseMatrix(p, np.flatnonzero(K), K[K != 0])) == expected
-    assert dense_log_dets(np.array([np.eye(p), K])).tolist() == [0, expected]
+    assert log_dets_or_nan(np.array([np.eye(p), K])).tolist() == [0, expected]
 
 
 def test_a_path_solves_no_more_than_it_is_asked_for(monkeypatch):

@@ -4,7 +4,7 @@ import pytest
 from ggmcat import GgmcatError, Graph
 from ggmcat.likelihood import mle
 from ggmcat.likelihood.mle import pd_completion
-from ggmcat.likelihood.panels import factor_in_panels
+from ggmcat.linalg.dense import factor_in_panels
 
 
 def known_answer(order, density, seed, smallest=0.05):

@@ -13,7 +13,7 @@ import ggmcat
 from ggmcat import Catalogue, GgmcatError, Graph
 from ggmcat.invariants.columns import COLUMNS
 from ggmcat.store.identity import catalogue_path
-from ggmcat.thresholds.floating_rank import algorithm_1
+from ggmcat.thresholds.rigidity.floating_rank import algorithm_1
 
 QUERIES = Path(__file__).parents[2] / "db" / "queries"
 

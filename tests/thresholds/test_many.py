@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from ggmcat.graphs.convert import as_graph
-from ggmcat.thresholds.any_size import mlt_bounds
+from ggmcat.thresholds.any_size.reductions import mlt_bounds
 from ggmcat.thresholds.many import bounds_of_many
 from rigidity_oracles import completion_rank, cone, matrix_of, rows_of_graphs, two_sum
 

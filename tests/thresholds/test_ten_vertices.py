@@ -1,10 +1,10 @@
 import networkx as nx
 import numpy as np
 
-from ggmcat.thresholds import obstructions
-from ggmcat.thresholds.rigidity import are_circuits, completion_ranks, peel_each
+from ggmcat.thresholds.obstructions import search
+from ggmcat.thresholds.obstructions.witness import is_witness
+from ggmcat.thresholds.rigidity.columns import are_circuits, completion_ranks, peel_each
 from ggmcat.thresholds.ten_vertices import exact_thresholds
-from ggmcat.thresholds.witness import is_witness
 from rigidity_oracles import completion_rank, matrix_of, rows_of_graphs, two_sum
 
 K55 = nx.complete_bipartite_graph(5, 5)
@@ -47,6 +47,6 @@ def test_a_circuit_that_is_not_globally_rigid_gets_a_witness_and_so_does_its_sup
 
 
 def test_a_graph_without_a_witness_is_left_undecided(monkeypatch):
-    monkeypatch.setattr(obstructions, "find_witness", lambda *_: None)
+    monkeypatch.setattr(search, "find_witness", lambda *_: None)
     _, (mlt, witnesses) = thresholds(two_sum(6), nx.complete_graph(10))
     assert (mlt.tolist(), witnesses) == ([0, 10], [])

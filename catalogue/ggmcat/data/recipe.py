@@ -7,7 +7,7 @@ import numpy as np
 
 from ggmcat.data.correlations.repair import Repair, repair
 from ggmcat.data.correlations.result import Correlations
-from ggmcat.likelihood.covariance import correlation, unit_products
+from ggmcat.linalg.covariance import correlation, unit_products
 from ggmcat.runtime.arguments import require_choice
 from ggmcat.runtime.arrays import Bools, Floats
 from ggmcat.runtime.errors import GgmcatError

@@ -6,7 +6,7 @@ import numpy as np
 
 from ggmcat.data.checks.profile import spaced_rows
 from ggmcat.data.recipe import Moments, Recipe
-from ggmcat.likelihood.covariance import SINGULAR
+from ggmcat.linalg.covariance import SINGULAR
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.wording import counted, listed, option, quoted
 

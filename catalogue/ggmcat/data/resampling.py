@@ -6,7 +6,7 @@ import numpy as np
 
 from ggmcat.data.correlations.result import Correlations
 from ggmcat.data.sample import Sample
-from ggmcat.likelihood.covariance import correlation
+from ggmcat.linalg.covariance import correlation
 
 
 def resamples(sample: Sample, count: int, rng: np.random.Generator) -> Iterator[Sample]:

@@ -17,7 +17,7 @@ from ggmcat.data.reading import DataLike, TableOptions, read_data, require_width
 from ggmcat.data.recipe import Recipe
 from ggmcat.data.remarks import on_estimate, on_repeats, on_twins
 from ggmcat.data.variables import Table
-from ggmcat.likelihood.covariance import SINGULAR, VARIANCES, checked_covariance, correlation
+from ggmcat.linalg.covariance import SINGULAR, VARIANCES, checked_covariance, correlation
 from ggmcat.runtime.arguments import whole_number
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.errors import GgmcatError

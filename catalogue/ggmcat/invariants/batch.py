@@ -13,8 +13,8 @@ from ggmcat.invariants.distances import component_counts, distances
 from ggmcat.invariants.elimination import best_covers
 from ggmcat.invariants.spectra import spectra
 from ggmcat.runtime.arrays import Ints
-from ggmcat.thresholds import rigidity
 from ggmcat.thresholds.many import bounds_of_many
+from ggmcat.thresholds.rigidity import columns as rigidity
 from ggmcat.thresholds.ten_vertices import MAX_EXACT_VERTICES, exact_thresholds
 from ggmcat.thresholds.weak import Samples, find_samples
 

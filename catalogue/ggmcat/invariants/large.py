@@ -16,9 +16,9 @@ from ggmcat.invariants.colouring import colourings
 from ggmcat.invariants.hamiltonicity import are_hamiltonian
 from ggmcat.invariants.spectra import DECIMALS
 from ggmcat.runtime.arrays import Floats, Ints
-from ggmcat.thresholds import rigidity
 from ggmcat.thresholds.bounds import Bounds
 from ggmcat.thresholds.peeling import peel
+from ggmcat.thresholds.rigidity import columns as rigidity
 from ggmcat.thresholds.weak import MAX_SAMPLE_VERTICES, find_samples
 
 _MOST_FOR_NAMES = 20  # vertices; also the last whose factorial fits the column

@@ -12,7 +12,7 @@ from ggmcat.graphs.graph import Graph
 from ggmcat.lasso.optimality import TOLERANCE
 from ggmcat.lasso.path import path_segments
 from ggmcat.lasso.segments import PathSegment, SparseMatrix
-from ggmcat.likelihood.covariance import checked_covariance, unit_products
+from ggmcat.linalg.covariance import checked_covariance, unit_products
 from ggmcat.runtime.arguments import positive_number
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.errors import GgmcatError

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ggmcat.lasso.optimality import TOLERANCE
-from ggmcat.likelihood.panels import factor_in_panels
+from ggmcat.linalg.dense import factor_in_panels
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 
 # Past this size and within this mean degree, a sparse factorisation is the faster.
@@ -91,16 +91,6 @@ class SparseSegment(_Segment):
 
 
 PathSegment = DenseSegment | SparseSegment
-
-
-def dense_log_dets(matrices: Floats) -> Floats:
-    """log det of each symmetric matrix in a stack, or NaN if it is not positive definite."""
-    try:
-        return 2 * np.log(np.linalg.cholesky(matrices).diagonal(axis1=1, axis2=2)).sum(axis=1)
-    except np.linalg.LinAlgError:
-        if len(matrices) == 1:
-            return np.array([np.nan])
-        return np.concatenate([dense_log_dets(matrix[None]) for matrix in matrices])
 
 
 def sparse_log_det(matrix: SparseMatrix) -> float:

@@ -1,5 +1,4 @@
 """Maximum likelihood on a given graph: whether the estimate exists, and what it is.
 
-Other packages may import: `cholesky`, `completion`, `covariance`, `existence`, `inference`,
-`lapack`, `mle`, `panels`, `search`.
+Other packages may import: `completion`, `existence`, `inference`, `mle`, `search`.
 """

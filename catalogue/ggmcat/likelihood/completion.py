@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from ggmcat.likelihood.cholesky import cholesky, invert, solve
+from ggmcat.linalg.cholesky import cholesky, invert, solve
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.jit import jit
 

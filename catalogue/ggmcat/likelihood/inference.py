@@ -11,8 +11,8 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import digamma, gammaincc, ndtri, polygamma
 
 from ggmcat.likelihood.completion import fill_hessian
-from ggmcat.likelihood.covariance import correlation
-from ggmcat.likelihood.panels import factor_in_panels, solve_in_panels
+from ggmcat.linalg.covariance import correlation
+from ggmcat.linalg.dense import factor_in_panels, solve_in_panels
 from ggmcat.runtime.arrays import Bools, Floats
 
 MAX_FREE_ENTRIES = 6000

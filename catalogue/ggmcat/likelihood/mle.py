@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 
 from ggmcat.graphs.graph import Graph
 from ggmcat.likelihood.completion import FULL_STEP, complete, fill_hessian, regress, settled
-from ggmcat.likelihood.covariance import checked_covariance, correlation, unit_products
-from ggmcat.likelihood.panels import factor_in_panels
+from ggmcat.linalg.covariance import checked_covariance, correlation, support, unit_products
+from ggmcat.linalg.dense import factor_in_panels, lower_factors
 from ggmcat.runtime.arrays import Bools, Floats
 from ggmcat.runtime.errors import GgmcatError
 
@@ -39,11 +39,6 @@ def pd_completion(matrix: ArrayLike, graph: Graph) -> Floats:
     if not maximise_determinant(scaled, adjacency):
         raise GgmcatError("The PD-completion did not converge: the matrix is too near to singular.")
     return np.where(support(adjacency), start, scaled * unit_products(start))
-
-
-def support(adjacency: Bools) -> Bools:
-    """The entries that a graph specifies: its edges and the diagonal."""
-    return adjacency | np.eye(adjacency.shape[-1], dtype=bool)
 
 
 def maximise_determinant(matrix: Floats, adjacency: Bools, *, roughly: bool = False) -> bool:
@@ -77,7 +72,7 @@ def maximise_determinant(matrix: Floats, adjacency: Bools, *, roughly: bool = Fa
 def sparse_inverse(completion: Floats, adjacency: Bools) -> Floats | None:
     """A completion's inverse, exactly zero off the graph; None if rounding spoils it."""
     given, identity = support(adjacency), np.eye(len(completion))
-    root = np.linalg.cholesky(completion)
+    root = lower_factors(completion)
 
     def error(precision: Floats) -> float:
         return float(np.abs(np.linalg.eigvalsh(root.T @ precision @ root) - 1).max())
@@ -114,7 +109,7 @@ def _sweep_while_cheap(matrix: Floats, adjacency: Bools) -> None:
 
 def _newton_step(matrix: Floats, given: Bools) -> float:
     """Take a Newton step on log det over the missing entries, and return its decrement if known."""
-    whitening = np.linalg.inv(np.linalg.cholesky(matrix))
+    whitening = np.linalg.inv(lower_factors(matrix))
     step, exact = _newton_direction(matrix, whitening.T @ whitening, given)
     rates = np.linalg.eigvalsh(whitening @ step @ whitening.T)
     decrement = float(np.linalg.norm(rates))

@@ -154,13 +154,13 @@ class Catalogue:
         """Bounds on the MLT of a graph of any size. `effort` says how hard to tighten them."""
         if (threshold := self.catalogued_mlt(graph)) is not None:
             return Bounds(threshold, threshold)
-        from ggmcat.thresholds.any_size import mlt_bounds
+        from ggmcat.thresholds.any_size.reductions import mlt_bounds
 
         return mlt_bounds(graph, self.catalogued_mlt, effort)
 
     def explain(self, graph: GraphSource) -> Bounds:
         """Bounds on the MLT of `graph` (as in `lookup`), with reasons that name its vertices."""
-        from ggmcat.thresholds.explain import explain
+        from ggmcat.thresholds.any_size.explain import explain
 
         return explain(load_graph(graph), self.catalogued_mlt)
 

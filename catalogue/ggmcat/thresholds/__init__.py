@@ -1,5 +1,5 @@
-"""The maximum likelihood threshold (MLT): rigidity, exact values, bounds and their proofs.
+"""The maximum likelihood threshold (MLT): the fewest samples at which a graph's MLE exists.
 
-Other packages may import: `any_size`, `bounds`, `explain`, `floating_rank`, `many`,
-`peeling`, `rigidity`, `ten_vertices`, `weak`, `witness`.
+Other packages may import: `any_size`, `bounds`, `many`, `obstructions`, `peeling`, `rigidity`,
+`ten_vertices`, `weak`.
 """

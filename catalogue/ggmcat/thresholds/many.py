@@ -6,10 +6,10 @@ import numpy as np
 
 from ggmcat.graphs.graph import Graph
 from ggmcat.runtime.arrays import Bools, Ints
-from ggmcat.thresholds.any_size import mlt_bounds
-from ggmcat.thresholds.batch_ranks import MAX_BITMASK_VERTICES, stress_summaries
+from ggmcat.thresholds.any_size.reductions import mlt_bounds
 from ggmcat.thresholds.bounds import GCR_IS_MLT_RANK, GCR_IS_MLT_VERTICES, Effort
-from ggmcat.thresholds.rigidity import completion_ranks, peel_each
+from ggmcat.thresholds.rigidity.batch import MAX_BITMASK_VERTICES, stress_summaries
+from ggmcat.thresholds.rigidity.columns import completion_ranks, peel_each
 
 
 def bounds_of_many(

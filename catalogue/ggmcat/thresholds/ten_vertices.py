@@ -6,11 +6,11 @@ import numpy as np
 
 from ggmcat.graphs.packed import adjacency_of
 from ggmcat.runtime.arrays import Bools, Ints
-from ggmcat.thresholds.batch_ranks import ranks, stress_summaries
 from ggmcat.thresholds.bounds import GCR_IS_MLT_RANK, GCR_IS_MLT_VERTICES, complete_bipartite_mlt
-from ggmcat.thresholds.framework import Framework
-from ggmcat.thresholds.obstructions import Miss, by_witness, find_obstruction
+from ggmcat.thresholds.obstructions.search import Miss, by_witness, find_obstruction
 from ggmcat.thresholds.peeling import bipartition
+from ggmcat.thresholds.rigidity.batch import ranks, stress_summaries
+from ggmcat.thresholds.rigidity.framework import Framework
 
 MAX_EXACT_VERTICES = 10
 

@@ -2,8 +2,7 @@
 
 import math
 
-import numpy as np
-
+from ggmcat.linalg.dense import log_dets, lower_factors
 from ggmcat.runtime.arrays import Floats
 
 
@@ -39,13 +38,3 @@ def log_gamma_step(x: float) -> float:
 def approximate_ratio(delta: float, common_neighbours: int) -> float:
     """The usual approximation to C_G(δ, I)/C_{G+ij}(δ, I), by the common neighbours of i and j."""
     return math.exp(log_gamma_step((delta + common_neighbours) / 2)) / (2 * math.sqrt(math.pi))
-
-
-def lower_factors(matrices: Floats) -> Floats:
-    """The Cholesky factor L of one matrix, or of each in a stack."""
-    return np.asarray(np.linalg.cholesky(matrices), np.float64)
-
-
-def log_dets(factors: Floats) -> Floats:
-    """log det(L·Lᵀ), for one triangular L or a stack."""
-    return 2 * np.log(factors.diagonal(0, -2, -1)).sum(axis=-1)

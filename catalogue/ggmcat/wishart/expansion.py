@@ -12,8 +12,8 @@ import math
 import numpy as np
 
 from ggmcat.graphs.graph import Graph
+from ggmcat.linalg.dense import log_dets, lower_factors
 from ggmcat.runtime.arrays import Floats
-from ggmcat.wishart.closed_forms import log_dets, lower_factors
 
 
 def free_entries(graph: Graph) -> tuple[list[int], list[int]]:

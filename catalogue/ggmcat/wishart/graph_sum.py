@@ -14,7 +14,7 @@ import numpy as np
 
 from ggmcat.graphs.enumeration import graph_classes
 from ggmcat.graphs.graph import Graph
-from ggmcat.likelihood.covariance import correlation
+from ggmcat.linalg.covariance import correlation
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.workers import Progress, Workers
 from ggmcat.wishart.estimate import rounding

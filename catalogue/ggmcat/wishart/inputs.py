@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from ggmcat.graphs.graph import Graph
 from ggmcat.io.files import PathLike
 from ggmcat.io.graph_files.source import GraphSource, load_graph
-from ggmcat.likelihood.covariance import checked_covariance
+from ggmcat.linalg.covariance import checked_covariance
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import quoted

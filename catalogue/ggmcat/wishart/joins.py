@@ -13,7 +13,7 @@ import numpy as np
 
 from ggmcat.graphs.decomposition import components
 from ggmcat.graphs.graph import Graph, mask_of, members
-from ggmcat.likelihood.covariance import correlation
+from ggmcat.linalg.covariance import correlation
 from ggmcat.runtime.arrays import Floats
 from ggmcat.wishart.closed_forms import log_complete
 from ggmcat.wishart.estimate import CLOSED_FORM, LogConstant, WorkGoal, product, rounding

@@ -8,7 +8,7 @@ import numpy as np
 
 from ggmcat.graphs.decomposition import prime_components
 from ggmcat.graphs.graph import Graph
-from ggmcat.likelihood.covariance import correlation
+from ggmcat.linalg.covariance import correlation
 from ggmcat.runtime.arrays import Floats
 from ggmcat.wishart.closed_forms import log_complete
 from ggmcat.wishart.estimate import CLOSED_FORM, LogConstant, WorkGoal, product, rounding

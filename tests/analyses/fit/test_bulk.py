@@ -6,7 +6,7 @@ import pytest
 from ggmcat.analyses.fit.selectors.selector import Selector
 from ggmcat.data.recipe import Recipe
 from ggmcat.data.sample import Sample
-from ggmcat.likelihood.covariance import correlation
+from ggmcat.linalg.covariance import correlation
 
 
 @pytest.mark.parametrize("criterion", ["stepwise", "ebic", "bic"])

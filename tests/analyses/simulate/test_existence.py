@@ -11,9 +11,9 @@ from scipy import stats
 from ggmcat import GgmcatError, graphical_lasso, simulate
 from ggmcat.analyses.simulate import trials as simulate_trials
 from ggmcat.analyses.simulate.draws import draw
-from ggmcat.likelihood.covariance import correlation
 from ggmcat.likelihood.existence import stacks
 from ggmcat.likelihood.existence.decision import decide
+from ggmcat.linalg.covariance import correlation
 
 pytestmark = pytest.mark.usefixtures("catalogue")
 

@@ -12,7 +12,7 @@ from ggmcat.analyses.simulate.cells import wilson
 from ggmcat.analyses.simulate.draws import draw
 from ggmcat.report.reproduction import reproduce_mlt
 from ggmcat.thresholds import many
-from ggmcat.thresholds.floating_rank import algorithm_1
+from ggmcat.thresholds.rigidity.floating_rank import algorithm_1
 
 pytestmark = pytest.mark.usefixtures("catalogue")
 

@@ -9,7 +9,7 @@ from scipy import stats
 
 from ggmcat import GgmcatError, Graph, fit, simulate
 from ggmcat.analyses.simulate.draws import draw, rows_behind, scatter_roots
-from ggmcat.likelihood.covariance import correlation
+from ggmcat.linalg.covariance import correlation
 
 pytestmark = pytest.mark.usefixtures("catalogue")
 

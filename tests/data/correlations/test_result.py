@@ -7,7 +7,7 @@ from ggmcat.data.correlations.em import full_information
 from ggmcat.data.correlations.pairwise import pairwise_pearson, pairwise_spearman
 from ggmcat.data.correlations.polychoric import polychoric
 from ggmcat.data.correlations.ranks import normal_scores
-from ggmcat.likelihood.covariance import correlation
+from ggmcat.linalg.covariance import correlation
 from latent_tables import above_diagonal, chain, draw, seeded
 
 ROWS, LIKERT = 600, [-1.2, -0.4, 0.3, 1.1]

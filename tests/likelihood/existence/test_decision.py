@@ -5,11 +5,11 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from ggmcat.likelihood.covariance import correlation
 from ggmcat.likelihood.existence.certificates import check_completion, check_obstruction
 from ggmcat.likelihood.existence.decision import decide
 from ggmcat.likelihood.existence.projection import project_identity
 from ggmcat.likelihood.existence.ridge import follow_ridge
+from ggmcat.linalg.covariance import correlation
 
 
 def adjacency_of(graph):

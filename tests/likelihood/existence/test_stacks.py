@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from ggmcat import Graph
-from ggmcat.likelihood.covariance import correlation
 from ggmcat.likelihood.existence import stacks
 from ggmcat.likelihood.existence.decision import decide
 from ggmcat.likelihood.existence.proposals import COMPLETION, OBSTRUCTION
+from ggmcat.linalg.covariance import correlation
 
 
 def problems(order, rank, density, count=40):

@@ -8,8 +8,8 @@ from ggmcat import Graph
 from ggmcat.likelihood.existence.decision import decide
 from ggmcat.likelihood.mle import pd_completion
 from ggmcat.likelihood.search.newton import fit_graph, free_entries
-from ggmcat.likelihood.search.sparse_factor import SparseFactor
 from ggmcat.likelihood.search.steps import LargeSteps, direct_step
+from ggmcat.linalg.sparse import SparseFactor
 
 
 def adjacency(graph):

@@ -9,7 +9,7 @@ from ggmcat.io.rows import Rows
 from ggmcat.store.building.fill import witness_columns
 from ggmcat.store.building.schema import witnesses
 from ggmcat.store.checking.witnesses import check_witnesses
-from ggmcat.thresholds.rigidity import are_circuits, completion_ranks, peel_each
+from ggmcat.thresholds.rigidity.columns import are_circuits, completion_ranks, peel_each
 from ggmcat.thresholds.ten_vertices import exact_thresholds
 from rigidity_oracles import rows_of_graphs, two_sum
 

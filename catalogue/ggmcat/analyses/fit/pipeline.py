@@ -28,7 +28,7 @@ from ggmcat.io.files import PathLike, check_output
 from ggmcat.io.graph_files.source import GraphSource
 from ggmcat.io.networks import NETWORK_SUFFIXES
 from ggmcat.lasso.estimates import graphical_lasso
-from ggmcat.likelihood.covariance import unit_products
+from ggmcat.linalg.covariance import unit_products
 from ggmcat.runtime.arguments import at_most_one, whole_number
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError

@@ -8,12 +8,12 @@ import numpy as np
 from ggmcat.analyses.fit.result import Certificate, Edge, Mle
 from ggmcat.data.sample import Sample
 from ggmcat.graphs.graph import Graph
-from ggmcat.likelihood.covariance import SINGULAR, correlation, unit_products
 from ggmcat.likelihood.existence.certificates import UNDECIDED, Verdict, check_completion
 from ggmcat.likelihood.existence.decision import decide
 from ggmcat.likelihood.inference import deviance_p_value, edge_uncertainty
-from ggmcat.likelihood.mle import maximise_determinant, sparse_inverse, support
+from ggmcat.likelihood.mle import maximise_determinant, sparse_inverse
 from ggmcat.likelihood.search.newton import TO_ROUNDING, fit_graph
+from ggmcat.linalg.covariance import SINGULAR, correlation, support, unit_products
 from ggmcat.runtime.arrays import Bools, Floats
 from ggmcat.runtime.plain import plain
 

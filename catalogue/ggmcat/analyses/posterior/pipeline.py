@@ -14,7 +14,7 @@ from ggmcat.data.reading import DataLike, TableOptions
 from ggmcat.data.recipe import Recipe
 from ggmcat.graphs.graph import Graph
 from ggmcat.io.files import PathLike, check_output
-from ggmcat.likelihood.covariance import correlation as correlation_of
+from ggmcat.linalg.covariance import correlation as correlation_of
 from ggmcat.runtime.arguments import positive_number, require_choice, whole_number
 from ggmcat.runtime.arrays import Bools
 from ggmcat.runtime.errors import GgmcatError

@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 
 from ggmcat.analyses.simulate.grid import Grid
-from ggmcat.likelihood.covariance import correlation
+from ggmcat.linalg.covariance import correlation
 from ggmcat.runtime.arrays import Floats
 
 # How many trials share a random stream. Changing these changes every result.

@@ -16,7 +16,8 @@ from ggmcat.graphs.convert import graphs_of
 from ggmcat.graphs.graph import Graph
 from ggmcat.io.files import PathLike
 from ggmcat.io.graph_files.source import GraphSource, read_source
-from ggmcat.likelihood.covariance import checked_covariance
+from ggmcat.linalg.covariance import checked_covariance
+from ggmcat.linalg.dense import lower_factors
 from ggmcat.runtime.arguments import at_most_one, positive_number, require_choice, whole_number
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
@@ -77,7 +78,7 @@ class Grid:
         covariance: Any = self.covariance
         if self.truth is not None and self.strength is not None:
             covariance = true_covariance(stored_graph(self.truth), self.strength)
-        return None if covariance is None else np.asarray(np.linalg.cholesky(covariance), float)
+        return None if covariance is None else lower_factors(covariance)
 
 
 def stored_graph(text: str) -> Graph:

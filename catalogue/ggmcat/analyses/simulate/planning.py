@@ -18,7 +18,7 @@ from ggmcat.graphs.graph import Graph
 from ggmcat.io.files import PathLike, check_output
 from ggmcat.io.graph_files.source import GraphSource
 from ggmcat.io.rows import Rows
-from ggmcat.likelihood.covariance import correlation as correlation_of
+from ggmcat.linalg.covariance import correlation as correlation_of
 from ggmcat.runtime.arguments import positive_number, whole_number
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.plain import plain

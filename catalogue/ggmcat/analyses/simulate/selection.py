@@ -8,7 +8,7 @@ import numpy as np
 from ggmcat.analyses.simulate.draws import draw, rows_behind, scatter_roots
 from ggmcat.analyses.simulate.grid import Grid, stored_graph
 from ggmcat.lasso.stretches import Stretches, packed, selected_graphs, single_fits
-from ggmcat.likelihood.covariance import correlation
+from ggmcat.linalg.covariance import correlation
 from ggmcat.runtime.arrays import Bools, Floats
 
 _SKLEARN_TOLERANCE = 1e-4  # its default, which the paper used

@@ -11,7 +11,7 @@ from ggmcat.analyses.simulate.grid import Grid, stored_graph
 from ggmcat.analyses.simulate.selection import graphs_of_trials
 from ggmcat.graphs.relabel import classes_of
 from ggmcat.lasso.stretches import edge_counts, packed, unpacked
-from ggmcat.likelihood.covariance import correlation
+from ggmcat.linalg.covariance import correlation
 from ggmcat.runtime.arrays import Bools, Ints
 from ggmcat.thresholds.bounds import Effort
 
@@ -114,7 +114,7 @@ def run_piece(piece: Piece) -> Selected:
 
 def _bounds(rows: Ints, p: int) -> Ints:
     from ggmcat.thresholds.many import bounds_of_many
-    from ggmcat.thresholds.rigidity import peel_each
+    from ggmcat.thresholds.rigidity.columns import peel_each
 
     if p <= _LARGEST_SEARCHED:
         rows = rows.astype(np.int64)

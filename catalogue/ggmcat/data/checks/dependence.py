@@ -3,7 +3,7 @@
 import numpy as np
 
 from ggmcat.data.checks.profile import resolution, spaced_rows
-from ggmcat.likelihood.covariance import correlation
+from ggmcat.linalg.covariance import correlation
 from ggmcat.runtime.arrays import Floats, Ints
 
 _SPARE_ROWS = 3

@@ -15,7 +15,8 @@ from scipy.linalg import lapack
 
 from ggmcat.data.correlations.expectation import IncompleteTable
 from ggmcat.data.correlations.result import Correlations, shared_rows, standardized
-from ggmcat.likelihood.covariance import correlation
+from ggmcat.linalg.covariance import correlation
+from ggmcat.linalg.dense import log_dets, lower_factors
 from ggmcat.runtime.arrays import Floats
 
 _MOST_LEAPS = 500
@@ -114,11 +115,12 @@ def _step(
 ) -> _Step | None:
     """One E step and one M step, or None if the covariance is singular or indefinite."""
     covariance, mean, rows = parameters[:-1], parameters[-1], table.rows
-    factor, failed = lapack.dpotrf(covariance, lower=True)
-    if failed:
+    try:
+        factor = lower_factors(covariance)
+    except np.linalg.LinAlgError:
         return None
     root = lapack.dtrtri(factor, lower=True)[0]
-    precision, log_det = root.T @ root, 2 * np.log(factor.diagonal()).sum()
+    precision, log_det = root.T @ root, float(log_dets(factor))
     if not precision.diagonal().max() < 1 / _SINGULAR:
         return None
 

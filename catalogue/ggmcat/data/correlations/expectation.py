@@ -6,7 +6,7 @@ So a row costs little when few of its cells are missing, however wide the table 
 
 import numpy as np
 
-from ggmcat.likelihood.cholesky import cholesky, invert, log_det
+from ggmcat.linalg.cholesky import cholesky, invert, log_det
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.jit import jit
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggmcat.likelihood.covariance import correlation
+from ggmcat.linalg.covariance import correlation
 from ggmcat.runtime.arrays import Floats
 
 _ROUNDING = 1e-13

@@ -17,7 +17,7 @@ import numpy as np
 from ggmcat.graphs.bits import lowest, popcount
 from ggmcat.lasso.cliques.elimination_order import LAYOUT, MAX_FILL, MAX_ORDER, lay_out_cliques
 from ggmcat.lasso.optimality import ROUNDING, TOLERANCE
-from ggmcat.likelihood.cholesky import cholesky, solve
+from ggmcat.linalg.cholesky import cholesky, solve
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.jit import jit
 

@@ -5,8 +5,8 @@ import numpy as np
 from ggmcat.lasso.cliques.active_set import Cliques, copy_precision, solve_at, start_path, workspace
 from ggmcat.lasso.optimality import TOLERANCE, column_residual
 from ggmcat.lasso.segments import DenseSegment
-from ggmcat.likelihood.cholesky import cholesky, log_det
-from ggmcat.likelihood.covariance import unit_products
+from ggmcat.linalg.cholesky import cholesky, log_det
+from ggmcat.linalg.covariance import unit_products
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.jit import jit
 from ggmcat.runtime.lanes import LANES

@@ -17,9 +17,9 @@ from ggmcat.lasso.segments import (
     PathSegment,
     SparseMatrix,
     SparseSegment,
-    dense_log_dets,
     sparse_log_det,
 )
+from ggmcat.linalg.dense import log_dets_or_nan
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.jit import jit
 from ggmcat.runtime.lanes import LANES, padded_zeros
@@ -67,7 +67,7 @@ class _Solver:
             residuals[k] = self._solve(alpha)
             precision = self._precision()
             K[k].put(precision.positions, precision.values)
-        return DenseSegment(places, residuals, dense_log_dets(K), self._covariance, K)
+        return DenseSegment(places, residuals, log_dets_or_nan(K), self._covariance, K)
 
     def sparse_segment(self, places: slice, alpha: float) -> SparseSegment:
         # A kernel is deaf to Ctrl-C, so it runs in another thread while this one listens.

@@ -11,7 +11,7 @@ import numpy as np
 
 from ggmcat.lasso.columns.regression import PENALTY, PULL, WEIGHT, regress
 from ggmcat.lasso.optimality import TOLERANCE, combine_rows
-from ggmcat.likelihood.covariance import SINGULAR
+from ggmcat.linalg.covariance import SINGULAR
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.jit import jit
 from ggmcat.runtime.lanes import LANES, indices, largest, load, load_down, pick, store, zeros

@@ -12,8 +12,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ggmcat.likelihood.covariance import SINGULAR
-from ggmcat.likelihood.mle import support
+from ggmcat.linalg.covariance import SINGULAR, support
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 
 RESIDUAL = 1e-9

@@ -6,7 +6,6 @@ import numpy as np
 
 from ggmcat.graphs.decomposition import Part, prime_components
 from ggmcat.graphs.graph import Graph
-from ggmcat.likelihood.covariance import SINGULAR
 from ggmcat.likelihood.existence.certificates import (
     UNDECIDED,
     Verdict,
@@ -18,6 +17,7 @@ from ggmcat.likelihood.existence.projection import project_identity, quick_compl
 from ggmcat.likelihood.existence.ridge import follow_ridge
 from ggmcat.likelihood.existence.shortcuts import shed_ridge, singular_clique
 from ggmcat.likelihood.mle import CHEAP_UNKNOWNS
+from ggmcat.linalg.covariance import SINGULAR
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 
 Method = Callable[[Floats, Bools], Verdict]

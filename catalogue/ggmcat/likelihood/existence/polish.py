@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ggmcat.likelihood.covariance import SINGULAR
 from ggmcat.likelihood.existence.certificates import Verdict, check_obstruction
-from ggmcat.likelihood.mle import conjugate_gradients, support
+from ggmcat.likelihood.mle import conjugate_gradients
+from ggmcat.linalg.covariance import SINGULAR, support
 from ggmcat.runtime.arrays import Bools, Floats
 
 _MAX_STEPS = 40

@@ -14,8 +14,8 @@ import math
 
 import numpy as np
 
-from ggmcat.likelihood.cholesky import cholesky, log_det
-from ggmcat.likelihood.covariance import SINGULAR
+from ggmcat.linalg.cholesky import cholesky, log_det
+from ggmcat.linalg.covariance import SINGULAR
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.jit import jit
 

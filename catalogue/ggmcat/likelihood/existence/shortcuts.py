@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ggmcat.likelihood.cholesky import cholesky
 from ggmcat.likelihood.completion import regress
-from ggmcat.likelihood.covariance import SINGULAR
+from ggmcat.linalg.cholesky import cholesky
+from ggmcat.linalg.covariance import SINGULAR
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.jit import jit
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ggmcat.likelihood.covariance import SINGULAR
 from ggmcat.likelihood.existence.certificates import (
     are_completions,
     are_obstructions,
@@ -11,7 +10,7 @@ from ggmcat.likelihood.existence.certificates import (
 from ggmcat.likelihood.existence.decision import decide
 from ggmcat.likelihood.existence.polish import obstruction_near
 from ggmcat.likelihood.existence.proposals import COMPLETION, NOTHING, OBSTRUCTION, propose
-from ggmcat.likelihood.mle import support
+from ggmcat.linalg.covariance import SINGULAR, support
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 
 _MOST_ENTRIES = 1200  # vertices and edges: the kernel's time grows with their cube

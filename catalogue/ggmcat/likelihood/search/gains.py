@@ -11,7 +11,7 @@ import math
 import numpy as np
 
 from ggmcat.likelihood.completion import fill_hessian
-from ggmcat.likelihood.lapack import factorise
+from ggmcat.linalg.lapack import factorise
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.jit import jit
 

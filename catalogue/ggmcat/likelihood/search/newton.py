@@ -10,11 +10,11 @@ import math
 
 import numpy as np
 
-from ggmcat.likelihood.cholesky import log_det
-from ggmcat.likelihood.covariance import SINGULAR
-from ggmcat.likelihood.lapack import factorise, invert_factor
-from ggmcat.likelihood.search.sparse_factor import SparseFactor
 from ggmcat.likelihood.search.steps import LargeSteps, direct_step
+from ggmcat.linalg.cholesky import log_det
+from ggmcat.linalg.covariance import SINGULAR
+from ggmcat.linalg.lapack import factorise, invert_factor
+from ggmcat.linalg.sparse import SparseFactor
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.jit import interpreted, jit
 

@@ -11,9 +11,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ggmcat.likelihood.cholesky import cholesky, solve
 from ggmcat.likelihood.completion import fill_hessian
-from ggmcat.likelihood.lapack import factorise
+from ggmcat.linalg.cholesky import cholesky, solve
+from ggmcat.linalg.lapack import factorise
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.jit import jit
 from ggmcat.runtime.lanes import LANES, load, load_down, padded_zeros, store, zeros

@@ -17,7 +17,7 @@ from ggmcat.store.catalogue import Catalogue
 from ggmcat.store.checking.weak_samples import check_weak_samples
 from ggmcat.store.checking.witnesses import check_witnesses
 from ggmcat.thresholds.bounds import GCR_IS_MLT_VERTICES
-from ggmcat.thresholds.floating_rank import algorithm_1
+from ggmcat.thresholds.rigidity.floating_rank import algorithm_1
 
 SAMPLE = 2000
 

@@ -10,8 +10,8 @@ from ggmcat.graphs.graph6 import decode
 from ggmcat.graphs.packed import rows_of
 from ggmcat.store.catalogue import Catalogue
 from ggmcat.thresholds.bounds import GCR_IS_MLT_RANK, GCR_IS_MLT_VERTICES
+from ggmcat.thresholds.obstructions.witness import is_witness
 from ggmcat.thresholds.ten_vertices import exact_thresholds
-from ggmcat.thresholds.witness import is_witness
 
 _BATCH = 2**14
 

@@ -16,9 +16,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ggmcat.graphs.graph import members
+from ggmcat.linalg.dense import lower_factors
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.jit import jit
-from ggmcat.wishart.closed_forms import log_row_volume, lower_factors
+from ggmcat.wishart.closed_forms import log_row_volume
 from ggmcat.wishart.integration.cover import Cover
 
 _CHAINS = (64, 1024)

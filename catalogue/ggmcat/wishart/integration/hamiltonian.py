@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from ggmcat.linalg.dense import log_dets, lower_factors
 from ggmcat.runtime.arrays import Floats
-from ggmcat.wishart.closed_forms import log_dets, lower_factors
 from ggmcat.wishart.integration.coordinates import Density
 
 _ANGLE = 2.0  # of one move. Past π/2, terms of the excess that are odd in y cancel between moves

@@ -15,9 +15,10 @@ from typing import Self
 import numpy as np
 
 from ggmcat.graphs.graph import members
+from ggmcat.linalg.dense import log_dets, lower_factors
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.jit import jit
-from ggmcat.wishart.closed_forms import log_complete_prior, log_dets, lower_factors
+from ggmcat.wishart.closed_forms import log_complete_prior
 from ggmcat.wishart.integration.cover import Cover
 
 LANES = 128

@@ -11,6 +11,7 @@ import math
 
 import numpy as np
 
+from ggmcat.linalg.dense import lower_factors
 from ggmcat.runtime.arrays import Bools, Floats
 from ggmcat.wishart.closed_forms import log_row_volume
 
@@ -25,7 +26,7 @@ def log_estimate(
     With D⁻¹ = TᵀT, the free entries of Ψ = ΦT⁻¹ are drawn as if the others did not exist.
     """
     order = len(scale)
-    root = np.linalg.cholesky(np.linalg.inv(scale)).T
+    root = lower_factors(np.linalg.inv(scale)).T
     later, degrees = np.triu(adjacency).sum(axis=1), adjacency.sum(axis=1)
     log_volume = sum(log_row_volume(delta, count) for count in later.tolist())
     log_volume += (delta + degrees) @ np.log(root.diagonal())

@@ -8,7 +8,7 @@ conditioned, as a normal vector would be, on the zeros of the graph.
 import numpy as np
 from numpy.random import Generator
 
-from ggmcat.likelihood.covariance import correlation
+from ggmcat.linalg.covariance import correlation
 from ggmcat.runtime.arrays import Bools, Floats
 from ggmcat.wishart.sampling.gibbs import GibbsChains
 from ggmcat.wishart.sampling.rejection import complete_draws

@@ -12,8 +12,7 @@ from numpy.typing import ArrayLike
 from ggmcat.graphs.decomposition import prime_components
 from ggmcat.graphs.graph import Graph
 from ggmcat.io.graph_files.source import GraphSource
-from ggmcat.likelihood.covariance import correlation, unit_products
-from ggmcat.likelihood.mle import support
+from ggmcat.linalg.covariance import correlation, support, unit_products
 from ggmcat.runtime.arguments import whole_number
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError

@@ -13,6 +13,7 @@ from collections import defaultdict
 import numpy as np
 from numpy.random import Generator
 
+from ggmcat.linalg.dense import lower_factors
 from ggmcat.runtime.arrays import Floats
 from ggmcat.wishart.integration.coordinates import FactorRow
 
@@ -28,7 +29,7 @@ def complete_draws(delta: float, scale: Floats, rows: int, rng: Generator, size:
     factors = np.triu(rng.standard_normal((size, rows, order)), 1)
     squares = rng.chisquare(delta + (order - 1 - diagonal), (size, rows))
     factors[:, diagonal, diagonal] = np.sqrt(squares)
-    factors = factors @ np.linalg.inv(np.linalg.cholesky(scale[::-1, ::-1])[::-1, ::-1])
+    factors = factors @ np.linalg.inv(lower_factors(scale[::-1, ::-1])[::-1, ::-1])
     return factors.mT @ factors
 
 

@@ -13,8 +13,8 @@ from ggmcat.analyses.fit.selectors.choice import Choice, ScoredPath, graph_of, p
 from ggmcat.data.recipe import Recipe
 from ggmcat.data.sample import Sample
 from ggmcat.lasso.path import PathSegment, path_segments
-from ggmcat.likelihood.covariance import SINGULAR, correlation, unit_products
 from ggmcat.likelihood.search.newton import fit_graph
+from ggmcat.linalg.covariance import SINGULAR, correlation, unit_products
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import counted, option

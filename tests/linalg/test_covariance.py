@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from ggmcat import GgmcatError
-from ggmcat.likelihood.covariance import checked_covariance
+from ggmcat.linalg.covariance import checked_covariance
 
 
 @pytest.mark.parametrize(

@@ -11,9 +11,9 @@ import numpy as np
 from ggmcat.graphs.bits import lowest, popcount
 from ggmcat.runtime.arrays import Bools, Ints
 from ggmcat.runtime.jit import jit
-from ggmcat.thresholds import stresses
-from ggmcat.thresholds.modular import cancel_rows, eliminate
-from ggmcat.thresholds.stresses import Workspace, write_conditions, write_stress
+from ggmcat.thresholds.rigidity import stresses
+from ggmcat.thresholds.rigidity.modular import cancel_rows, eliminate
+from ggmcat.thresholds.rigidity.stresses import Workspace, write_conditions, write_stress
 
 MAX_BITMASK_VERTICES = 63
 

@@ -11,7 +11,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import get_cython_function_address, intrinsic
 
-from ggmcat.likelihood.cholesky import cholesky, invert
+from ggmcat.linalg.cholesky import cholesky, invert
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.jit import jit
 

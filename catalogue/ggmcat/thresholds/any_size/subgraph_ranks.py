@@ -8,12 +8,10 @@ import numpy as np
 
 from ggmcat.graphs.graph import Graph, members
 from ggmcat.runtime.arrays import Bools
-from ggmcat.thresholds import parts
+from ggmcat.thresholds.any_size import parts
 from ggmcat.thresholds.bounds import MAX_CIRCUIT_EDGES, full_rank
 from ggmcat.thresholds.derivation import Argument, Derivation, Finding, Obstruction
-from ggmcat.thresholds.framework import Framework, conditions_shape
-from ggmcat.thresholds.lanczos import LargeFramework
-from ggmcat.thresholds.obstructions import (
+from ggmcat.thresholds.obstructions.search import (
     AnyFramework,
     Miss,
     by_orthogonal_vectors,
@@ -21,6 +19,8 @@ from ggmcat.thresholds.obstructions import (
     find_obstruction,
 )
 from ggmcat.thresholds.peeling import Core, least_gcr
+from ggmcat.thresholds.rigidity.framework import Framework, conditions_shape
+from ggmcat.thresholds.rigidity.lanczos import LargeFramework
 
 # Work is estimated from sizes, in steps of about a nanosecond. A limit on the time really taken
 # would give answers that differ between machines.

@@ -4,8 +4,8 @@ import pytest
 
 from ggmcat.graphs.enumeration import graph_classes
 from ggmcat.graphs.packed import adjacency_of, rows_of
-from ggmcat.thresholds.rigidity import are_circuits, completion_ranks, peel_each
-from ggmcat.thresholds.witness import find_witness, is_witness
+from ggmcat.thresholds.obstructions.witness import find_witness, is_witness
+from ggmcat.thresholds.rigidity.columns import are_circuits, completion_ranks, peel_each
 from rigidity_oracles import matrix_of, rational_kernel, rational_stresses, two_sum
 
 C4 = matrix_of(nx.cycle_graph(4))

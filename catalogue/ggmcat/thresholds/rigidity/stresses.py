@@ -18,7 +18,7 @@ import numpy as np
 
 from ggmcat.runtime.arrays import Bools, Ints
 from ggmcat.runtime.jit import jit
-from ggmcat.thresholds.modular import PRIME, multiply, subtract
+from ggmcat.thresholds.rigidity.modular import PRIME, multiply, subtract
 
 _SEED = 2210_11081
 _USUAL_COUNT = 2**15

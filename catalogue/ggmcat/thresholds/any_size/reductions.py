@@ -15,7 +15,7 @@ from ggmcat.thresholds.derivation import Argument, Derivation, Finding
 from ggmcat.thresholds.peeling import Core, bipartition, large_clique, least_gcr, peel
 
 if TYPE_CHECKING:
-    from ggmcat.thresholds.subgraph_ranks import RankBounds
+    from ggmcat.thresholds.any_size.subgraph_ranks import RankBounds
 
 Known = Callable[[Graph], int | None]
 """The catalogued MLT of a small graph, or None if it is not there."""
@@ -56,7 +56,7 @@ class _SubgraphBounds:
 
     @cached_property
     def ranks(self) -> "RankBounds":
-        from ggmcat.thresholds.subgraph_ranks import RankBounds
+        from ggmcat.thresholds.any_size.subgraph_ranks import RankBounds
 
         return RankBounds(self.graph, seek_witnesses=self.effort >= Effort.WITNESSES)
 

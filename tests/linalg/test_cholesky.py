@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ggmcat.likelihood.cholesky import cholesky, invert, log_det, solve
+from ggmcat.linalg.cholesky import cholesky, invert, log_det, solve
 
 
 @pytest.mark.parametrize("size", [0, 1, 2, 7, 30])

@@ -4,7 +4,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from ggmcat.thresholds.framework import Framework
+from ggmcat.thresholds.rigidity.framework import Framework
 from rigidity_oracles import is_circuit, matrix_of, rigidity_rank, two_sum
 
 

@@ -10,11 +10,11 @@ from ggmcat.graphs.graph import Graph, members
 from ggmcat.runtime.arrays import Bools
 from ggmcat.runtime.wording import listed
 from ggmcat.thresholds import bounds
-from ggmcat.thresholds.any_size import Known, find_bounds
+from ggmcat.thresholds.any_size.reductions import Known, find_bounds
 from ggmcat.thresholds.bounds import MAX_CIRCUIT_EDGES, Bounds, Reason, full_rank
 from ggmcat.thresholds.derivation import Argument, Derivation
-from ggmcat.thresholds.framework import Framework
 from ggmcat.thresholds.peeling import bipartition, peel
+from ggmcat.thresholds.rigidity.framework import Framework
 
 _MAX_LISTED = 20  # names or edges; a `Reason` holds them all
 _MAX_CLIQUE_SEARCH = 40  # vertices

@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from ggmcat.likelihood.cholesky import log_det
-from ggmcat.likelihood.lapack import factorise, invert_factor
+from ggmcat.linalg.cholesky import log_det
+from ggmcat.linalg.lapack import factorise, invert_factor
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.jit import jit
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from ggmcat.graphs.graph import members
 from ggmcat.runtime.arrays import Bools, Ints
-from ggmcat.thresholds import stresses
 from ggmcat.thresholds.bounds import full_rank
-from ggmcat.thresholds.modular import cancel_rows, eliminate
+from ggmcat.thresholds.rigidity import stresses
+from ggmcat.thresholds.rigidity.modular import cancel_rows, eliminate
 
 _ROWS_PER_CALL = 64  # so that Ctrl-C is heard between calls
 _LEAST_VERTICES_TO_REORDER = 60  # with fewer, ordering costs more time than it saves

@@ -7,9 +7,11 @@ import numpy as np
 import pytest
 
 from ggmcat.graphs.convert import as_graph
-from ggmcat.thresholds import any_size, lanczos, obstructions, subgraph_ranks
-from ggmcat.thresholds.any_size import mlt_bounds
+from ggmcat.thresholds.any_size import reductions, subgraph_ranks
+from ggmcat.thresholds.any_size.reductions import mlt_bounds
 from ggmcat.thresholds.bounds import Effort, UndecidedThreshold, complete_bipartite_mlt
+from ggmcat.thresholds.obstructions import search
+from ggmcat.thresholds.rigidity import lanczos
 from rigidity_oracles import completion_rank, cone, two_sum
 
 K = nx.complete_bipartite_graph
@@ -110,7 +112,7 @@ def test_a_core_that_fits_is_looked_up():
 
 
 def test_the_gcr_is_not_passed_off_as_the_mlt(monkeypatch):
-    monkeypatch.setattr(obstructions, "has_semidefinite_stress", lambda *_: False)
+    monkeypatch.setattr(search, "has_semidefinite_stress", lambda *_: False)
     assert bounds_of(two_sum(6)).mlt == 6  # by a witness
     found = bounds_of(two_sum(12))  # too large for one
     assert found[:3] == (11, 12, 12)
@@ -118,7 +120,7 @@ def test_the_gcr_is_not_passed_off_as_the_mlt(monkeypatch):
 
 
 def test_zeros_on_the_diagonal_give_the_bipartite_formula_again(monkeypatch):
-    monkeypatch.setattr(any_size, "bipartition", lambda *_: None)
+    monkeypatch.setattr(reductions, "bipartition", lambda *_: None)
     for a in range(2, 10):
         for b in range(a, 14):
             assert bounds_of(K(a, b)).mlt == complete_bipartite_mlt(a, b)
@@ -134,7 +136,7 @@ def test_a_sparse_graph_on_1000_vertices():
 @pytest.fixture
 def low_limits(monkeypatch):
     """Limits at which some hundreds of edges are handled as tens of thousands really are."""
-    for module in (any_size, subgraph_ranks):
+    for module in (reductions, subgraph_ranks):
         monkeypatch.setattr(module, "MAX_CIRCUIT_EDGES", 100)
     monkeypatch.setattr(subgraph_ranks, "_QUICK_RANK", 10**5)
     monkeypatch.setattr(subgraph_ranks, "_LARGEST_RANK", 3 * 10**7)
@@ -199,7 +201,7 @@ def test_a_tight_cluster_is_found_in_a_graph_that_is_too_large_for_a_rank(low_li
 def test_cheap_bounds_import_no_numerical_library():
     script = (
         "import sys; from ggmcat.graphs.convert import as_graph;"
-        "from ggmcat.thresholds.any_size import mlt_bounds;"
+        "from ggmcat.thresholds.any_size.reductions import mlt_bounds;"
         "print(mlt_bounds(as_graph('C50')).mlt, {'numpy', 'numba'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "3 set()"

@@ -4,11 +4,11 @@ import pytest
 
 from ggmcat import graphical_lasso
 from ggmcat.graphs.convert import as_graph
-from ggmcat.thresholds import obstructions
 from ggmcat.thresholds.bounds import Effort
-from ggmcat.thresholds.framework import Framework
 from ggmcat.thresholds.many import bounds_of_many
-from ggmcat.thresholds.orthogonal import has_semidefinite_stress
+from ggmcat.thresholds.obstructions import search
+from ggmcat.thresholds.obstructions.orthogonal import has_semidefinite_stress
+from ggmcat.thresholds.rigidity.framework import Framework
 from rigidity_oracles import completion_rank, cone, matrix_of
 
 K55 = nx.complete_bipartite_graph(5, 5)
@@ -50,7 +50,7 @@ def test_the_lassos_graphs_from_very_few_rows_are_decided(monkeypatch):
     graphs &= ~np.eye(20, dtype=bool)
     lower, upper, _ = bounds_of_many(graphs, Effort.RANKS)
     assert np.array_equal(lower, upper)
-    monkeypatch.setattr(obstructions, "has_semidefinite_stress", lambda *_: False)
+    monkeypatch.setattr(search, "has_semidefinite_stress", lambda *_: False)
     (hard,) = np.nonzero(bounds_of_many(graphs, Effort.RANKS)[0] < upper)
     assert len(hard) > 0
     assert upper[hard].tolist() == [completion_rank(nx.Graph(graph)) for graph in graphs[hard]]

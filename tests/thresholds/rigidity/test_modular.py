@@ -3,7 +3,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ggmcat.thresholds.modular import PRIME, cancel_rows, eliminate, invert, multiply, subtract
+from ggmcat.thresholds.rigidity.modular import (
+    PRIME,
+    cancel_rows,
+    eliminate,
+    invert,
+    multiply,
+    subtract,
+)
 from rigidity_oracles import rational_kernel
 
 residues = st.integers(0, PRIME - 1) | st.sampled_from([PRIME - 1, 2**31 - 1, 2**31, 2**60])

@@ -2,9 +2,9 @@ import networkx as nx
 import pytest
 
 from ggmcat.graphs.convert import as_graph
-from ggmcat.thresholds import explain as explain_module
-from ggmcat.thresholds.any_size import mlt_bounds
-from ggmcat.thresholds.explain import explain
+from ggmcat.thresholds.any_size import explain as explain_module
+from ggmcat.thresholds.any_size.explain import explain
+from ggmcat.thresholds.any_size.reductions import mlt_bounds
 from rigidity_oracles import completion_rank, cone, is_circuit, rigidity_rank, two_sum
 
 K = nx.complete_bipartite_graph

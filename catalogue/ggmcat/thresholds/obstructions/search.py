@@ -9,10 +9,10 @@ import numpy as np
 from ggmcat.runtime.arrays import Bools, Ints
 from ggmcat.thresholds.bounds import GCR_IS_MLT_RANK, GCR_IS_MLT_VERTICES
 from ggmcat.thresholds.derivation import Argument, Obstruction
-from ggmcat.thresholds.framework import Framework
-from ggmcat.thresholds.lanczos import LargeFramework
-from ggmcat.thresholds.orthogonal import MAX_ORTHOGONAL_EDGES, has_semidefinite_stress
-from ggmcat.thresholds.witness import find_witness
+from ggmcat.thresholds.obstructions.orthogonal import MAX_ORTHOGONAL_EDGES, has_semidefinite_stress
+from ggmcat.thresholds.obstructions.witness import find_witness
+from ggmcat.thresholds.rigidity.framework import Framework
+from ggmcat.thresholds.rigidity.lanczos import LargeFramework
 
 MAX_WITNESS_VERTICES = 18
 """On larger circuits the search for a witness seldom succeeds, and its check is slow."""

@@ -1,9 +1,9 @@
-"""What a matrix must satisfy before it is used as a covariance."""
+"""Covariance matrices: what they must satisfy, and how they are rescaled."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ggmcat.likelihood.panels import factor_in_panels
+from ggmcat.linalg.dense import factor_in_panels
 from ggmcat.runtime.arrays import Bools, Floats
 from ggmcat.runtime.errors import GgmcatError
 
@@ -73,6 +73,11 @@ def unit_products(covariance: Floats) -> Floats:
     """σ_i σ_j, which turns correlations into these covariances."""
     deviations = np.sqrt(covariance.diagonal(axis1=-2, axis2=-1))
     return deviations[..., None] * deviations[..., None, :]
+
+
+def support(adjacency: Bools) -> Bools:
+    """The entries that a graph specifies: its edges and the diagonal."""
+    return adjacency | np.eye(adjacency.shape[-1], dtype=bool)
 
 
 def _square(matrix: ArrayLike, what: str) -> Floats:

@@ -9,9 +9,9 @@ from numba.cpython.unsafe.numbers import leading_zeros
 from ggmcat.graphs.bits import popcount
 from ggmcat.runtime.arrays import Bools, Ints
 from ggmcat.runtime.jit import jit
-from ggmcat.thresholds.batch_ranks import ranks, stress_summaries
 from ggmcat.thresholds.bounds import full_rank
 from ggmcat.thresholds.peeling import k_core, large_clique
+from ggmcat.thresholds.rigidity.batch import ranks, stress_summaries
 
 # numba lacks the two methods of Python's integers that `peeling` uses.
 extending.overload_method(types.Integer, "bit_count")(lambda x: lambda x: popcount(x))

@@ -6,8 +6,13 @@ import pytest
 
 from ggmcat.graphs.enumeration import graph_classes
 from ggmcat.graphs.packed import rows_of
-from ggmcat.thresholds.modular import PRIME
-from ggmcat.thresholds.rigidity import are_circuits, completion_ranks, peel_each, rigid_dimensions
+from ggmcat.thresholds.rigidity.columns import (
+    are_circuits,
+    completion_ranks,
+    peel_each,
+    rigid_dimensions,
+)
+from ggmcat.thresholds.rigidity.modular import PRIME
 from rigidity_oracles import completion_rank, is_circuit, rigidity_rank, rows_of_graphs, two_sum
 
 
