@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PYTEST := pytest -q -n auto --maxprocesses 4 --dist worksteal
 
-.PHONY: catalogue test test-browser test-oldest test-newest lint bench wheel-check
+.PHONY: catalogue test test-bounds test-browser test-oldest test-newest lint bench wheel-check
 
 catalogue: $(VENV)/.installed
 	@$(BIN)/ggmcat build --db db/catalogue.duckdb \
@@ -12,6 +12,12 @@ catalogue: $(VENV)/.installed
 
 test: $(VENV)/.installed-test
 	$(BIN)/$(PYTEST)
+
+# The kernels' tests with every index checked. The cache ignores that option, so it gets a new one.
+KERNEL_TESTS := wishart likelihood lasso thresholds invariants graphs data/correlations analyses/posterior
+test-bounds: $(VENV)/.installed-test
+	cache=$$(mktemp -d) && trap 'rm -r "$$cache"' EXIT && \
+		NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$$cache $(BIN)/$(PYTEST) $(KERNEL_TESTS:%=tests/%)
 
 # It needs Chromium on PATH.
 test-browser: $(VENV)/.installed-browser

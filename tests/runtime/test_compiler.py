@@ -1,7 +1,14 @@
 import gc
 
+import numba
 import numpy as np
 import pytest
+
+from ggmcat.runtime.jit import TESTED_NUMBA
+
+if not numba.__version__.startswith(TESTED_NUMBA):
+    pytest.skip("numba's own compiler is in use", allow_module_level=True)
+
 from numba.core import errors, targetconfig
 
 from ggmcat.runtime import compiler

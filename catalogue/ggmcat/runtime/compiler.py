@@ -3,17 +3,44 @@
 numba optimises every kernel and turns it into machine code, and then does both again inside each
 kernel that calls it. Here only the outermost kernel, which Python calls, takes those two steps.
 
-This overrides private parts of numba. If a later version stops calling one of them, compiling only
-becomes slower again, and `tests/runtime/test_compiler.py` fails.
+This overrides private parts of numba, so `jit` imports it only on the releases in `TESTED_NUMBA`.
+Keep a new release in that list only if all the tests pass on it.
 """
 
 import gc
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any
 
 from llvmlite.binding import Linkage
-from numba.core import codegen, compiler, registry
+from numba.core import caching, codegen, compiler, registry
 from numba.core.types.misc import unliteral
+
+
+def njit(function: Any, *, cache: bool, allocates: bool, inline: bool, **options: Any) -> "Kernel":
+    """Like `numba.njit`. `jit` explains `allocates` and `inline`."""
+    options["forceinline"] = inline
+    options["no_cfunc_wrapper"] = True  # no kernel is passed around as a C function
+    if not allocates:
+        options["_nrt"] = False  # numba's runtime, which counts the references to each array
+    kernel = Kernel(function, {}, options)
+    if cache:
+        kernel._cache = _ForgivingCache(function)
+    return kernel
+
+
+class _ForgivingCache(caching.FunctionCache):
+    """If its files are damaged or its disk is full, it is emptied and the kernel is compiled."""
+
+    @contextmanager
+    def _guard_against_spurious_io_errors(self) -> Iterator[None]:
+        """numba reads and writes each kernel inside this block."""
+        try:
+            yield
+        except Exception:  # unpickling a damaged file can raise almost anything
+            with suppress(OSError):
+                self.flush()
 
 
 class Kernel(registry.CPUDispatcher):
@@ -43,13 +70,13 @@ class _Flags(compiler.Flags):
     """numba compares its options at each operator that it meets, and its own way is slow."""
 
     def copy(self) -> Any:
-        """The options under which numba compiles, and remembers, its own `min` or `np.empty`."""
+        """numba compiles its own `min` or `np.empty` once for each copy that differs."""
         shared = super().copy()
         shared.no_cpython_wrapper = shared.release_gil = False  # these concern only the wrapper
         return shared
 
     def __hash__(self) -> int:
-        return 0
+        return 0  # there are few distinct sets of options, so comparing them all is quickest
 
     def __eq__(self, other: Any) -> bool:
         return isinstance(other, compiler.Flags) and bool(self._values == other._values)
@@ -67,8 +94,9 @@ class _Compiler(compiler.Compiler):
             if was_collecting:
                 gc.enable()
 
-    # Python keeps its calls in small blocks of memory. numba's deep recursion can cross from one to
-    # the next a million times, and each crossing is a system call. So it starts in one large block.
+    # Python stores its call stack in small blocks, and makes a system call whenever the stack
+    # grows into a new one. numba's deep recursion can do that a million times. Declaring a large
+    # frame here makes Python allocate one block that is large enough for all of it.
     compile_extra.__code__ = compile_extra.__code__.replace(co_stacksize=2**16)
 
 

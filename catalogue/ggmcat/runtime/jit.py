@@ -3,7 +3,6 @@
 import hashlib
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from types import FunctionType
@@ -13,9 +12,12 @@ import numba
 from numba.core import event
 
 from ggmcat.runtime import notices
-from ggmcat.runtime.compiler import Kernel
+from ggmcat.runtime.errors import GgmcatError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+TESTED_NUMBA = ("0.61.", "0.68.")
+"""The releases on which `compiler` has passed its tests. On any other it is not even imported."""
 
 _SOURCE_ROOT = Path(__file__).parents[2]
 _IMPORT = re.compile(rb"^(?:from|import) (ggmcat[\w.]*)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
@@ -36,57 +38,60 @@ class _Announcer(event.Listener):
         pass
 
 
-event.register("numba:compile", _Announcer())
+if notices.before_compiling:  # only the command line asks, so no other program gains a listener
+    event.register("numba:compile", _Announcer())
+
+if numba.config.DISABLE_JIT:  # some kernels are written in LLVM's instructions, not in Python
+    raise GgmcatError("ggmcat cannot run without numba's compiler; unset NUMBA_DISABLE_JIT.")
 
 
 @overload
 def jit(function: Function, /) -> Function: ...
 @overload
 def jit(**options: Any) -> Callable[[Function], Function]: ...
-def jit(function: Any = None, /, **options: Any) -> Any:
+def jit(
+    function: Any = None, /, *, allocates: bool = True, inline: bool = False, **options: Any
+) -> Any:
     """Compile a kernel on first use, release the GIL in it and keep its machine code on disk.
 
-    `_numba_options` lists the options.
+    `_numba_options` lists the options. These two only gain speed, and need our own compiler:
+
+    allocates : False if the kernel makes and returns no array. numba then counts no references,
+        which can cost more than a small kernel's work.
+    inline : copies the kernel into each of its callers.
     """
     if function is None:
-        return partial(jit, **options)
-    if numba.config.DISABLE_JIT:
-        return function
+        return partial(jit, allocates=allocates, inline=inline, **options)
     # numba names its cache files after the function and watches only the function's own file.
     # With the digest in the name, an edit to a callee in another file is a cache miss too.
     function.__qualname__ += "_" + source_digest(function.__module__)
-    kernel = Kernel(function, {}, _numba_options(**options))
-    with suppress(RuntimeError):  # With no writable folder, each process compiles for itself.
-        kernel.enable_caching()
-    return kernel
+    if numba.__version__.startswith(TESTED_NUMBA):
+        from ggmcat.runtime.compiler import njit
+
+        decorator = partial(njit, function, allocates=allocates, inline=inline)
+    else:
+        decorator = partial(numba.njit, function)
+    try:
+        return decorator(cache=True, **_numba_options(**options))
+    except RuntimeError:  # With no writable folder, each process compiles for itself.
+        return decorator(cache=False, **_numba_options(**options))
 
 
 def _numba_options(
-    *,
-    allocates: bool = True,
-    arithmetic: str = "strict",
-    assume_no_nan: bool = False,
-    brief: bool = False,
-    inline: bool = False,
+    *, arithmetic: str = "strict", assume_no_nan: bool = False, brief: bool = False
 ) -> dict[str, Any]:
-    """numba's options for ours.
+    """numba's public options for ours.
 
-    allocates : False if the kernel makes and returns no array. numba then counts no references
-        (its private option `_nrt`), which would otherwise cost more than a small kernel's work.
     arithmetic : "strict" rounds as written, "fused" may join a product to a sum, and "reordered"
         may also add in any order, so that a sum can use vector instructions.
     assume_no_nan : lets `min` and `max` become one instruction. No check may rely on NaN there.
     brief : it runs for microseconds, so it keeps the GIL, which takes longer to hand over.
-    inline : copies the kernel into each of its callers.
     """
     fastmath: Any = _FASTMATH[arithmetic]
     return {
         "nogil": not brief,
         "error_model": "numpy",
-        "no_cfunc_wrapper": True,
-        "forceinline": inline,
         "fastmath": {*(fastmath or ()), "nnan"} if assume_no_nan else fastmath,
-        **({} if allocates else {"_nrt": False}),
     }
 
 
@@ -107,7 +112,8 @@ def interpreted(kernel: Any, callees: tuple[Any, ...] | None = None) -> Callable
 @cache
 def source_digest(module: str) -> str:
     """A digest of a module's source and of all the ggmcat source that it imports."""
-    seen, pending = {module}, [module]
+    pending = [module, "ggmcat.runtime.compiler"]  # which `jit` imports only when it is called
+    seen = set(pending)
     while pending:
         fresh = set(_imports(pending.pop())) - seen
         seen |= fresh

@@ -23,9 +23,10 @@ Lanes = Any
 
 
 def padded_zeros(rows: int, length: int) -> Floats:
-    """Rows of at least this length, each starting a cache line.
+    """Rows of at least this length, each starting on a 64-byte line of the processor's cache.
 
-    A row takes an odd number of lines, or else all of a column would compete for one cache set.
+    A row takes an odd number of lines. With a power of two, the entries of a column would all be
+    cached in the same few places, and would keep pushing each other out.
     """
     length = (-(-length // LANES) | 1) * LANES
     memory = np.zeros(rows * length + LANES)
@@ -36,8 +37,9 @@ class _LanesType(types.Type):
     pass
 
 
-_LANES, _VECTOR = _LanesType("lanes"), ir.VectorType(ir.DoubleType(), LANES)
-_FLAGS = ("contract", "nsz")
+_LANES = _LanesType("lanes")  # as numba types them
+_VECTOR = ir.VectorType(ir.DoubleType(), LANES)  # as LLVM does
+_FLAGS = ("contract", "nsz")  # the arithmetic that `jit` calls "fused"
 
 
 @register_model(_LanesType)
@@ -60,7 +62,17 @@ def _spread(builder: Any, value: Any) -> Any:
 def _address(context: Any, builder: Any, kind: Any, matrix: Any, *index: Any) -> Any:
     array = context.make_array(kind)(context, builder, matrix)
     wide = [builder.zext(each, cgutils.intp_t) for each in index]
-    return cgutils.get_item_pointer(context, builder, kind, array, wide)
+    is_checked = context.enable_boundscheck
+    return cgutils.get_item_pointer(context, builder, kind, array, wide, boundscheck=is_checked)
+
+
+def _lanes_address(context: Any, builder: Any, kind: Any, values: Any, lanes: Any) -> Any:
+    """A pointer to the `lanes` that start at `values`, which are a matrix, a row and a column."""
+    matrix, row, column = values[:3]
+    if context.enable_boundscheck:
+        _address(context, builder, kind, matrix, row, builder.add(column, column.type(LANES - 1)))
+    first = _address(context, builder, kind, matrix, row, column)
+    return builder.bitcast(first, lanes.as_pointer())
 
 
 def _define(function: Any, emit: Callable[..., Any]) -> None:
@@ -109,7 +121,8 @@ def _reduction(combine: Callable[..., Any]) -> Any:
     return intrinsic(lambda context, lanes: (types.float64(_LANES), emit))
 
 
-total, largest = _reduction(_add), _reduction(_larger)
+total = _reduction(_add)
+largest = _reduction(_larger)
 
 
 def _kernel_only(define: Any) -> Any:
@@ -127,8 +140,7 @@ def load(context: Any, matrix: Any, row: Any, column: Any) -> Any:
     """`matrix[row, column : column + LANES]`."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        address = _address(context, builder, matrix, *values)
-        return builder.load(builder.bitcast(address, _VECTOR.as_pointer()), align=8)
+        return builder.load(_lanes_address(context, builder, matrix, values, _VECTOR), align=8)
 
     return _LANES(matrix, row, column), emit
 
@@ -138,8 +150,7 @@ def store(context: Any, matrix: Any, row: Any, column: Any, lanes: Any) -> Any:
     """`matrix[row, column : column + LANES] = lanes`."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        address = _address(context, builder, matrix, *values[:3])
-        builder.store(values[3], builder.bitcast(address, _VECTOR.as_pointer()), align=8)
+        builder.store(values[3], _lanes_address(context, builder, matrix, values, _VECTOR), align=8)
 
     return types.none(matrix, row, column, lanes), emit
 
@@ -150,8 +161,8 @@ def indices(context: Any, matrix: Any, row: Any, column: Any) -> Any:
     kind = types.UniTuple(matrix.dtype, LANES)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        address = _address(context, builder, matrix, *values)
-        return builder.load(builder.bitcast(address, context.get_value_type(kind).as_pointer()))
+        lanes = context.get_value_type(kind)
+        return builder.load(_lanes_address(context, builder, matrix, values, lanes))
 
     return kind(matrix, row, column), emit
 
