@@ -3,9 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from numbers import Real
+from typing import Any
 
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option, quoted
+
+Cell = Any
+"""Text, or a number, a truth value or a date from a file that stores types."""
 
 MISSING = frozenset(
     ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "-nan", "NULL", "null", "\\N")
@@ -32,29 +38,31 @@ _TO_PYTHON = {
     | str.maketrans("", "", other + _GROUPING + _CURRENCY)
     for mark, other in OTHER_MARK.items()
 }
-_FROM_FULL_WIDTH = str.maketrans(
-    "０１２３４５６７８９．－", "0123456789.-"
-)  # as typed in East Asia
+_FROM_FULL_WIDTH = str.maketrans("０１２３４５６７８９．－", "0123456789.-")
 _TO_SHAPE = str.maketrans("23456789", "1" * 8)
 
 
-def is_number(cell: str) -> bool:
-    """Whether the cell is a number with either decimal mark."""
+def is_number(cell: Cell) -> bool:
+    """Whether the cell is a number: a typed one, or text with either decimal mark."""
+    if not isinstance(cell, str):
+        return not isinstance(cell, bool) and isinstance(cell, float | Real | Decimal)
     cell = _narrowed(cell)
     return bool(_SPELLING["."].fullmatch(cell) or _SPELLING[","].fullmatch(cell))
 
 
-def is_word(cell: str) -> bool:
+def is_word(cell: Cell) -> bool:
     """Whether the cell is neither a number, a truth value nor a missing value."""
-    return not (cell in MISSING or is_number(cell) or cell.lower() in TRUTHS)
+    return not (is_number(cell) or (text := str(cell)) in MISSING or text.lower() in TRUTHS)
 
 
-def to_number(cell: str, decimal: str | None = None) -> float | None:
+def to_number(cell: Cell, decimal: str | None = None) -> float | None:
     """The cell's value, or None if it is no number. By default a comma is a decimal mark.
 
     >>> to_number("−1.234,5", ","), to_number("12.5%", "."), to_number("1,5", ".")
     (-1234.5, 0.125, None)
     """
+    if not isinstance(cell, str):
+        return float(cell) if is_number(cell) else TRUTHS.get(str(cell).lower())
     cell, decimal = _narrowed(cell), decimal or ("," if "," in cell else ".")
     if _SPELLING[decimal].fullmatch(cell):
         return float(cell.translate(_TO_PYTHON[decimal]))

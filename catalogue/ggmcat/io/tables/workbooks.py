@@ -29,7 +29,8 @@ def workbook_rows(
     except CalamineError as error:
         raise GgmcatError(f"Cannot read {source_name(path)} as a workbook: {error}.") from None
     for row in filter(any, rows):  # one stray cell may lie below a million empty rows
-        row[:] = [cell.value if isinstance(cell, CellError) else cell for cell in row]
+        texts = (cell.value if isinstance(cell, CellError) else cell for cell in row)
+        row[:] = [cell.strip() if isinstance(cell, str) else cell for cell in texts]
     note = f"Read the first of {len(names)} sheets, {quoted(names[0])}; see {option('sheet')}."
     return rows, (note,) * (len(names) > 1)
 
