@@ -18,15 +18,24 @@ from ggmcat.runtime.workers import Workers
 from ggmcat.wishart.sampling.gibbs import symmetric_inverse
 from ggmcat.wishart.sampling.graph_chain import GraphChain, PosteriorLaw
 from ggmcat.wishart.sampling.jumps import Peaks, choose_blocks
-from ggmcat.wishart.sampling.neighbours import ABSENT, DISCOUNTED, DOUBT, DOUBTS, PRESENT
+from ggmcat.wishart.sampling.neighbours import (
+    ABSENT,
+    DISCOUNTS,
+    MOST_TAKEN,
+    PRESENT,
+    SHARE_TAKEN,
+    TALLIES,
+)
 
 CHAINS = 16
+"""Enough for the spread between them to measure the error."""
 
 _DENSE_START = 30  # half the chains start from cliques of this size, and half from the empty graph
-_BURN_IN = 0.2
+_BURN_IN = 0.2  # the share of the run that is forgotten
 _PIECE_WORK = 1.5e8  # short enough for Ctrl-C, and long enough for a cluster
-_STORED_ENTRIES, _DRAWS_A_CHAIN = 400_000, (160, 2560)
-_GRAPHS_FOR_BLOCKS = 2000
+_STORED_ENTRIES = 400_000  # partial correlations for each chain, which bounds the memory
+_DRAWS_A_CHAIN = (160, 2560)  # the fewest and the most for which room is kept, whatever the size
+_GRAPHS_FOR_BLOCKS = 2000  # enough to see which edges change together
 
 
 @dataclass
@@ -50,7 +59,7 @@ class Ensemble:
         self.sweeps, self.work = 0, 0.0
         self.peaks: Peaks | None = None
         self._rng = np.random.default_rng(seed)
-        self._column_work = 1e3 * self.order  # of the dearest chain lately; at first a guess
+        self._column_work = 1e3 * self.order  # a column's cost in the slowest chain, first guessed
         self._stages: list[_Stage] = []
         self._thin = 1
         self._draws = [csr_array((0, self.pairs), dtype=np.float32)] * CHAINS
@@ -64,7 +73,7 @@ class Ensemble:
         end = self.sweeps + sweeps
         kept = [stage for stage in self._stages if stage.start >= _BURN_IN * end]
         stage = _Stage(
-            self.sweeps, sweeps, np.zeros((5, self.pairs)), np.zeros((CHAINS, self.pairs))
+            self.sweeps, sweeps, np.zeros((TALLIES, self.pairs)), np.zeros((CHAINS, self.pairs))
         )
         self._stages = [*kept, stage]
         self._thin_draws(end)
@@ -94,12 +103,13 @@ class Ensemble:
     def probabilities(self) -> tuple[Floats, Floats]:
         """The chance that each edge is present, and that it is absent, from all the chains.
 
-        Discounts are computed at few of a rare edge's visits. So the mean share that they took is
-        applied to all its visits, with the mean over all the edges as one more observation.
+        The tallied chances are too high, as they leave out the discount of `prior_ratio`. That is
+        computed only at some visits, so its mean effect there is applied to all of the visits.
+        For a rare edge those are few, so the mean over all the edges counts as one more of them.
         """
         tallies = np.sum([stage.tallies for stage in self._stages], axis=0)
-        usual = tallies[DISCOUNTED].sum() / max(tallies[DOUBTS].sum(), 1)
-        taken = tallies[DOUBT] * (tallies[DISCOUNTED] + usual) / (tallies[DOUBTS] + 1)
+        usual = tallies[SHARE_TAKEN].sum() / max(tallies[DISCOUNTS].sum(), 1)
+        taken = tallies[MOST_TAKEN] * (tallies[SHARE_TAKEN] + usual) / (tallies[DISCOUNTS] + 1)
         present, absent = tallies[PRESENT] - taken, tallies[ABSENT] + taken
         return present / (present + absent), absent / (present + absent)
 
@@ -126,7 +136,7 @@ class Ensemble:
         ):
             self.chains[index] = chain
             stage.tallies += tallies
-            stage.presence[index] += tallies[PRESENT] - tallies[DISCOUNTED]
+            stage.presence[index] += tallies[PRESENT] - tallies[SHARE_TAKEN]
             if draws.shape[0]:
                 self._draws[index] = csr_array(vstack([self._draws[index], draws]))
             works.append(work)

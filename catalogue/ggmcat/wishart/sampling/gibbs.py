@@ -9,6 +9,7 @@ does not build up, because each update rebuilds one whole row of the matrix that
 """
 
 import math
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.random import Generator
@@ -17,7 +18,35 @@ from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.jit import jit
 
 _OPERATIONS_A_CALL = 4e8  # keeps a call short, so that Ctrl-C is heard
-_SMALLEST_CHI_SQUARE = 1e-10  # a smaller draw would leave no digits of Σ′; it takes δ below 2
+_SMALLEST_CHI_SQUARE = 1e-10  # a smaller draw, seen only if δ < 2, would leave no digits of Σ′
+
+
+class Draw(NamedTuple):
+    """A draw K from a G-Wishart distribution, which `redraw_column` changes in place."""
+
+    precision: Floats
+    covariance: Floats
+    """Σ = K⁻¹."""
+    scale: Floats
+    """The distribution's D."""
+
+
+class ColumnScratch(NamedTuple):
+    """The working arrays of `redraw_column`."""
+
+    neighbours: Ints
+    """γ, which the caller lists here first."""
+    factor: Floats
+    """The Cholesky factor L of Σ′_γγ, with 1/L_aa on its diagonal."""
+    old: Floats
+    new: Floats
+    """Σ′ = Σ − old oldᵀ, and the updated Σ is Σ′ + new newᵀ."""
+    column: Floats
+    """Lᵀ K_γj, whose entries are independent."""
+
+    @classmethod
+    def empty(cls, order: int) -> Self:
+        return cls(np.zeros(order, np.int64), np.zeros((order, order)), *np.zeros((3, order)))
 
 
 class GibbsChains:
@@ -38,15 +67,13 @@ class GibbsChains:
     def draws(self, size: int, thin: int = 1) -> Floats:
         """[chain, draw]: run `size` times `thin` sweeps, and keep K after every `thin` of them."""
         count, order = self.graphs.shape[:2]
-        draws, work = np.empty((count, size, order, order)), np.zeros((order + 3, order))
+        draws, scratch = np.empty((count, size, order, order)), ColumnScratch.empty(order)
+        stack = Draw(self.precisions, self.covariances, self.scale)
         step = max(1, int(_OPERATIONS_A_CALL / self.sweep_work))
         for start in range(0, size * thin, step):
             chi2 = self.rng.chisquare(self.delta, (count, min(step, size * thin - start), order))
-            _sweeps(
-                self.precisions, self.covariances, self.graphs, self.scale,
-                chi2.clip(_SMALLEST_CHI_SQUARE), self.rng, np.empty(order, np.int64), work, draws,
-                start, thin,
-            )  # fmt: skip
+            chi2 = chi2.clip(_SMALLEST_CHI_SQUARE)
+            _sweeps(stack, self.graphs, chi2, self.rng, draws, start, thin, scratch)
         return draws
 
 
@@ -58,22 +85,30 @@ def symmetric_inverse(matrices: Floats) -> Floats:
 
 @jit
 def _sweeps(
-    precisions: Floats, covariances: Floats, graphs: Ints, scale: Floats, chi2: Floats,
-    rng: Generator, neighbours: Ints, work: Floats, draws: Floats, start: int, thin: int,
-) -> None:  # fmt: skip
-    order = len(scale)
+    stack: Draw,
+    graphs: Ints,
+    chi2: Floats,
+    rng: Generator,
+    draws: Floats,
+    start: int,
+    thin: int,
+    scratch: ColumnScratch,
+) -> None:
+    """Redraw a column for each of `chi2`, [chain, sweep, column], from sweep number `start` on."""
+    order = len(stack.scale)
     for chain in range(len(graphs)):
-        precision, covariance, graph = precisions[chain], covariances[chain], graphs[chain]
+        draw, graph = (
+            Draw(stack.precision[chain], stack.covariance[chain], stack.scale),
+            graphs[chain],
+        )
         for sweep in range(chi2.shape[1]):
             for j in range(order):
-                degree, square = list_neighbours(graph, j, neighbours), chi2[chain, sweep, j]
-                redraw_column(
-                    precision, covariance, scale, j, neighbours, degree, square, rng, work
-                )
+                degree = list_neighbours(graph, j, scratch.neighbours)
+                redraw_column(draw, j, degree, chi2[chain, sweep, j], rng, scratch)
             if (start + sweep + 1) % thin == 0:
                 for i in range(order):
                     for j in range(order):
-                        draws[chain, (start + sweep) // thin, i, j] = precision[i, j]
+                        draws[chain, (start + sweep) // thin, i, j] = draw.precision[i, j]
 
 
 @jit(allocates=False, inline=True)
@@ -88,20 +123,17 @@ def list_neighbours(adjacency: Ints, j: int, neighbours: Ints) -> int:
 
 @jit(allocates=False, arithmetic="fused")
 def redraw_column(
-    precision: Floats, covariance: Floats, scale: Floats, j: int, neighbours: Ints, degree: int,
-    chi2: float, rng: Generator, work: Floats,
-) -> None:  # fmt: skip
-    """Draw row and column j of K, zero outside `neighbours[:degree]`, and update Σ to match.
-
-    `work` has p + 3 rows of length p.
-    """
+    draw: Draw, j: int, degree: int, chi2: float, rng: Generator, scratch: ColumnScratch
+) -> None:
+    """Draw row and column j of K, given j's `degree` neighbours in `scratch`, and update Σ."""
+    precision, covariance, scale = draw
+    neighbours, factor, old, new, column = scratch
     order = len(covariance)
-    old, new, column = work[order], work[order + 1], work[order + 2]
     root = 1 / math.sqrt(covariance[j, j])
     for i in range(order):
-        old[i], new[i] = covariance[j, i] * root, 0.0  # Σ′ = Σ − old oldᵀ
+        old[i], new[i] = covariance[j, i] * root, 0.0
 
-    # Factor Σ′_γγ = LLᵀ, with 1/L_aa on the diagonal, and solve for the mean on the way.
+    # Factor Σ′_γγ, and solve for the mean on the way.
     spread = 1 / math.sqrt(scale[j, j])
     for a in range(degree):
         i = neighbours[a]
@@ -109,13 +141,13 @@ def redraw_column(
         for b in range(a + 1):
             total = covariance[i, neighbours[b]] - old[i] * old[neighbours[b]]
             for c in range(b):
-                total -= work[a, c] * work[b, c]
+                total -= factor[a, c] * factor[b, c]
             if b < a:
-                work[a, b] = total * work[b, b]
-                mean -= work[a, b] * column[b]
+                factor[a, b] = total * factor[b, b]
+                mean -= factor[a, b] * column[b]
             else:
-                work[a, a] = 1 / math.sqrt(total)
-        column[a] = mean * work[a, a]
+                factor[a, a] = 1 / math.sqrt(total)
+        column[a] = mean * factor[a, a]
     schur = chi2 * spread * spread
     diagonal = schur
     for a in range(degree):
@@ -127,15 +159,15 @@ def redraw_column(
     precision[j, j] = diagonal
     root, overlap = 1 / math.sqrt(schur), 0.0
     for a in range(degree - 1, -1, -1):
-        i, entry = neighbours[a], column[a] * work[a, a]
+        i, entry = neighbours[a], column[a] * factor[a, a]
         for b in range(a):
-            column[b] -= work[a, b] * entry
+            column[b] -= factor[a, b] * entry
         precision[i, j] = precision[j, i] = entry
         overlap += entry * root * old[i]
         for k in range(order):
             new[k] += entry * root * covariance[i, k]
     for k in range(order):
-        new[k] -= overlap * old[k]  # Σ′ K_·j over the root of the Schur complement
+        new[k] -= overlap * old[k]  # now new = Σ′ K_·j / √schur
 
     for i in range(order):
         gain, loss = new[i], old[i]

@@ -23,6 +23,7 @@ class Incomplete(NamedTuple):
     scatter: Floats
     """XᵀX with 0 in the missing cells."""
     cells: int
+    """How many are missing."""
 
     @classmethod
     def of(cls, centred: Floats) -> Self:
@@ -33,10 +34,20 @@ class Incomplete(NamedTuple):
 
 @jit(allocates=False, arithmetic="reordered")
 def impute(
-    rows: Floats, count: int, cells: Floats, normals: Floats, mean: Floats, scale: Floats,
-    precision: Floats, row: Floats,
-) -> None:  # fmt: skip
-    """Redraw the `cells` that `rows` lack, and update the table's `mean` and the `scale` D."""
+    rows: Floats,
+    count: int,
+    precision: Floats,
+    normals: Floats,
+    cells: Floats,
+    mean: Floats,
+    scale: Floats,
+    row: Floats,
+) -> None:
+    """Redraw the `cells` that `rows` lack, and update the table's `mean` and the `scale` D.
+
+    The table has `count` rows in all. `normals` has a standard normal number for each cell, and
+    `row` is room for one centred row.
+    """
     order, share, cell = len(scale), 1 - 1 / count, 0
     for r in range(len(rows)):
         first = cell

@@ -2,27 +2,50 @@
 
 One edge at a time, a chain gets from such a peak to another only through their union, whose extra
 edges make it very improbable. A jump takes a block of pairs that change together, and works in the
-block's own small part of the `regression`. It raises the odds of every edge there until
-the block is nearly full, and lowers them again, which is a tempered transition. The graph where
-that ends is proposed to `shifts`.
+block's own small part of the `regression`. It raises the odds of every edge there until nearly all
+are present, and lowers them again, which is a tempered transition. The graph at which that ends is
+proposed to `shifts`.
 
 Neal (1996), Sampling from multimodal distributions using tempered transitions.
 """
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.random import Generator
 
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.jit import jit
-from ggmcat.wishart.sampling.prior_ratio import common_neighbours
+from ggmcat.wishart.sampling.prior_ratio import EdgePrior, approximate_odds
 from ggmcat.wishart.sampling.regression import Regression
 
-_BLOCKS, _BLOCK_SIZES = 1024, (10, 14, 18)
-_PAIRS_A_VARIABLE = 80  # in all the blocks of a round, which then takes about half the work
-_LEVELS_A_PAIR, _HIGHEST_BONUS = 2, 4.0  # the bonus is added to the log odds of each edge
+_BLOCKS = 1024  # chosen at a time, from which each round of jumps takes a few
+_BLOCK_SIZES = (10, 14, 18)  # in pairs; each round takes one of these at random
+_PAIRS_A_VARIABLE = 80  # summed over a round's blocks, so that jumps take about half of the work
+_LEVELS_A_PAIR = 2  # a larger block is tempered in more and smaller steps
+_HIGHEST_BONUS = 4.0  # added to the log odds of each edge at the top level
+
+
+class Proposal(NamedTuple):
+    """The variables that are proposed to flip, and the arrays in which a jump finds them."""
+
+    flips: Ints
+    assumed_odds: Floats
+    """[flip]: the prior odds under which it was proposed. `shifts` corrects them."""
+    swept: Floats
+    """The block's part of the swept H, with its residuals as one more row."""
+    log_odds: Floats
+    """[pair of the block]: the logarithm of the prior odds that the jump assumes."""
+    row: Floats
+    """The row of `swept` for the pair that is flipping."""
+
+    @classmethod
+    def empty(cls, size: int) -> Self:
+        assumed_odds, log_odds, row = np.zeros((3, size))
+        return cls(
+            np.zeros(size, np.int64), assumed_odds, np.zeros((size + 1, size)), log_odds, row
+        )
 
 
 class Peaks(NamedTuple):
@@ -63,20 +86,28 @@ def choose_blocks(graphs: Bools, spread: Floats, order: int, rng: Generator) -> 
 
 @jit(allocates=False, arithmetic="fused")
 def propose_jump(
-    adjacency: Ints, prior_odds: Floats, edges: int, ratios: Floats, regression: Regression,
-    count: int, block: Ints, rng: Generator, small: Floats, flips: Ints,
-) -> tuple[int, float]:  # fmt: skip
-    """List the variables to flip in `flips`, and return their number and the work done.
+    adjacency: Ints,
+    prior: EdgePrior,
+    edges: int,
+    regression: Regression,
+    queued: int,
+    block: Ints,
+    rng: Generator,
+    proposal: Proposal,
+) -> tuple[int, float]:
+    """Fill in the `proposal`, and return its number of flips and the work done.
 
-    `small` takes the block's swept H, and then four rows: the residuals, a guess at each prior log
-    odds, scratch, and the guessed odds of the `flips`. `count` updates of the regression wait.
+    The graph has so many `edges`, and the regression so many `queued` changes.
     """
-    ends, gram, waiting, weights, variances, residuals, _ = regression
+    ends, variances, queue = regression.ends, regression.variances, regression.queue
+    swept, log_odds = proposal.swept, proposal.log_odds
     size = len(block)
     for f in block:
         if (variances[f] < 0) != adjacency[ends[f, 0], ends[f, 1]]:  # rounding has changed a sign
             return 0, 0.0
-    for f in block:  # The guesses are made with the block full, so the way back makes the same.
+    # The reverse jump must assume the same prior odds as this one. So both take them from the
+    # graph that has every edge of the block, which is the same from either end.
+    for f in block:
         i, j = ends[f, 0], ends[f, 1]
         edges += 1 - adjacency[i, j]
         adjacency[i, j] = adjacency[j, i] = 1
@@ -84,40 +115,41 @@ def propose_jump(
         f = block[a]
         for b in range(a):
             g = block[b]
-            entry = gram[max(f, g), min(f, g)]
-            for place in range(count):
-                entry -= weights[place] * waiting[place, f] * waiting[place, g]
-            small[a, b] = small[b, a] = entry
-        small[a, a], small[size, a] = variances[f], residuals[f]
-        ratio = ratios[common_neighbours(adjacency, ends[f, 0], ends[f, 1])]
-        small[size + 1, a] = math.log(prior_odds[edges - 1 - size // 2] * ratio)
+            entry = regression.gram[max(f, g), min(f, g)]
+            for place in range(queued):
+                entry -= regression.weights[place] * queue[place, f] * queue[place, g]
+            swept[a, b] = swept[b, a] = entry
+        swept[a, a], swept[size, a] = variances[f], regression.residuals[f]
+        others = edges - 1 - size // 2  # as if half of the block were present
+        log_odds[a] = math.log(approximate_odds(prior, adjacency, others, ends[f, 0], ends[f, 1]))
     for f in block:
         i, j = ends[f, 0], ends[f, 1]
         adjacency[i, j] = adjacency[j, i] = variances[f] < 0
 
-    log_chance, done = _temper(small, rng)
+    log_chance, done = _temper(proposal, rng)
     # Other moves do the small changes more cheaply, so the leading edge has to change.
-    if (small[0, 0] < 0) == (variances[block[0]] < 0) or not rng.random() < math.exp(log_chance):
+    if (swept[0, 0] < 0) == (variances[block[0]] < 0) or not rng.random() < math.exp(log_chance):
         return 0, done
     found = 0
-    for place in range(2 * size):  # first add edges and then drop them, as the way back would
+    for place in range(2 * size):  # additions come first, as they would in the reverse jump
         had, a = place >= size, place % size
-        if (variances[block[a]] < 0) == had and (small[a, a] < 0) != had:
-            flips[found], small[-1, found] = block[a], math.exp(small[size + 1, a])
+        if (variances[block[a]] < 0) == had and (swept[a, a] < 0) != had:
+            proposal.flips[found], proposal.assumed_odds[found] = block[a], math.exp(log_odds[a])
             found += 1
     return found, done
 
 
 @jit(allocates=False, arithmetic="fused")
-def _temper(small: Floats, rng: Generator) -> tuple[float, float]:
-    """Raise and lower the bonus, visiting each pair at each level, and sweep `small` to suit.
+def _temper(proposal: Proposal, rng: Generator) -> tuple[float, float]:
+    """Raise and lower the bonus, visiting each pair at each level, and sweep the block to suit.
 
     Returns the logarithm of the chance to accept, and the work done.
     """
-    size = small.shape[1]
+    swept, log_odds, row = proposal.swept, proposal.log_odds, proposal.row
+    size = len(row)
     levels = _LEVELS_A_PAIR * size
     rise = _HIGHEST_BONUS / levels
-    residuals, guesses, row = small[size], small[size + 1], small[size + 2]
+    residuals = swept[size]
     gained, flips, log_chance = 0, 0, 0.0
     for step in range(2 * levels):
         is_rising = step < levels
@@ -125,22 +157,22 @@ def _temper(small: Floats, rng: Generator) -> tuple[float, float]:
         log_chance += rise * gained * is_rising
         for place in range(size):
             a = place if is_rising else size - 1 - place
-            inverse = 1 / small[a, a]
+            inverse = 1 / swept[a, a]
             had = inverse < 0
-            exponent = residuals[a] * residuals[a] * abs(inverse) / 2 + guesses[a] + bonus
+            exponent = residuals[a] * residuals[a] * abs(inverse) / 2 + log_odds[a] + bonus
             # The chance of a flip is exp(∓exponent) / √|variance|, for dropping and for adding.
             if rng.random() >= math.exp(-exponent if had else exponent) * math.sqrt(abs(inverse)):
                 continue
             for b in range(size):
-                row[b] = small[a, b]
+                row[b] = swept[a, b]
             for b in range(size + 1):  # the last row is the residuals
-                entry = small[b, a]
+                entry = swept[b, a]
                 for c in range(size):
-                    small[b, c] -= entry * inverse * row[c]
-                small[b, a] = entry * abs(inverse)
+                    swept[b, c] -= entry * inverse * row[c]
+                swept[b, a] = entry * abs(inverse)
             for b in range(size):
-                small[a, b] = row[b] * abs(inverse)
-            small[a, a] = -inverse
+                swept[a, b] = row[b] * abs(inverse)
+            swept[a, a] = -inverse
             gained, flips = gained + 1 - 2 * had, flips + 1
         log_chance -= rise * gained * (not is_rising)
     return log_chance, 30.0 * levels * size + flips * 0.4 * size * (size + 8)

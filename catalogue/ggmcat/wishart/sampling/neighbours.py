@@ -6,74 +6,116 @@ edge ij are
 
     prior odds × √(2π / (D_jj v)) × exp(r² / (2 D_jj v)) × C_G(δ, I) / C_{G+ij}(δ, I).
 
-The sweep operator keeps v and r for every i at once.
+The sweep operator, which moves one variable into or out of a regression, keeps v and r for every i.
 """
 
 import math
+from typing import NamedTuple, Self
 
+import numpy as np
 from numpy.random import Generator
 
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.jit import jit
-from ggmcat.wishart.sampling.gibbs import list_neighbours
-from ggmcat.wishart.sampling.prior_ratio import discount
+from ggmcat.wishart.sampling.gibbs import ColumnScratch, list_neighbours
+from ggmcat.wishart.sampling.prior_ratio import DiscountScratch, EdgePrior, discount
+from ggmcat.wishart.sampling.state import State
 
-PRESENT, ABSENT, DOUBT, DOUBTS, DISCOUNTED = range(5)
-"""The tallies of a pair. At each visit, PRESENT and ABSENT gain the chance of the edge and of its
-absence before any discount, and DOUBT the most that a discount could take from that chance.
-DOUBTS counts the discounts that were computed, and DISCOUNTED sums the share of the most that each
-took."""
+# The tallies of a pair, each of which is a sum over its visits.
+PRESENT = 0  # the chance of the edge, before any discount
+ABSENT = 1  # 1 less that chance, which keeps its digits when the edge is nearly certain
+MOST_TAKEN = 2  # the most that a discount could take from the chance
+DISCOUNTS = 3  # 1 for each visit at which the discount was computed
+SHARE_TAKEN = 4  # what that discount took, as a share of the most
+TALLIES = 5
 
-_LARGEST_EXPONENT = 600.0
-_VARIANCES, _RESIDUALS, _SHARED, _OLD, _ROW = range(5)  # the rows of `vectors`
+_LARGEST_EXPONENT = 600.0  # so that the odds stay finite
 
 
-@jit(allocates=False, arithmetic="fused")
+class VertexRegression(NamedTuple):
+    """The regression for vertex j, whose members are its neighbours. The vectors run over all i."""
+
+    members: Ints
+    swept: Floats
+    """The members' rows of the swept Σ′."""
+    variances: Floats
+    """v, or −1/v for a member."""
+    residuals: Floats
+    """r, or r/v for a member."""
+    common: Floats
+    """How many neighbours i shares with j."""
+    old: Floats
+    """Σ′ = Σ − old oldᵀ."""
+    row: Floats
+    """The row of the swept Σ′ for the vertex that is joining or leaving."""
+
+
+class Scratch(NamedTuple):
+    """The working arrays of a chain's moves. Only `degrees` lasts from one column to the next."""
+
+    degrees: Ints
+    regression: VertexRegression
+    column: ColumnScratch
+    discount: DiscountScratch
+
+    @classmethod
+    def empty(cls, order: int) -> Self:
+        """The regression's members are the column's neighbours, so they need listing only once."""
+        column, swept = ColumnScratch.empty(order), np.zeros((order, order))
+        regression = VertexRegression(column.neighbours, swept, *np.zeros((5, order)))
+        return cls(np.zeros(order, np.int64), regression, column, DiscountScratch.empty(order))
+
+
+@jit(allocates=False, arithmetic="fused", inline=True)
 def redraw_neighbours(
-    adjacency: Ints, degrees: Ints, covariance: Floats, scale: Floats, j: int,
-    prior_odds: Floats, ratios: Floats, rules: Floats, prior_draw: Floats, tallies: Floats,
-    rng: Generator, members: Ints, vertices: Ints, vectors: Floats, swept: Floats, work: Floats,
-) -> tuple[int, float]:  # fmt: skip
+    state: State, prior: EdgePrior, j: int, tallies: Floats, rng: Generator, scratch: Scratch
+) -> tuple[int, float]:
     """Draw each edge at j given the others. Return how many changed, and the work done."""
-    order = len(covariance)
-    variances, residuals, shared = vectors[_VARIANCES], vectors[_RESIDUALS], vectors[_SHARED]
-    root, edges = 1 / math.sqrt(covariance[j, j]), 0
+    adjacency, covariance, scale = (
+        state.adjacency,
+        state.posterior.covariance,
+        state.posterior.scale,
+    )
+    degrees, regression = scratch.degrees, scratch.regression
+    members, old = regression.members, regression.old
+    variances, residuals = regression.variances, regression.residuals
+    order, root, edges = len(covariance), 1 / math.sqrt(covariance[j, j]), 0
     for i in range(order):
-        vectors[_OLD, i] = covariance[j, i] * root  # Σ′ = Σ − old oldᵀ
-        variances[i] = covariance[i, i] - vectors[_OLD, i] * vectors[_OLD, i]
-        residuals[i], shared[i] = scale[j, i], 0.0
+        old[i] = covariance[j, i] * root
+        variances[i] = covariance[i, i] - old[i] * old[i]
+        residuals[i], regression.common[i] = scale[j, i], 0.0
         edges += degrees[i]
     edges //= 2
     degree = list_neighbours(adjacency, j, members)
     for place in range(degree):
-        _toggle(adjacency, covariance, members[place], place, place, members, vectors, swept)
+        _toggle(regression, adjacency, covariance, members[place], place, place)
 
     changes, done, spread = 0, 0.3 * degree * degree * (order + 20), 1 / scale[j, j]
     for i in range(order):
         if i == j:
             continue
-        had, common = adjacency[j, i], int(shared[i])
-        # A swept variance is −1/v and a swept residual r/v.
+        had, common = adjacency[j, i], int(regression.common[i])
         inverse = 1 / abs(variances[i])
         exponent = min(residuals[i] * residuals[i] * inverse * spread / 2, _LARGEST_EXPONENT)
         odds = math.sqrt(2 * math.pi * spread * (-variances[i] if had else inverse))
-        odds *= math.exp(exponent) * prior_odds[edges - had]
-        highest = odds * ratios[common]
-        lowest = odds * ratios[min(degrees[i], degree) - had]  # if every ρ were 1
+        odds *= math.exp(exponent) * prior.odds[edges - had]
+        highest = odds * prior.ratios[common]
+        lowest = odds * prior.ratios[min(degrees[i], degree) - had]  # at the strongest discount
         absent = 1 / (1 + highest)
-        chance, doubt = highest * absent, (highest - lowest) * absent / (1 + lowest)
+        chance, most = highest * absent, (highest - lowest) * absent / (1 + lowest)
         tallies[j, i, PRESENT] += chance
         tallies[j, i, ABSENT] += absent
-        tallies[j, i, DOUBT] += doubt
+        tallies[j, i, MOST_TAKEN] += most
 
         # The discount is computed only where it could change the outcome.
         margin = chance - rng.random()
-        if 0 < margin < doubt:
-            odds = highest * discount(prior_draw, adjacency, i, j, rules, vertices, work)
+        if 0 < margin < most:
+            factor = discount(prior, state.prior.covariance, adjacency, i, j, scratch.discount)
+            odds = highest * factor
             taken = chance - odds / (1 + odds)
-            taken = min(taken, doubt) if taken > 0 else 0.0
-            tallies[j, i, DOUBTS] += 1
-            tallies[j, i, DISCOUNTED] += taken / doubt
+            taken = min(taken, most) if taken > 0 else 0.0
+            tallies[j, i, DISCOUNTS] += 1
+            tallies[j, i, SHARE_TAKEN] += taken / most
             margin -= taken
             size = degrees[i] + degree - common + 6
             done += 0.15 * size * size * size + 4 * order + 150
@@ -81,7 +123,7 @@ def redraw_neighbours(
             place = 0
             while place < degree and members[place] != i:
                 place += 1
-            _toggle(adjacency, covariance, i, place, degree, members, vectors, swept)
+            _toggle(regression, adjacency, covariance, i, place, degree)
             step = 1 - 2 * int(had)
             adjacency[i, j] = adjacency[j, i] = 1 - had
             degrees[i] += step
@@ -93,15 +135,16 @@ def redraw_neighbours(
 
 @jit(allocates=False, arithmetic="fused")
 def _toggle(
-    adjacency: Ints, covariance: Floats, i: int, place: int, count: int, members: Ints,
-    vectors: Floats, swept: Floats,
-) -> None:  # fmt: skip
-    """Sweep i into the `count` members if its `place` is past them, and otherwise out of them.
-
-    `swept` holds the members' rows of the swept Σ′.
-    """
-    order = len(covariance)
-    row, old, joins = vectors[_ROW], vectors[_OLD], place == count
+    regression: VertexRegression,
+    adjacency: Ints,
+    covariance: Floats,
+    i: int,
+    place: int,
+    count: int,
+) -> None:
+    """Sweep i into the `count` members if its `place` is past them, and otherwise out of them."""
+    members, swept, variances, residuals, common, old, row = regression
+    order, joins = len(covariance), place == count
     if joins:
         overlap = old[i]
         for k in range(order):
@@ -118,20 +161,20 @@ def _toggle(
         for k in range(order):
             row[k], swept[place, k] = swept[place, k], swept[count, k]
 
-    inverse, residual = 1 / row[i], vectors[_RESIDUALS, i]
+    inverse, residual = 1 / row[i], residuals[i]
     for a in range(count):
         entry = row[members[a]]
         for k in range(order):
             swept[a, k] -= entry * inverse * row[k]
         swept[a, i] = entry * abs(inverse)
     for k in range(order):
-        vectors[_VARIANCES, k] -= row[k] * row[k] * inverse
+        variances[k] -= row[k] * row[k] * inverse
     for k in range(order):
-        vectors[_RESIDUALS, k] -= residual * inverse * row[k]
-    vectors[_VARIANCES, i], vectors[_RESIDUALS, i] = -inverse, residual * abs(inverse)
+        residuals[k] -= residual * inverse * row[k]
+    variances[i], residuals[i] = -inverse, residual * abs(inverse)
     sign = 1.0 if joins else -1.0
     for k in range(order):
-        vectors[_SHARED, k] += sign * adjacency[i, k]
+        common[k] += sign * adjacency[i, k]
     if joins:
         members[count] = i
         for k in range(order):

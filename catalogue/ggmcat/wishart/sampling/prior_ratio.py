@@ -14,20 +14,52 @@ so one draw can stand for the mean. It lies between 1 and its value when every �
 """
 
 import math
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.jit import jit
+from ggmcat.wishart.closed_forms import approximate_ratio
 
-_NEGLIGIBLE_WEIGHT = 2e-4
+_NEGLIGIBLE_WEIGHT = 2e-4  # a node with less weight is not worth its determinant
 
 
-def quadrature(delta: float, order: int) -> Floats:
-    """[common neighbours, node]: t² and its weight in the mean h. Unused nodes have weight 0.
+class EdgePrior(NamedTuple):
+    """All that the kernels know of the prior: an edge's odds are `odds` × `ratios` × `discount`."""
 
-    This is the trapezoid rule in x, where t = sinh x.
-    """
+    odds: Floats
+    """[k]: the prior odds of an edge when the graph has k others."""
+    ratios: Floats
+    """[d]: the approximate ratio of the constants, for a pair with d common neighbours."""
+    quadrature: Floats
+    """[d, node]: t² and its weight in the mean h. Unused nodes have weight 0."""
+
+    @classmethod
+    def of(cls, odds: Floats, delta: float, order: int) -> Self:
+        ratios = np.array([approximate_ratio(delta, common) for common in range(order)])
+        return cls(odds, ratios, _quadrature(delta, order))
+
+
+class DiscountScratch(NamedTuple):
+    """The working arrays of `discount`."""
+
+    vertices: Ints
+    """i and j, their common neighbours, the other neighbours of i, and then those of j."""
+    block: Floats
+    """The covariance of `vertices`, which is conditioned on more and more of them."""
+    before: Floats
+    """That of j's own neighbours, before conditioning on those of i."""
+    mixed: Floats
+    """before + t² (before − block), whose determinant gives ∏ (1 + ρ² t²)."""
+
+    @classmethod
+    def empty(cls, order: int) -> Self:
+        return cls(np.zeros(order + 1, np.int64), *np.zeros((3, order, order)))
+
+
+def _quadrature(delta: float, order: int) -> Floats:
+    """The trapezoid rule in x, where t = sinh x."""
     degrees = delta + np.arange(order)[:, None]
     points = np.arange(16) * 1.2 / np.sqrt(degrees + 2)
     weights = np.cosh(points) ** -degrees
@@ -37,21 +69,20 @@ def quadrature(delta: float, order: int) -> Floats:
 
 
 @jit(allocates=False, inline=True)
-def common_neighbours(adjacency: Ints, i: int, j: int) -> int:
+def approximate_odds(prior: EdgePrior, adjacency: Ints, others: int, i: int, j: int) -> float:
+    """The prior odds of the edge ij beside so many `others`, before the discount."""
     common = 0
     for k in range(len(adjacency)):
         common += adjacency[i, k] & adjacency[j, k]
-    return common
+    return prior.odds[others] * prior.ratios[common]
 
 
 @jit(allocates=False, arithmetic="fused")
 def discount(
-    prior_draw: Floats, adjacency: Ints, i: int, j: int, rules: Floats, vertices: Ints, work: Floats
+    prior: EdgePrior, covariance: Floats, adjacency: Ints, i: int, j: int, scratch: DiscountScratch
 ) -> float:
-    """h for the pair ij, where `prior_draw` is the inverse of a draw from the prior.
-
-    `rules` is from `quadrature`, and `work` holds three square matrices.
-    """
+    """h for the pair ij, where `covariance` is the inverse of a draw from the prior."""
+    vertices, block, before, mixed = scratch
     order, excess = len(adjacency), 0
     for k in range(order):
         excess += np.int64(adjacency[j, k]) - adjacency[i, k]
@@ -65,11 +96,11 @@ def discount(
             vertices[size] = k
             size += (2 * adjacency[i, k] + adjacency[j, k] == kind) & (k != i) & (k != j)
 
-    block, before, mixed, rule = work[0], work[1], work[2], rules[given - 2]
+    # Now the own neighbours of i run from `given` to `start`, and those of j from there to `size`.
+    rule = prior.quadrature[given - 2]
     for a in range(size):
         for b in range(a + 1):
-            block[a, b] = prior_draw[vertices[a], vertices[b]]
-    # The covariance of j's own neighbours, before and after conditioning on those of i.
+            block[a, b] = covariance[vertices[a], vertices[b]]
     _eliminate(block, 0, given, size)
     for a in range(start, size):
         for b in range(start, a + 1):
@@ -95,6 +126,7 @@ def discount(
 @jit(allocates=False, arithmetic="fused")
 def _eliminate(matrix: Floats, first: int, last: int, size: int) -> None:
     """Condition a covariance matrix, held in its lower triangle, on variables `first` to `last`."""
+    # Unsigned indices spare numba a test for a negative one at each access.
     for pivot in range(np.uint64(first), np.uint64(last)):
         inverse, following = 1 / matrix[pivot, pivot], pivot + np.uint64(1)
         for a in range(following, np.uint64(size)):

@@ -15,8 +15,9 @@ from numpy.random import Generator
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.jit import jit
 from ggmcat.wishart.sampling.gibbs import list_neighbours, redraw_column
-from ggmcat.wishart.sampling.jumps import Peaks, propose_jump
-from ggmcat.wishart.sampling.prior_ratio import common_neighbours, discount
+from ggmcat.wishart.sampling.jumps import Peaks, Proposal, propose_jump
+from ggmcat.wishart.sampling.neighbours import Scratch
+from ggmcat.wishart.sampling.prior_ratio import EdgePrior, approximate_odds, discount
 from ggmcat.wishart.sampling.regression import (
     Regression,
     load_row,
@@ -24,64 +25,83 @@ from ggmcat.wishart.sampling.regression import (
     start_afresh,
     sweep_variable,
 )
+from ggmcat.wishart.sampling.state import State
 
-_PASSES = 6
+_PASSES = 6  # over all the pairs in a round, which share the cost of setting up the regression
+
+
+class ShiftScratch(NamedTuple):
+    """The working arrays that last from one round of shifts to the next."""
+
+    regression: Regression
+    trial: Floats
+    """The lower triangle of the K that is proposed."""
+    factor: Floats
+    """For its Cholesky factor."""
+
+    @classmethod
+    def empty(cls, order: int) -> Self:
+        return cls(Regression.empty(order), *np.zeros((2, order, order)))
 
 
 class ShiftRound(NamedTuple):
     """What a round of shifts needs besides the chain."""
 
+    is_due: bool
     shape: float
+    """δ + N."""
     about: Floats
     """See `start_afresh`."""
-    passes: int
     blocks: Ints
-    small: Floats
-    """See `propose_jump`."""
-    regression: Regression
+    """[jump, place]: the variables of the regression that each jump may flip."""
+    proposal: Proposal
+    scratch: ShiftScratch
 
     @classmethod
     def of(
-        cls, shape: float, scale: Floats, peaks: Peaks | None, regression: Regression,
+        cls,
+        is_due: bool,
+        shape: float,
+        scale: Floats,
+        peaks: Peaks | None,
+        scratch: ShiftScratch,
         rng: Generator,
-    ) -> Self:  # fmt: skip
+    ) -> Self:
         """It ends with jumps between the `peaks`, if any are known."""
         about = scale if peaks is None else (shape - 2) * peaks.covariance
         blocks = np.zeros((0, 1), np.int64) if peaks is None else peaks.some_blocks(rng)
-        size = blocks.shape[1]
-        return cls(shape, about, _PASSES, blocks, np.zeros((size + 4, size)), regression)
+        return cls(is_due, shape, about, blocks, Proposal.empty(blocks.shape[1]), scratch)
 
 
 @jit(allocates=False, arithmetic="fused")
 def shift_edges(
-    adjacency: Ints, precision: Floats, scale: Floats, prior_draw: Floats, identity: Floats,
-    prior_odds: Floats, ratios: Floats, rules: Floats, plan: ShiftRound, rng: Generator,
-    lists: Ints, work: Floats,
-) -> float:  # fmt: skip
-    """Redraw K on its graph, visit each pair `passes` times, and try a jump in each block.
+    state: State, prior: EdgePrior, plan: ShiftRound, rng: Generator, scratch: Scratch
+) -> float:
+    """Redraw K on its graph, visit each pair `_PASSES` times, and try a jump in each block.
 
     The redraw sweeps the graph's entries into the regression. Their shifts are then orthogonal
     under H, so one step along each of them redraws all of K. Returns the work done.
     """
-    shape, about, passes, blocks, small, regression = plan
+    adjacency, precision, scale = state.adjacency, state.posterior.precision, state.posterior.scale
+    regression, trial, factor = plan.scratch
     ends, variances, residuals = regression.ends, regression.variances, regression.residuals
-    order, size, edges, waiting = len(scale), len(ends), 0, 0
-    vertices, flips, trial, factor, guesses = lists[0], lists[1], work[3], work[0], small[-1]
+    flips, assumed_odds = plan.proposal.flips, plan.proposal.assumed_odds
+    order, size, edges, queued = len(scale), len(ends), 0, 0
     for f in range(size):
         edges += adjacency[ends[f, 0], ends[f, 1]]
-    start_afresh(regression, about, scale, shape)
-    density = _log_density(precision, scale, shape, factor)
-    done, visits = size * (size + 40.0 * passes), (passes + 1) * size
+    start_afresh(regression, plan.about, scale, plan.shape)
+    density = _log_density(precision, scale, plan.shape, factor)
+    done, visits = size * (size + 40.0 * _PASSES), (_PASSES + 1) * size
 
-    for visit in range(visits + len(blocks)):
-        # Propose the first `count` of `flips`, each under a guess at its prior odds.
+    for visit in range(visits + len(plan.blocks)):
+        # Propose the first `count` of `flips`. The first pass only redraws the entries that K has.
         f, changes_graph = visit % size, visit >= size
         i, j, flips[0] = ends[f, 0], ends[f, 1], f
         had, variance = adjacency[i, j], variances[f]
         if visit >= visits:
-            block = blocks[visit - visits]
+            block = plan.blocks[visit - visits]
             count, cost = propose_jump(
-                adjacency, prior_odds, edges, ratios, regression, waiting, block, rng, small, flips
+                adjacency, prior, edges, regression, queued, block, rng, plan.proposal
             )
             done += cost
         elif not changes_graph:
@@ -89,40 +109,44 @@ def shift_edges(
         elif i == j or (variance < 0) != had:  # only rounding gives the variance the wrong sign
             continue
         else:
-            guesses[0] = prior_odds[edges - had] * ratios[common_neighbours(adjacency, i, j)]
-            odds = guesses[0] * math.sqrt(2 * math.pi * (-variance if had else 1 / variance))
+            assumed_odds[0] = approximate_odds(prior, adjacency, edges - had, i, j)
+            odds = assumed_odds[0] * math.sqrt(2 * math.pi * (-variance if had else 1 / variance))
             odds *= math.exp(residuals[f] * residuals[f] / abs(variance) / 2)
             count = rng.random() < (1 / odds if had else odds)
 
-        # Make the flips. If the last step rejects them, go round again to undo the others.
+        # Each flip but the last is made at once, since the next one is computed from it. The last
+        # brings the decision, and after a rejection the loop goes on to flip the others back.
         log_chance, is_accepted = -density, False
         for place in range(2 * count - 1):
             f = flips[place % count]
             i, j = ends[f, 0], ends[f, 1]
             had = adjacency[i, j]
-            load_row(regression, f, waiting)
+            load_row(regression, f, queued)
             if place < count:
                 if changes_graph:
-                    odds = prior_odds[edges - had] * ratios[common_neighbours(adjacency, i, j)]
-                    odds *= discount(prior_draw, adjacency, i, j, rules, vertices, work)
-                    log_chance += (1 - 2 * had) * math.log(odds / guesses[place])
+                    odds = approximate_odds(prior, adjacency, edges - had, i, j)
+                    odds *= discount(
+                        prior, state.prior.covariance, adjacency, i, j, scratch.discount
+                    )
+                    log_chance += (1 - 2 * had) * math.log(odds / assumed_odds[place])
                 before, normal = trial if place else precision, rng.standard_normal()
                 log_chance -= shift_entries(regression, f, changes_graph, normal, before, trial)
                 done += 10 * size + 300
             if place == count - 1:
-                new_density = _log_density(trial, scale, shape, factor)
+                new_density = _log_density(trial, scale, plan.shape, factor)
                 is_accepted = rng.random() < math.exp(log_chance + new_density)
                 done += 0.1 * order * order * order
                 if changes_graph and not is_accepted:
                     continue
-            waiting = sweep_variable(regression, f, waiting)
+            queued = sweep_variable(regression, f, queued)
             done += 0.06 * size * size + 1000
             if changes_graph:
                 adjacency[i, j] = adjacency[j, i] = 1 - had
                 edges += 1 - 2 * had
-                # The prior's draw follows the graph. Its χ² does not depend on that, and is kept.
-                degree, chi2 = list_neighbours(adjacency, j, vertices), 1 / prior_draw[j, j]
-                redraw_column(factor, prior_draw, identity, j, vertices, degree, chi2, rng, work[1])
+                # The prior's draw must fit the new graph. Its χ² is the same on any, and is kept.
+                degree = list_neighbours(adjacency, j, scratch.column.neighbours)
+                chi2 = 1 / state.prior.covariance[j, j]
+                redraw_column(state.prior, j, degree, chi2, rng, scratch.column)
             if is_accepted:
                 density = new_density
                 for g in range(size):
@@ -134,7 +158,7 @@ def shift_edges(
 
 @jit(allocates=False, arithmetic="reordered")
 def _log_density(precision: Floats, scale: Floats, shape: float, factor: Floats) -> float:
-    """The G-Wishart's, from the lower triangle of K; −∞ if K is not positive definite."""
+    """The G-Wishart density at the K with this lower triangle, or −∞ if K is not definite."""
     total = 0.0
     for i in range(len(scale)):
         for k in range(i, len(scale)):
