@@ -13,8 +13,6 @@ from scipy.sparse.csgraph import connected_components
 from ggmcat import GgmcatError, graphical_lasso, graphical_lasso_path
 from ggmcat.lasso.columns import solver
 from ggmcat.lasso.path import path_segments
-from ggmcat.lasso.segments import SparseMatrix, sparse_log_det
-from ggmcat.linalg.dense import log_dets_or_nan
 
 
 def tree_covariance(p, n, seed=0):
@@ -61,16 +59,6 @@ def test_the_losses_of_a_segment_are_those_of_its_precisions(p):
         expected = (K * other).sum(axis=(1, 2)) - np.linalg.slogdet(K)[1]
         assert fits.losses(other) == pytest.approx(expected, abs=1e-10)
         assert np.array_equal(fits.supports(), K != 0)
-
-
-@pytest.mark.parametrize("p", [40, 700])
-@pytest.mark.parametrize("link", [0.4, 0.6])
-def test_a_log_determinant_is_given_only_for_a_definite_matrix(p, link):
-    K = np.eye(p) + link * (np.eye(p, k=1) + np.eye(p, k=-1))  # definite only for the weaker link
-    K[0], K[:, 0], K[0, 0] = 0, 0, 3
-    expected = pytest.approx(np.linalg.slogdet(K)[1] if link < 0.5 else np.nan, nan_ok=True)
-    assert sparse_log_det(SparseMatrix(p, np.flatnonzero(K), K[K != 0])) == expected
-    assert log_dets_or_nan(np.array([np.eye(p), K])).tolist() == [0, expected]
 
 
 def test_a_path_solves_no_more_than_it_is_asked_for(monkeypatch):

@@ -1,59 +1,47 @@
+"""The one entry point for the MLE, against the likelihood equations."""
+
 import numpy as np
 import pytest
 
-from ggmcat import GgmcatError, Graph
+from ggmcat import Graph
 from ggmcat.likelihood import mle
-from ggmcat.likelihood.mle import pd_completion
-from ggmcat.linalg.dense import factor_in_panels
+from ggmcat.likelihood.mle import mle_on_graph
+
+CYCLE = Graph("C8").adjacency()
 
 
-def known_answer(order, density, seed, smallest=0.05):
-    """A covariance whose inverse has a random support, and another start with the same edges."""
-    rng = np.random.default_rng(seed)
-    upper = np.triu(rng.random((order, order)) < density, 1) * rng.normal(size=(order, order))
-    precision = upper + upper.T
-    precision += (smallest - np.linalg.eigvalsh(precision)[0]) * np.eye(order)
-    answer = np.linalg.inv(precision)
-    noise = rng.normal(size=(order, order))
-    noise = (noise + noise.T) * (precision == 0)
-    noise *= 0.9 * np.linalg.eigvalsh(answer)[0] / max(np.linalg.norm(noise, 2), 1)
-    return answer + noise, Graph.from_adjacency(precision != 0), answer
+def correlations(rows):
+    S = np.corrcoef(np.random.default_rng(rows).normal(size=(8, rows)))
+    return (S + S.T) / 2
 
 
-@pytest.mark.parametrize("order", [1, 4, 7, 20, 45])
-@pytest.mark.parametrize("density", [0, 0.2, 0.6, 0.9, 1])
-def test_recovers_a_covariance_from_its_edges(order, density):
-    start, graph, answer = known_answer(order, density, seed=order)
-    np.testing.assert_allclose(pd_completion(start, graph), answer, atol=1e-10)
+def assert_is_mle(estimate, S, tolerance):
+    given = CYCLE | np.eye(8, dtype=bool)
+    assert estimate.verdict.exists and not estimate.precision[~given].any()
+    np.testing.assert_allclose(np.linalg.inv(estimate.precision)[given], S[given], atol=tolerance)
+    np.testing.assert_allclose(estimate.precision @ estimate.covariance, np.eye(8), atol=1e-9)
 
 
-def test_recovers_it_by_conjugate_gradients_too_or_says_that_it_cannot(monkeypatch):
-    monkeypatch.setattr(mle, "CHEAP_UNKNOWNS", 10)
-    monkeypatch.setattr(mle, "_MAX_UNKNOWNS", 10)
-    start, graph, answer = known_answer(40, 0.5, seed=0)
-    np.testing.assert_allclose(pd_completion(start, graph), answer, atol=1e-8)
-    monkeypatch.setattr(mle, "_MAX_GRADIENT_STEPS", 1)
-    with pytest.raises(GgmcatError, match="did not converge"):
-        pd_completion(start, graph)
+@pytest.mark.parametrize("rows", [5, 50])
+@pytest.mark.parametrize("newton_fails", [False, True])
+@pytest.mark.parametrize(("roughly", "tolerance"), [(False, 1e-11), (True, 1e-5)])
+def test_every_route_solves_the_equations(rows, newton_fails, roughly, tolerance, monkeypatch):
+    if newton_fails:
+        monkeypatch.setattr(mle, "fit_precision", lambda *_: None)
+    S = correlations(rows)
+    assert_is_mle(mle_on_graph(S, CYCLE, roughly=roughly), S, tolerance)
 
 
-@pytest.mark.parametrize("order", [7, 30])
-def test_strong_correlation_and_wild_units(order):
-    start, graph, answer = known_answer(order, 0.4, seed=1, smallest=1e-5)
-    units = np.outer(*2 * [np.geomspace(1e-40, 1e40, order)])
-    completed = pd_completion(start * units, graph) / units
-    np.testing.assert_allclose(completed, answer, atol=1e-11 * answer.max())
+@pytest.mark.parametrize("start", ["found", "near"])
+def test_a_wrong_precision_matrix_is_neither_believed_nor_overwritten(start):
+    S, wrong = correlations(50), np.eye(8)
+    assert_is_mle(mle_on_graph(S, CYCLE, **{start: wrong}), S, 1e-11)
+    assert np.array_equal(wrong, np.eye(8))
 
 
-def test_refuses_a_singular_matrix_or_the_wrong_graph():
-    with pytest.raises(GgmcatError, match="not positive definite"):
-        pd_completion(np.ones((2, 2)), Graph(2, 0))
-    with pytest.raises(GgmcatError, match="3 vertices"):
-        pd_completion(np.eye(2), Graph(3, 0))
-
-
-@pytest.mark.parametrize("size", [5, 512, 1100])
-def test_the_factor_in_panels_is_the_cholesky_factor(size):
-    matrix = np.cov(np.random.default_rng(0).normal(size=(size, 2 * size)))
-    factor = np.tril(factor_in_panels(np.tril(matrix)))
-    np.testing.assert_allclose(factor, np.linalg.cholesky(matrix), atol=1e-12)
+@pytest.mark.parametrize(
+    ("options", "verdict"), [({}, False), ({"roughly": True}, False), ({"near": np.eye(8)}, None)]
+)
+def test_a_clique_larger_than_the_sample_gets_no_estimate(options, verdict):
+    estimate = mle_on_graph(correlations(5), Graph("K8").adjacency(), **options)
+    assert estimate.verdict.exists is verdict and estimate.precision is None

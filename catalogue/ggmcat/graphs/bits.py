@@ -21,3 +21,13 @@ def lowest(context: Any, mask: Any) -> Any:
         return builder.cttz(args[0], cgutils.false_bit)
 
     return int64(int64), emit
+
+
+@intrinsic
+def bit_length(context: Any, mask: Any) -> Any:
+    """One more than the last vertex of a set, or 0 if it is empty: for use inside kernels."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.sub(args[0].type(64), builder.ctlz(args[0], cgutils.false_bit))
+
+    return int64(int64), emit

@@ -52,7 +52,7 @@ def _best_orders(left: Ints, width: Ints, size: Ints) -> None:
     for gone in range(1, len(left)):
         best_width, best_size = width[gone], size[gone]
         for lane in range(_LANES):
-            best_width[lane] = best_size[lane] = 255
+            best_width[lane] = best_size[lane] = 255  # more than any order of elimination gives
         for last in range(left.shape[1]):
             if gone >> last & 1:
                 before = gone ^ 1 << last

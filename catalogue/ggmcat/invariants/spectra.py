@@ -14,7 +14,7 @@ from ggmcat.runtime.jit import jit
 DECIMALS = 12
 """Eigenvalues are rounded to this many places, so that one that is an integer is exactly that."""
 
-_BISECTIONS = 52
+_BISECTIONS = 52  # one for each bit of a float
 _SLICE = 512  # graphs at a time, so that their matrices stay in the processor's cache
 
 
@@ -44,8 +44,8 @@ def spectra(neighbours: Ints) -> Spectra:
 def _least_eigenvalues_and_determinants(matrices: Floats) -> tuple[Floats, Floats]:
     """For semidefinite matrices along the last axis, with least eigenvalues up to their order."""
     order, _, count = matrices.shape
-    squares, scratch = np.zeros((order, count)), np.empty((2, order, count))
-    _tridiagonalise(matrices, squares, scratch[0], scratch[1], np.empty(count))
+    squares, v, w = np.zeros((3, order, count))
+    _tridiagonalise(matrices, squares, v, w, np.empty(count))
     diagonal, least = matrices.diagonal().T.copy(), np.zeros(count)
     _bisect(diagonal, squares, least, np.empty(count))
     before, determinants = np.zeros(count), np.ones(count)

@@ -35,7 +35,7 @@ def complement_table(edges: Ints) -> Ints:
 def connected_table(edges: Ints) -> Bools:
     """A set is connected if it is a connected set and one more vertex with an edge to that."""
     connected = np.ones(edges.shape, bool)
-    edges_if_connected = edges.copy()  # a disconnected set gets 255
+    edges_if_connected = edges.copy()  # A disconnected set gets 255, so it is never the least.
     for sets, one_fewer in _layers(len(edges))[2:]:
         connected[sets] = _least(edges_if_connected, one_fewer) < edges[sets]
         edges_if_connected[sets] |= connected[sets].view(np.uint8) - np.uint8(1)

@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike
 from ggmcat.graphs.graph import Graph
 from ggmcat.lasso.optimality import TOLERANCE
 from ggmcat.lasso.path import path_segments
-from ggmcat.lasso.segments import PathSegment, SparseMatrix
+from ggmcat.lasso.segments import PathSegment
 from ggmcat.linalg.covariance import checked_covariance, unit_products
+from ggmcat.linalg.sparse import SparseMatrix
 from ggmcat.runtime.arguments import positive_number
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.errors import GgmcatError
@@ -172,7 +173,8 @@ def _checked_input(S: ArrayLike) -> _Input:
     if max(getattr(S, "shape", None) or [len(S) if isinstance(S, list) else 0]) > MAX_VARIABLES:
         raise GgmcatError(f"The graphical lasso takes at most {MAX_VARIABLES:,} variables.")
     sample, labels = checked_covariance(S, definite=False), getattr(S, "columns", None)
-    # A sum of bit patterns is exact, and so the same in any order. The shift drops their signs.
+    # Sort by variance, and then by a checksum of each row: the sum of its entries read as integers.
+    # That sum does not depend on their order, and the shift makes it blind to their signs.
     order = np.lexsort((sample.view(np.uint64).sum(axis=1) << 1, sample.diagonal()))
     sample.take(order, axis=0).take(order, axis=1, out=sample, mode="clip")
     return _Input(sample, order, None if labels is None else tuple(labels))

@@ -9,7 +9,7 @@ from ggmcat.runtime.lanes import LANES, largest, load, store, zeros
 TOLERANCE = 1e-9
 """The largest residual of a fit that counts as converged; its K must also be definite."""
 
-ROUNDING = 2e-16
+ROUNDING = 2e-16  # the relative error of one operation in floating point
 
 _kernel = jit(allocates=False, arithmetic="fused")
 

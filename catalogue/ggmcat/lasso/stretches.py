@@ -20,7 +20,7 @@ from ggmcat.runtime.jit import jit
 
 _WORD = 32  # bits
 
-_SHORT_PATH = 50  # a longer one costs far more than its first fit, however that starts
+_SHORT_PATH = 50  # penalties; on a longer path a guess at the first fit saves too little
 
 
 class Stretches(NamedTuple):

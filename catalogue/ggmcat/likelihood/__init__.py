@@ -1,4 +1,5 @@
 """Maximum likelihood on a given graph: whether the estimate exists, and what it is.
 
-Other packages may import: `completion`, `existence`, `inference`, `mle`, `search`.
+Other packages may import: `mle`, which is the way to an estimate; `completion` and
+`completion_kernels`; `existence`; `inference`; `search`.
 """

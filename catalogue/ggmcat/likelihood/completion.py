@@ -1,123 +1,180 @@
-"""The kernels of positive definite completion.
+"""Positive definite completion: the covariance of the maximum likelihood estimate on a graph.
 
-The completion of a matrix on a graph keeps the diagonal and the edges, and gives the missing
-entries the values that maximise the determinant. Its inverse is then zero on the missing entries.
-`mle.pd_completion` is the checked entry point, for any size.
+Dempster (1972), Covariance selection.
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ggmcat.linalg.cholesky import cholesky, invert, solve
-from ggmcat.runtime.arrays import Bools, Floats, Ints
-from ggmcat.runtime.jit import jit
+from ggmcat.graphs.graph import Graph
+from ggmcat.likelihood.completion_kernels import FULL_STEP, complete, fill_hessian, regress, settled
+from ggmcat.linalg.covariance import checked_covariance, correlation, support, unit_products
+from ggmcat.linalg.dense import factor_in_panels, lower_factors
+from ggmcat.runtime.arrays import Bools, Floats
+from ggmcat.runtime.errors import GgmcatError
 
-MAX_STEPS = 300
-FULL_STEP = 0.3
-"""The Newton decrement below which full steps are safe, and converge quadratically."""
+CHEAP_UNKNOWNS = 3000
+"""A larger Newton system is factorised only if conjugate gradients fail on it."""
+
+_MAX_UNKNOWNS = 8000  # of a Newton system that is factorised, which then takes 500 MB
+_KERNEL_ORDER = 20  # vertices; up to here the compiled kernel is faster than LAPACK
+_MAX_SWEEPS = 2000  # between two Newton steps
+_MAX_STEPS = 60  # of Newton's method
+_MAX_INEXACT_STEPS = 10  # in which conjugate gradients fail, before the method gives up
+_MAX_GRADIENT_STEPS = 500  # for one Newton step
 
 
-@jit
-def complete(matrix: Floats, adjacency: Bools) -> bool:
+def pd_completion(matrix: ArrayLike, graph: Graph) -> Floats:
+    """The matrix that equals `matrix` on the diagonal and edges, and whose inverse is 0 elsewhere.
+
+    `matrix` must be positive definite; `decision.decide` finds such a start for a singular one.
+    """
+    start = checked_covariance(matrix, definite=True, what="matrix to complete")
+    if len(start) != graph.order:
+        raise GgmcatError(f"The matrix has {len(start)} rows but the graph {graph.order} vertices.")
+    adjacency, scaled = graph.adjacency(), correlation(start)
+    if not maximise_determinant(scaled, adjacency):
+        raise GgmcatError("The PD-completion did not converge: the matrix is too near to singular.")
+    return np.where(support(adjacency), start, scaled * unit_products(start))
+
+
+def maximise_determinant(matrix: Floats, adjacency: Bools, *, roughly: bool = False) -> bool:
     """Overwrite a positive definite matrix with its completion; False if that did not converge.
 
-    Newton's method on the m missing entries costs m³ a step, so this is for small graphs. Sweeps
-    do the work while the answer is far away, where Newton's steps would have to be short.
+    Small graphs go to the kernel. Larger ones take its sweeps and steps through LAPACK, and with
+    `roughly` stop as soon as the answer is near.
     """
-    order = len(matrix)
-    pairs, missing = np.empty((order * order // 2 + 1, 2), np.int64), 0
-    for i in range(order):
-        for j in range(i):
-            pairs[missing, 0], pairs[missing, 1] = i, j
-            missing += not adjacency[i, j]
-    size = max(order, missing)
-    factor, precision = np.empty((size, size)), np.empty((order, order))
-    step, neighbours = np.empty(size), np.empty(order, np.int64)
-    previous = math.inf
-    for _ in range(MAX_STEPS):
-        if previous > FULL_STEP:
-            for vertex in range(order):
-                regress(matrix, adjacency, vertex, factor, step, neighbours)
-        for i in range(order):
-            for j in range(i + 1):
-                factor[i, j] = matrix[i, j]
-        if not cholesky(factor, order):
-            return False
-        invert(factor, precision, order)
-        decrement = _newton_step(precision, pairs, missing, factor, step)
-        if decrement < math.inf:
-            length = 1.0 if decrement < FULL_STEP else 1.0 / (1.0 + decrement)
-            for a in range(missing):
-                i, j = pairs[a, 0], pairs[a, 1]
-                matrix[i, j] = matrix[j, i] = matrix[i, j] + length * step[a]
-        if settled(decrement, previous):
-            return True
-        previous = decrement
+    if len(matrix) <= _KERNEL_ORDER:
+        return complete(matrix, adjacency)
+    given = support(adjacency)
+    if given.all():
+        return True
+    previous, inexact = math.inf, 0
+    try:
+        for _ in range(_MAX_STEPS):
+            if previous > FULL_STEP:
+                _sweep_while_cheap(matrix, adjacency)
+            decrement = _newton_step(matrix, given)
+            inexact += decrement == math.inf
+            if inexact == _MAX_INEXACT_STEPS:
+                break
+            if settled(decrement, previous) or (roughly and decrement < 1):
+                return True
+            previous = decrement
+    except np.linalg.LinAlgError:
+        pass
     return False
 
 
-@jit(allocates=False)
-def settled(decrement: float, previous: float) -> bool:
-    """Whether Newton's method is done: the decrement is tiny, or small and no longer falls."""
-    return decrement < 1e-7 or previous / 2 < decrement < 1e-3
+def sparse_inverse(completion: Floats, adjacency: Bools) -> Floats | None:
+    """A completion's inverse, exactly zero off the graph; None if rounding spoils it."""
+    given, identity = support(adjacency), np.eye(len(completion))
+    root = lower_factors(completion)
+
+    def error(precision: Floats) -> float:
+        return float(np.abs(np.linalg.eigvalsh(root.T @ precision @ root) - 1).max())
+
+    inverse = np.linalg.inv(completion)
+    best = np.where(given, (inverse + inverse.T) / 2, 0.0)
+    if error(best) < 1e-7:
+        return best
+    # Near a singular matrix, the inverse's rounding errors cancel only if none is set to zero.
+    # Solving for each row on its neighbours alone leaves nothing to set to zero.
+    rows = np.zeros_like(completion)
+    for vertex, near in enumerate(given):
+        rows[vertex, near] = np.linalg.solve(completion[np.ix_(near, near)], identity[vertex, near])
+    best = min(best, (rows + rows.T) / 2, key=error)
+    return best if error(best) < 1e-3 else None
 
 
-@jit(allocates=False)
-def regress(
-    matrix: Floats, adjacency: Bools, vertex: int, factor: Floats, weights: Floats, neighbours: Ints
-) -> float:
-    """Maximise the determinant over one vertex's missing entries; the last three are buffers.
-
-    The best values are those implied by regressing the vertex on its neighbours. Returns the
-    residual variance, or 0 with no change if the neighbours' block is singular.
-    """
-    degree = 0
-    for i in range(len(matrix)):
-        neighbours[degree] = i
-        degree += adjacency[vertex, i] and i != vertex
-    for a in range(degree):
-        weights[a] = matrix[vertex, neighbours[a]]
-        for b in range(a + 1):
-            factor[a, b] = matrix[neighbours[a], neighbours[b]]
-    if not cholesky(factor, degree):
-        return 0.0
-    solve(factor, weights, degree)
-    residual = matrix[vertex, vertex]
-    for i in range(len(matrix)):
-        if i == vertex or not adjacency[vertex, i]:
-            implied = 0.0
-            for a in range(degree):
-                implied += matrix[i, neighbours[a]] * weights[a]
-            if i == vertex:
-                residual -= implied
-            else:
-                matrix[i, vertex] = matrix[vertex, i] = implied
-    return residual
+def _sweep_while_cheap(matrix: Floats, adjacency: Bools) -> None:
+    """Sweep until nothing moves, or for about as long as a Newton step would take."""
+    order, degrees = len(matrix), adjacency.sum(axis=1).astype(float)
+    unknowns = min(order + degrees.sum() / 2, (order**2 - degrees.sum()) / 2, _MAX_UNKNOWNS)
+    # Both costs are rough counts of multiplications, with an allowance for each call from Python.
+    sweep_cost = np.sum(degrees**3 / 6 + order * degrees + 5000)
+    buffers = np.empty((order, order)), np.empty(order), np.empty(order, np.int64)
+    for sweep in range(int(min((unknowns**3 / 30 + 2 * order**3) / sweep_cost, _MAX_SWEEPS))):
+        before = matrix.copy()
+        for vertex in range(order):
+            row = matrix[vertex].copy()
+            regress(matrix, adjacency, vertex, *buffers)
+            if sweep > 20:  # Progress is slow, so overshoot. Any factor below 2 still gains.
+                matrix[vertex] = matrix[:, vertex] = row + 1.7 * (matrix[vertex] - row)
+        if np.abs(matrix - before).max() < 1e-13:
+            return
 
 
-@jit(allocates=False)
-def fill_hessian(matrix: Floats, pairs: Ints, count: int, hessian: Floats) -> None:
-    """The lower triangle of the map X ↦ matrix·X·matrix, on symmetric X free only at `pairs`."""
-    for a in range(count):
-        i, j = pairs[a, 0], pairs[a, 1]
-        for b in range(a + 1):
-            k, m = pairs[b, 0], pairs[b, 1]
-            hessian[a, b] = matrix[i, k] * matrix[j, m] + matrix[i, m] * matrix[j, k]
+def _newton_step(matrix: Floats, given: Bools) -> float:
+    """Take a Newton step on log det over the missing entries, and return its decrement if known."""
+    whitening = np.linalg.inv(lower_factors(matrix))
+    step, exact = _newton_direction(matrix, whitening.T @ whitening, given)
+    rates = np.linalg.eigvalsh(whitening @ step @ whitening.T)
+    decrement = float(np.linalg.norm(rates))
+    length = 1.0
+    if decrement >= FULL_STEP:
+        # Along the step, log det gains Σ log(1 + length·rate); the damped length is always safe.
+        lengths = np.geomspace(1 / (1 + decrement), 4, 40)
+        lengths = lengths[lengths * rates[0] > -1]
+        length = max(lengths, key=lambda t: np.log1p(t * rates).sum(), default=0.0)
+    matrix += length * step
+    return decrement if exact else math.inf
 
 
-@jit(allocates=False)
-def _newton_step(
-    precision: Floats, pairs: Ints, missing: int, hessian: Floats, step: Floats
-) -> float:
-    """Write the Newton step of log det, and return its decrement: infinite if there is none."""
-    fill_hessian(precision, pairs, missing, hessian)
-    if not cholesky(hessian, missing):
-        return math.inf
-    for a in range(missing):
-        step[a] = precision[pairs[a, 0], pairs[a, 1]]
-    solve(hessian, step, missing)
-    gain = 0.0
-    for a in range(missing):
-        gain += step[a] * precision[pairs[a, 0], pairs[a, 1]]
-    return math.sqrt(2.0 * abs(gain))
+def _newton_direction(covariance: Floats, precision: Floats, given: Bools) -> tuple[Floats, bool]:
+    """The X, zero on the given entries, with K·X·K = K on the missing ones; and if it is exact."""
+    gradient = np.where(given, 0.0, precision)
+    pulled = covariance @ gradient @ covariance
+    missing, specified = np.tril(~given).sum(), np.tril(given).sum()
+    if min(missing, specified) > CHEAP_UNKNOWNS:
+        if np.vdot(pulled, gradient) < 1e-15:  # this bounds the squared decrement
+            return np.zeros_like(covariance), True
+        step, solved = conjugate_gradients(
+            lambda x: ~given * (precision @ x @ precision),
+            gradient,
+            _MAX_GRADIENT_STEPS,
+            lambda x: ~given * (covariance @ x @ covariance),
+        )
+        if solved or min(missing, specified) > _MAX_UNKNOWNS:
+            return (step + step.T) / 2, solved
+    if missing <= specified:
+        return _solve_on(~given, precision, gradient), True
+    # The same step from the smaller, dual system, whose unknowns are the given entries of K.
+    step = pulled - covariance @ _solve_on(given, covariance, pulled) @ covariance
+    return np.where(given, 0.0, (step + step.T) / 2), True
+
+
+def _solve_on(pattern: Bools, matrix: Floats, right_side: Floats) -> Floats:
+    """The symmetric X, zero off `pattern`, with matrix·X·matrix = right_side on it."""
+    from scipy.linalg import cho_solve
+
+    pairs = np.ascontiguousarray(np.argwhere(np.tril(pattern)))
+    rows, columns = pairs.T
+    hessian = np.zeros((len(pairs), len(pairs)))
+    fill_hessian(matrix, pairs, len(pairs), hessian)
+    factor = factor_in_panels(hessian).T, False
+    lower = np.zeros_like(matrix)
+    lower[rows, columns] = cho_solve(factor, right_side[rows, columns], check_finite=False)
+    return lower + lower.T
+
+
+def conjugate_gradients(
+    operator: Callable[[Floats], Floats],
+    right_side: Floats,
+    steps: int,
+    preconditioner: Callable[[Floats], Floats] = np.copy,
+) -> tuple[Floats, bool]:
+    """Solve operator(X) = right_side to three digits, and say whether `steps` were enough."""
+    from scipy.sparse.linalg import LinearOperator, cg
+
+    def flat(function: Callable[[Floats], Floats]) -> LinearOperator:
+        shape = (right_side.size, right_side.size)
+        return LinearOperator(shape, lambda x: function(x.reshape(right_side.shape)), dtype=float)
+
+    solution, failure = cg(
+        flat(operator), right_side.ravel(), rtol=1e-3, maxiter=steps, M=flat(preconditioner)
+    )
+    return solution.reshape(right_side.shape), not failure

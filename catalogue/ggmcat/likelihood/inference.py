@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.special import digamma, gammaincc, ndtri, polygamma
 
-from ggmcat.likelihood.completion import fill_hessian
+from ggmcat.likelihood.completion_kernels import fill_hessian
 from ggmcat.linalg.covariance import correlation
 from ggmcat.linalg.dense import factor_in_panels, solve_in_panels
 from ggmcat.runtime.arrays import Bools, Floats
@@ -18,7 +18,7 @@ from ggmcat.runtime.arrays import Bools, Floats
 MAX_FREE_ENTRIES = 6000
 """In one connected component, its edges and vertices. Their covariance takes 290 MB."""
 
-_EDGES_AT_ONCE = 512
+_EDGES_AT_ONCE = 512  # whose gradients are held in memory together
 
 
 class Uncertainty(NamedTuple):
@@ -96,9 +96,9 @@ def deviance_p_value(log_det_gain: float, K: Floats, adjacency: Bools, freedom: 
 
 def _visiting_order(K: Floats, adjacency: Bools) -> list[int]:
     """Maximum cardinality search, which keeps a chordal graph chordal. The data break ties."""
-    visited, claims = [], 1 - 1 / (2 * K.diagonal())
+    visited, priority = [], 1 - 1 / (2 * K.diagonal())
     for _ in adjacency:
-        visited.append(vertex := int(claims.argmax()))
-        claims += adjacency[vertex]
-        claims[vertex] = -np.inf
+        visited.append(vertex := int(priority.argmax()))
+        priority += adjacency[vertex]
+        priority[vertex] = -np.inf
     return visited

@@ -1,179 +1,98 @@
-"""Positive definite completion: the covariance of the maximum likelihood estimate on a graph.
+"""The maximum likelihood estimate (MLE) on a given graph, and the choice of a solver for it.
 
-Dempster (1972), Covariance selection.
+Newton's method on the precision matrix is usually the quicker solver, but it is slow to give up
+where there is no MLE. So for a singular S, `existence` settles that question first. Its proof is
+also the start for the other solver, which completes the covariance matrix and loses fewer digits.
 """
 
-import math
-from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from ggmcat.graphs.graph import Graph
-from ggmcat.likelihood.completion import FULL_STEP, complete, fill_hessian, regress, settled
-from ggmcat.linalg.covariance import checked_covariance, correlation, support, unit_products
-from ggmcat.linalg.dense import factor_in_panels, lower_factors
+from ggmcat.likelihood.completion import maximise_determinant, sparse_inverse
+from ggmcat.likelihood.existence.certificates import UNDECIDED, Verdict, check_completion
+from ggmcat.likelihood.existence.decision import decide
+from ggmcat.likelihood.search.newton import TO_ROUNDING, fit_precision
+from ggmcat.linalg.covariance import is_definite
 from ggmcat.runtime.arrays import Bools, Floats
-from ggmcat.runtime.errors import GgmcatError
 
-CHEAP_UNKNOWNS = 3000
-"""A larger Newton system is factorised only if conjugate gradients fail on it."""
+_ROUGH_TOLERANCE = 1e-6  # for Newton's decrement, which leaves about six digits
+_MISMATCH = 1e-8  # the largest error in the likelihood equations that passes for rounding
 
-_MAX_UNKNOWNS = 8000  # 500 MB
-_KERNEL_ORDER = 20
-_MAX_SWEEPS = 2000
-_MAX_STEPS = 60
-_MAX_INEXACT_STEPS = 10
-_MAX_GRADIENT_STEPS = 500
+_EXISTS = replace(UNDECIDED, exists=True)  # Newton's method stops only on a proof, but keeps none
 
 
-def pd_completion(matrix: ArrayLike, graph: Graph) -> Floats:
-    """The matrix that equals `matrix` on the diagonal and edges, and whose inverse is 0 elsewhere.
+class Estimate(NamedTuple):
+    """On the correlation scale. The matrices are None without an MLE that can be computed."""
 
-    `matrix` must be positive definite; `decision.decide` finds such a start for a singular one.
+    verdict: Verdict
+    precision: Floats | None = None
+    covariance: Floats | None = None
+
+
+def mle_on_graph(
+    S: Floats,
+    adjacency: Bools,
+    *,
+    found: Floats | None = None,
+    near: Floats | None = None,
+    roughly: bool = False,
+) -> Estimate:
+    """Whether the MLE exists for the correlations S, and the MLE.
+
+    Parameters
+    ----------
+    found : the MLE's precision matrix, if a search has found it. It is checked before it is used.
+    near : the precision matrix of the MLE on a similar graph, for a walk along a path of graphs.
+        Only Newton's method is then tried, and the verdict is undecided if that fails.
+    roughly : whether about six digits will do, and the verdict may lack its certificate.
     """
-    start = checked_covariance(matrix, definite=True, what="matrix to complete")
-    if len(start) != graph.order:
-        raise GgmcatError(f"The matrix has {len(start)} rows but the graph {graph.order} vertices.")
-    adjacency, scaled = graph.adjacency(), correlation(start)
-    if not maximise_determinant(scaled, adjacency):
-        raise GgmcatError("The PD-completion did not converge: the matrix is too near to singular.")
-    return np.where(support(adjacency), start, scaled * unit_products(start))
+    if found is not None:
+        return _checked(S, adjacency, found)
+    if near is not None:
+        return _by_newton(S, adjacency, near.copy(), roughly) or Estimate(UNDECIDED)
+
+    verdict = UNDECIDED
+    if not is_definite(S):  # A definite S has an MLE on every graph.
+        verdict = decide(S, adjacency) if roughly else _decide_in_fixed_order(S, adjacency)
+        if not (roughly and verdict.exists):
+            return _by_completion(verdict, adjacency)
+    if estimate := _by_newton(S, adjacency, np.eye(len(S)), roughly):
+        return estimate
+    return _by_completion(verdict if verdict.exists else decide(S, adjacency), adjacency)
 
 
-def maximise_determinant(matrix: Floats, adjacency: Bools, *, roughly: bool = False) -> bool:
-    """Overwrite a positive definite matrix with its completion; False if that did not converge.
-
-    Small graphs go to the kernel. Larger ones take its sweeps and steps through LAPACK, and with
-    `roughly` stop as soon as the answer is near.
-    """
-    if len(matrix) <= _KERNEL_ORDER:
-        return complete(matrix, adjacency)
-    given = support(adjacency)
-    if given.all():
-        return True
-    previous, inexact = math.inf, 0
-    try:
-        for _ in range(_MAX_STEPS):
-            if previous > FULL_STEP:
-                _sweep_while_cheap(matrix, adjacency)
-            decrement = _newton_step(matrix, given)
-            inexact += decrement == math.inf
-            if inexact == _MAX_INEXACT_STEPS:
-                break
-            if settled(decrement, previous) or (roughly and decrement < 1):
-                return True
-            previous = decrement
-    except np.linalg.LinAlgError:
-        pass
-    return False
+def _by_newton(S: Floats, adjacency: Bools, K: Floats, roughly: bool) -> Estimate | None:
+    W = fit_precision(S, adjacency, K, _ROUGH_TOLERANCE if roughly else TO_ROUNDING)
+    if W is None:
+        return None
+    return Estimate(_EXISTS, K, W) if roughly else _checked(S, adjacency, K)
 
 
-def sparse_inverse(completion: Floats, adjacency: Bools) -> Floats | None:
-    """A completion's inverse, exactly zero off the graph; None if rounding spoils it."""
-    given, identity = support(adjacency), np.eye(len(completion))
-    root = lower_factors(completion)
-
-    def error(precision: Floats) -> float:
-        return float(np.abs(np.linalg.eigvalsh(root.T @ precision @ root) - 1).max())
-
-    inverse = np.linalg.inv(completion)
-    best = np.where(given, (inverse + inverse.T) / 2, 0.0)
-    if error(best) < 1e-7:
-        return best
-    # Near a singular matrix, the inverse's rounding errors cancel only if none is set to zero.
-    # Solving for each row on its neighbours alone leaves nothing to set to zero.
-    rows = np.zeros_like(completion)
-    for vertex, near in enumerate(given):
-        rows[vertex, near] = np.linalg.solve(completion[np.ix_(near, near)], identity[vertex, near])
-    best = min(best, (rows + rows.T) / 2, key=error)
-    return best if error(best) < 1e-3 else None
+def _checked(S: Floats, adjacency: Bools, K: Floats) -> Estimate:
+    """K, if it solves the likelihood equations. Near a singular matrix it may have lost digits."""
+    inverse = np.linalg.inv(K)
+    W = (inverse + inverse.T) / 2
+    verdict = check_completion(W, S, adjacency)
+    if not verdict.exists:
+        verdict = _decide_in_fixed_order(S, adjacency)
+    elif np.abs(K @ (verdict.matrix - W)).max() < _MISMATCH:
+        return Estimate(verdict, K, verdict.matrix)
+    return _by_completion(verdict, adjacency)
 
 
-def _sweep_while_cheap(matrix: Floats, adjacency: Bools) -> None:
-    """Sweep until nothing moves, or for about as long as a Newton step would take."""
-    order, degrees = len(matrix), adjacency.sum(axis=1).astype(float)
-    unknowns = min(order + degrees.sum() / 2, (order**2 - degrees.sum()) / 2, _MAX_UNKNOWNS)
-    sweep_cost = np.sum(degrees**3 / 6 + order * degrees + 5000)
-    buffers = np.empty((order, order)), np.empty(order), np.empty(order, np.int64)
-    for sweep in range(int(min((unknowns**3 / 30 + 2 * order**3) / sweep_cost, _MAX_SWEEPS))):
-        before = matrix.copy()
-        for vertex in range(order):
-            row = matrix[vertex].copy()
-            regress(matrix, adjacency, vertex, *buffers)
-            if sweep > 20:  # Progress is slow, so overshoot. Any factor below 2 still gains.
-                matrix[vertex] = matrix[:, vertex] = row + 1.7 * (matrix[vertex] - row)
-        if np.abs(matrix - before).max() < 1e-13:
-            return
+def _by_completion(verdict: Verdict, adjacency: Bools) -> Estimate:
+    W = verdict.matrix.copy()
+    if not (verdict.exists and maximise_determinant(W, adjacency)):
+        return Estimate(verdict)
+    K = sparse_inverse(W, adjacency)
+    return Estimate(verdict) if K is None else Estimate(verdict, K, W)
 
 
-def _newton_step(matrix: Floats, given: Bools) -> float:
-    """Take a Newton step on log det over the missing entries, and return its decrement if known."""
-    whitening = np.linalg.inv(lower_factors(matrix))
-    step, exact = _newton_direction(matrix, whitening.T @ whitening, given)
-    rates = np.linalg.eigvalsh(whitening @ step @ whitening.T)
-    decrement = float(np.linalg.norm(rates))
-    length = 1.0
-    if decrement >= FULL_STEP:
-        # Along the step, log det gains Σ log(1 + length·rate); the damped length is always safe.
-        lengths = np.geomspace(1 / (1 + decrement), 4, 40)
-        lengths = lengths[lengths * rates[0] > -1]
-        length = max(lengths, key=lambda t: np.log1p(t * rates).sum(), default=0.0)
-    matrix += length * step
-    return decrement if exact else math.inf
-
-
-def _newton_direction(covariance: Floats, precision: Floats, given: Bools) -> tuple[Floats, bool]:
-    """The X, zero on the given entries, with K·X·K = K on the missing ones; and if it is exact."""
-    gradient = np.where(given, 0.0, precision)
-    pulled = covariance @ gradient @ covariance
-    missing, specified = np.tril(~given).sum(), np.tril(given).sum()
-    if min(missing, specified) > CHEAP_UNKNOWNS:
-        if np.vdot(pulled, gradient) < 1e-15:  # this bounds the squared decrement
-            return np.zeros_like(covariance), True
-        step, solved = conjugate_gradients(
-            lambda x: ~given * (precision @ x @ precision),
-            gradient,
-            _MAX_GRADIENT_STEPS,
-            lambda x: ~given * (covariance @ x @ covariance),
-        )
-        if solved or min(missing, specified) > _MAX_UNKNOWNS:
-            return (step + step.T) / 2, solved
-    if missing <= specified:
-        return _solve_on(~given, precision, gradient), True
-    # The same step from the smaller, dual system, whose unknowns are the given entries of K.
-    step = pulled - covariance @ _solve_on(given, covariance, pulled) @ covariance
-    return np.where(given, 0.0, (step + step.T) / 2), True
-
-
-def _solve_on(pattern: Bools, matrix: Floats, right_side: Floats) -> Floats:
-    """The symmetric X, zero off `pattern`, with matrix·X·matrix = right_side on it."""
-    from scipy.linalg import cho_solve
-
-    pairs = np.ascontiguousarray(np.argwhere(np.tril(pattern)))
-    rows, columns = pairs.T
-    hessian = np.zeros((len(pairs), len(pairs)))
-    fill_hessian(matrix, pairs, len(pairs), hessian)
-    factor = factor_in_panels(hessian).T, False
-    lower = np.zeros_like(matrix)
-    lower[rows, columns] = cho_solve(factor, right_side[rows, columns], check_finite=False)
-    return lower + lower.T
-
-
-def conjugate_gradients(
-    operator: Callable[[Floats], Floats],
-    right_side: Floats,
-    steps: int,
-    preconditioner: Callable[[Floats], Floats] = np.copy,
-) -> tuple[Floats, bool]:
-    """Solve operator(X) = right_side to three digits, and say whether `steps` were enough."""
-    from scipy.sparse.linalg import LinearOperator, cg
-
-    def flat(function: Callable[[Floats], Floats]) -> LinearOperator:
-        shape = (right_side.size, right_side.size)
-        return LinearOperator(shape, lambda x: function(x.reshape(right_side.shape)), dtype=float)
-
-    solution, failure = cg(
-        flat(operator), right_side.ravel(), rtol=1e-3, maxiter=steps, M=flat(preconditioner)
-    )
-    return solution.reshape(right_side.shape), not failure
+def _decide_in_fixed_order(S: Floats, adjacency: Bools) -> Verdict:
+    """`decide`, with the variables sorted, so that its proof is the same however they came."""
+    order = np.argsort(np.abs(S).sum(axis=1))
+    there, back = np.ix_(order, order), np.ix_(order.argsort(), order.argsort())
+    verdict = decide(S[there], adjacency[there])
+    return verdict if verdict.exists is None else replace(verdict, matrix=verdict.matrix[back])

@@ -13,8 +13,8 @@ SINGULAR = 1e-12
 VARIANCES = (1e-200, 1e200)
 """Within this range, neither a covariance nor its inverse overflows."""
 
-_ASYMMETRY = 1e-8
-_NEGATIVE_ROUNDING = 1e-10
+_ASYMMETRY = 1e-8  # between two mirrored correlations; up to this it is put down to rounding
+_NEGATIVE_ROUNDING = 1e-10  # how far below zero rounding may take an eigenvalue
 _LARGEST_SPECTRUM = 2000  # past this size, an eigenvalue for a message would take seconds
 
 
@@ -51,15 +51,17 @@ def checked_covariance(
             f"The {what} is not {kind}: {_entry(values, i, j)} makes a correlation beyond ±1."
         )
     del units, asymmetry
-    np.fill_diagonal(scaled, 1 - (SINGULAR if definite else -_NEGATIVE_ROUNDING))
-    try:
-        factor_in_panels(scaled)
-    except np.linalg.LinAlgError:
+    if not _eigenvalues_exceed(SINGULAR if definite else -_NEGATIVE_ROUNDING, scaled):
         raise GgmcatError(
             f"The {what} is not {kind}{_evidence(symmetric)}. Check its entries, and give them "
             "unrounded."
-        ) from None
+        )
     return symmetric
+
+
+def is_definite(correlations: Floats) -> bool:
+    """Whether no eigenvalue of a correlation matrix counts as zero."""
+    return _eigenvalues_exceed(SINGULAR, correlations.copy())
 
 
 def correlation(covariance: Floats) -> Floats:
@@ -78,6 +80,16 @@ def unit_products(covariance: Floats) -> Floats:
 def support(adjacency: Bools) -> Bools:
     """The entries that a graph specifies: its edges and the diagonal."""
     return adjacency | np.eye(adjacency.shape[-1], dtype=bool)
+
+
+def _eigenvalues_exceed(floor: float, correlations: Floats) -> bool:
+    """Tested by a Cholesky factor, which overwrites the matrix."""
+    np.fill_diagonal(correlations, 1 - floor)
+    try:
+        factor_in_panels(correlations)
+    except np.linalg.LinAlgError:
+        return False
+    return True
 
 
 def _square(matrix: ArrayLike, what: str) -> Floats:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from enum import Enum
+from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -12,10 +12,24 @@ if TYPE_CHECKING:
 class Argument(Enum):
     """The ways in which a bound is proved. docs/methods/thresholds.md explains each."""
 
-    # Lower bounds, then upper bounds, then those that give either.
-    CLIQUE, EDGE_COUNT, SMALL_CIRCUIT, GLOBALLY_RIGID, ORTHOGONAL, WITNESS = range(6)
-    PEELING, RANK, BIPARTITE, ZERO_DIAGONAL, CORE, SPLIT = range(6, 12)
-    CATALOGUE, COMPLETE_BIPARTITE, CONE = range(12, 15)
+    # Lower bounds
+    CLIQUE = auto()
+    EDGE_COUNT = auto()
+    SMALL_CIRCUIT = auto()
+    GLOBALLY_RIGID = auto()
+    ORTHOGONAL = auto()
+    WITNESS = auto()
+    # Upper bounds
+    PEELING = auto()
+    RANK = auto()
+    BIPARTITE = auto()
+    ZERO_DIAGONAL = auto()
+    CORE = auto()
+    SPLIT = auto()
+    # Either bound
+    CATALOGUE = auto()
+    COMPLETE_BIPARTITE = auto()
+    CONE = auto()
 
 
 class Obstruction(NamedTuple):
@@ -41,12 +55,14 @@ class Derivation(NamedTuple):
 
 
 class Finding(NamedTuple):
+    """The best bounds so far on one subgraph, and its gcr if that is known."""
+
     lower: Derivation
     upper: Derivation
     gcr: int | None = None
 
     @property
-    def is_exact(self) -> bool:
+    def bounds_meet(self) -> bool:
         return self.lower.value == self.upper.value
 
     def improved(self, lower: Derivation | None = None, upper: Derivation | None = None) -> Finding:

@@ -1,7 +1,8 @@
 """The cheap facts that bound the MLT: cores, cliques and bipartitions.
 
 A graph is its neighbour bitmasks `rows`, of any length, and a set of vertices is a bitmask.
-`rigidity` compiles `k_core` and `large_clique` for batches, so they keep to what numba takes.
+`rigidity.columns` compiles `k_core` and `large_clique` for batches, so they keep to what numba
+takes.
 """
 
 from collections.abc import Sequence
@@ -10,6 +11,10 @@ from typing import Any, NamedTuple
 from ggmcat.graphs.decomposition import neighbourhood
 from ggmcat.graphs.graph import members
 from ggmcat.thresholds.bounds import full_rank
+
+# numba's integers lack these methods. As functions, they can be swapped for compiled ones.
+popcount = int.bit_count
+bit_length = int.bit_length
 
 
 class Core(NamedTuple):
@@ -39,12 +44,12 @@ def k_core(rows: Any, vertices: int, k: int, pending: int, removed: Any) -> int:
     removal left i vertices.
     """
     while pending:
-        vertex = pending.bit_length() - 1
+        vertex = bit_length(pending) - 1
         pending ^= 1 << vertex
         neighbours = rows[vertex] & vertices
-        if neighbours.bit_count() < k:
+        if popcount(neighbours) < k:
             vertices ^= 1 << vertex
-            removed[vertices.bit_count()] = vertex
+            removed[popcount(vertices)] = vertex
             pending |= neighbours
     return vertices
 
@@ -79,14 +84,14 @@ def large_clique(rows: Any, cores: Any) -> int:
     """
     best = covered = 0
     for k in range(len(cores) - 1, -1, -1):
-        while k >= best.bit_count() and cores[k] & ~covered != 0:
-            clique, vertex, candidates = 0, (cores[k] & ~covered).bit_length() - 1, cores[k]
+        while k >= popcount(best) and cores[k] & ~covered != 0:
+            clique, vertex, candidates = 0, bit_length(cores[k] & ~covered) - 1, cores[k]
             while vertex >= 0:
                 clique |= 1 << vertex
                 candidates &= rows[vertex]
-                vertex = candidates.bit_length() - 1
+                vertex = bit_length(candidates) - 1
             covered |= clique
-            if clique.bit_count() > best.bit_count():
+            if popcount(clique) > popcount(best):
                 best = clique
     return best
 

@@ -20,12 +20,14 @@ MAX_SAMPLE_VERTICES = 30
 """With `_LARGEST_ENTRY` and `_FACTOR_SCALE`, this keeps the exact check within 64 bits."""
 
 _LARGEST_ENTRY = 2**20  # of a completion
-_FACTOR_SCALE = 2**16
-_DATA_SCALE = 50
-_SWEEPS = 12
-_STEP = 0.45
-_ROUNDS = [(1, 0), (1, 0), (1, 4), (4, 8), (16, 16), (64, 32)]  # starts, and steps of completion
-_LEAST_EIGENVALUE = 0.1 * _DATA_SCALE**2
+_FACTOR_SCALE = 2**16  # a Cholesky factor is multiplied by this before it is rounded
+_DATA_SCALE = 50  # the length of a variable's vector, before it is rounded
+_SWEEPS = 12  # over the vertices, to make neighbours nearly orthogonal
+_STEP = 0.45  # the share of two neighbours' overlap that one turn removes
+_LEAST_EIGENVALUE = 0.1 * _DATA_SCALE**2  # that a completion aims for, so as to survive rounding
+
+_ROUNDS = [(1, 0), (1, 0), (1, 4), (4, 8), (16, 16), (64, 32)]
+"""For the graphs that are still unsolved: how many random starts, and steps of completion."""
 
 
 class Samples(NamedTuple):

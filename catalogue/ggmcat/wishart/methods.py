@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from ggmcat.graphs.graph import Graph
-from ggmcat.likelihood.completion import complete
-from ggmcat.likelihood.mle import maximise_determinant, pd_completion
+from ggmcat.likelihood.completion import maximise_determinant, pd_completion
+from ggmcat.likelihood.completion_kernels import complete
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.jit import interpreted

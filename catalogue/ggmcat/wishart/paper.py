@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from ggmcat.graphs.decomposition import prime_components
 from ggmcat.io.graph_files.source import GraphSource
-from ggmcat.likelihood import mle
+from ggmcat.likelihood import completion
 from ggmcat.runtime.arguments import whole_number
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
@@ -31,7 +31,7 @@ def pd_completion(matrix: ArrayLike, graph: GraphSource) -> Floats:
     It equals `matrix` on the diagonal and on the edges of `graph`, and its inverse is 0 elsewhere.
     """
     graph, _, d = checked_problem(graph, 1, matrix)
-    return mle.pd_completion(d, graph)
+    return completion.pd_completion(d, graph)
 
 
 def isserlis(matrix: ArrayLike, graph: GraphSource) -> Floats:

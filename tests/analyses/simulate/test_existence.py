@@ -56,8 +56,8 @@ def test_existence_changes_no_other_column_and_does_not_depend_on_the_pieces(mon
     settings = {"p": 7, "n": "2-4", "alpha": "0.05:0.5:0.05", "trials": 300}
     plain, whole = simulate(**settings).cells, simulate(**settings, existence=True).cells
     assert [cell[: len(plain.columns)] for cell in whole] == list(plain)
-    monkeypatch.setattr(simulate_trials, "_SECONDS_A_PIECE", 1e-3)
-    monkeypatch.setattr(simulate_trials, "_SECONDS_A_PATH", 1.5e-6)
+    monkeypatch.setattr(simulate_trials, "_SECONDS_PER_PIECE", 1e-3)
+    monkeypatch.setattr(simulate_trials, "_SECONDS_PER_PATH", 1.5e-6)
     assert list(simulate(**settings, existence=True, workers=3).cells) == list(whole)
 
 

@@ -83,8 +83,8 @@ def test_draws_have_the_law_of_a_sample_covariance(n, center):
 def test_a_cell_depends_on_its_seed_and_not_on_how_the_work_is_cut(monkeypatch):
     whole = simulate("4-6", alpha="0.05:1:0.05", trials=300, workers=1).cells.dicts()
     wanted = [cell for cell in whole if (cell["p"], cell["n"]) == (6, 3)]
-    monkeypatch.setattr(simulate_trials, "_SECONDS_A_PIECE", 3e-4)
-    monkeypatch.setattr(simulate_trials, "_SECONDS_A_PATH", 1.5e-6)
+    monkeypatch.setattr(simulate_trials, "_SECONDS_PER_PIECE", 3e-4)
+    monkeypatch.setattr(simulate_trials, "_SECONDS_PER_PATH", 1.5e-6)
     assert simulate(6, 3, "0.05:1:0.05", 300, workers=3).cells.dicts() == wanted
     assert simulate(6, 3, 0.25, 300).cells.dicts() == wanted[4:5]
     assert simulate(6, 3, "0.05:1:0.05", 300, seed=1).cells.dicts() != wanted

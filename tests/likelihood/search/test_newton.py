@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from ggmcat import Graph
+from ggmcat.likelihood.completion import pd_completion
 from ggmcat.likelihood.existence.decision import decide
-from ggmcat.likelihood.mle import pd_completion
-from ggmcat.likelihood.search.newton import fit_graph, free_entries
+from ggmcat.likelihood.search.newton import fit_precision, free_entries
 from ggmcat.likelihood.search.steps import LargeSteps, direct_step
-from ggmcat.linalg.sparse import SparseFactor
+from ggmcat.linalg.sparse_factor import SparseFactor
 
 
 def adjacency(graph):
@@ -35,7 +35,7 @@ def test_each_fit_starts_from_the_last_and_solves_the_likelihood_equations(order
     S, K = correlations(200, order, walk=walk), np.eye(order)
     for seed in range(2):
         graph = adjacency(nx.gnp_random_graph(order, density, seed=seed))
-        assert_is_mle(S, graph, K, fit_graph(S, graph, K, 1e-20))
+        assert_is_mle(S, graph, K, fit_precision(S, graph, K, 1e-20))
 
 
 def test_it_converges_exactly_where_the_certificates_show_an_mle():
@@ -43,7 +43,7 @@ def test_it_converges_exactly_where_the_certificates_show_an_mle():
     for seed in range(40):
         S = correlations(3, 4, seed)
         verdicts.append(decide(S, graph).exists)
-        assert (fit_graph(S, graph, np.eye(4)) is not None) == verdicts[-1]
+        assert (fit_precision(S, graph, np.eye(4), 1e-6) is not None) == verdicts[-1]
     assert 5 < sum(verdicts) < 35
 
 

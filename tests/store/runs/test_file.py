@@ -24,7 +24,7 @@ SAMPLE = Path(__file__).parents[1] / "runs_format_1.duckdb"
 STALLING_WRITER = f"""
 import sys
 from ggmcat.analyses.simulate import running, simulate, trials
-running._SECONDS_BETWEEN_SAVES, trials._SECONDS_A_PIECE = 0, 1e-3
+running._SECONDS_BETWEEN_SAVES, trials._SECONDS_PER_PIECE = 0, 1e-3
 def stall(stage, done, total):
     if done > total * 0.6:
         print(flush=True), input()
@@ -67,7 +67,7 @@ def test_a_killed_run_resumes_to_the_numbers_of_an_unbroken_one(file, tmp_path):
 
 def test_an_interruption_between_parts_of_a_path_loses_no_trial(file, monkeypatch):
     monkeypatch.setattr(running, "_SECONDS_BETWEEN_SAVES", 0)
-    monkeypatch.setattr(simulate_trials, "_SECONDS_A_PATH", 0)
+    monkeypatch.setattr(simulate_trials, "_SECONDS_PER_PATH", 0)
 
     def interrupt(stage, done, total):
         if done == 5 * 30:

@@ -1,6 +1,7 @@
 from math import comb, sqrt
 
 import networkx as nx
+import numba
 import numpy as np
 import pytest
 
@@ -88,3 +89,12 @@ def test_the_prime_is_large_enough_for_the_error_bound_in_the_docs(order):
         degrees = [2] * comb(hubs, 2) + [1] * (hubs * inner)
         assert np.prod(norms[:most_edges]) < 2**54 < PRIME
         assert sum(degrees[:most_edges]) <= 24
+
+
+@pytest.mark.parametrize("method", ["bit_count", "bit_length"])
+def test_other_code_in_the_process_finds_numba_as_it_was(method):
+    """numba's integers have neither method, and compiling our kernels must not add them."""
+    assert peel_each(np.array([[2, 1]])).kcore_bound.tolist() == [2]
+    users = {"bit_count": lambda x: x.bit_count(), "bit_length": lambda x: x.bit_length()}
+    with pytest.raises(numba.TypingError, match=method):
+        numba.njit(users[method])(5)

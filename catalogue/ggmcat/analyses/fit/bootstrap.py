@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import partial
 from typing import NamedTuple
 
@@ -13,8 +14,7 @@ from ggmcat.analyses.fit.selectors.choice import Choice
 from ggmcat.analyses.fit.selectors.selector import Selector
 from ggmcat.data.resampling import resamples
 from ggmcat.data.sample import Sample
-from ggmcat.likelihood.existence.decision import exists_for_each
-from ggmcat.likelihood.search.newton import fit_graph
+from ggmcat.likelihood.mle import mle_on_graph
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.workers import Progress, Workers
 
@@ -29,11 +29,24 @@ class _Job:
     seed: int
 
 
+class _Outcome(Enum):
+    """What became of one resample."""
+
+    CONSTANT_COLUMN = auto()
+    UNCONVERGED = auto()
+    UNDECIDED = auto()
+    NO_MLE = auto()
+    TOO_SINGULAR = auto()  # the MLE exists, but could not be computed
+    FITTED = auto()
+
+
+_WITHOUT_ESTIMATE = {None: _Outcome.UNDECIDED, False: _Outcome.NO_MLE, True: _Outcome.TOO_SINGULAR}
+
+
 class _Tally(NamedTuple):
     """What some resamples found."""
 
-    outcomes: Counter[bool | str | None]
-    """Whether the MLE exists, or why there is no graph; and how many MLEs were `computed`."""
+    outcomes: Counter[_Outcome]
     pairs: Ints
     """Each chosen edge of each resample, as its place in a flattened matrix."""
     partials: Floats
@@ -50,21 +63,23 @@ def run_bootstrap(
 ) -> Bootstrap:
     """How often each edge is chosen, its interval, and how often the resample's MLE exists."""
     size = len(sample.names)
+    # A piece of work has few enough resamples that it is brief and its tables are small.
     step = max(1, min(100, 10**6 // (sample.rows * size), 10**5 // size**3))
     pieces = (range(start, min(start + step, count)) for start in range(0, count, step))
-    outcomes, tallies = Counter[bool | str | None](), []
+    outcomes, tallies = Counter[_Outcome](), []
     with workers:
         for tally in workers.map(partial(_resample, _Job(sample, selector, seed)), pieces):
             outcomes.update(tally.outcomes)
             tallies.append(tally)
-            progress("Resampling", outcomes.total() - outcomes["computed"], count)
+            progress("Resampling", outcomes.total(), count)
 
-    used = outcomes[True] + outcomes[False] + outcomes[None]
+    with_mle = outcomes[_Outcome.FITTED] + outcomes[_Outcome.TOO_SINGULAR]
+    used = with_mle + outcomes[_Outcome.NO_MLE] + outcomes[_Outcome.UNDECIDED]
     pairs = np.concatenate([tally.pairs for tally in tallies])
     partials = np.concatenate([tally.partials for tally in tallies])[pairs.argsort()]
     places, counts = np.unique(pairs, return_counts=True)
     names, ends = sample.names, counts.cumsum()
-    estimates = outcomes["computed"] if outcomes[True] >= LEAST_FITTED_SHARE * used else 0
+    estimates = outcomes[_Outcome.FITTED] if with_mle >= LEAST_FITTED_SHARE * used else 0
     edges = (
         EdgeFrequency(names[i], names[j], len(values) / used, *_interval(values, estimates))
         for i, j, values in zip(*divmod(places, size), np.split(partials, ends), strict=False)
@@ -72,16 +87,16 @@ def run_bootstrap(
     return Bootstrap(
         resamples=count,
         used=used,
-        constant_column=outcomes["constant"],
-        unconverged=outcomes["unconverged"],
-        undecided=outcomes[None],
-        fitted_share=outcomes[True] / used if used else None,
+        constant_column=outcomes[_Outcome.CONSTANT_COLUMN],
+        unconverged=outcomes[_Outcome.UNCONVERGED],
+        undecided=outcomes[_Outcome.UNDECIDED],
+        fitted_share=with_mle / used if used else None,
         edges=tuple(edges),
     )
 
 
 def _interval(partials: Floats, estimates: int) -> list[float] | list[None]:
-    """The middle 95% of so many estimates, of which those not listed are zero."""
+    """The middle 95% of an edge's `estimates`, which are zero where it was not chosen."""
     if not estimates:
         return [None, None]
     values, listed = np.zeros(estimates), partials[~np.isnan(partials)]
@@ -96,26 +111,21 @@ def _resample(job: _Job, numbers: range) -> _Tally:
         choices = [job.selector.select(sample, rng, roughly=True) for sample in samples]
     else:
         choices = [Choice(job.selector)] * len(samples)
-    solved = [k for k, choice in enumerate(choices) if choice.adjacency is not None]
-    shape = (len(solved), size, size)
-    matrices = np.reshape([samples[k].correlations for k in solved], shape)
-    graphs = np.array([choices[k].adjacency for k in solved], bool).reshape(shape)
-
-    precisions = np.full(shape, np.nan)
-    if solved and choices[solved[0]].precision is not None:
-        precisions[:], verdicts = [choices[k].precision for k in solved], [True] * len(solved)
-    else:
-        verdicts = exists_for_each(matrices, graphs)  # type: ignore[assignment]
-        for k in np.flatnonzero(verdicts):
-            if fit_graph(matrices[k], graphs[k], K := np.eye(size)) is not None:
-                precisions[k] = K
-
-    outcomes = Counter[bool | str | None](verdicts)
-    outcomes.update(
-        constant=len(numbers) - len(samples),
-        unconverged=len(samples) - len(solved),
-        computed=int(np.isfinite(precisions[:, 0, 0]).sum()),
-    )
+    outcomes = Counter({_Outcome.CONSTANT_COLUMN: len(numbers) - len(samples)})
+    graphs = np.zeros((len(samples), size, size), bool)
+    precisions = np.full(graphs.shape, np.nan)
+    for k, (sample, choice) in enumerate(zip(samples, choices, strict=True)):
+        if choice.adjacency is None:
+            outcomes[_Outcome.UNCONVERGED] += 1
+            continue
+        graphs[k], K = choice.adjacency, choice.precision
+        if K is None:
+            verdict, K, _ = mle_on_graph(sample.correlations, choice.adjacency, roughly=True)
+        if K is None:
+            outcomes[_WITHOUT_ESTIMATE[verdict.exists]] += 1
+        else:
+            outcomes[_Outcome.FITTED] += 1
+            precisions[k] = K
     chosen = np.triu(graphs, 1)
     pairs = np.flatnonzero(chosen) % size**2
     return _Tally(outcomes, pairs, partial_correlations(precisions)[chosen])

@@ -36,7 +36,7 @@ def nearest_fittable(S: Floats, path: ScoredPath, alpha: float, progress: Progre
 def fittable_by_bisection(
     S: Floats, path: ScoredPath, alpha: float, progress: Progress
 ) -> int | None:
-    """The position of a penalty above `alpha` whose graph has an MLE, while the next showed none.
+    """The position of a penalty above `alpha` with an MLE, where the next one down showed none.
 
     For wide tables, where ruling out every nearer graph would take minutes.
     """

@@ -28,6 +28,7 @@ from ggmcat.io.files import PathLike, check_output
 from ggmcat.io.graph_files.source import GraphSource
 from ggmcat.io.networks import NETWORK_SUFFIXES
 from ggmcat.lasso.estimates import graphical_lasso
+from ggmcat.likelihood.mle import mle_on_graph
 from ggmcat.linalg.covariance import unit_products
 from ggmcat.runtime.arguments import at_most_one, whole_number
 from ggmcat.runtime.arrays import Floats
@@ -156,7 +157,7 @@ def fit_sample(
 
     progress("Computing the MLE", 0, 0)
     adjacency = graph.adjacency()
-    fitted = refit.refit_graph(sample, adjacency, choice.precision)
+    fitted = mle_on_graph(sample.correlations, adjacency, found=choice.precision)
     mle = refit.mle_of(fitted, sample, adjacency, was_given=given is not None)
     is_mle = selection == "stepwise" and mle is not None
     edges = refit.edges_of(graph, fitted, sample, None if is_mle else precision)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 LEAST_FITTED_SHARE = 0.5
-"""Where fewer resamples have an MLE, those are so like the table that their spread is too small."""
+"""Intervals need an MLE in this share of the resamples. Fewer would understate the spread."""
 
 
 @dataclass(frozen=True)

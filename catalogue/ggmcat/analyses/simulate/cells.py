@@ -42,20 +42,21 @@ def count(judged: Judged, penalties: int) -> Ints:
     start, stop = selected.start.astype(np.intp), selected.stop.astype(np.intp)
 
     def total(values: Ints | Bools) -> Floats:
+        """At each penalty, the sum of the values of the graphs that were selected there."""
         weights = values.astype(float)
         starting = np.bincount(start, weights, penalties + 1)
         return np.cumsum(starting - np.bincount(stop, weights, penalties + 1))[:-1]
 
-    trials, is_known = np.zeros(penalties), lower == upper
-    trials[piece.offset : piece.offset + grid.fits_a_trial] = len(piece.trials)
+    trials, mlt_is_known = np.zeros(penalties), lower == upper
+    trials[piece.offset : piece.offset + grid.fits_per_trial] = len(piece.trials)
     counts = dict.fromkeys(Counts._fields, 0 * trials) | {
         "trials": trials,
         "successes": total(upper <= piece.samples),
         "failures": trials - total(np.ones_like(lower)),
         "undecided": total((lower <= piece.samples) & (piece.samples < upper)),
         "edge_total": total(edges),
-        "exact": total(is_known),
-        "mlt_total": total(lower * is_known),
+        "exact": total(mlt_is_known),
+        "mlt_total": total(lower * mlt_is_known),
     }
     if grid.existence:
         counts |= {"mle_exists": total(has_mle), "mle_undecided": total(judged.in_doubt)}
@@ -83,15 +84,16 @@ def cells(totals: Totals, grid: Grid) -> Rows:
     """A row for each p, n and penalty. docs/commands/simulate.md defines the columns."""
     sizes = sorted(totals)
     counts = Counts(*np.concatenate([totals[size] for size in sizes], axis=1))
-    p, n = np.repeat(sizes, grid.fits_a_trial, axis=0).T
+    p, n = np.repeat(sizes, grid.fits_per_trial, axis=0).T
     fitted = counts.trials - counts.failures
     columns: dict[str, Any] = {"p": p, "n": n, "alpha": grid.alpha * len(sizes) or [None] * len(p)}
     columns |= {name: getattr(counts, name) for name in Counts._fields[:4]}
     chance = _chance(counts.successes, counts.undecided, counts)
     columns |= zip(("q", "ci_low", "ci_high"), chance, strict=True)
     columns["mean_edges"] = _ratio(counts.edge_total, fitted)
-    columns["mean_mlt"] = _ratio(counts.mlt_total, counts.exact)
-    columns["mlt_known"] = counts.exact
+    mlt_known = counts.exact  # its name in stored runs; the column `exact` below is another thing
+    columns["mean_mlt"] = _ratio(counts.mlt_total, mlt_known)
+    columns["mlt_known"] = mlt_known
     if grid.existence:
         columns |= {"mle_exists": counts.mle_exists, "mle_undecided": counts.mle_undecided}
         chance = _chance(counts.mle_exists, counts.mle_undecided, counts)

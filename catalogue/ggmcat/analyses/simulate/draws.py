@@ -13,7 +13,9 @@ from ggmcat.linalg.covariance import correlation
 from ggmcat.runtime.arrays import Floats
 
 # How many trials share a random stream. Changing these changes every result.
-_BLOCK, _LARGEST_IN_FULL_BLOCKS, _SHORT_BLOCK = 256, 30, 16
+_BLOCK = 256
+_SHORT_BLOCK = 16  # for large matrices, which take more memory
+_LARGEST_IN_FULL_BLOCKS = 30  # variables
 
 
 def draw(grid: Grid, p: int, n: int, trials: range) -> Floats:

@@ -34,7 +34,8 @@ PAPER_ALPHA = "0.01:1.5:0.01"
 PAPER_TRIALS = 1000
 
 MAX_VARIABLES = 100
-MAX_SAMPLES = MAX_TRIALS = 10**9
+MAX_SAMPLES = 10**9
+MAX_TRIALS = 10**9
 MAX_CELLS = 500_000
 MAX_DRAWN_VALUES = 10**7  # in a trial whose rows are needed, and not only their matrix
 
@@ -60,17 +61,17 @@ class Grid:
 
     @property
     def sizes(self) -> list[tuple[int, int]]:
-        """The pairs (p, n). One sample, centred, is no sample."""
+        """The pairs (p, n). Centring leaves nothing of one sample, so n = 1 is then skipped."""
         return [(p, n) for p in self.p for n in self.n or range(1, p + 1) if n > self.center]
 
     @property
-    def fits_a_trial(self) -> int:
+    def fits_per_trial(self) -> int:
         """One for each penalty, or just one without penalties."""
         return len(self.alpha) or 1
 
     @property
     def cell_count(self) -> int:
-        return len(self.sizes) * self.fits_a_trial
+        return len(self.sizes) * self.fits_per_trial
 
     @cached_property
     def covariance_root(self) -> Floats | None:

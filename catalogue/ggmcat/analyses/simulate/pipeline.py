@@ -90,7 +90,10 @@ def simulate(
     """
     notes: list[str] = []
     grid = checked_grid(
-        *(p, n, alpha, notes),
+        p,
+        n,
+        alpha,
+        notes,
         scale=scale,
         center=center,
         standardize=standardize,

@@ -29,8 +29,9 @@ from ggmcat.store.catalogue import Catalogue, open_catalogue
 if TYPE_CHECKING:
     import pandas as pd
 
-_EDGES_A_POINT = 5000  # true edges over all the trials, which gives recall to about ±0.006
-_FEWEST_TRIALS, _MOST_TRIALS = 30, 500
+_EDGES_PER_POINT = 5000  # true edges over all the trials, which gives recall to about ±0.006
+_FEWEST_TRIALS = 30  # at a point, however many edges there are
+_MOST_TRIALS = 500  # at a point, however few edges there are
 _PRECISION = 1.03  # the search ends when its bounds on the rows are within this ratio
 _MULTIPLES = (1 / 8, 1 / 4, 0.4, 0.55, 0.75, 1.4, 2, 3)  # of the answer, which the curve shows
 _DEFAULT_FIT = Grid([], None, [], center=True, standardize=True, existence=True, select="stepwise")
@@ -143,7 +144,7 @@ def plan(
             checked_strength(None, strength)
             model = _from_pilot(data, settings, catalogue, progress)
         graph, table = model.graph, open_catalogue(catalogue)
-        trials = trials or min(max(_EDGES_A_POINT // graph.size, _FEWEST_TRIALS), _MOST_TRIALS)
+        trials = trials or min(max(_EDGES_PER_POINT // graph.size, _FEWEST_TRIALS), _MOST_TRIALS)
         grid = replace(_DEFAULT_FIT, p=[graph.order], truth=graph.graph6, seed=seed)
         grid = replace(grid, strength=model.strength, covariance=model.covariance)
         study, bounds = _Study(grid, table, pool, progress), table.bounds(graph)
@@ -152,8 +153,20 @@ def plan(
         sizes = {least, rows, *(_rounded(rows * multiple) for multiple in _MULTIPLES)}
         curve = study.points(sorted(n for n in sizes if least <= n <= MAX_SAMPLES), trials)
     result = Plan(
-        *(rows, recall, least, bounds.mlt, tuple(curve), graph.order, graph.size, graph.graph6),
-        *(min(model.sizes), max(model.sizes), model.pilot, trials, seed, model.notes),
+        rows=rows,
+        recall=recall,
+        minimum_rows=least,
+        mlt=bounds.mlt,
+        curve=tuple(curve),
+        variables=graph.order,
+        edges=graph.size,
+        graph6=graph.graph6,
+        weakest=min(model.sizes),
+        strongest=max(model.sizes),
+        pilot=model.pilot,
+        trials=trials,
+        seed=seed,
+        notes=model.notes,
     )
     if plot is not None:
         result.plot(plot)

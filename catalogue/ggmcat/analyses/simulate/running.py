@@ -39,7 +39,7 @@ def batches(
     classes: bool = False,
 ) -> Iterator[TrialCounts]:
     """Run the trials that are left, and hand over their counts about once a second."""
-    largest, penalties = table.max_vertices, grid.fits_a_trial
+    largest, penalties = table.max_vertices, grid.fits_per_trial
     work = (pieces(grid, p, n, trials, p <= largest) for (p, n), trials in left.items())
     given = None if grid.graph is None else _thresholds_of(stored_graph(grid.graph), table)
     results: Iterator[Judged] = (
@@ -60,9 +60,9 @@ def batches(
             batch.rows[:] += count(judged, penalties)
             if classes:
                 batch.classes.append(count_classes(judged.selected))
-            done += len(piece.trials) * piece.grid.fits_a_trial
+            done += len(piece.trials) * piece.grid.fits_per_trial
             progress("Fits", done, total)
-            whole_paths = piece.offset + piece.grid.fits_a_trial == penalties
+            whole_paths = piece.offset + piece.grid.fits_per_trial == penalties
             if whole_paths and time.monotonic() - began > _SECONDS_BETWEEN_SAVES:
                 yield batch
                 batch = None

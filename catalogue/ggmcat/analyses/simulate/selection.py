@@ -38,10 +38,8 @@ def _by_selector(grid: Grid, criterion: str, p: int, n: int, trials: range) -> S
     roots, names = scatter_roots(grid, p, n, trials), tuple(map(str, range(p)))
     moments = roots @ roots.mT / n
     # Only cross-validation has a use for rows and for random numbers.
-    rngs, tables = (
-        [np.random.default_rng(0)] * len(trials),
-        list[Floats | None]([None] * len(trials)),
-    )
+    rngs = [np.random.default_rng(0)] * len(trials)
+    tables: list[Floats | None] = [None] * len(trials)
     if criterion == "cv":
         rngs = [np.random.default_rng([p, n, trial, grid.seed, 1]) for trial in trials]
         tables = [rows_behind(T, n, grid.center, rng) for T, rng in zip(roots, rngs, strict=True)]

@@ -15,11 +15,11 @@ from ggmcat.linalg.covariance import correlation
 from ggmcat.runtime.arrays import Bools, Ints
 from ggmcat.thresholds.bounds import Effort
 
-_SECONDS_A_PIECE = 0.04
-_SECONDS_A_PATH = 0.4  # a longer path is cut, so that Ctrl-C need not wait for it
-_MOST_FITS = 200_000
+_SECONDS_PER_PIECE = 0.04  # long enough to repay handing it to a worker
+_SECONDS_PER_PATH = 0.4  # a longer path is cut, so that Ctrl-C need not wait for it
+_MOST_FITS = 200_000  # in a piece, which bounds its memory
 _MOST_ENTRIES = 2_000_000  # of the matrices that a piece holds at once
-_LARGEST_SEARCHED = 30  # a larger graph's bounds do without the search that can take a second
+_LARGEST_SEARCHED = 30  # vertices; larger graphs skip the search for witnesses, which is slow
 
 
 @dataclass(frozen=True)
@@ -70,12 +70,12 @@ class Doubts(NamedTuple):
 def pieces(grid: Grid, p: int, n: int, trials: range, catalogued: bool) -> Iterator[Piece]:
     """Short pieces of work that cover these trials, in order of trial and then of penalty."""
     fit, setup = _rough_seconds(grid, p, n)
-    width = min(grid.fits_a_trial, max(1, int(_SECONDS_A_PATH / fit)))
+    width = min(grid.fits_per_trial, max(1, int(_SECONDS_PER_PATH / fit)))
     most = min(_MOST_FITS // width, _MOST_ENTRIES // p**2)
-    count = max(1, min(int(_SECONDS_A_PIECE / (fit * width + setup)), most))
+    count = max(1, min(int(_SECONDS_PER_PIECE / (fit * width + setup)), most))
     parts = {
         offset: replace(grid, alpha=grid.alpha[offset : offset + width])
-        for offset in range(0, grid.fits_a_trial, width)
+        for offset in range(0, grid.fits_per_trial, width)
     }
     for first in range(0, len(trials), count):
         for offset, part in parts.items():
@@ -83,7 +83,7 @@ def pieces(grid: Grid, p: int, n: int, trials: range, catalogued: bool) -> Itera
 
 
 def _rough_seconds(grid: Grid, p: int, n: int) -> tuple[float, float]:
-    """For one fit, and for starting a trial's path."""
+    """Rough times for one fit and for starting a trial's path. They only size the pieces."""
     size = max(1, p / 9)
     if grid.graph is not None:
         return 2e-5 * size**3, 0
@@ -100,7 +100,7 @@ def run_piece(piece: Piece) -> Selected:
     found = graphs_of_trials(grid, piece.p, piece.n, piece.trials)
     if grid.truth is not None:
         true_edges = edge_counts(found.rows & packed(stored_graph(grid.truth).adjacency()[None]))
-    end, edges = piece.offset + grid.fits_a_trial, edge_counts(found.rows)
+    end, edges = piece.offset + grid.fits_per_trial, edge_counts(found.rows)
     selected = Selected(piece, end - found.stop, end - found.start, edges, true_edges)
     if grid.existence:
         selected = replace(selected, rows=found.rows, trial=found.problem)

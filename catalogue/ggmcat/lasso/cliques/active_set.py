@@ -40,10 +40,10 @@ CLIQUES = np.dtype(
         # Member r of a clique, regressed on the members before it: (−β, 1) and 1/variance.
         ("innovation", np.float64, (MAX_ORDER, MAX_ORDER, MAX_ORDER)),
         ("weight", *_MATRIX),
-        ("place", np.uint8, MAX_ORDER),
-        ("inside", np.uint8, MAX_FILL),
-        ("slope", np.float64, MAX_FILL),
-        ("step", np.float64, MAX_FILL),
+        ("place", np.uint8, MAX_ORDER),  # each vertex's position in one clique
+        ("inside", np.uint8, MAX_FILL),  # the added edges that lie in that clique
+        ("slope", np.float64, MAX_FILL),  # the derivative of one covariance in each of those
+        ("step", np.float64, MAX_FILL),  # Newton's step on the added edges
         ("hessian", np.float64, (MAX_FILL, MAX_FILL)),
     ],
     align=True,
@@ -51,7 +51,7 @@ CLIQUES = np.dtype(
 
 _MAX_NEWTON_STEPS = 50
 _LEAST_VARIANCE = 1e-8  # a smaller share left by a regression is mostly rounding
-_LEAST_DECREMENT = 1e-15
+_LEAST_DECREMENT = 1e-15  # after a Newton step this small, only rounding is left
 
 _kernel = jit(allocates=False, arithmetic="fused")
 _inlined = jit(allocates=False, arithmetic="fused", inline=True)
@@ -59,9 +59,9 @@ _local = threading.local()
 
 
 def cliques_are_faster(order: int, penalties: int, *, in_bulk: bool = False) -> bool:
-    """This method adds one edge at a time, which a small graph or a long path repays.
+    """Whether this method beats the one by columns, as it does on a small graph or a long path.
 
-    Many problems at once share one call, and their guesses, so it is ahead for longer.
+    Problems that are solved `in_bulk` share one call and start from guesses, so it wins on more.
     """
     always, on_long_paths = (18, MAX_ORDER) if in_bulk else (10, 16)
     return order <= always or order <= min(penalties, on_long_paths)
@@ -154,7 +154,6 @@ def _maximise_on_cover(state: Cliques, alpha: float) -> bool:
         for v in range(layout.order):
             bound += ROUNDING * layout.order * state.K[v, v] * state.S[v, v]
         state.residual_bound = bound
-        # A step squares the decrement, so after a tiny one only rounding is left.
         if bound <= TOLERANCE or decrement < _LEAST_DECREMENT:
             return True
         if decrement > 1e-6:  # otherwise the last Hessian is as good as a new one

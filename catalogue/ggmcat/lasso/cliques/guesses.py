@@ -2,7 +2,7 @@
 
 From the empty graph that method takes a step for each edge, and from a good guess only one or two.
 A guess is a fixed number of sweeps by columns, each regression a single pass of coordinate steps.
-That takes no decision, so eight problems run side by side, one in each lane.
+That has no branches, so eight problems run side by side, one in each lane of a vector instruction.
 """
 
 import numpy as np
@@ -11,7 +11,7 @@ from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.jit import jit
 from ggmcat.runtime.lanes import LANES, load, padded_zeros, store, zeros
 
-_SWEEPS = 10
+_SWEEPS = 10  # over the columns, for one guess
 _STAGE = 0.45  # a sweep lowers the penalty to this share, until it is the one wanted
 
 

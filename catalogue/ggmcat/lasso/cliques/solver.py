@@ -15,14 +15,13 @@ from ggmcat.runtime.lanes import LANES
 def segment_by_cliques(S: Floats, alphas: Floats) -> DenseSegment:
     """The start of a path, for as long as this method converges. It may be empty."""
     count, size = len(alphas), len(S)
-    K, checks = np.empty((count, size, size)), np.empty((2, count))
+    K, residuals, log_dets = np.empty((count, size, size)), np.empty(count), np.empty(count)
     buffers, everyone = np.zeros((3, size, size + LANES)), np.arange(size, dtype=np.uint32)
-    solved = _checked_path(workspace(), S, alphas, K, checks, buffers, everyone)
-    residuals, log_dets = checks[:, :solved]
+    solved = _checked_path(workspace(), S, alphas, K, residuals, log_dets, buffers, everyone)
     return DenseSegment(
         slice(0, solved),
-        residuals,
-        log_dets,
+        residuals[:solved],
+        log_dets[:solved],
         lambda: buffers[0, :, :size] * unit_products(S),
         K[:solved],
     )
@@ -34,11 +33,12 @@ def _checked_path(
     S: Floats,
     alphas: Floats,
     K: Floats,
-    checks: Floats,
+    residuals: Floats,
+    log_dets: Floats,
     buffers: Floats,
     everyone: Ints,
 ) -> int:
-    """Write each K, and its residual and log det in `checks`. Returns how many fits converged."""
+    """Write each K, with its residual and log det. Returns how many fits converged."""
     state, size, W, scaled, work = records[0], len(S), buffers[0], buffers[1], buffers[2]
     start_path(state, S, alphas[0])
     units = 0.0
@@ -59,5 +59,5 @@ def _checked_path(
             residual, scaled[j, j] = max(residual, error), K_jj
         if not (residual <= TOLERANCE and cholesky(scaled, size)):
             return k
-        checks[0, k], checks[1, k] = residual, log_det(scaled, size) - units
+        residuals[k], log_dets[k] = residual, log_det(scaled, size) - units
     return len(alphas)

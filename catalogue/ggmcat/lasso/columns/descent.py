@@ -31,7 +31,7 @@ class Caution(NamedTuple):
     sweeps: int  # after so many it gives up
 
 
-@jit(allocates=False, arithmetic="fused")
+@_kernel
 def descend(
     problem: Problem,
     estimate: Estimate,

@@ -10,15 +10,21 @@ from ggmcat.runtime.jit import jit
 from ggmcat.runtime.lanes import LANES, largest, load, repeated, store, total, zeros
 
 # The rows of `work`. The caller sets the first three, and pads the weights with zeros.
-WEIGHT, PULL, PENALTY, _SIGN, _DIRECTION, _PRODUCT, WORK_ROWS = range(7)
+WEIGHT = 0  # β
+PULL = 1  # s − gram·β, which is minus the gradient without the penalty
+PENALTY = 2
+_SIGN = 3  # of each weight; 0 for one that is held at zero
+_DIRECTION = 4  # of the next step
+_PRODUCT = 5  # gram times that direction
+WORK_ROWS = 6
 
 _GAIN = 0.2  # a regression stops once its error has fallen to this share
-_LEAST_ERROR = 1e-16
+_LEAST_ERROR = 1e-16  # rounding allows no less
 
 
 @jit(allocates=False, arithmetic="fused")
 def regress(gram: Floats, work: Floats, count: int, allowed: float) -> bool:
-    """Lower βᵀ·gram·β/2 − sᵀβ + Σ penalty·|β| over `count` weights β; the pull is s − gram·β.
+    """Lower βᵀ·gram·β/2 − sᵀβ + Σ penalty·|β| over `count` weights β.
 
     The error falls to a fixed share of its first value, or of `allowed` if that is less. False if
     `gram` proves not to be definite. Each row of `gram` holds a strip of that matrix, eight

@@ -8,30 +8,26 @@ from functools import cached_property
 import numpy as np
 
 from ggmcat.lasso.columns.descent import Caution, descend
-from ggmcat.lasso.columns.problem import arranged
+from ggmcat.lasso.columns.problem import Problem, arranged
 from ggmcat.lasso.columns.regression import WORK_ROWS
 from ggmcat.lasso.columns.update import Estimate
 from ggmcat.lasso.optimality import TOLERANCE
-from ggmcat.lasso.segments import (
-    DenseSegment,
-    PathSegment,
-    SparseMatrix,
-    SparseSegment,
-    sparse_log_det,
-)
+from ggmcat.lasso.segments import DenseSegment, PathSegment, SparseSegment
 from ggmcat.linalg.dense import log_dets_or_nan
+from ggmcat.linalg.sparse import SparseMatrix, sparse_log_det
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.jit import jit
 from ggmcat.runtime.lanes import LANES, padded_zeros
 
-# Bold steps are fast, but can leave W indefinite. The path then starts again with the next here.
+# Inexact steps are fast, but can leave W indefinite. The fit then starts again with more caution.
 CAUTIONS = (
     Caution(slack=3e-2, overshoot=1.4, sweeps=500),
     *(Caution(slack, overshoot=1.0, sweeps=5000) for slack in (1e-3, 1e-6, 1e-12)),
 )
 
 _LARGEST_SMALL = 128  # up to here a fit is brief, and is cheaper to hand over as a dense matrix
-_MOST_FITS, _MOST_ENTRIES = 16, 50_000  # in a dense segment, so that stopping early wastes little
+_MOST_FITS = 16  # in a dense segment, so that a caller who stops early wastes little
+_MOST_ENTRIES = 50_000  # of those fits together, for the same reason
 
 
 def segments_by_columns(
@@ -117,13 +113,9 @@ class _Solver:
         return self.estimate.covariance[np.ix_(back, back)] / np.outer(unit[back], unit[back])
 
     def _precision(self) -> SparseMatrix:
-        problem, (_, counts, neighbours, _, entries, variances, _, _) = self.problem, self.estimate
-        most = self.size + int(counts.sum())
+        most = self.size + int(self.estimate.counts.sum())
         positions, values = np.empty(most, np.int64), np.empty(most)
-        rows = counts, neighbours, entries, variances
-        used = _list_entries(
-            problem.order, problem.variances, problem.unit, rows, positions, values
-        )
+        used = _list_entries(self.problem, self.estimate, positions, values)
         return SparseMatrix(self.size, positions[:used], values[:used])
 
 
@@ -137,16 +129,11 @@ def _untouched_zeros(rows: int, length: int) -> Floats:
 
 
 @jit(allocates=False)
-def _list_entries(
-    order: Ints,
-    scales: Floats,
-    unit: Floats,
-    rows: tuple[Ints, Ints, Floats, Floats],
-    positions: Ints,
-    values: Floats,
-) -> int:
+def _list_entries(problem: Problem, estimate: Estimate, positions: Ints, values: Floats) -> int:
     """Write the entries of K that are not zero, in the order and units of S. Returns how many."""
-    (counts, neighbours, entries, variances), size, used = rows, len(order), 0
+    _, counts, neighbours, _, entries, variances, _, _ = estimate
+    order, scales, unit = problem.order, problem.variances, problem.unit
+    size, used = len(order), 0
     for j in range(size):
         positions[used], values[used] = order[j] * (size + 1), 1.0 / (variances[j] * scales[j])
         used += 1

@@ -16,8 +16,11 @@ from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.jit import jit
 from ggmcat.runtime.lanes import LANES, indices, largest, load, load_down, pick, store, zeros
 
-_MAX_REPEATS = 50
-_FITTED, _ON_BOUND = 0, 1  # once a regression is done, these rows of `work` hold Wβ and W's edges
+_MAX_REPEATS = 50  # of one regression, each time with more neighbours
+
+# Once a regression is done, two rows of `work` are used again.
+_FITTED = 0  # Wβ, the new column
+_ON_BOUND = 1  # the entries of W on the edges
 
 Span = tuple[int, int]
 """The variables start ≤ j < stop of one component."""
@@ -70,8 +73,8 @@ def update_column(
         if not regress(gram, work, count, slack * variances[j]):
             return np.inf
 
-        # Keep the neighbours that have a weight. On them W is at its bound, which is better than
-        # the inexact regression; until that is written, S stands in and so breaks no bound.
+        # Keep the neighbours that have a weight. On them W must lie exactly on its bound, so those
+        # entries are set apart. Meanwhile they hold S, so that the move below leaves them alone.
         kept, variance = 0, 1.0
         for a in range(count):
             weights[j, a] = 0.0
@@ -97,8 +100,8 @@ def update_column(
         for a in range(kept):
             W[j, neighbours[j, a]] = work[_ON_BOUND, a]
 
-        # A variable whose bound held it back becomes a neighbour. If that was by little, it can
-        # wait for the next sweep, unless it was by so little that no other sweep would come.
+        # A variable that would pass its bound becomes a neighbour. After a small excess the new
+        # regression can wait for the next sweep, but one within the tolerance may see no other.
         excess = largest(excesses)
         for k in range(span[0], span[1] if excess > 0.0 else 0):
             if abs(work[_FITTED, k] - S[j, k]) > scale * penalties[row, k]:

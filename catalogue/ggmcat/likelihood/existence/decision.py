@@ -6,6 +6,7 @@ import numpy as np
 
 from ggmcat.graphs.decomposition import Part, prime_components
 from ggmcat.graphs.graph import Graph
+from ggmcat.likelihood.completion import CHEAP_UNKNOWNS
 from ggmcat.likelihood.existence.certificates import (
     UNDECIDED,
     Verdict,
@@ -16,15 +17,13 @@ from ggmcat.likelihood.existence.polish import kernel_of
 from ggmcat.likelihood.existence.projection import project_identity, quick_completion
 from ggmcat.likelihood.existence.ridge import follow_ridge
 from ggmcat.likelihood.existence.shortcuts import shed_ridge, singular_clique
-from ggmcat.likelihood.mle import CHEAP_UNKNOWNS
-from ggmcat.linalg.covariance import SINGULAR
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 
 Method = Callable[[Floats, Bools], Verdict]
 
-_SWEEPS = 30
-_SHORTCUT_WORK = 2 * 10**9
-_FEW_EDGES = 600
+_SWEEPS = 30  # after which `_by_sweeps` leaves the question to the general methods
+_SHORTCUT_WORK = 2 * 10**9  # multiplications, which take about a second
+_FEW_EDGES = 600  # up to here `follow_ridge` goes before `project_identity`
 
 
 def decide(S: Floats, adjacency: Bools) -> Verdict:
@@ -36,13 +35,6 @@ def is_plainly_fittable(S: Floats, adjacency: Bools) -> bool:
     """Whether bounded work finds a checked completion. False proves nothing."""
     methods = (_full_rank, _by_clique, _by_sweeps, quick_completion)
     return bool(_first_verdict(methods, S, adjacency).exists)
-
-
-def exists_for_each(matrices: Floats, adjacencies: Bools) -> list[bool | None]:
-    """`decide(...).exists` for a stack. A definite matrix is its own completion on any graph."""
-    definite = (np.linalg.eigvalsh(matrices)[:, 0] > SINGULAR).tolist()
-    problems = zip(definite, matrices, adjacencies, strict=True)
-    return [is_definite or decide(S, adjacency).exists for is_definite, S, adjacency in problems]
 
 
 def _first_verdict(methods: Iterable[Method], S: Floats, adjacency: Bools) -> Verdict:
@@ -104,7 +96,8 @@ def _by_prime_components(S: Floats, adjacency: Bools) -> Verdict:
             return check_obstruction(omega, S, adjacency)
     if not all(verdict.exists for verdict in verdicts):
         return UNDECIDED
-    # Joining can shrink eigenvalues. A margin taken off first comes back with the diagonal of S.
+    # Joining can shrink eigenvalues. So each part's diagonal is lowered before the join, and the
+    # check, which restores the diagonal of S, then raises every eigenvalue by that margin.
     margin = 0.9 * min(verdict.margin for verdict in verdicts)
     blocks = [verdict.matrix - margin * np.eye(len(verdict.matrix)) for verdict in verdicts]
     return check_completion(_joined(len(S), parts, blocks), S, adjacency)

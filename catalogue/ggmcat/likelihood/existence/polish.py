@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from ggmcat.likelihood.completion import conjugate_gradients
 from ggmcat.likelihood.existence.certificates import Verdict, check_obstruction
-from ggmcat.likelihood.mle import conjugate_gradients
 from ggmcat.linalg.covariance import SINGULAR, support
 from ggmcat.runtime.arrays import Bools, Floats
 
-_MAX_STEPS = 40
-_MAX_GRADIENT_STEPS = 1000
+_MAX_STEPS = 40  # of the Gauss–Newton method
+_MAX_GRADIENT_STEPS = 1000  # for one of those steps
 _PATIENCE = 4
 """If this many steps do not cut the error to a quarter, there is no obstruction nearby."""
 

@@ -12,10 +12,10 @@ from ggmcat.likelihood.existence.certificates import UNDECIDED, Verdict, check_c
 from ggmcat.likelihood.existence.polish import kernel_of, obstruction_near
 from ggmcat.runtime.arrays import Bools, Floats
 
-_TOLERANCES = (1e-4, 1e-7)
-_MAX_EVALUATIONS = 800
-_QUICK_EVALUATIONS = 120
-_POSITIVE = 1e-6
+_TOLERANCES = (1e-4, 1e-7)  # errors at which to try polishing a rough obstruction
+_MAX_EVALUATIONS = 800  # of the objective, for each tolerance
+_QUICK_EVALUATIONS = 120  # when only a completion is sought
+_POSITIVE = 1e-6  # NᵀXN counts as definite if its eigenvalues exceed this
 
 
 def project_identity(S: Floats, adjacency: Bools) -> Verdict:

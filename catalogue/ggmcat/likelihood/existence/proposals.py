@@ -19,12 +19,15 @@ from ggmcat.linalg.covariance import SINGULAR
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.jit import jit
 
-NOTHING, COMPLETION, OBSTRUCTION = 0, 1, 2
+# The kinds of candidate.
+NOTHING = 0
+COMPLETION = 1
+OBSTRUCTION = 2
 
-_MAX_STEPS = 60
-_LONGEST_STEP = 1000.0
-_LARGEST_MAXIMUM = 1e9  # a G that settles any further out does so through rounding
-_DEPENDENT = 1e-11  # a row that elimination leaves this small, for its weights, is zero
+_MAX_STEPS = 60  # of Newton's method
+_LONGEST_STEP = 1000.0  # as a multiple of Newton's step
+_LARGEST_MAXIMUM = 1e9  # a maximum at a larger trace than this is an effect of rounding
+_DEPENDENT = 1e-11  # a row counts as zero once it is this small beside its weights
 
 _leaf = jit(allocates=False, arithmetic="reordered")
 
@@ -44,7 +47,8 @@ def propose(
     The rows of each matrix in `spans` are an orthonormal basis of the range of that S.
     """
     order = matrices.shape[1]
-    pairs, work = np.empty((order * (order + 1) // 2, 2), np.int64), np.empty((4, order, order))
+    pairs = np.empty((order * (order + 1) // 2, 2), np.int64)
+    buffers, spare = np.empty((4, order, order)), np.empty((order, order))
     for k in wanted:
         S, span = matrices[which[k]], spans[which[k]]
         count = 0
@@ -55,10 +59,10 @@ def propose(
         table, pivots = np.empty((count, span.size + count)), np.empty(count, np.int64)
         stresses = np.empty((2 * _eliminate(span, pairs, table, pivots), order, order))
         _write_stresses(pairs, table, pivots, stresses)
-        kinds[k] = _maximise(stresses, work, candidates[k])
+        kinds[k] = _maximise(stresses, buffers, candidates[k])
         if kinds[k] == COMPLETION:
-            _vanish_on_graph(span, pairs, table, pivots, work[0], candidates[k])
-            _add_to(S, work[0], candidates[k])
+            _vanish_on_graph(span, pairs, table, pivots, spare, candidates[k])
+            _add_to(S, spare, candidates[k])
 
 
 @_leaf
@@ -108,13 +112,12 @@ def _write_stresses(pairs: Ints, table: Floats, pivots: Ints, stresses: Floats) 
 
 
 @_leaf
-def _maximise(stresses: Floats, work: Floats, found: Floats) -> int:
-    """Raise log det G, where G = I + a stress, until `found` is an obstruction or a Y."""
-    G, step, factor, whitening = work[0], work[1], work[2], work[3]
+def _maximise(stresses: Floats, buffers: Floats, found: Floats) -> int:
+    """Raise log det G, where G = I + a stress, and write an obstruction or Y to `found`."""
+    G, step, factor, whitening = buffers[0], buffers[1], buffers[2], buffers[3]
     _diagonal(1.0, G)
     for _ in range(_MAX_STEPS):
-        value = _log_det_along(G, 0.0, G, factor)
-        if value == -math.inf:
+        if _log_det_along(G, 0.0, G, factor) == -math.inf:
             break
         _invert_triangle(factor, whitening)
         decrement = _newton_step(stresses, whitening, factor, step)

@@ -6,12 +6,12 @@ definite, or some of its eigenvalues fall with τ and its inverse grows along an
 
 import numpy as np
 
+from ggmcat.likelihood.completion import maximise_determinant
 from ggmcat.likelihood.existence.certificates import UNDECIDED, Verdict, check_completion
 from ggmcat.likelihood.existence.polish import obstruction_near
-from ggmcat.likelihood.mle import maximise_determinant
 from ggmcat.runtime.arrays import Bools, Floats
 
-_RIDGES = 0.1 ** np.arange(1, 14)
+_RIDGES = 0.1 ** np.arange(1, 14)  # down to where an eigenvalue counts as zero
 
 
 def follow_ridge(S: Floats, adjacency: Bools) -> Verdict:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ggmcat.likelihood.completion import regress
+from ggmcat.likelihood.completion_kernels import regress
 from ggmcat.linalg.cholesky import cholesky
 from ggmcat.linalg.covariance import SINGULAR
 from ggmcat.runtime.arrays import Bools, Floats, Ints

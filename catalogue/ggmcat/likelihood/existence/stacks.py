@@ -13,8 +13,8 @@ from ggmcat.likelihood.existence.proposals import COMPLETION, NOTHING, OBSTRUCTI
 from ggmcat.linalg.covariance import SINGULAR, support
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 
-_MOST_ENTRIES = 1200  # vertices and edges: the kernel's time grows with their cube
-_MOST_SURE_STRESSES = 60  # and with the square of the number of stresses
+_MOST_ENTRIES = 1200  # vertices and edges; the kernel's time grows with their cube
+_MOST_SURE_STRESSES = 60  # that counting guarantees; the time grows with their square
 _NEGLIGIBLE = 1e-6  # an eigenvalue of a rough obstruction, beside its largest
 
 
@@ -26,7 +26,8 @@ def verdicts_of(
     Graph k belongs to the correlation matrix `matrices[which[k]]`, whose rank is at most `rank`.
     A kernel proposes certificates, and `decide` takes the graphs whose proposal fails its check.
     """
-    is_refuted, near = np.zeros(len(which), bool), 4 * (rank + 1)
+    is_refuted = np.zeros(len(which), bool)
+    near = 4 * (rank + 1)  # vertices, which in a lattice are enough to hold an obstruction
     if 2 * near < matrices.shape[-1]:
         problems = zip(matrices[which], adjacencies, strict=True)
         is_refuted[:] = [_fails_locally(S, graph, rank, near) for S, graph in problems]

@@ -5,18 +5,14 @@ is lower. So the search ends, and never stands on a graph that has no MLE.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from ggmcat.likelihood.search.moves import benefits_of, separate_moves
 from ggmcat.likelihood.search.newton import TO_ROUNDING, largeness, refit
-from ggmcat.likelihood.search.scores import (
-    FittedGraph,
-    Scoring,
-    degrees_of,
-    empty_fit,
-    score_of,
-)
+from ggmcat.likelihood.search.scores import FittedGraph, Scoring, empty_fit, score_of
+from ggmcat.likelihood.search.steps import degrees_of
 from ggmcat.runtime.arrays import Bools, Floats
 from ggmcat.runtime.jit import interpreted, jit
 
@@ -26,19 +22,25 @@ _kernel = jit(arithmetic="reordered")
 _leaf = jit(allocates=False, arithmetic="reordered")
 
 
+class _State(NamedTuple):
+    best: FittedGraph
+    trial: FittedGraph
+    doubts: Floats
+
+
 class Search:
     """The best graph that has been seen for some correlations S. `Scoring` explains the rest.
 
     Attributes
     ----------
     best, score : That graph with its MLE, and its score.
-    doubts : Below its diagonal, where a change has failed, the benefit that must be predicted
-        before that change is tried again. It is infinite if the change led to no MLE.
+    doubts : For a pair i > j whose change has failed, the benefit that must be predicted before it
+        is tried again. It is infinite if the change led to no MLE, and 0 for any other pair.
     """
 
     def __init__(self, S: Floats, rows: int, samples: int, prices: Floats, weights: Floats) -> None:
         order, large = len(S), largeness(len(S))
-        tolerance = min(2 / rows, 3e-3)  # Far less than this is left after the last step.
+        tolerance = min(2 / rows, 3e-3)  # This keeps the error in a score well below 1.
         self._scoring = Scoring(S, float(rows), samples, prices, weights, tolerance, large)
         self.best, self._trial = empty_fit(order), empty_fit(order)
         self.score, self.doubts = math.inf, np.zeros((order, order))
@@ -61,9 +63,9 @@ class Search:
         self.score_graphs(graph[None], 0.0)
 
     def _advance(self, supports: Bools, margin: float, rounds: int) -> tuple[Floats, bool]:
-        scores, fits = np.empty(len(supports)), (self.best, self._trial)
+        scores, state = np.empty(len(supports)), _State(self.best, self._trial, self.doubts)
         scored, self.score, is_done = self._kernel(
-            self._scoring, *fits, self.score, supports, scores, margin, self.doubts, rounds
+            self._scoring, state, self.score, supports, scores, margin, rounds
         )
         return scores[:scored], is_done
 
@@ -71,13 +73,11 @@ class Search:
 @_kernel
 def _advance(
     scoring: Scoring,
-    best: FittedGraph,
-    trial: FittedGraph,
+    state: _State,
     score: float,
     supports: Bools,
     scores: Floats,
     margin: float,
-    doubts: Floats,
     rounds: int,
 ) -> tuple[int, float, bool]:
     """Score some graphs, and then make some rounds of changes.
@@ -85,6 +85,7 @@ def _advance(
     Returns how many were scored, the best score, and whether no change is left. One kernel does
     both jobs so that the refit, which they share, is compiled once.
     """
+    best, trial, doubts = state
     for k in range(len(supports)):
         if _adopt(supports[k], trial.graph) or k == 0:
             is_allowed = _is_sparse_enough(trial.graph, scoring.samples)

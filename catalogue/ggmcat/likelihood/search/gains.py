@@ -10,7 +10,7 @@ import math
 
 import numpy as np
 
-from ggmcat.likelihood.completion import fill_hessian
+from ggmcat.likelihood.completion_kernels import fill_hessian
 from ggmcat.linalg.lapack import factorise
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.jit import jit
@@ -52,7 +52,7 @@ def conditional_variance(
     W: Floats, pairs: Ints, count: int, factor: Floats, i: int, j: int, solved: Floats
 ) -> float:
     """V for i > j, given the other entries among `pairs`. `factor` is that of their covariance."""
-    first = 0
+    first = 0  # the place of (i, j) among the pairs, or `count` if it is not an edge
     while first < count and not (pairs[first, 0] == i and pairs[first, 1] == j):
         first += 1
     is_edge = first < count

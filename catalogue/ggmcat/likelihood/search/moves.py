@@ -4,14 +4,15 @@ import numpy as np
 
 from ggmcat.likelihood.search import gains
 from ggmcat.likelihood.search.newton import free_entries
-from ggmcat.likelihood.search.scores import FittedGraph, Scoring, degrees_of, size_and_weight
+from ggmcat.likelihood.search.scores import FittedGraph, Scoring, size_and_weight
+from ggmcat.likelihood.search.steps import degrees_of
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.jit import jit
 
 _MOST_CONDITIONED_ON = 300  # with more free entries, predictions use only the nearby ones
-_PATIENCE = 8  # missing edges of one variable that may come to nothing
-_LARGE_CORRELATION = 0.3
-_LOCAL_ENTRIES = (gains.NEARBY + 2) * (gains.NEARBY + 3) // 2
+_PATIENCE = 8  # once so many new edges of a variable prove worthless, it is offered no more
+_LARGE_CORRELATION = 0.3  # adding an edge that is misfitted by this much changes its neighbours
+_LOCAL_ENTRIES = (gains.NEARBY + 2) * (gains.NEARBY + 3) // 2  # among a pair and those nearby
 
 _kernel = jit(arithmetic="reordered")
 _leaf = jit(allocates=False, arithmetic="reordered")
@@ -99,7 +100,7 @@ def separate_moves(scoring: Scoring, fitted: FittedGraph, benefits: Floats) -> I
             if benefits[j, i] > 0.0:
                 moves[end, 0], moves[end, 1] = i, j
                 end += 1
-    allowance = degrees_of(graph)
+    allowance = degrees_of(graph)  # It becomes how many changes each variable may still have.
     for v in range(order):
         has_samples_to_spare = 2 * allowance[v] < scoring.samples
         allowance[v] = 1 + allowance[v] // 8 * has_samples_to_spare

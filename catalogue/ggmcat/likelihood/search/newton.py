@@ -1,9 +1,11 @@
 """The MLE on a graph that differs a little from the last one, by Newton's method on K.
 
-`likelihood.mle` starts from a completion of S, which is hard to find when an edge has just been
-added. Here any positive definite K is a start, so each fit begins where the last one ended.
-It stops only on a proof that the MLE exists: the inverse of K, with its entries on the graph set to
+The other solver starts from a completion of S, which is hard to find when an edge has just been
+added. Here any positive definite K is a start, so each fit begins where the last one ended. It
+stops only on a proof that the MLE exists: the inverse of K, with its entries on the graph set to
 those of S, must be positive definite.
+
+The decrement of a step is twice the fall in the loss that Newton's quadratic model predicts.
 """
 
 import math
@@ -14,7 +16,7 @@ from ggmcat.likelihood.search.steps import LargeSteps, direct_step
 from ggmcat.linalg.cholesky import log_det
 from ggmcat.linalg.covariance import SINGULAR
 from ggmcat.linalg.lapack import factorise, invert_factor
-from ggmcat.linalg.sparse import SparseFactor
+from ggmcat.linalg.sparse_factor import SparseFactor
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.jit import interpreted, jit
 
@@ -22,9 +24,13 @@ TO_ROUNDING = 1e-20
 """With this tolerance a fit goes on until rounding stops its progress."""
 
 _MAX_TRIES = 150  # steps, and halvings of a step
-_LARGEST_DENSE = 40  # variables
+_LARGEST_DENSE = 40  # variables; with more, sparse factors and iterative steps are faster
 _LARGEST_PRECISION = 1e9  # on the correlation scale; past it K is taken to grow without bound
-_SAFE_DECREMENT = 0.1  # squared; below it a full step always lowers the loss
+_SAFE_DECREMENT = 0.1  # below it a full step always lowers the loss
+
+# Dropping edges can leave K indefinite. Raising its diagonal by a known amount mends that, but less
+# usually does. So that amount is added in six parts, each twice the last, which sum to the whole.
+_FIRST_PART = 1 / (2**6 - 1)
 
 _kernel = jit(arithmetic="reordered")
 _leaf = jit(allocates=False, arithmetic="reordered")
@@ -35,7 +41,7 @@ def largeness(order: int) -> bool | None:
     return order > _LARGEST_DENSE or None
 
 
-def fit_graph(S: Floats, graph: Bools, K: Floats, tolerance: float = 1e-6) -> Floats | None:
+def fit_precision(S: Floats, graph: Bools, K: Floats, tolerance: float) -> Floats | None:
     """`refit`, from Python: overwrite K with the MLE and return its inverse, or else None."""
     W, large = np.linalg.inv(K).astype(float), largeness(len(S))
     run = interpreted(refit, ()) if large else refit
@@ -49,7 +55,7 @@ def refit(
     """Turn K and W = K⁻¹ into the MLE on a graph and its inverse, and return the loss there.
 
     S is a correlation matrix, and the loss is tr(SK) − log det K. It is infinite if there is no
-    MLE, or none that rounding lets us reach. The last step is the first whose squared decrement is
+    MLE, or none that rounding lets us reach. The last step is the first whose decrement is
     within the tolerance. A `large` problem needs this function to be `interpreted`.
     """
     order, pairs = len(S), free_entries(graph)
@@ -58,17 +64,18 @@ def refit(
         sparse, steps = SparseFactor(factor), LargeSteps(S, graph, pairs)
     _open_new_edges(S, pairs, K, W)
     _drop_other_entries(K, W, graph, pairs, step)
-    before, decrement, previous, length = math.inf, math.inf, math.inf, 1.0
-    cushion = 1 / 63
+    before = math.inf  # the loss before the last step
+    decrement, previous, length = math.inf, math.inf, 1.0
+    part = _FIRST_PART
     for _ in range(_MAX_TRIES):
         determinant = _dense_log_det(K, factor) if large is None else sparse.log_det(K)
         loss = _trace(S, K, pairs) - determinant
-        if math.isnan(loss) and before == math.inf and cushion < 1:
-            _move(K, pairs, step, cushion)  # in all, 1/63 + 2/63 + … + 32/63 of it
-            cushion *= 2
+        if math.isnan(loss) and before == math.inf and part < 1:
+            _move(K, pairs, step, part)  # No step is taken yet, so `step` still holds that amount.
+            part *= 2
             continue
         if _SAFE_DECREMENT < decrement < math.inf and not loss <= before - length * decrement / 10:
-            length /= 2
+            length /= 2  # The step gained too little, so half of it is taken back.
             _move(K, pairs, step, -length)
             continue
         if not (loss < math.inf and _largest_entry(K) < _LARGEST_PRECISION):
@@ -108,10 +115,10 @@ def free_entries(graph: Bools) -> Ints:
 
 
 @_kernel
-def _drop_other_entries(K: Floats, W: Floats, graph: Bools, pairs: Ints, cushion: Floats) -> None:
+def _drop_other_entries(K: Floats, W: Floats, graph: Bools, pairs: Ints, repair: Floats) -> None:
     """Make K zero off the graph, and move its diagonal so as to disturb the fit least.
 
-    K may then be indefinite. `cushion` receives a step on the diagonal that is sure to mend that.
+    K may then be indefinite. `repair` receives a step on the diagonal that is sure to mend that.
     """
     extra = np.empty(len(K))
     for i in range(len(K)):
@@ -124,7 +131,7 @@ def _drop_other_entries(K: Floats, W: Floats, graph: Bools, pairs: Ints, cushion
                     extra[v] += abs(K[i, j]) - shift
                 K[i, j] = K[j, i] = 0.0
     for a in range(len(pairs)):
-        cushion[a] = extra[pairs[a, 0]] / 2 if pairs[a, 0] == pairs[a, 1] else 0.0
+        repair[a] = extra[pairs[a, 0]] / 2 if pairs[a, 0] == pairs[a, 1] else 0.0
 
 
 @_kernel
@@ -156,6 +163,7 @@ def _open_new_edges(S: Floats, pairs: Ints, K: Floats, W: Floats) -> None:
 
 @_leaf
 def _trace(S: Floats, K: Floats, pairs: Ints) -> float:
+    """tr(SK), for a K that is zero off the pairs."""
     total = 0.0
     for a in range(len(pairs)):
         i, j = pairs[a, 0], pairs[a, 1]
@@ -190,6 +198,7 @@ def _move(K: Floats, pairs: Ints, step: Floats, length: float) -> None:
 
 @_leaf
 def _is_completion(S: Floats, W: Floats, pairs: Ints, factor: Floats) -> bool:
+    """Whether W is safely definite once its entries at the pairs are set to those of S."""
     for i in range(len(W)):
         for j in range(i + 1):
             factor[i, j] = W[i, j]

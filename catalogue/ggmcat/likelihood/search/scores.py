@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ggmcat.likelihood.search.newton import refit
-from ggmcat.runtime.arrays import Bools, Floats, Ints
+from ggmcat.runtime.arrays import Bools, Floats
 from ggmcat.runtime.jit import jit
 
 _kernel = jit(arithmetic="reordered")
@@ -16,7 +16,7 @@ _leaf = jit(allocates=False, arithmetic="reordered")
 class Scoring(NamedTuple):
     S: Floats  # correlations
     rows: float
-    samples: int  # no graph whose MLT might be larger is visited
+    samples: int  # the search avoids graphs that might need more samples than this
     prices: Floats  # [k]: the mean price of an edge in a graph with k of them
     weights: Floats  # [i, j]: what that pair's price is multiplied by
     tolerance: float  # of a refit, for each hundred edges
@@ -55,13 +55,3 @@ def size_and_weight(graph: Bools, weights: Floats) -> tuple[int, float]:
             if graph[i, j]:
                 edges, weight = edges + 1, weight + weights[i, j]
     return edges, weight
-
-
-@_kernel
-def degrees_of(graph: Bools) -> Ints:
-    degrees = np.empty(len(graph), np.int64)
-    for i in range(len(graph)):
-        degrees[i] = 0
-        for j in range(len(graph)):
-            degrees[i] += graph[i, j]
-    return degrees

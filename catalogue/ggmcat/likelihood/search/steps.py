@@ -11,18 +11,18 @@ from functools import cached_property
 
 import numpy as np
 
-from ggmcat.likelihood.completion import fill_hessian
+from ggmcat.likelihood.completion_kernels import fill_hessian
 from ggmcat.linalg.cholesky import cholesky, solve
 from ggmcat.linalg.lapack import factorise
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.jit import jit
 from ggmcat.runtime.lanes import LANES, load, load_down, padded_zeros, store, zeros
 
-_MAX_ITERATIONS = 300
+_MAX_ITERATIONS = 300  # of conjugate gradients, for one step
 _MOST_FAILURES = 2  # of the iteration, before a fit keeps to direct steps
-_ALWAYS_DIRECT = 500  # free entries of K
-_MOST_FOR_A_DIRECT_STEP = 6000  # their Hessian takes 290 MB
-_CRAWLING_DECREMENT = 0.02  # below it, a true Newton step does far better than to halve it
+_ALWAYS_DIRECT = 500  # free entries of K; with so few, iterating gains nothing
+_MOST_FOR_A_DIRECT_STEP = 6000  # free entries; their Hessian takes 290 MB
+_CRAWLING_DECREMENT = 0.02  # below it, a true Newton step cuts the decrement by far over half
 _STRIP = 5 * LANES  # columns of a product at a time, so that they stay in the processor's cache
 
 _kernel = jit(arithmetic="reordered")
@@ -30,7 +30,7 @@ _kernel = jit(arithmetic="reordered")
 
 @_kernel
 def direct_step(S: Floats, W: Floats, pairs: Ints, step: Floats) -> float:
-    """Solve WXW = W − S on the free entries. Returns the squared decrement, infinite on failure."""
+    """Solve WXW = W − S on the free entries. Returns the decrement, infinite on failure."""
     count, decrement = len(pairs), 0.0
     hessian = np.empty((count, count))
     fill_hessian(W, pairs, count, hessian)
@@ -76,7 +76,7 @@ class LargeSteps:
         return families, sizes, factors, np.zeros(self.S.shape), np.zeros(self.S.shape)
 
     def _iterate(self, W: Floats, step: Floats, most: int) -> float:
-        """Returns the squared decrement, or infinity if so many iterations do not settle it."""
+        """Returns the decrement, or infinity if so many iterations do not settle it."""
         families, sizes, factors, right_side, solution = self._buffers
         if not _factorise_families(W, families, sizes, factors):
             return math.inf
@@ -104,15 +104,23 @@ class LargeSteps:
 
 
 @_kernel
+def degrees_of(graph: Bools) -> Ints:
+    degrees = np.empty(len(graph), np.int64)
+    for i in range(len(graph)):
+        degrees[i] = 0
+        for j in range(len(graph)):
+            degrees[i] += graph[i, j]
+    return degrees
+
+
+@_kernel
 def _families(graph: Bools) -> tuple[Ints, Ints]:
-    """Remove vertices, least degree first. Row v lists v's remaining neighbours, and then v."""
+    """Remove vertices, least degree first. The family of v is its remaining neighbours, then v."""
     order = len(graph)
     families, sizes = np.empty((order, order), np.int64), np.empty(order, np.int64)
-    degrees = np.empty(order, np.int64)
+    degrees = degrees_of(graph)
     for v in range(order):
-        degrees[v], sizes[v] = 0, 0
-        for u in range(order):
-            degrees[v] += graph[v, u]
+        sizes[v] = 0
     for _ in range(order):
         v = 0
         for u in range(order):

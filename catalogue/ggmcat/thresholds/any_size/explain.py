@@ -17,8 +17,8 @@ from ggmcat.thresholds.peeling import bipartition, peel
 from ggmcat.thresholds.rigidity.framework import Framework
 
 _MAX_LISTED = 20  # names or edges; a `Reason` holds them all
-_MAX_CLIQUE_SEARCH = 40  # vertices
-_CIRCUITS_COMPARED = 8
+_MAX_CLIQUE_SEARCH = 40  # vertices; the search for a largest clique can be exponential
+_CIRCUITS_COMPARED = 8  # of which the smallest is shown
 
 
 def explain(graph: Graph, known: Known | None = None) -> Bounds:

@@ -11,7 +11,7 @@ from ggmcat.graphs.graph import mask_of, members
 from ggmcat.runtime.arrays import Bools
 
 _ROWS_PER_PRODUCT = 500  # so that Ctrl-C is heard between products
-_WALK_STEPS = 8
+_WALK_STEPS = 8  # of the random walk that finds a loose join
 _LOOSE = 0.2  # the share of the smaller side's edge ends that may cross a loose join
 
 

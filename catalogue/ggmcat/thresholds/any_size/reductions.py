@@ -68,7 +68,7 @@ class _SubgraphBounds:
             if (core := cores[target - 1]).has_too_many_edges(target - 2):
                 lower = Derivation(target, Argument.EDGE_COUNT, core.vertices)
         found = Finding(lower, Derivation(peeling.kcore_bound, Argument.PEELING, vertices))
-        if found.is_exact:
+        if found.bounds_meet:
             return found._replace(gcr=lower.value)
         if not depth:
             return found
@@ -83,13 +83,13 @@ class _SubgraphBounds:
             return _through_core(found, vertices, lower.value, part)
         for side in self.ranks.loosely_joined_parts(core) if is_large else ():
             found = found.improved(lower=self.bound(side, depth - 1).lower)
-        if not found.is_exact:
+        if not found.bounds_meet:
             found = self.with_ranks(found, vertices, cores)
-        if not (found.is_exact or is_large) and (part := self.split(core, depth)):
+        if not (found.bounds_meet or is_large) and (part := self.split(core, depth)):
             return _through_core(found, vertices, lower.value, part)
-        if not found.is_exact and self.ranks.was_too_large:
+        if not found.bounds_meet and self.ranks.was_too_large:
             found = self.with_dense_parts(found, core, depth)
-        if found.is_exact and found.upper.argument in (Argument.PEELING, Argument.RANK):
+        if found.bounds_meet and found.upper.argument in (Argument.PEELING, Argument.RANK):
             return found._replace(gcr=found.upper.value)
         return found
 
@@ -101,7 +101,7 @@ class _SubgraphBounds:
             found = by_formula  # the gcr would be slow to find, and seldom as good
         elif not (with_gcr := self.ranks.with_gcr(found, cores)):
             return by_formula
-        elif not (found := with_gcr).is_exact:
+        elif not (found := with_gcr).bounds_meet:
             found = found.improved(by_formula.lower, by_formula.upper)
         return self.ranks.with_stresses(found, cores, found.upper.value)
 
@@ -144,7 +144,7 @@ class _SubgraphBounds:
         afresh = _SubgraphBounds(self.graph, self.known, self.effort)  # with its own allowance
         found = found.improved(lower=afresh.bound(small, depth - 1).lower)
         large = self.ranks.largest_part(core.vertices)
-        if found.is_exact or large == core.vertices:
+        if found.bounds_meet or large == core.vertices:
             return found
         cores = peel(self.rows, large).cores
         ceiling = min(least_gcr(cores, found.lower.value), found.upper.value)

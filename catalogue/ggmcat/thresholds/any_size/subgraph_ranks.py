@@ -24,10 +24,10 @@ from ggmcat.thresholds.rigidity.lanczos import LargeFramework
 
 # Work is estimated from sizes, in steps of about a nanosecond. A limit on the time really taken
 # would give answers that differ between machines.
-_LARGEST_RANK = 15 * 10**9
-_QUICK_RANK = 2 * 10**8
-_ALLOWANCE = 4 * 10**10
-_FAILED_SEARCH = _ALLOWANCE // 20
+_LARGEST_RANK = 15 * 10**9  # the most for one rank
+_QUICK_RANK = 2 * 10**8  # a rank this cheap is always found by elimination
+_ALLOWANCE = 4 * 10**10  # for all the ranks of one graph
+_FAILED_SEARCH = _ALLOWANCE // 20  # charged for each search that finds no obstruction
 
 
 class _TooCostly(Exception):

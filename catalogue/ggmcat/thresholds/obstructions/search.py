@@ -17,7 +17,7 @@ from ggmcat.thresholds.rigidity.lanczos import LargeFramework
 MAX_WITNESS_VERTICES = 18
 """On larger circuits the search for a witness seldom succeeds, and its check is slow."""
 
-_CIRCUITS_TRIED = 8
+_CIRCUITS_TRIED = 8  # of a graph, to see whether a theorem settles one
 _CIRCUITS_SEARCHED = 3  # of those that no theorem settles
 
 AnyFramework = Framework | LargeFramework
@@ -27,6 +27,8 @@ CircuitSearch = Callable[[Framework, Ints], Obstruction | None]
 
 
 class Miss(Enum):
+    """Why a search gave no obstruction."""
+
     NONE_FOUND = auto()
     NONE_EXISTS = auto()
     """No stress in dimension d is semidefinite, so the MLT is at most d + 1."""

@@ -4,8 +4,8 @@ A circuit has one stress, up to scale, at generic data X. If at some X it is sti
 positive semidefinite and has its generic rank, then it stays so near X: the MLE fails on an open
 set of data, and the MLT exceeds the number of samples in X. Floating point only proposes an X.
 
-X has a row for each vertex, in the normal form of `stresses`: unit vectors for the hubs, and a
-last entry of 1 for the inner vertices.
+X has a row for each vertex, in the normal form of `rigidity.stresses`: unit vectors for the hubs,
+and a last entry of 1 for the inner vertices.
 """
 
 import random
@@ -17,8 +17,8 @@ from numpy.typing import NDArray
 from ggmcat.runtime.arrays import Bools, Ints
 
 _SCALE = 1000  # smaller integers are too often degenerate
-_CHECKS_PER_ROUND = 2
-_ROUNDING = 1e-10
+_CHECKS_PER_ROUND = 2  # in exact arithmetic, which is slow
+_ROUNDING = 1e-10  # an eigenvalue of the wrong sign but this small may really be zero
 
 
 def find_witness(circuit: Bools, dimension: int, rounds: int = 50) -> Ints | None:

@@ -17,7 +17,7 @@ from ggmcat.thresholds.rigidity.stresses import Workspace, write_conditions, wri
 
 MAX_BITMASK_VERTICES = 63
 
-_WORK_PER_CALL = 4 * 10**11  # a graph counts as order⁶; this takes 0.2 s, so Ctrl-C is prompt
+_WORK_PER_CALL = 4 * 10**11  # at order⁶ for each graph; about 0.2 s, so Ctrl-C is prompt
 
 
 class Ranks(NamedTuple):
@@ -34,11 +34,13 @@ class Ranks(NamedTuple):
 
 
 class _Scratch(NamedTuple):
-    labels: Ints
-    degrees: Ints
-    adjacency: Bools
-    weights: Ints
-    owed: Ints
+    """Buffers for one graph at a time."""
+
+    labels: Ints  # its vertices, by rising degree
+    degrees: Ints  # each times 64, plus the vertex, which breaks ties
+    adjacency: Bools  # in the order of `labels`
+    weights: Ints  # of a random stress, on the inner edges
+    owed: Ints  # as in `cancel_rows`
     stress: Ints
 
 
@@ -54,11 +56,14 @@ def stress_summaries(
     return _examine(rows, dimension, vertices, True)
 
 
-def _examine(rows: Ints, dimension: Ints | int, vertices: Ints | int | None, deep: bool) -> Ranks:
+def _examine(
+    rows: Ints, dimension: Ints | int, vertices: Ints | int | None, with_stress: bool
+) -> Ranks:
     count, order = rows.shape
     dimensions = np.full(count, dimension, np.int64)
     subsets = np.full(count, 2**order - 1 if vertices is None else vertices, np.int64)
-    pairs, found = order * (order - 1) // 2, np.zeros((count, len(Ranks._fields)), np.int64)
+    pairs = order * (order - 1) // 2
+    found = Ranks(*(np.zeros(count, kind) for kind in (int, bool, bool, int, int)))
     space = stresses.workspace(pairs, min(pairs, order * int(dimensions.max(initial=0))))
     labels, degrees, weights, owed = np.empty((4, pairs + 1), np.int64)
     adjacency, stress = np.empty((order, order), bool), np.empty((order, order), np.int64)
@@ -67,8 +72,9 @@ def _examine(rows: Ints, dimension: Ints | int, vertices: Ints | int | None, dee
     step = _WORK_PER_CALL // order**6
     for part in (slice(start, start + step) for start in range(0, count, step)):
         graphs = np.ascontiguousarray(rows[part]), subsets[part], dimensions[part]
-        _examine_each(*graphs, deep, *random, space, scratch, found[part])
-    return Ranks(found[:, 0], found[:, 1] > 0, found[:, 2] > 0, found[:, 3], found[:, 4])
+        results = Ranks._make(column[part] for column in found)
+        _examine_each(*graphs, with_stress, random, space, scratch, results)
+    return found
 
 
 @jit(allocates=False)
@@ -76,13 +82,13 @@ def _examine_each(
     rows: Ints,
     subsets: Ints,
     dimensions: Ints,
-    deep: bool,
-    points: Ints,
-    random_weights: Ints,
+    with_stress: bool,
+    random: tuple[Ints, Ints],
     space: Workspace,
     scratch: _Scratch,
-    found: Ints,
+    found: Ranks,
 ) -> None:
+    points, random_weights = random
     labels, _, adjacency, weights, owed, stress = scratch
     for graph in range(len(rows)):
         order = _write_by_degree(rows[graph], subsets[graph], scratch)
@@ -91,8 +97,8 @@ def _examine_each(
             continue
         height, width = write_conditions(adjacency, order, inner, points, space)
         rank = eliminate(space.matrix, width, space.pivot_rows, 0, height)
-        found[graph, 0], found[graph, 1] = height - rank, rank == width
-        if not deep or rank == height:
+        found.stress_count[graph], found.is_rigid[graph] = height - rank, rank == width
+        if not with_stress or rank == height:
             continue
         for edge in range(height):
             weights[edge] = random_weights[edge]
@@ -102,11 +108,11 @@ def _examine_each(
                 stress[i, j] = 0
         write_stress(order, inner, points, space.edges, weights[:height], stress)
         for i in range(order):
-            found[graph, 3] |= (stress[i, i] != 0) << labels[i]
+            found.stressed_diagonal[graph] |= (stress[i, i] != 0) << labels[i]
             for j in range(i):
-                found[graph, 4] += stress[i, j] != 0
+                found.stressed_edges[graph] += stress[i, j] != 0
         if rank == width:
-            found[graph, 2] = eliminate(stress, inner, owed, 0, inner) == inner - 1
+            found.is_globally_rigid[graph] = eliminate(stress, inner, owed, 0, inner) == inner - 1
 
 
 @jit(allocates=False)

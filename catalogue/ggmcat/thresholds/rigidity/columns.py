@@ -1,24 +1,26 @@
-"""The columns that come from the rigidity matroid, for batches of graphs as in `batch_ranks`."""
+"""The columns that come from the rigidity matroid, for batches of graphs as in `batch`."""
 
+from collections.abc import Callable
+from types import FunctionType
 from typing import NamedTuple
 
 import numpy as np
-from numba import extending, types
-from numba.cpython.unsafe.numbers import leading_zeros
 
-from ggmcat.graphs.bits import popcount
+from ggmcat.graphs.bits import bit_length, popcount
 from ggmcat.runtime.arrays import Bools, Ints
 from ggmcat.runtime.jit import jit
 from ggmcat.thresholds.bounds import full_rank
 from ggmcat.thresholds.peeling import k_core, large_clique
 from ggmcat.thresholds.rigidity.batch import ranks, stress_summaries
 
-# numba lacks the two methods of Python's integers that `peeling` uses.
-extending.overload_method(types.Integer, "bit_count")(lambda x: lambda x: popcount(x))
-extending.overload_method(types.Integer, "bit_length")(
-    lambda x: lambda x: 64 - leading_zeros(np.int64(x))
-)
-_compiled = jit(allocates=False)
+
+def _compiled(function: Callable[..., int]) -> Callable[..., int]:
+    """A copy of a function on Python's integers, compiled for machine integers."""
+    # With this module's name, the cached code is renewed when anything that we import changes.
+    scope = {"__name__": __name__, "popcount": popcount, "bit_length": bit_length}
+    return jit(allocates=False)(FunctionType(function.__code__, scope))
+
+
 _k_core = _compiled(k_core)
 _large_clique = _compiled(large_clique)
 _full_rank = _compiled(full_rank)

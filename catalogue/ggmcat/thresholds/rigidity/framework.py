@@ -5,14 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from ggmcat.graphs.graph import members
 from ggmcat.runtime.arrays import Bools, Ints
 from ggmcat.thresholds.bounds import full_rank
 from ggmcat.thresholds.rigidity import stresses
 from ggmcat.thresholds.rigidity.modular import cancel_rows, eliminate
 
 _ROWS_PER_CALL = 64  # so that Ctrl-C is heard between calls
-_LEAST_VERTICES_TO_REORDER = 60  # with fewer, ordering costs more time than it saves
 
 
 class Framework:
@@ -27,7 +25,7 @@ class Framework:
     def __init__(self, adjacency: Bools, dimension: int) -> None:
         order = len(adjacency)
         self.adjacency, self.dimension = adjacency, dimension
-        self._labels = _elimination_order(adjacency, dimension)
+        self._labels = _hubs_last(adjacency)
         self._inner = inner = order - dimension
         self._points = stresses.random_points(inner, dimension)
         adjacency = adjacency.take(self._labels, 0).take(self._labels, 1)
@@ -81,7 +79,7 @@ class Framework:
 
 def conditions_shape(adjacency: Bools, dimension: int) -> tuple[int, int]:
     """The numbers of rows and columns of the matrix that a `Framework` would eliminate."""
-    inner = adjacency.sum(axis=1).argsort(kind="stable")[: len(adjacency) - dimension]
+    inner = _hubs_last(adjacency)[: len(adjacency) - dimension]
     return _shape(adjacency, adjacency.take(inner, 0).take(inner, 1))
 
 
@@ -91,28 +89,9 @@ def _shape(adjacency: Bools, among_inner: Bools) -> tuple[int, int]:
     return inner_edges, most - (edges - inner_edges)
 
 
-def _elimination_order(adjacency: Bools, hubs: int) -> Ints:
-    """The vertices, ending with the hubs, in an order that keeps the conditions sparse."""
-    by_degree = adjacency.sum(axis=1).argsort(kind="stable")
-    if len(adjacency) >= _LEAST_VERTICES_TO_REORDER:
-        inner = by_degree[: len(adjacency) - hubs]
-        inner[:] = inner[_minimum_degree_order(adjacency[np.ix_(inner, inner)])]
-    return by_degree
-
-
-def _minimum_degree_order(adjacency: Bools) -> list[int]:
-    """Remove a vertex of least degree and join its neighbours, until none is left."""
-    rows = [int.from_bytes(row, "little") for row in np.packbits(adjacency, 1, "little")]
-    degrees = adjacency.sum(axis=1)
-    order = []
-    for _ in rows:
-        vertex = int(degrees.argmin())
-        order.append(vertex)
-        degrees[vertex] = len(rows)
-        for neighbour in members(rows[vertex]):
-            rows[neighbour] = (rows[neighbour] | rows[vertex]) & ~(1 << vertex | 1 << neighbour)
-            degrees[neighbour] = rows[neighbour].bit_count()
-    return order
+def _hubs_last(adjacency: Bools) -> Ints:
+    """The vertices by rising degree. Hubs of high degree leave few gaps, so a small matrix."""
+    return adjacency.sum(axis=1).argsort(kind="stable")
 
 
 def _rank(matrix: Ints, pivot_rows: Ints) -> int:

@@ -20,8 +20,8 @@ from ggmcat.runtime.arrays import Bools, Ints
 from ggmcat.runtime.jit import jit
 from ggmcat.thresholds.rigidity.modular import PRIME, multiply, subtract
 
-_SEED = 2210_11081
-_USUAL_COUNT = 2**15
+_SEED = 2210_11081  # any fixed number would do
+_USUAL_COUNT = 2**15  # residues drawn at least, so that one cached draw serves most graphs
 
 
 def random_residues(count: int, stream: int) -> Ints:

@@ -29,7 +29,7 @@ def suits_bulk(samples: Sequence[Sample]) -> bool:
 
 
 def graphs_along_paths(samples: Sequence[Sample], stride: int = 1) -> Iterator[PathGraphs]:
-    """Each sample's graphs at its `penalties`, of which only every so many are taken."""
+    """Each sample's graphs at its `penalties`, of which one in every `stride` is taken."""
     stack = np.array([sample.analysed for sample in samples])
     alphas = penalties(stack)[:, ::stride]
     # A matrix and its penalties may be scaled together, so that all have the same penalties.

@@ -13,8 +13,9 @@ from ggmcat.analyses.fit.selectors.choice import Choice, ScoredPath, graph_of, p
 from ggmcat.data.recipe import Recipe
 from ggmcat.data.sample import Sample
 from ggmcat.lasso.path import PathSegment, path_segments
-from ggmcat.likelihood.search.newton import fit_graph
+from ggmcat.likelihood.mle import mle_on_graph
 from ggmcat.linalg.covariance import SINGULAR, correlation, unit_products
+from ggmcat.linalg.dense import log_dets, lower_factors
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import counted, option
@@ -22,7 +23,7 @@ from ggmcat.runtime.workers import Progress
 
 FOLDS = 5
 
-_WIDEST_REFITTED_WHOLE = 30  # a wider fold's refits stop once they clearly predict worse
+_WIDEST_REFITTED_WHOLE = 30  # variables; with more, refits stop once they clearly predict worse
 
 
 def at_penalty(sample: Sample, alpha: float) -> Choice:
@@ -46,8 +47,8 @@ def by_information(sample: Sample, gamma: float, progress: Progress) -> Choice:
 def by_information_of_each(samples: Sequence[Sample], gamma: float) -> Iterator[Choice]:
     """The graph of `by_information`, for samples that suit `graphs_along_paths`.
 
-    A graph scores best at its smallest penalty, and no loss is below the complete graph's. So few
-    penalties need a score.
+    Only a few penalties need a score. Each graph scores best at the smallest penalty that gives it,
+    and one whose edges cost more than the complete graph gains cannot beat the empty graph.
     """
     size, rows = len(samples[0].names), samples[0].rows
     edge_cost = _edge_cost(rows, size, gamma)
@@ -154,9 +155,11 @@ def _refitted_losses(segments: Iterator[PathSegment], S: Floats, held_out: Float
     for support in (support for fits in segments for support in fits.supports()):
         if last is None or (support != last).any():
             last = support
-            if fit_graph(correlation(S), graph_of(support), K) is None:
+            estimate = mle_on_graph(correlation(S), graph_of(support), near=K, roughly=True)
+            if estimate.precision is None:
                 break
-            loss = np.vdot(held_out, K / units) - np.linalg.slogdet(K / units)[1]
+            K = estimate.precision
+            loss = np.vdot(held_out, K / units) - log_dets(lower_factors(K / units))
         losses.append(float(loss))
         if len(S) > _WIDEST_REFITTED_WHOLE and loss > min(losses) + 0.05 * len(S):
             break

@@ -20,10 +20,10 @@ from ggmcat.runtime.arrays import Bools, Floats
 from ggmcat.runtime.wording import listed, quoted
 from ggmcat.runtime.workers import Progress, no_progress
 
-_STRIDE = 4  # through the penalties
-_GROWTH = 1.5  # in edges, from one large graph that is scored to the next
-_LEAP = 2  # times that many edges, or the variables if they are more
-_HOPELESS = 5  # a graph that is this many edges' price behind the best ends the path
+_STRIDE = 4  # the search starts from the lasso's graph at only one penalty in so many
+_GROWTH = 1.5  # on a large path, a graph is scored once its edges have grown by this factor
+_LEAP = 2  # a large path ends at a graph with this many times the edges that were awaited
+_HOPELESS = 5  # the path ends at a graph that trails the best by the price of so many edges
 _SHARE_HELD_FIXED = 0.25  # tuned; with more, binary tables lose their true edges
 _LEAST_PRICE = 4.0  # of an edge, which is about a test at the 5% level
 
@@ -33,8 +33,9 @@ def by_search(sample: Sample, gamma: float, roughly: bool, progress: Progress) -
     rows = sample.pair_rows()
     search, path = _search(sample, rows, gamma, progress)
     if sample.estimate is not None:
-        # Ratings and missing cells cost more the more variables are held fixed. A sparse graph
-        # holds some, so its rows lie between those for none and those for all, under this model.
+        # Ratings and missing cells lose more information the more variables are held fixed. A
+        # sparse graph holds only some fixed, so we take a value between the effective rows of a
+        # plain correlation and those of a full partial correlation, and search again.
         rows = rows * (sample.pair_rows(search.best.precision) / rows) ** _SHARE_HELD_FIXED
         search, path = _search(sample, rows, gamma, progress)
     if roughly:
@@ -59,7 +60,7 @@ def _search(
     candidates: Iterable[tuple[Floats, Bools]] | None = None,
 ) -> tuple[Search, ScoredPath]:
     order, rows = len(sample.names), sample.rows
-    # Rows that repeat others count, unless the distinct ones are too few for the variables.
+    # Repeated rows count as samples too, unless there are fewer distinct rows than variables.
     samples = sample.effective_samples
     freedom = samples if samples < order else rows - sample.recipe.center
     prices = mean_prices(rows, freedom, order, gamma)
@@ -113,7 +114,7 @@ def mean_prices(rows: int, freedom: int, order: int, gamma: float) -> Floats:
     """
     pairs = order * (order - 1) // 2
     k = np.arange(1, pairs + 1)
-    # Among many pairs the first edges are dear. Each one found makes the next more credible.
+    # Among many pairs the first edges cost most. Each one found makes the next more credible.
     prices = math.log(rows) - 2 + 4 * gamma * np.log((pairs + 3) / (k + 2))
     # With few rows the likelihood gains more by chance, and more so as the degrees grow.
     spare = freedom - 1.5 - 2 * (k - 1) / order
