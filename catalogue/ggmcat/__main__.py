@@ -23,6 +23,7 @@ def _interrupt(number: int, _: object) -> None:
     """Unwind as for Ctrl-C, so that a half-written file is removed.
 
     Inside an import or a callback the interruption comes out as some other error, or is swallowed.
+    Python then calls one of the two hooks, which end the process.
     """
     global _received
     _received = signal.Signals(number)

@@ -13,8 +13,8 @@ from ggmcat.cli.options import (
     Report,
     Seed,
     WorkerCount,
-    keywords,
-    progress_bar,
+    analysed,
+    check_plot,
 )
 from ggmcat.io.output import Format
 from ggmcat.runtime.errors import GgmcatError
@@ -76,16 +76,9 @@ def fit(
     Example: ggmcat fit examples/plants.csv --bootstrap 200 --plot fit.png
     """
     from ggmcat.analyses.fit.pipeline import fit
-    from ggmcat.analyses.presentation import PLOT_SUFFIXES
-    from ggmcat.io.files import check_output
     from ggmcat.report.fit import print_fit
-    from ggmcat.store.identity import catalogue_path
 
-    check_output(plot, data, graph, groups, catalogue_path(db), suffixes=PLOT_SUFFIXES)
+    check_plot(plot, db, data, graph, groups)
     if not plot and (network_only or (groups and not report)):
         raise GgmcatError("--network-only and --groups change the plot; add --plot network.png.")
-    with progress_bar() as progress:
-        result = fit(**keywords(context, "network_only"), progress=progress)
-    if plot:
-        result.plot(plot, network_only=network_only)
-    print_fit(result, format)
+    print_fit(analysed(fit, context, network_only=network_only), format)

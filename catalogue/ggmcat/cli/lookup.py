@@ -9,15 +9,13 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from ggmcat.analyses.presentation import PLOT_SUFFIXES
 from ggmcat.cli.data_options import file_flags
-from ggmcat.cli.options import Db, OutputFormat, Plot
+from ggmcat.cli.options import Db, OutputFormat, Plot, check_plot
 from ggmcat.graphs.convert import graphs_of, inputs_of
 from ggmcat.graphs.forms.interpretation import Reading, in_batches
 from ggmcat.graphs.forms.objects import TOLERANCE
 from ggmcat.graphs.forms.parse import EDGE_LIST
 from ggmcat.graphs.graph import Graph
-from ggmcat.io.files import check_output
 from ggmcat.io.graph_files.source import read_file, read_unless_file
 from ggmcat.io.output import TABLE_ROWS, Format, note, print_rows, say, say_cut
 from ggmcat.io.rows import Rows
@@ -25,7 +23,6 @@ from ggmcat.report.lookup import explained_rows, print_answers
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import quoted
 from ggmcat.store.catalogue import Catalogue
-from ggmcat.store.identity import catalogue_path
 from ggmcat.thresholds.bounds import Bounds
 
 MAX_PLOTTED = 12
@@ -65,13 +62,7 @@ def lookup(
 
     Example: ggmcat lookup K3,3 a-b,b-c,c-d,d-a --explain
     """
-    check_output(
-        plot,
-        file,
-        *filter(os.path.exists, graphs or []),
-        catalogue_path(db),
-        suffixes=PLOT_SUFFIXES,
-    )
+    check_plot(plot, db, file, *filter(os.path.exists, graphs or []))
     readings: Iterable[Reading] = _read(graphs or [], file, tolerance, reading)
     if plot:
         readings = _drawable(readings)
@@ -113,7 +104,7 @@ def _print_table(
 def _rows(
     catalogue: Catalogue, readings: list[Reading], columns: str | None, explain: bool
 ) -> Rows:
-    """The rows of some graphs. As they do not say how each was read, notes do if it matters."""
+    """The rows of some graphs. They do not say how each was read, so a note does if need be."""
     caveats = [f"Read as {reading.form}." for reading in readings if reading.has_caveat]
     for remark in dict.fromkeys([*_mistaken_names(readings), *caveats]):
         note(remark)

@@ -7,6 +7,8 @@ from typing import Annotated, Any
 
 from typer import Context, Option
 
+from ggmcat.analyses.presentation import PLOT_SUFFIXES
+from ggmcat.io.files import check_output
 from ggmcat.io.output import Format
 
 Db = Annotated[
@@ -38,8 +40,24 @@ Report = Annotated[
 ]
 
 
+def check_plot(plot: Path | None, db: Path | None, *inputs: object) -> None:
+    """Refuse a --plot that could not be written, or that would overwrite an input."""
+    from ggmcat.store.identity import catalogue_path
+
+    check_output(plot, *inputs, catalogue_path(db), suffixes=PLOT_SUFFIXES)
+
+
+def analysed(analysis: Callable[..., Any], context: Context, **plot_options: Any) -> Any:
+    """The result of `analysis` under the command's options, drawn to --plot if that is given."""
+    with progress_bar() as progress:
+        result = analysis(**keywords(context, *plot_options), progress=progress)
+    if plot := context.params["plot"]:
+        result.plot(plot, **plot_options)
+    return result
+
+
 def keywords(context: Context, *kept: str) -> dict[str, Any]:
-    """A command's options as keywords of its Python function, but for those `kept` to itself."""
+    """A command's options as keywords of its Python function, without those that are `kept`."""
     given = {name: value for name, value in context.params.items() if value is not None}
     given["catalogue"] = given.pop("db", None)
     return {name: value for name, value in given.items() if name not in ("format", "plot", *kept)}

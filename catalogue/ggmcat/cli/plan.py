@@ -12,8 +12,8 @@ from ggmcat.cli.options import (
     Scheduler,
     Seed,
     WorkerCount,
-    keywords,
-    progress_bar,
+    analysed,
+    check_plot,
 )
 from ggmcat.cli.simulate import Strength, Truth
 from ggmcat.io.output import Format
@@ -49,15 +49,8 @@ def plan(
 
     Example: ggmcat plan --truth C5 --strength 0.3 --plot plan.png
     """
-    from ggmcat.analyses.presentation import PLOT_SUFFIXES
     from ggmcat.analyses.simulate.planning import plan
-    from ggmcat.io.files import check_output
     from ggmcat.report.plan import print_plan
-    from ggmcat.store.identity import catalogue_path
 
-    check_output(plot, data, truth, catalogue_path(db), suffixes=PLOT_SUFFIXES)
-    with progress_bar() as progress:
-        result = plan(**keywords(context), progress=progress)
-    if plot:
-        result.plot(plot)
-    print_plan(result, format)
+    check_plot(plot, db, data, truth)
+    print_plan(analysed(plan, context), format)

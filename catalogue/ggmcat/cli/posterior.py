@@ -4,7 +4,6 @@ from typing import Annotated, Any, Literal
 
 from typer import Context, Option
 
-from ggmcat.analyses.presentation import PLOT_SUFFIXES
 from ggmcat.cli.data_options import Data, Standardize, table_flags
 from ggmcat.cli.options import (
     Db,
@@ -14,10 +13,9 @@ from ggmcat.cli.options import (
     Scheduler,
     Seed,
     WorkerCount,
-    keywords,
-    progress_bar,
+    analysed,
+    check_plot,
 )
-from ggmcat.io.files import check_output
 from ggmcat.io.output import Format
 
 
@@ -81,13 +79,8 @@ def posterior(
 
     Example: ggmcat posterior data.csv --plot edges.png
     """
-    from ggmcat.analyses.posterior.pipeline import posterior as run
+    from ggmcat.analyses.posterior.pipeline import posterior
     from ggmcat.report.posterior import print_posterior
-    from ggmcat.store.identity import catalogue_path
 
-    check_output(plot, data, catalogue_path(db), suffixes=PLOT_SUFFIXES)
-    with progress_bar() as progress:
-        result = run(**keywords(context), progress=progress)
-    if plot:
-        result.plot(plot)
-    print_posterior(result, format)
+    check_plot(plot, db, data)
+    print_posterior(analysed(posterior, context), format)

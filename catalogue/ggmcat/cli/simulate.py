@@ -129,7 +129,7 @@ def simulate(
 def _read_files(
     covariance: Path | None, graph: str | None, truth: str | None, options: dict[str, Any]
 ) -> dict[str, Any]:
-    """The options on reading are for the covariance, else the true graph, else the other."""
+    """The reading options describe the first that is given of --covariance, --truth and --graph."""
     from ggmcat.analyses.simulate.grid import sized_graph
 
     if covariance:

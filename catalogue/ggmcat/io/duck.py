@@ -3,12 +3,13 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from importlib import import_module
 
 import duckdb
 
 from ggmcat.runtime.errors import GgmcatError
-from ggmcat.runtime.interrupts import remembered_interrupts
+from ggmcat.runtime.interrupts import calling_python, remembered_interrupts
 from ggmcat.runtime.spills import spill_folder
 
 Connection = duckdb.DuckDBPyConnection
@@ -35,6 +36,11 @@ def connect() -> Connection:
             "temp_directory": spill_folder(),
         }
     )
+
+
+def import_before_duckdb(module: str) -> None:
+    """Load a module that DuckDB is about to import. It would ignore a Ctrl-C that came then."""
+    import_module(module)
 
 
 def infer_types_exactly(connection: Connection) -> None:
@@ -73,7 +79,7 @@ def plain_errors(running: Connection | None = None) -> Iterator[None]:
     threads go on with the query until they are told to stop.
     """
     try:
-        with remembered_interrupts():
+        with remembered_interrupts() if running in calling_python else nullcontext():
             yield
     except (duckdb.Error, RuntimeError, KeyboardInterrupt) as error:
         if is_interruption(error):

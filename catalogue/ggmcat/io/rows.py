@@ -6,7 +6,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from ggmcat.io.duck import Connection, connect, infer_types_exactly, plain_errors
+from ggmcat.io.duck import (
+    Connection,
+    connect,
+    import_before_duckdb,
+    infer_types_exactly,
+    plain_errors,
+)
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import quoted
 
@@ -134,6 +140,7 @@ class SqlRows(Rows):
         return [value for (value,) in self._fetched(alone)]
 
     def to_frame(self) -> pd.DataFrame:
+        import_before_duckdb("pandas")
         with plain_errors(self.connection):
             return self.relation.df()
 

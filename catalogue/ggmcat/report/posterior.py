@@ -14,8 +14,8 @@ LEAST_LISTED = 0.25
 """Past `_MOST_PAIRS_IN_FULL` pairs, the table of edges leaves out those that are less probable."""
 
 _MOST_PAIRS_IN_FULL = 28
-_LEAST_MLT_SHARE = 0.005
-_CLEAR_FACTOR = 1000
+_LEAST_MLT_SHARE = 0.005  # a less probable MLT would be printed with probability 0.00
+_CLEAR_FACTOR = 1000  # a larger Bayes factor is shown only as being larger
 _ROUGH_ERROR = 0.05  # past it, a Bayes factor is shown as the range that the error allows
 _CORRELATIONS = {"nonparanormal": "normal scores", "polychoric": "polychoric correlations"}
 
@@ -63,15 +63,13 @@ def accuracy(result: Posterior) -> str:
     if not (chains := result.chains):
         count = 2 ** math.comb(len(result.variables), 2)
         return f"Summed over all {count:,} graphs; each probability is within {result.error:.1e}."
-    ran = f"{chains.count} chains of {chains.sweeps:,} sweeps"
+    ran, error = f"{chains.count} chains of {chains.sweeps:,} sweeps", _rounded_up(result.error)
     if chains.disputed:
         edges = counted(len(chains.disputed), "edge")
         return f"NOT CONVERGED: {ran} disagree on {edges}, and the others have wide errors."
     if not result.converged:
-        return (
-            f"Not converged: {ran} reached the work limit with errors of up to {_up(result.error)}."
-        )
-    return f"{ran} agree; every edge's probability is within {_up(result.error)}."
+        return f"Not converged: {ran} reached the work limit with errors of up to {error}."
+    return f"{ran} agree; every edge's probability is within {error}."
 
 
 def readable_edges(result: Posterior) -> Rows:
@@ -102,8 +100,10 @@ def unlisted(result: Posterior, shown: int) -> list[str]:
         return []
     pairs = f"The other {counted(len(rest), 'pair')}" if shown else f"All {len(rest):,} pairs"
     verb = "has" if len(rest) == 1 else "have"
-    most = _up(result.columns.probability[rest[0]], 2)
-    error = "" if result.converged else f" (± up to {_up(result.columns.error[rest].max(), 2)})"
+    most = _rounded_up(result.columns.probability[rest[0]], 2)
+    error = (
+        "" if result.converged else f" (± up to {_rounded_up(result.columns.error[rest].max(), 2)})"
+    )
     return [f"{pairs} {verb} a probability of {most} or less{error}; CSV and JSON list them."]
 
 
@@ -114,7 +114,7 @@ def summary(result: Posterior) -> list[str]:
         for mlt, share in result.mlt_distribution.items()
         if share >= _LEAST_MLT_SHARE
     ]
-    error = f" (± {_up(result.mlt_error, 2)})" if result.chains else ""
+    error = f" (± {_rounded_up(result.mlt_error, 2)})" if result.chains else ""
     return [
         f"The MLT (maximum likelihood threshold) of the true graph is {', '.join(shares)}{error}.",
         _median_graph(result),
@@ -174,7 +174,7 @@ def methods(result: Posterior) -> str:
             f"from {chains.count} independent Markov chains of {chains.sweeps:,} sweeps (the first "
             f"{chains.burn_in:,} discarded){f' that imputed {cells}' * bool(result.imputed_cells)}"
             f", which {'converged' if result.converged else 'did not converge'}, with a Monte "
-            f"Carlo error of up to {_up(result.error)} in an edge's probability"
+            f"Carlo error of up to {_rounded_up(result.error)} in an edge's probability"
         )
     return (
         f"We computed the posterior over Gaussian graphical models{basis} ({result.rows:,} rows, "
@@ -188,10 +188,12 @@ def _digits(result: Posterior) -> int:
 
 
 def _probability(item: ProbableEdge | ProbableGraph, result: Posterior) -> str:
-    return f"{item.probability:.{_digits(result)}f}" + f" ± {_up(item.error)}" * bool(result.chains)
+    return f"{item.probability:.{_digits(result)}f}" + f" ± {_rounded_up(item.error)}" * bool(
+        result.chains
+    )
 
 
-def _up(value: float, digits: int = 3) -> str:
+def _rounded_up(value: float, digits: int = 3) -> str:
     """Rounded upwards, so that a bound stays one."""
     return f"{min(1, math.ceil(value * 10**digits) / 10**digits):.{digits}f}"
 

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from ggmcat.runtime.wording import option
 from ggmcat.wishart.estimate import LogConstant
 
-_ROUGH = 1.0
+_ROUGH = 1.0  # an error in the logarithm from which the user is warned
 _NOTICEABLE = 1e-6  # the last decimal that an approximation is printed with
 
 

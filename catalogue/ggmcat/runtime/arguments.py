@@ -24,7 +24,7 @@ def positive_number(value: Any, what: str, below: float = math.inf) -> float:
 
 
 def at_most_one(**alternatives: object) -> None:
-    """Refuse options that stand in for each other, if several are not None."""
+    """Refuse options that exclude each other, if more than one is given."""
     given = [option(name) for name, value in alternatives.items() if value is not None]
     if len(given) > 1:
         raise GgmcatError(f"Give only one of {' and '.join(given)}.")

@@ -7,7 +7,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Executor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from itertools import count, islice
 from pathlib import Path
@@ -44,7 +44,10 @@ def nauty_crashes() -> bool:
 
 
 def bundles(pieces: Iterable[Any], threads: int) -> Iterator[list[Any]]:
-    """Pieces in growing groups: a task costs Dask milliseconds, yet a short job should spread."""
+    """Group pieces into tasks, as each task costs Dask some milliseconds.
+
+    The first groups are small, so that even a short job reaches every thread.
+    """
     remaining = iter(pieces)
     for sent in count():
         if not (bundle := list(islice(remaining, min(1 + sent // threads, _PIECES_A_TASK)))):
@@ -60,6 +63,21 @@ def run_on_worker(wanted: str, function: Callable[[Any], Any], bundle: list[Any]
 
 
 @contextmanager
+def _quiet_client() -> Iterator[None]:
+    """Hold back the client's log, as we report its failures. Each job has a filter of its own."""
+
+    def is_critical(record: logging.LogRecord) -> bool:
+        return record.levelno >= logging.CRITICAL
+
+    logger = logging.getLogger("distributed.client")
+    logger.addFilter(is_critical)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_critical)
+
+
+@contextmanager
 def cluster_executor(address: str) -> Iterator[tuple[Executor, int]]:
     """An executor on the scheduler at `address`, and its number of threads."""
     try:
@@ -67,14 +85,14 @@ def cluster_executor(address: str) -> Iterator[tuple[Executor, int]]:
     except ImportError:
         raise GgmcatError("A scheduler needs Dask; install ggmcat with its extra [dask].") from None
 
-    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # we report its failures
-    try:
-        client = distributed.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
-    except (OSError, ValueError):
-        raise GgmcatError(
-            f"No Dask scheduler answers at {address}; start one with `dask scheduler`."
-        ) from None
-    with client:
+    with _quiet_client(), ExitStack() as stack:
+        try:
+            client = distributed.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+        except (OSError, ValueError):
+            raise GgmcatError(
+                f"No Dask scheduler answers at {address}; start one with `dask scheduler`."
+            ) from None
+        stack.enter_context(client)
         try:
             client.wait_for_workers(1, timeout=_SECONDS_FOR_A_WORKER)
         except TimeoutError:

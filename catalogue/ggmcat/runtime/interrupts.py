@@ -8,6 +8,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from traceback import walk_stack
 from typing import Any
+from weakref import WeakSet
+
+calling_python: WeakSet[object] = WeakSet()
+"""The connections whose queries call our functions. Only those need `remembered_interrupts`."""
 
 _LONGEST_WAIT = 1  # seconds, for a callback to reach the end of its kernel
 _pressed: list[threading.Event] = []  # one for each open block
@@ -19,7 +23,8 @@ def remembered_interrupts() -> Iterator[Callable[[], None]]:
 
     Python raises it wherever the main thread happens to be. If that is an import by DuckDB, a
     callback from C or a finaliser, it is dropped or becomes another error, and the job would go on.
-    Callbacks on DuckDB's own threads are interrupted too, since it waits for them.
+    Callbacks on DuckDB's own threads are interrupted too, since it waits for them. The block
+    borrows the handler of SIGINT, still calls it, and puts it back.
     """
     handler, pressed = signal.getsignal(signal.SIGINT), threading.Event()
     if threading.current_thread() is not threading.main_thread() or not callable(handler):

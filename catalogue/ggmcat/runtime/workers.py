@@ -21,7 +21,8 @@ Progress = Callable[[str, int, int], None]
 
 MAX_WORKERS = 1024
 
-_blas_lock, _blas_limits = threading.Lock(), list[Any]()  # an entry for each open pool
+_blas_lock = threading.Lock()
+_blas_limits: list[Any] = []  # the one limit, once for each open pool
 
 
 def no_progress(stage: str, done: int, total: int) -> None:
@@ -58,7 +59,7 @@ class Workers:
         self._stack.__exit__(*error)
 
     def map(self, function: Callable[[Work], Result], pieces: Iterable[Work]) -> Iterator[Result]:
-        """Each piece's result, in order. Few are in flight, so memory stays level."""
+        """Each piece's result, in order. Only a few are submitted ahead, which bounds memory."""
         if not self.scheduler:
             return self._in_order(function, pieces)
         run_bundle = partial(cluster.run_on_worker, cluster.version(), function)

@@ -18,6 +18,7 @@ from ggmcat.io.files import PathLike
 from ggmcat.io.graph_files.source import GraphSource, load_graph, read_source, read_sources
 from ggmcat.io.rows import Rows
 from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.interrupts import calling_python
 from ggmcat.store import identity
 from ggmcat.store.entries import WITH_BOUNDS, Cells, Entries, Entry, LoadedEntries
 from ggmcat.store.lookup import chosen_columns, codes_by_order, entries_at, look_up
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
 
     from ggmcat.store.memory import LoadedGraphs
 
-_MOST_VERTICES_IN_MEMORY = 9  # for one graph at a time; the next level takes seconds to load
+_MOST_VERTICES_IN_MEMORY = 9  # the graphs on 10 vertices take seconds to load
 _WORTH_LOADING = 5  # graphs: until so many have been looked up, a query for each is quicker
 
 ColumnNames = Sequence[str] | str | None
@@ -135,9 +136,10 @@ class Catalogue:
         graphs : Graphs as `lookup_many` takes them. The query sees them as the table `mine`, with
             the columns `input` and the canonical `graph6`.
         """
+        cursor = self.cursor()
         if GraphFunctions.are_named_in(sql):
             self._functions.register()
-        cursor = self.cursor()
+            calling_python.add(cursor)
         if graphs is not None:
             add_users_graphs(cursor, read_sources(graphs), self.max_vertices)
         return run_query(cursor, sql, parameters, owner=self)

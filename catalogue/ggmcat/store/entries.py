@@ -58,7 +58,8 @@ class Entry:
         return _entry_of, (self.to_dict(),)
 
 
-# Python calls `__getattr__` only after making an error, which doubles the cost of these columns.
+# Python reaches `__getattr__` only after raising an AttributeError, which doubles the cost of a
+# read. So the columns that are read most are properties too.
 for _name in Entry.__annotations__:
     setattr(Entry, _name, property(methodcaller("__getattr__", _name)))
 

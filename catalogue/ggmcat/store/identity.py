@@ -66,10 +66,11 @@ def attach(connection: Connection, path: Path, alias: str, options: str = "READ_
                 f"ATTACH {literal(path.absolute())} AS {alias} (TYPE duckdb, {options})"
             )
     except GgmcatError as error:
+        # DuckDB raises one class of error for all of these, so only its words tell them apart.
         if "lock" in str(error).lower().split() or "handle conflict" in str(error):
             raise GgmcatError(f"{path} is open in another program; close it there.") from None
         if isinstance(error, DamagedFile) or "not a valid DuckDB" in str(error):
-            raise GgmcatError(
+            raise DamagedFile(
                 f"{path} is damaged or is not a DuckDB file. If it was a catalogue, move it "
                 "away and run `ggmcat build`."
             ) from None

@@ -28,11 +28,10 @@ class LoadedGraphs:
         self._loaded: dict[str, Any] = {}
         with plain_errors():
             relation = connection.sql(f"FROM {self._rows}")
-        self.columns = relation.columns
-        self._lists = {
-            n for n, kind in zip(self.columns, relation.types, strict=True) if kind.id == "list"
-        }
-        # Past its first character, graph6 on up to 10 vertices fits one integer, a byte for 6 bits.
+        types = zip(relation.columns, relation.types, strict=True)
+        self._lists = {name for name, kind in types if kind.id == "list"}
+        # Decode graph6 in bulk. After its first character, that of up to 10 vertices has at most 8
+        # more, which fit one integer. Each is 63 plus six bits of the code, and the last is padded.
         characters = self._fetched("coalesce(try_cast('0x0' || hex(graph6[2:]) AS BIGINT), 0)")
         codes, length = np.zeros_like(characters), (pair_count(order) + 5) // 6
         for place in range(length):
@@ -77,9 +76,8 @@ class LoadedGraphs:
 
     def _load(self, name: str) -> tuple[Any, Any]:
         # DuckDB hands over a list as text three times faster than as a list.
-        column = self._fetched(identifier(name) + "::VARCHAR" * (name in self._lists))[
-            self._by_code
-        ]
+        cast = "::VARCHAR" if name in self._lists else ""
+        column = self._fetched(identifier(name) + cast)[self._by_code]
         nulls = getattr(column, "mask", None)
         self._loaded[name] = loaded = np.asarray(column), nulls
         return loaded

@@ -29,7 +29,7 @@ class LogConstant:
     method: str
     """The method used on the prime components that have no closed form; "a+b" if several."""
     prior_error: float | None = None
-    """Roverato's formula holds log C_G(δ, I). This bounds the error of that part of its value."""
+    """Roverato's formula contains log C_G(δ, I). This bounds the error in that term."""
 
     def __float__(self) -> float:
         return self.log_constant

@@ -23,18 +23,20 @@ from ggmcat.wishart.integration.cover import Cover, chordal_cover
 from ggmcat.wishart.integration.integrand import Integrand
 from ggmcat.wishart.labelled import LabelledGraphs, relative
 from ggmcat.wishart.priors import Priors
+from ggmcat.wishart.sampling.graph_chain import PosteriorLaw
 
 MAX_ORDER = 7
 
 LAPLACE_ERROR = 3.0
 """A bound on the error of Laplace's method in log C. It is that large only as δ nears 0."""
 
-_TARGET, _TARGET_AT_MAX_ORDER = 1e-7, 4e-4
+_TARGET = 1e-7  # the error that the sum aims at
+_TARGET_AT_MAX_ORDER = 4e-4  # there are then two million graphs, so it aims lower
 _SHARE = 1e-8  # the most error from one component, since a few may carry most of the posterior
-_TOLERANCES = (1e-10, 0.01)
-_ROUNDS = 4
+_TOLERANCES = (1e-10, 0.01)  # the finest and the coarsest that an integral is asked for
+_ROUNDS = 4  # the first scores the components, and each later one integrates those that need it
 _COST_AN_EDGE = 6.0  # each added edge multiplies the number of points by about this
-_POINTS_A_PIECE = 2e6
+_POINTS_A_PIECE = 2e6  # these two keep a worker's piece short
 _SCALES_A_PIECE = 1300
 
 
@@ -57,19 +59,16 @@ class GraphSum(NamedTuple):
 
 
 def graph_probabilities(
-    delta: float, scale: Floats, prior_odds: Floats, priors: Priors, *,
-    seed: int, workers: Workers, progress: Progress,
-) -> GraphSum:  # fmt: skip
-    """`delta` and `scale` are the posterior's.
-
-    `prior_odds[k]` is the prior odds of an edge when the graph has k others.
-    """
+    law: PosteriorLaw, priors: Priors, seed: int, workers: Workers, progress: Progress
+) -> GraphSum:
+    """The posterior `law` on every graph, given the constants of their `priors`."""
+    delta, scale = law.shape, law.scale
     order, correlations = len(scale), correlation(scale)
     noise = rounding(delta, correlations)
     graphs = LabelledGraphs.of(delta, correlations)
     covers = [chordal_cover(family.prime) for family in graphs.families]
     by_class = [priors[Graph(order, code)] for code in graph_classes(order).tolist()]
-    fixed = graphs.closed + _edge_terms(scale, prior_odds)
+    fixed = graphs.closed + _edge_terms(scale, law.prior_odds)
     fixed -= np.array([prior.log_constant for prior in by_class])[graphs.classes]
     fixed_errors = np.array([prior.error for prior in by_class])[graphs.classes] + noise
 

@@ -27,11 +27,13 @@ MAX_EXPANSION_SIZES = {"roverato": (150, 800), "corrected": (60, 250)}
 MAX_WORK = 5e12
 """The most multiplications that annealing spends on an error that was asked for: some minutes."""
 
-_LATTICE_DIMENSIONS = (10, 30)  # the most added edges at a small δ and at a large one
-_SMALL_ORDER = 9
+_LATTICE_DIMENSIONS = (10, 30)  # the most added edges for a lattice, at a small δ and a large one
+_SMALL_ORDER = 9  # graphs up to this size are always integrated
 _TOLERANCES = {1: 1e-10, 2: 1e-9, 3: 1e-8, 4: 1e-5}  # by added edges
-_FINE, _FINE_WORK = 1e-3, 2e10  # annealing seeks the first error for about a second,
-_USABLE, _USABLE_WORK = 0.05, 8e10  # and then the second for about five
+_FINE = 1e-3  # the error that annealing seeks first
+_FINE_WORK = 2e10  # the multiplications that it may spend on that: about a second
+_USABLE = 0.05  # the error that it then settles for
+_USABLE_WORK = 8e10  # about five seconds
 
 
 def best_estimate(graph: Graph, delta: float, scale: Floats, effort: WorkGoal) -> LogConstant:
@@ -42,7 +44,8 @@ def best_estimate(graph: Graph, delta: float, scale: Floats, effort: WorkGoal) -
     if graph.order > _SMALL_ORDER and len(cover.fill) > np.clip(delta / 3, *_LATTICE_DIMENSIONS):
         return _anneal(cover, delta, scale, effort)
     result = _integrate(cover, delta, scale, effort)
-    if effort.error and result.method == "lattice" and _error(result) > effort.error * effort.share:
+    is_lattice = len(cover.fill) > fourier.MAX_GRID_DIMENSION
+    if effort.error and is_lattice and _error(result) > effort.error * effort.share:
         return min(result, _anneal(cover, delta, scale, effort), key=_error)
     return result
 
@@ -78,7 +81,7 @@ def near_completion(correlations: Floats, prime: Graph) -> Floats:
 
 
 def _completed(correlations: Floats, prime: Graph) -> Floats:
-    """The PD-completion. A build needs it only for 4-cycles, which do not repay compiling."""
+    """The PD-completion. A build needs only 4-cycles, which take less time than compiling would."""
     matrix = correlations.copy()
     if prime.order == 4 and interpreted(complete)(matrix, prime.adjacency()):
         return matrix

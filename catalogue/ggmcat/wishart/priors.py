@@ -19,14 +19,18 @@ from ggmcat.wishart.primes import PrimeMethod, over_primes
 Priors = dict[Graph, LogConstant]
 """The constant of each canonical graph."""
 
-_SLACK = {8: 3.0, 9: 1000.0}  # these orders have so many prime graphs that each gets less work
+# By order, a factor on the tolerance: these have so many prime graphs that each gets less work.
+_SLACK = {8: 3.0, 9: 1000.0}
 _CLASSES_A_PIECE = 24
 
 
 def prior_constants(
-    order: int, delta: float, smaller: Mapping[Graph, LogConstant], workers: Workers,
+    order: int,
+    delta: float,
+    smaller: Mapping[Graph, LogConstant],
+    workers: Workers,
     progress: Progress,
-) -> Priors:  # fmt: skip
+) -> Priors:
     """The constants of the classes on `order` vertices, by rising code, given all smaller ones."""
     codes, found = graph_classes(order), Priors()
     pieces = np.array_split(codes, math.ceil(len(codes) / _CLASSES_A_PIECE))

@@ -20,7 +20,7 @@ from ggmcat.wishart.sampling.imputation import Incomplete
 
 MAX_VARIABLES = 300
 
-_WORST_PAIRS = 0.1  # the quantile of the pairs' effective rows that stands for them all
+_WORST_PAIRS = 0.1  # each pair of ratings is worth some number of rows, and we take this quantile
 
 
 @dataclass(frozen=True)

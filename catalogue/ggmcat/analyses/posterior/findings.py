@@ -1,4 +1,4 @@
-"""What either method finds, and the summaries of the edges that follow from it."""
+"""What either method is asked and finds, and the summaries of the edges that follow from it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -9,9 +9,23 @@ from scipy.sparse import csr_array
 from ggmcat.analyses.posterior.result import Chains, EdgeColumns
 from ggmcat.graphs.graph import Graph
 from ggmcat.runtime.arrays import Bools, Floats
+from ggmcat.runtime.workers import Progress, Workers
 
-_TAIL = 0.025
+_TAIL = 0.025  # on each side of a 95% credible interval
 _LARGEST_BAYES_FACTOR = 1e100
+
+
+@dataclass(frozen=True)
+class Request:
+    """What either method is asked for. The first four are `posterior`'s arguments."""
+
+    error: float
+    top: int
+    seed: int
+    progress: Progress
+    workers: Workers
+    remedy: str
+    """The advice to give if rounding spoils the answer."""
 
 
 @dataclass(frozen=True)
@@ -37,9 +51,10 @@ class Findings:
     notes: list[str] = field(default_factory=list)
 
     def edge_columns(self, edge_prior: float) -> EdgeColumns:
-        """The draws give a partial correlation's distribution only where its edge is present.
+        """Each edge's numbers. A partial correlation is 0 if its edge is absent.
 
-        The weight of that against the spike at 0 is the edge's probability, which is known better.
+        So its distribution is a mixture: the draws that have the edge, weighted by the edge's
+        probability, and a spike at 0. That probability is more precise than the share of draws.
         """
         with np.errstate(divide="ignore", over="ignore"):
             factors = self.present / self.absent * (1 - edge_prior) / edge_prior
@@ -48,6 +63,7 @@ class Findings:
         starts, seen = counts.cumsum() - counts, np.maximum(counts, 1)
         means = self.present * np.bincount(pairs, values, len(factors)) / seen
         negative = self.present * np.bincount(pairs, values < 0, len(factors)) / seen
+        # The values lie within ±1, so this key sorts them by pair and then by value.
         ordered = np.append(values[np.argsort(4.0 * pairs + values)], 0.0)
 
         def quantile(level: float) -> Floats:

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ggmcat.analyses.posterior.ensemble import CHAINS, Ensemble
-from ggmcat.analyses.posterior.findings import Findings
+from ggmcat.analyses.posterior.findings import Findings, Request
 from ggmcat.analyses.posterior.monte_carlo_error import (
     are_disputed,
     edge_errors,
@@ -22,7 +22,6 @@ from ggmcat.graphs.graph import Graph
 from ggmcat.runtime.arrays import Bools, Floats
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import counted, listed, named, option
-from ggmcat.runtime.workers import Progress, Workers
 from ggmcat.thresholds.bounds import Effort
 from ggmcat.thresholds.many import bounds_of_many
 from ggmcat.wishart.sampling.graph_chain import PosteriorLaw
@@ -31,21 +30,22 @@ WORK_UNIT = 1e9
 """The steps in a unit of `max_work`, which is about a second of one core."""
 
 _GROWTH = 0.3  # of the chains' length, between two looks at the error
-_FIRST_STAGE_WORK = 5e7
-_FEWEST_SWEEPS, _FEWEST_TO_CONVERGE, _FEWEST_SHIFTS = 20, 150, 10
-_JUMPS_SLOW_BY = 2  # about how many times dearer a sweep is with jumps
-_LAG_BIAS = 0.01  # over δ, it bounds the bias in log odds from using one draw from the prior
-_LEAST_SIGHTINGS = 10  # of a graph that is listed, by at least two chains
-_MLT_WORK, _MLT_DRAWS_A_CHAIN = 1e9, (2, 256)
+_FIRST_STAGE_WORK = 5e7  # before the first look at the error
+_FEWEST_SWEEPS = 20  # for any answer at all
+_FEWEST_TO_CONVERGE = 150  # sweeps, before the chains' agreement is believed
+_FEWEST_SHIFTS = 10  # likewise in rounds of shifts, where the chains make those
+_JUMPS_SLOW_BY = 2  # about how many times as long a sweep takes with jumps
+_LAG_BIAS = 0.01  # using one draw from the prior biases an edge's log odds by at most this over δ
+_LEAST_SIGHTINGS = 10  # a graph is listed if it was seen so often, and by at least two chains
+_MLT_WORK = 1e9  # for the thresholds of the stored draws: about a second
+_MLT_DRAWS_A_CHAIN = (2, 256)  # the fewest and the most whose thresholds are found
 
 
 def sample_graphs(
-    target: PosteriorLaw, names: Sequence[str], *, error: float, max_work: float, top: int,
-    remedy: str, seed: int, workers: Workers, progress: Progress,
-) -> Findings:  # fmt: skip
-    """`remedy` is the advice to give if the chains lose their digits."""
-    ensemble = Ensemble(target, seed, workers)
-    errors, is_long_enough = _run(ensemble, error, max_work * WORK_UNIT, remedy, progress)
+    target: PosteriorLaw, names: Sequence[str], max_work: float, request: Request
+) -> Findings:
+    ensemble, error = Ensemble(target, request.seed, request.workers), request.error
+    errors, is_long_enough = _run(ensemble, max_work * WORK_UNIT, request)
     is_disputed = are_disputed(ensemble.shares())
     disputed = tuple(compress(combinations(names, 2), is_disputed))
     chains = Chains(CHAINS, ensemble.sweeps, ensemble.burn_in, ensemble.work / WORK_UNIT, disputed)
@@ -56,10 +56,10 @@ def sample_graphs(
         *ensemble.probabilities(),
         errors,
         draws,
-        sightings.most_seen(0 if disputed else top),
+        sightings.most_seen(0 if disputed else request.top),
         sightings.probability,
         _mlt_bounds,
-        *_mlt_shares(draws, len(names), bool(disputed), workers, progress),
+        *_mlt_shares(draws, len(names), bool(disputed), request),
         converged,
         chains,
         is_disputed,
@@ -67,19 +67,18 @@ def sample_graphs(
     )
 
 
-def _run(
-    ensemble: Ensemble, wanted: float, limit: float, remedy: str, progress: Progress
-) -> tuple[Floats, bool]:
+def _run(ensemble: Ensemble, limit: float, request: Request) -> tuple[Floats, bool]:
     """Each edge's error, and whether the chains are long enough for that to be trusted."""
-    order, expected = ensemble.order, limit
+    order, wanted, expected = ensemble.order, request.error, limit
 
     def after_piece() -> None:
-        # The pace says early if the fewest sweeps are out of reach, unless shifts make it uneven.
+        # Give up early if, at this pace, the limit will not allow the fewest sweeps. Shifts come
+        # in rare, costly rounds, so with them the pace says nothing.
         done = ensemble.chains[0].columns / (_FEWEST_SWEEPS * order)
         allowed = 1 if ensemble.target.uses_shifts else min(1, 0.05 + 2 * done)
         if done < 1 and ensemble.work > allowed * limit:
             raise _too_dear(ensemble.target, limit)
-        progress("Sampling graphs (%)", min(99, int(100 * ensemble.work / expected)), 100)
+        request.progress("Sampling graphs (%)", min(99, int(100 * ensemble.work / expected)), 100)
 
     first = int(min(_FIRST_STAGE_WORK, limit / 8) / (CHAINS * order * (300 + order**2)))
     ensemble.run_stage(max(8, first // 4), after_piece)
@@ -89,7 +88,7 @@ def _run(
         ensemble.run_stage(sweeps, after_piece)
         if not np.isfinite(ensemble.shares()).all():
             raise GgmcatError(
-                f"Rounding stopped the chains: I + U is too nearly singular. {remedy}"
+                f"Rounding stopped the chains: I + U is too nearly singular. {request.remedy}"
             )
         errors, is_long_enough = _errors(ensemble), ensemble.sweeps >= _sweeps_needed(ensemble)
         affordable = int(sweeps * (limit - ensemble.work) / (ensemble.work - before))
@@ -118,9 +117,10 @@ def _errors(ensemble: Ensemble) -> Floats:
     errors = edge_errors(shares, ensemble.order, ensemble.sweeps - ensemble.burn_in)
 
     # Where the edges rise and fall together, as under a beta-binomial prior, their biases add up.
+    # The variance of the number of edges, over that for independent edges, says by how much.
     variances, sizes = present * absent, np.diff(ensemble.draws().indptr)
-    togetherness = max(1, sizes.var() / max(variances.sum(), 1))
-    errors += _LAG_BIAS / ensemble.target.delta * togetherness * variances
+    variance_ratio = max(1, sizes.var() / max(variances.sum(), 1))
+    errors += _LAG_BIAS / ensemble.target.delta * variance_ratio * variances
     widest, is_disputed = np.maximum(present, absent), are_disputed(shares)
     if is_disputed.any():
         errors = np.where(is_disputed, widest, np.maximum(errors, furthest(shares)))
@@ -186,7 +186,7 @@ class _Sightings:
 
 
 def _mlt_shares(
-    draws: csr_array, order: int, disagree: bool, workers: Workers, progress: Progress
+    draws: csr_array, order: int, disagree: bool, request: Request
 ) -> tuple[dict[tuple[int, int], float], float]:
     """The distribution of the MLT's bounds over evenly spaced draws, and its error."""
     each, edges = draws.shape[0] // CHAINS, draws.nnz / draws.shape[0]
@@ -195,9 +195,9 @@ def _mlt_shares(
     rows = np.linspace(each - 1, 0, count, endpoint=False).astype(int)
     pieces = (draws[start + rows] for start in range(0, CHAINS * each, each))
     counters: list[Counter[tuple[int, int]]] = []
-    for counter in workers.map(partial(_count_bounds, order), pieces):
+    for counter in request.workers.map(partial(_count_bounds, order), pieces):
         counters.append(counter)
-        progress("Finding thresholds", len(counters), CHAINS)
+        request.progress("Finding thresholds", len(counters), CHAINS)
     bounds = sorted(set().union(*counters))
     shares = np.array([[counter[key] for key in bounds] for counter in counters]) / count
     errors = share_errors(shares, CHAINS * count) + disagree * furthest(shares)

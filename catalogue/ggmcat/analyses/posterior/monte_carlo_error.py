@@ -10,7 +10,8 @@ RISK = 0.01
 
 _UNSEEN = 6  # what n independent draws never show may still have a probability of about 6/n
 _UNCERTAIN = 0.01  # the least p(1 − p) from which an edge's speed of mixing can be judged
-_DISPUTED_SHARE, _DISPUTED_RANGE = 0.17, 0.25  # the share is that of Gelman and Rubin's R̂ = 1.1
+_DISPUTED_SHARE = 0.17  # of an edge's variance that lies between chains at Gelman–Rubin R̂ = 1.1
+_DISPUTED_RANGE = 0.25  # chains whose estimates are all closer than this do not disagree
 
 
 def edge_errors(shares: Floats, order: int, sweeps: int) -> Floats:
@@ -18,8 +19,9 @@ def edge_errors(shares: Floats, order: int, sweeps: int) -> Floats:
     chains, pairs = shares.shape
     means, standard = shares.mean(axis=0), shares.std(axis=0, ddof=1) / np.sqrt(chains)
 
-    # Half the risk is shared evenly, and half goes to one bound for all, which is far the smaller
-    # for the least precise edges.
+    # Each edge takes the smaller of two bounds, and each bound may fail with half of the risk. The
+    # first gives every edge the same chance to fail. The second is one width for all edges, found
+    # by bisection; it is far the smaller for the least precise edges.
     even = -stdtrit(chains - 1, RISK / 4 / pairs) * standard
     low, high = 0.0, even.max()
     for _ in range(12):

@@ -6,7 +6,7 @@ from typing import Unpack
 import numpy as np
 
 from ggmcat.analyses.posterior.evidence import evidence_in
-from ggmcat.analyses.posterior.findings import Findings
+from ggmcat.analyses.posterior.findings import Findings, Request
 from ggmcat.analyses.posterior.graph_prior import checked_prior
 from ggmcat.analyses.posterior.result import Posterior, ProbableGraph, symmetric
 from ggmcat.analyses.presentation import REPORT_SUFFIXES, title_for
@@ -91,30 +91,23 @@ def posterior(
     recipe = Recipe(standardize=standardize, correlation=correlation, missing=missing)
     evidence = evidence_in(data, recipe, degrees, reading)
     sample, order = evidence.sample, len(evidence.scatter)
-    target = PosteriorLaw(
-        delta, delta + evidence.degrees, np.eye(order) + evidence.scatter, prior.odds(order),
-        evidence.incomplete,
-    )  # fmt: skip
+    scale, odds = np.eye(order) + evidence.scatter, prior.odds(order)
+    target = PosteriorLaw(delta, delta + evidence.degrees, scale, odds, evidence.incomplete)
     method = _chosen_method(method, target)
     remedy = "Drop a redundant variable" + ("." if standardize else ", or standardise the columns.")
     _check_digits(target, remedy)
 
     with Workers(workers, scheduler) as pool:
+        request = Request(error, top, seed, progress, pool, remedy)
         # Each method loads its own compiled code.
         if method == "exact":
             from ggmcat.analyses.posterior.exact import sum_over_graphs
 
-            found = sum_over_graphs(
-                target, store, error=error, top=top, remedy=remedy,
-                seed=seed, workers=pool, progress=progress,
-            )  # fmt: skip
+            found = sum_over_graphs(target, store, request)
         else:
             from ggmcat.analyses.posterior.mcmc import sample_graphs
 
-            found = sample_graphs(
-                target, sample.names, error=error, max_work=max_work, top=top, remedy=remedy,
-                seed=seed, workers=pool, progress=progress,
-            )  # fmt: skip
+            found = sample_graphs(target, sample.names, max_work, request)
     median = None if np.any(found.is_disputed) else found.present > 0.5
     result = Posterior(
         variables=sample.names,

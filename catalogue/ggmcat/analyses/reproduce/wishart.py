@@ -16,7 +16,8 @@ from ggmcat.wishart import (
     roverato,
 )
 
-DRAWS, SEEDS = 1000, 200
+DRAWS = 1000  # in each Monte Carlo estimate of the paper's Figure 2
+SEEDS = 200  # the estimates for each graph
 
 
 def cycle_ratios() -> Rows:

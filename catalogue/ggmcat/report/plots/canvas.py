@@ -23,7 +23,10 @@ PlotTarget = PathLike | StringIO
 """A file whose name ends in one of `PLOT_SUFFIXES`, or a buffer for SVG text."""
 
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
-BLUE, RED, GREEN, GREY = "#0072b2", "#d55e00", "#009e73", "#8a8a8a"
+BLUE = "#0072b2"
+RED = "#d55e00"
+GREEN = "#009e73"
+GREY = "#8a8a8a"
 
 _STYLE: Any = {
     "text.parse_math": False,  # a name such as $x_1$ stays text

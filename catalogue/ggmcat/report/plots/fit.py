@@ -18,7 +18,10 @@ from ggmcat.report.plots.penalties import draw_path
 from ggmcat.runtime.wording import counted, span
 
 _VERDICTS = {True: "the MLE exists", False: "no MLE", None: "too close to call"}
-_PATH_WIDTH, _PATH_HEIGHT, _LEAST_SIDE, _MARGIN = 4.0, 5.0, 3.0, 0.2  # in inches
+_PATH_WIDTH = 4.0  # these four are in inches
+_PATH_HEIGHT = 5.0
+_LEAST_SIDE = 3.0  # of the network
+_MARGIN = 0.2
 # Okabe and Ito's palette, which colour-blind readers can tell apart, and then five more.
 _COLOURS = ["#e69f00", "#56b4e9", "#009e73", "#f0e442", "#cc79a7", "#0072b2", "#d55e00"]
 _COLOURS += ["#332288", "#999933", "#882255", "#aaddcc", "#444444"]

@@ -15,7 +15,8 @@ from ggmcat.report.posterior import LEAST_LISTED, accuracy
 
 _GRAPHS_SHOWN = 4
 _MOST_IN_FULL = 7  # variables for which every pair is drawn, and the most probable graphs too
-_MOST_WITH_NUMBERS, _MOST_WITH_NAMES = 10, 60  # in the heat map
+_MOST_WITH_NUMBERS = 10  # variables for which the heat map has room for numbers
+_MOST_WITH_NAMES = 60  # and for names
 _SIDES = 4.6, 14  # the least and the most inches for the network
 _GRAPHS_HEIGHT = 2.8
 

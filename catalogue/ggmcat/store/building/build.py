@@ -10,10 +10,11 @@ from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 
+import duckdb
 from filelock import FileLock, Timeout
 
 from ggmcat.graphs.graph6 import pair_count
-from ggmcat.io.duck import Connection, connect, literal, plain_errors
+from ggmcat.io.duck import Connection, DamagedFile, connect, literal, plain_errors
 from ggmcat.io.output import note
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.jit import source_digest
@@ -29,6 +30,7 @@ DEFAULT_VERTICES = 9
 DEFAULT_WISHART_VERTICES = 6
 MAX_WISHART_VERTICES = 9
 
+_WRITE_ERRORS = duckdb.IOException, duckdb.TransactionException, duckdb.FatalException
 _LABELLED_GRAPHS = "SELECT sum(labelled_count) FROM old.graphs"
 
 
@@ -141,8 +143,9 @@ def _work_folder(path: Path, wanted: Info) -> Iterator[Path]:
     try:
         yield folder
     except (GgmcatError, OSError) as error:
-        # Keep the work, unless it is what has gone wrong or what has filled the disk.
-        if str(folder) in str(error) or "space" in str(error):
+        # Keep the work, unless it is damaged or could not be written, as on a full disk.
+        from_disk = getattr(error, "errno", None) or isinstance(error.__context__, _WRITE_ERRORS)
+        if from_disk or isinstance(error, DamagedFile):
             shutil.rmtree(root, ignore_errors=True)
             raise GgmcatError(f"Could not write {path}, which is as it was: {error}") from None
         raise

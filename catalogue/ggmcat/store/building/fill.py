@@ -18,13 +18,18 @@ from ggmcat.io.duck import Connection
 from ggmcat.io.files import move_into_place
 from ggmcat.runtime.workers import Progress, Workers
 from ggmcat.store.building.schema import graphs, metadata, weak_samples, witnesses
-from ggmcat.store.building.wishart_tables import wishart_rows
+from ggmcat.store.building.wishart_tables import (
+    iris_graphs,
+    wishart_priors,
+    wishart_ratios,
+    wishart_rows,
+)
 from ggmcat.store.loading import Columns, insert
 from ggmcat.thresholds.ten_vertices import Witness
 from ggmcat.thresholds.weak import zero_completions
 
 GRAPH_TABLES = [graphs.name, witnesses.name, weak_samples.name]
-WISHART_TABLES = [name for name in metadata.tables if name.startswith(("wishart", "iris"))]
+WISHART_TABLES = [wishart_priors.name, wishart_ratios.name, iris_graphs.name]
 
 _GRAPHS_PER_PIECE = 4096
 _GRAPHS_PER_COMMIT = 122_880  # one of DuckDB's row groups, which it writes once, compressed
@@ -41,7 +46,7 @@ def create_tables(connection: Connection) -> None:
 def fill_graphs(
     connection: Connection, max_vertices: int, folder: Path, workers: Workers, progress: Progress
 ) -> None:
-    """Add the rows that `graphs` lacks. It is filled in order, so its length shows the place."""
+    """Add the rows that `graphs` lacks. It is filled in order, so its length says which."""
     done = committed = _row_count(connection, graphs.name)
     levels = list(_levels(max_vertices, folder, workers, progress))
     total = sum(len(classes.codes) for classes in levels)
@@ -62,7 +67,7 @@ def fill_graphs(
 def fill_wishart(
     connection: Connection, vertices: int, workers: Workers, progress: Progress
 ) -> None:
-    if not _row_count(connection, WISHART_TABLES[0]):
+    if not _row_count(connection, wishart_priors.name):
         connection.begin()
         for table, columns in wishart_rows(vertices, workers, progress):
             insert(connection, table.name, [columns])

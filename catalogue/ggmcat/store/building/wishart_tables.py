@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from sqlalchemy import Column, Double, Integer, String, Table
 
 from ggmcat.data import iris
@@ -75,11 +74,11 @@ def wishart_rows(
         priors = prior_constants(order, DELTA, known, workers, progress)
         known |= priors
         columns = {
-            "graph6": _text([graph.graph6 for graph in priors]),
+            "graph6": np.array([graph.graph6 for graph in priors], object),
             "delta": np.full(len(priors), DELTA),
             "log_constant": np.array([prior.log_constant for prior in priors.values()]),
             "error": np.array([prior.error for prior in priors.values()]),
-            "method": _text([prior.method for prior in priors.values()]),
+            "method": [prior.method for prior in priors.values()],
         }
         yield wishart_priors, columns
         if order > 1:
@@ -126,17 +125,11 @@ def _iris_rows(priors: Priors) -> Columns:
     )
     likelihoods = np.exp(exact - [priors[kind].log_constant for kind in classes])
     return {
-        "graph6": _text([kind.graph6 for kind in classes]),
-        "edge_list": _text(
-            [",".join(f"{names[i]}-{names[j]}" for i, j in g.edges) for g in graphs]
-        ),
-        "label": _text([labels.get(graph.code) for graph in graphs]),
+        "graph6": [kind.graph6 for kind in classes],
+        "edge_list": [",".join(f"{names[i]}-{names[j]}" for i, j in g.edges) for g in graphs],
+        "label": [labels.get(graph.code) for graph in graphs],
         "log_constant": exact,
         "roverato": roverato,
         "corrected": corrected,
         "probability": likelihoods / likelihoods.sum(),
     }
-
-
-def _text(values: list[Any]) -> NDArray[np.object_]:
-    return np.array(values, dtype=object)

@@ -23,7 +23,7 @@ SAMPLE = 2000
 
 _ROWS_AT_A_TIME = 100
 _EIGENVALUE_TOLERANCE = 1e-11
-_FLOATING_TRIES = 3  # a nearly singular draw can only overstate the gcr
+_FLOATING_TRIES = 3  # an unlucky draw makes Algorithm 1 overstate the gcr, so it may try again
 
 # What theory says of every row. A NULL breaks a law, unless the law allows for it.
 _LAWS = {

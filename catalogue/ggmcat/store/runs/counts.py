@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from ggmcat.runtime.arrays import Ints
 
 WHOLE_SHARE = 10**9
-"""A share is counted in so many parts."""
+"""A share is stored as a whole number of billionths, so that sums are exact."""
 
 
 class Counts(NamedTuple):
@@ -15,13 +15,13 @@ class Counts(NamedTuple):
     successes: Any
     failures: Any
     undecided: Any
-    edge_total: Any  # over the fits that did not fail
-    exact: Any  # how many of those have a graph whose MLT is known
-    mlt_total: Any  # over those
+    edge_total: Any  # summed over the fits that did not fail
+    exact: Any  # how many of those have a graph whose MLT is known; stored files fix this name
+    mlt_total: Any  # summed over those graphs
     mle_exists: Any
     mle_undecided: Any
     true_edge_total: Any
-    false_share_total: Any  # of the share of each graph's edges that are false
+    false_share_total: Any  # each graph's share of false edges, times WHOLE_SHARE, summed
     recovered: Any  # how many of the graphs are the true one
 
 

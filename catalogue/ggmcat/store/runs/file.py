@@ -3,14 +3,13 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ggmcat.graphs import graph6
-from ggmcat.io.duck import Connection, connect, plain_errors
+from ggmcat.io.duck import Connection, connect, import_before_duckdb, plain_errors
 from ggmcat.io.files import PathLike
 from ggmcat.runtime.arrays import Ints
 from ggmcat.runtime.errors import GgmcatError
@@ -164,9 +163,7 @@ def open_runs(path: PathLike, *, write: bool) -> Iterator[RunFile]:
     if not (write or file.is_file()):
         raise GgmcatError(f"There is no file {path}; `simulate --out` makes one.")
     if write:
-        # DuckDB would import it for the first parameter. It ignores a Ctrl-C that comes then, and
-        # tries the broken import again for every value.
-        import_module("pandas")
+        import_before_duckdb("pandas")  # it needs that to read any parameter
     options = "READ_WRITE" if file.exists() else _NEW_FILE
     with connect() as connection, plain_errors(connection):
         attach(connection, file, "runs", options if write else "READ_ONLY")

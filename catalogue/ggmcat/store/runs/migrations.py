@@ -12,7 +12,7 @@ from ggmcat.store.runs.counts import WHOLE_SHARE
 
 FORMAT_VERSION = 2
 
-_VIEW_DEPTH = 5
+_VIEW_DEPTH = 5  # the longest chain of views on views that an upgrade repairs
 
 _FORMAT_1 = """
 CREATE TABLE run_format AS SELECT 1 AS format_version;
@@ -129,7 +129,7 @@ def _view_definitions(connection: Connection) -> list[str]:
             statements.append(definition.replace("CREATE VIEW", "CREATE OR REPLACE VIEW", 1))
             if comment is not None:
                 statements.append(f"COMMENT ON VIEW {view} IS {literal(comment)}")
-    return statements * _VIEW_DEPTH  # a view can only follow those that it is made from
+    return statements * _VIEW_DEPTH  # each pass repairs the views on those that the last one did
 
 
 def _require_free_names(connection: Connection, path: PathLike) -> None:

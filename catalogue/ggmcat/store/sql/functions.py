@@ -19,7 +19,7 @@ from ggmcat.graphs.codes import MAX_VERTICES
 from ggmcat.graphs.convert import as_graph, inputs_of
 from ggmcat.graphs.forms.interpretation import Reading
 from ggmcat.graphs.graph import Graph
-from ggmcat.io.duck import Connection, plain_errors, text_list
+from ggmcat.io.duck import Connection, import_before_duckdb, plain_errors, text_list
 from ggmcat.io.output import note
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.interrupts import stop_if_interrupted
@@ -56,6 +56,7 @@ class GraphFunctions:
         with self._lock, plain_errors():
             if self._are_registered:
                 return
+            import_before_duckdb("numpy")
             catalogued = self._catalogued_mlt
             self._add("canonical", _canonical, "VARCHAR")
             self._add("cone", _cone, "VARCHAR")
@@ -67,7 +68,10 @@ class GraphFunctions:
             self._are_registered = True
 
     def _add(self, name: str, function: Any, result: Any, is_slow: bool = False) -> None:
-        """DuckDB ignores Ctrl-C in a call that it makes while planning, so slow calls must wait."""
+        """DuckDB ignores Ctrl-C in the calls that it makes while planning a query.
+
+        It makes none to a function with side effects, so a slow one is declared to have them.
+        """
         arguments: Any = ["VARCHAR"] * function.__code__.co_argcount
         special: Any = "special"  # which lets a function return NULL, and hands it NULL too
         self._connection.create_function(

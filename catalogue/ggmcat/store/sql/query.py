@@ -8,7 +8,7 @@ from typing import Any
 
 from duckdb import BinderException, CatalogException, StatementType
 
-from ggmcat.io.duck import Connection, plain_errors
+from ggmcat.io.duck import Connection, import_before_duckdb, plain_errors
 from ggmcat.io.rows import Rows, SqlRows
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option
@@ -22,10 +22,8 @@ def run_query(connection: Connection, sql: str, parameters: Parameters, owner: o
 
     The rows keep `owner` alive, since they are computed later, with the functions that it holds.
     """
-    if isinstance(parameters, Mapping):
-        parameters = {name: _without_numpy(value) for name, value in parameters.items()}
-    else:
-        parameters = _without_numpy(parameters)
+    if (parameters := _without_numpy(parameters)) is not None:
+        import_before_duckdb("pandas")  # it needs that to read any parameter
     with plain_errors(connection):
         # DuckDB turns a PIVOT into a CREATE and a SELECT.
         *before, last = checked_statements(connection, sql) or [StatementType.CREATE]
@@ -44,6 +42,8 @@ def run_query(connection: Connection, sql: str, parameters: Parameters, owner: o
 
 def _without_numpy(value: Any) -> Any:
     """DuckDB takes none of numpy's integers, which is what a data frame's cells are."""
+    if isinstance(value, Mapping):
+        return {name: _without_numpy(item) for name, item in value.items()}
     if isinstance(value, list | tuple):
         return list(map(_without_numpy, value))
     is_numeric = hasattr(value, "dtype") and value.dtype.kind in "biuf"
@@ -51,7 +51,10 @@ def _without_numpy(value: Any) -> Any:
 
 
 def _advice(connection: Connection, message: str) -> str | None:
-    """Help with an unknown table or column. DuckDB's own guesses include its internal names."""
+    """Help with an unknown table or column. DuckDB's own guesses include its internal names.
+
+    Only its message holds the name. If that is ever worded otherwise, the user sees it as it is.
+    """
     from difflib import get_close_matches
 
     known = connection.execute("SELECT name, column_names FROM (SHOW ALL TABLES)").fetchall()

@@ -20,9 +20,10 @@ from ggmcat.wishart.integration.hamiltonian import Particles
 
 METHOD = "monte-carlo"
 
-_FIRST_LENGTH, _MAX_GROWTH = 8, 8
-_VARIANCE = 0.15  # of the log weights. Shorter paths would give a skewed mean, with unsure errors
-_STANDARD_ERRORS = 2.8
+_FIRST_LENGTH = 8  # steps in the first path from the normal density to the G-Wishart
+_MAX_GROWTH = 8  # a new path is at most so many times as long as the last
+_VARIANCE = 0.15  # paths grow until the log weights vary this little, or their mean would be skewed
+_STANDARD_ERRORS = 2.8  # in the error that is stated
 
 
 class Annealing:
@@ -106,8 +107,9 @@ class _Weights:
     def variance(self) -> float:
         """The variance of the logarithms, if the weights were log-normal.
 
-        The weights' own spread hides a heavy tail that is seldom drawn, so the upper half of the
-        logarithms is asked too. The lower half holds the chains that got stuck, which do no harm.
+        It is the larger of two estimates. The weights' own spread can miss a heavy tail that is
+        seldom drawn, so the second is from the logarithms above their median. Those below it
+        include chains that got stuck, whose tiny weights do no harm.
         """
         if not math.isfinite(self._upper_squares):
             return math.inf

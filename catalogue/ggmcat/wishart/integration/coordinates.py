@@ -22,13 +22,24 @@ from ggmcat.runtime.jit import jit
 from ggmcat.wishart.closed_forms import log_row_volume
 from ggmcat.wishart.integration.cover import Cover
 
-_CHAINS = (64, 1024)
-_CACHED_ENTRIES = 1 << 15  # of Φ, over all chains
+_CHAINS = (64, 1024)  # the fewest and the most
+_CACHED_ENTRIES = 1 << 15  # of Φ over all chains, so that they stay in the processor's cache
 _LEAST_CURVATURE = 0.5  # keeps the map regular where δ and b are both near 0
 
-# What is kept about a row's diagonal entry t. With w = t² and b as in `_place_diagonal`, they are:
-# t, ∂log w/∂z, ∂log w/∂b, and the derivatives of the row's own energy by z and by b.
-_DIAGONAL, _LOG_BY_Z, _LOG_BY_B, _ENERGY_BY_Z, _ENERGY_BY_B = range(_SLOTS := 5)
+# What is kept about a row's diagonal entry t, with w = t² and b as in `_place_diagonal`.
+_DIAGONAL = 0  # t
+_LOG_BY_Z = 1  # ∂log w/∂z
+_LOG_BY_B = 2  # ∂log w/∂b
+_ENERGY_BY_Z = 3  # the derivative of the row's own energy by z
+_ENERGY_BY_B = 4  # and by b
+_SLOTS = 5
+
+# The columns of `_PackedRows.starts`.
+_Z = 0  # the row's coordinates
+_PHI = 1  # its entries
+_FACTOR = 2
+_ADDED = 3
+_FEEDS = 4
 
 
 class FactorRow(NamedTuple):
@@ -64,10 +75,24 @@ class _PackedRows(NamedTuple):
     """The rows' arrays end to end, for the kernels."""
 
     starts: Ints
-    """[row]: where its coordinates, entries, factor, added edges and feeds start."""
+    """[row, array]: where the row's part of that array starts."""
     factors: Floats
     added: Ints
     feeds: Ints
+    halves: Floats
+    """[row]: (δ + its edges)/2."""
+
+
+class _RowValues(NamedTuple):
+    """What `_build_rows` computes and `_differentiate_rows` reads, with a column for each chain."""
+
+    phi: Floats
+    forced: Floats
+    """Lᵀs, on each row's added edges."""
+    sums: Floats
+    """Each added edge's s."""
+    pivots: Floats
+    """[row, slot]: what is kept about its diagonal entry."""
 
 
 class Density:
@@ -94,44 +119,43 @@ class Density:
             np.concatenate([row.factor.ravel() for row in rows]),
             np.array([place for row in rows for place in row.added]),
             np.array([feed for row in rows for feed in row.feeds]),
+            np.array([(delta + row.edges) / 2 for row in rows]),
         )
-        self._halves = np.array([(delta + row.edges) / 2 for row in rows])
         self.dimension, entries, squares, fill, feeds = self._rows.starts[-1].tolist()
         self.cost = 500 * len(rows) + 3 * squares + 8 * feeds
         """About how many multiplications' time one chain's gradient takes."""
         self.chains = int(np.clip(_CACHED_ENTRIES // entries, *_CHAINS)) // 8 * 8
-        self._phi, self._forced, self._phi_slopes, self._sums = (
-            np.empty((height, self.chains))
-            for height in (entries, entries, max(len(row.factor) for row in rows), fill)
-        )
-        self._pivots = np.empty((len(rows), _SLOTS, self.chains))
+        phi, forced, sums = (np.empty((height, self.chains)) for height in (entries, entries, fill))
+        self._values = _RowValues(phi, forced, sums, np.empty((len(rows), _SLOTS, self.chains)))
+        self._phi_slopes = np.empty((max(len(row.factor) for row in rows), self.chains))
         self._quadratic = np.empty(self.chains)
 
     def gradient(self, z: Floats) -> Floats:
         """The gradient of the energy at z."""
-        gradient, state = z.copy(), (self._phi, self._forced, self._sums, self._pivots)
-        self._sums[:], self._quadratic[:] = 0, 0
-        _build_rows(*self._rows, *state, self._halves, z, self._quadratic)
-        _differentiate_rows(*self._rows, *state, self._phi_slopes, gradient)
+        gradient = z.copy()
+        self._values.sums[:], self._quadratic[:] = 0, 0
+        _build_rows(self._rows, self._values, z, self._quadratic)
+        _differentiate_rows(self._rows, self._values, self._phi_slopes, gradient)
         return gradient
 
     def energy(self) -> Floats:
         """The energy at the z that `gradient` was last given."""
-        diagonals, jacobians = self._pivots[:, _DIAGONAL], self._pivots[:, _LOG_BY_Z]
-        return self._quadratic - 2 * self._halves @ np.log(diagonals) - np.log(jacobians).sum(0)
+        diagonals, jacobians = self._values.pivots[:, _DIAGONAL], self._values.pivots[:, _LOG_BY_Z]
+        return (
+            self._quadratic - 2 * self._rows.halves @ np.log(diagonals) - np.log(jacobians).sum(0)
+        )
 
 
 @jit(allocates=False, arithmetic="fused")
-def _build_rows(
-    starts: Ints, factors: Floats, added: Ints, feeds: Ints, phi: Floats, forced: Floats,
-    sums: Floats, pivots: Floats, halves: Floats, z: Floats, quadratic: Floats,
-) -> None:  # fmt: skip
-    """Compute Φ from z, and add tr(KD)/2 to `quadratic`. `sums` holds each added edge's s."""
+def _build_rows(rows: _PackedRows, values: _RowValues, z: Floats, quadratic: Floats) -> None:
+    """Compute Φ from z, and add tr(KD)/2 to `quadratic`."""
+    starts, factors, added, feeds, halves = rows
+    phi, forced, sums, pivots = values
     chains = z.shape[1]
     for row in range(len(halves)):
-        at, entry, corner = starts[row, 0], starts[row, 1], starts[row, 2]
-        edges, size = starts[row + 1, 0] - at - 1, starts[row + 1, 1] - entry
-        last, first_added, pivot = size - 1, starts[row, 3] - edges, pivots[row]
+        at, entry, corner = starts[row, _Z], starts[row, _PHI], starts[row, _FACTOR]
+        edges, size = starts[row + 1, _Z] - at - 1, starts[row + 1, _PHI] - entry
+        last, first_added, pivot = size - 1, starts[row, _ADDED] - edges, pivots[row]
         # On the added edges Lᵀφ is l·t − f/t, where l is L's last row and f = Lᵀs is `forced`.
         a, b = factors[corner + size * size - 1] ** 2, phi[entry + last]
         _clear(b)
@@ -157,7 +181,7 @@ def _build_rows(
             for i in range(j + 1, size):
                 _add(entries, -inverse * factors[corner + i * size + j], phi[entry + i])
             _add_product(quadratic, 0.5, z[at + j], z[at + j])
-        for k in range(starts[row, 4], starts[row + 1, 4]):
+        for k in range(starts[row, _FEEDS], starts[row + 1, _FEEDS]):
             _add_product(sums[feeds[k, 0]], 1.0, phi[entry + feeds[k, 1]], phi[entry + feeds[k, 2]])
 
 
@@ -192,22 +216,23 @@ def _place_diagonal(
 
 @jit(allocates=False, arithmetic="fused")
 def _differentiate_rows(
-    starts: Ints, factors: Floats, added: Ints, feeds: Ints, phi: Floats, forced: Floats,
-    sums: Floats, pivots: Floats, by_phi: Floats, gradient: Floats,
-) -> None:  # fmt: skip
+    rows: _PackedRows, values: _RowValues, by_phi: Floats, gradient: Floats
+) -> None:
     """Apply the chain rule to `_build_rows`, from its last step to its first.
 
     `gradient` starts as z. `sums` and `forced` are overwritten with the energy's derivatives by
     them, and `by_phi` holds those by the entries of one row.
     """
+    starts, factors, added, feeds, _ = rows
+    phi, forced, sums, pivots = values
     chains = gradient.shape[1]
     for row in range(len(pivots) - 1, -1, -1):
-        at, entry, corner = starts[row, 0], starts[row, 1], starts[row, 2]
-        edges, size = starts[row + 1, 0] - at - 1, starts[row + 1, 1] - entry
-        last, first_added, pivot = size - 1, starts[row, 3] - edges, pivots[row]
+        at, entry, corner = starts[row, _Z], starts[row, _PHI], starts[row, _FACTOR]
+        edges, size = starts[row + 1, _Z] - at - 1, starts[row + 1, _PHI] - entry
+        last, first_added, pivot = size - 1, starts[row, _ADDED] - edges, pivots[row]
         for i in range(size):
             _clear(by_phi[i])
-        for k in range(starts[row, 4], starts[row + 1, 4]):
+        for k in range(starts[row, _FEEDS], starts[row + 1, _FEEDS]):
             by_sum, i, j = sums[feeds[k, 0]], feeds[k, 1], feeds[k, 2]
             _add_product(by_phi[i], 1.0, by_sum, phi[entry + j])
             _add_product(by_phi[j], 1.0, by_sum, phi[entry + i])

@@ -10,10 +10,10 @@ from ggmcat.graphs.decomposition import reachable
 from ggmcat.graphs.graph import Graph, mask_of, members
 from ggmcat.runtime.errors import GgmcatError
 
-MAX_EDGES, MAX_FILL = 10_000, 5000
-"""The most edges in a graph that is to be covered, and the most that its cover may add."""
+MAX_EDGES = 10_000  # in a graph that is to be covered
+MAX_FILL = 5000  # the most edges that its cover may add
 
-_SWEEP_ALLOWANCE = 1.4
+_SWEEP_ALLOWANCE = 1.4  # a sweep is preferred until it adds so many times the greedy order's edges
 
 
 class CoverTooLarge(GgmcatError):

@@ -15,8 +15,10 @@ MAX_GRID_DIMENSION = 3
 WORK = 1e10
 """The most multiplications for one lattice size and one scale matrix: about a second."""
 
+# The accuracies of the successive grids.
 _DIGITS = (2.5, 3.5, 5, 7, 9.5, 13, 18, 26, 38, 55, 80, 120)
-_SAFETY, _MAX_GAIN = 2, 15
+_SAFETY = 2  # the stated error is so many times the change from one grid to the next
+_MAX_GAIN = 15  # one refinement is believed to divide the error by at most this
 _MAX_GRID_POINTS = 4e6
 
 

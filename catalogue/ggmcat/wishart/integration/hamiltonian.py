@@ -17,10 +17,10 @@ from ggmcat.runtime.arrays import Floats
 from ggmcat.wishart.integration.coordinates import Density
 
 _ANGLE = 2.0  # of one move. Past π/2, terms of the excess that are odd in y cancel between moves
-_MAX_STEPS = 16
-_ACCEPTANCE = 0.75
+_MAX_STEPS = 16  # in one move
+_ACCEPTANCE = 0.75  # the step is tuned until this share of the moves are accepted
 _CAUTIOUS = 0.2  # this share of the moves take shorter steps, which frees a chain at a steep place
-_BLOCK_SIZES = (1200, 600, 300, 150, 75, 32)
+_BLOCK_SIZES = (1200, 600, 300, 150, 75, 32)  # the largest that can be afforded is used
 _FITS = (1, 1, 1.5, 3)  # the points in each round of fitting, in multiples of the least number
 _SETTLING_MOVES = 3
 _SINGLE: Any = np.float32  # halves the time of a product, and rounds far below the sampling error

@@ -10,7 +10,7 @@ analysis.
 
 import math
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -27,11 +27,10 @@ LANES = 128
 _FACTORS_A_CALL = 1 << 16  # few enough that numpy's passes over them stay in the processor's cache
 _NEAR_ENOUGH = 0.05  # standard deviations from the saddle; any point gives the same integral
 _MAX_NEWTON_STEPS = 200
-_RIDGE = 1e-13
+_RIDGE = 1e-13  # keeps the Hessian positive definite despite rounding
 
 
-@dataclass(frozen=True)
-class BlockLayout:
+class BlockLayout(NamedTuple):
     """Where the added edges lie in the blocks, each cut down to the vertices that they touch."""
 
     sizes: Ints
@@ -92,10 +91,7 @@ class Integrand:
                 out = values[scales, start : start + span]
                 moves = self.whitening[scales] @ points[:, start : start + span]
                 real, imaginary = np.empty((2, len(exponents), out.size))
-                _determinant_factors(
-                    self.blocks[scales], layout.sizes, layout.rows, layout.columns, moves,
-                    real, imaginary, *buffers,
-                )  # fmt: skip
+                _determinant_factors(self.blocks[scales], layout, moves, real, imaginary, *buffers)
                 log_peak = self.log_peak[scales].repeat(out.shape[1])
                 out[:] = _real_product(real, imaginary, exponents, log_peak).reshape(out.shape)
         # Far out in the tails, where the integrand is negligible, a pivot can cancel to 0.
@@ -151,8 +147,8 @@ def _move_to_saddle(layout: BlockLayout, blocks: Floats) -> tuple[Floats, Floats
     """Minimise f = −Σ power · log det(block) over the real added entries, in place.
 
     C_G does not depend on those entries, and at the minimum the integrand has no linear phase.
-    Returns f, a matrix W with Wᵀ·Hessian·W = I, and log det W. Each Hessian is taken in the
-    last one's coordinates, since its own condition number can be the square of the scale's.
+    Returns f, a matrix W with Wᵀ·Hessian·W = I, and log det W. A Hessian's condition number can be
+    the square of the scale's, so each is computed in the coordinates that whiten the one before.
     """
     count, width, dimension = len(blocks), blocks.shape[-1], layout.rows.shape[1]
     block, edge = np.nonzero(layout.rows)
@@ -201,16 +197,22 @@ def _inverse_transposes(factors: Floats) -> Floats:
 
 @jit(allocates=False, arithmetic="fused")
 def _determinant_factors(
-    blocks: Floats, sizes: Ints, rows: Ints, columns: Ints, moves: Floats,
-    real: Floats, imaginary: Floats, x: Floats, y: Floats, ratio: Floats,
-) -> None:  # fmt: skip
+    blocks: Floats,
+    layout: BlockLayout,
+    moves: Floats,
+    real: Floats,
+    imaginary: Floats,
+    x: Floats,
+    y: Floats,
+    ratio: Floats,
+) -> None:
     """Write det(block + iT) at each T in `moves`, as size // 2 factors a block.
 
     Every pivot has a positive real part and the first is real. So the first three, and then each
     two, have a product whose principal logarithm is on the branch that continues from T = 0.
     x + iy is the block under elimination; it and `ratio` are buffers.
     """
-    count = moves.shape[2]
+    sizes, rows, columns, count = layout.sizes, layout.rows, layout.columns, moves.shape[2]
     for scale in range(len(blocks)):
         for start in range(0, count, LANES):
             lanes, at = min(LANES, count - start), np.uint64(scale * count + start)

@@ -13,7 +13,8 @@ from ggmcat.runtime.arrays import Bools, Floats
 from ggmcat.wishart.sampling.gibbs import GibbsChains
 from ggmcat.wishart.sampling.rejection import complete_draws
 
-_BURN_IN, _DRAWS_A_GRAPH = 8, 8
+_BURN_IN = 8  # sweeps; few are needed from so good a start
+_DRAWS_A_GRAPH = 8
 
 
 def partial_correlation_draws(graphs: Bools, delta: float, scale: Floats, rng: Generator) -> Floats:
@@ -44,7 +45,7 @@ def _starts(graphs: Bools, delta: float, scale: Floats, rng: Generator) -> Float
         graphs | np.eye(order, dtype=bool)
     )
 
-    # With few rows that can leave the cone. Raising the diagonal brings it back.
+    # With few rows that may not be positive definite. Raising the diagonal makes it so.
     units = 1 / np.sqrt(floor)
     least = np.linalg.eigvalsh(precisions * units[:, :, None] * units[:, None, :])[:, :1]
     precisions[:, diagonal, diagonal] -= 2 * np.minimum(least, 0) * floor

@@ -32,7 +32,8 @@ MAX_OPERATIONS = 3e12
 """The most work in Gibbs sweeps: some minutes."""
 
 _BATCH_ENTRIES = 1 << 22
-_TRIAL_DRAWS, _MAX_LAG = 100, 4096
+_TRIAL_DRAWS = 100  # enough to tell an autocorrelation to about 0.1
+_MAX_LAG = 4096  # sweeps between two trial draws
 
 
 def sample_precision(
@@ -82,9 +83,9 @@ def _batches(draws: Floats, order: int) -> list[Floats]:
 def _sampler(
     prime: Graph, own: int, delta: float, scale: Floats, size: int, rng: Generator
 ) -> Callable[[int], Floats]:
-    """It draws a component's K, less the Schur complement on the vertices after the first `own`.
+    """A function that draws a component's K, less the Schur complement past its `own` vertices.
 
-    Those vertices are a clique that an earlier component holds, and that component draws it.
+    The other vertices are a clique that an earlier component holds, and that component draws it.
     `size` is how many draws will be wanted in all.
     """
     if is_complete(prime):

@@ -18,8 +18,8 @@ from ggmcat.runtime.arrays import Floats
 from ggmcat.wishart.integration.coordinates import FactorRow
 
 _ENTRIES = 1 << 20  # of Φ, held at once over all proposals
-_PILOT = 2000
-_CHEAP_ENTRIES = 3e7  # about a second
+_PILOT = 2000  # proposals from which the chance to keep one is estimated
+_CHEAP_ENTRIES = 3e7  # of Φ: so many can be drawn in about a second
 _CHEAP_PROPOSALS = 100  # for each draw: about the time that a Gibbs sampler would take
 
 

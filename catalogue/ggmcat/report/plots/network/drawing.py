@@ -18,8 +18,10 @@ from ggmcat.report.plots.network.placement import Placement, lay_out
 from ggmcat.report.plots.network.plane import as_xy
 from ggmcat.runtime.arrays import Floats
 
-PLAIN_FILL, OUTLINE = "#f0f0f0", "#333333"
-_SMALLEST_FONT, _LARGEST_FONT = 3, 11
+PLAIN_FILL = "#f0f0f0"
+OUTLINE = "#333333"
+_SMALLEST_FONT = 3  # in points; a smaller name is left out
+_LARGEST_FONT = 11
 _CENTRED: Any = {"horizontalalignment": "center", "verticalalignment": "center"}
 _BACKING = {"boxstyle": "round,pad=0.1", "facecolor": "white", "linewidth": 0, "alpha": 0.7}
 

@@ -17,10 +17,15 @@ from ggmcat.report.plots.network.springs import make_room, spring_shape
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 
 _MOST_ON_A_CIRCLE = 30
-_MOST_WITH_NAMES_INSIDE, _WIDEST_NAME_INSIDE = 60, 2.9
-_DOT_RADIUS, _LINE_HEIGHT, _PADDING = 0.62, 1.3, 0.6
-_LEAST_EXTENT = 16
-_WEAKEST = 0.02
+_MOST_WITH_NAMES_INSIDE = 60  # with more vertices, discs that hold names would crowd the edges
+_WEAKEST = 0.02  # the least pull of an edge, as a share of the strongest's
+
+# Lengths are in units of the font's size.
+_WIDEST_NAME_INSIDE = 2.9
+_DOT_RADIUS = 0.62  # of a vertex whose name is beside it
+_LINE_HEIGHT = 1.3
+_PADDING = 0.6  # added to a name's width
+_LEAST_EXTENT = 16  # of a drawing that has edges
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,8 @@ from ggmcat.runtime.arrays import Floats, Ints
 Energy = Callable[[Complexes], tuple[float, Complexes]]
 """From the points to a value and its gradient."""
 
-_GRAVITY = 0.4
-_STEPS = 300
+_GRAVITY = 0.4  # the pull towards the centre
+_STEPS = 300  # the most evaluations of an energy
 _SETTLED = 1e-5  # a step that gains a smaller share of the energy makes no visible change
 _MOST_EDGE_CHECKS = 50_000  # vertices × edges; in a larger drawing some edges must cross a vertex
 
