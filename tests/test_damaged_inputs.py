@@ -112,7 +112,7 @@ def test_long_runs_of_one_character(folder):
     with pytest.raises(GgmcatError, match="Row 3, column 'y'"):
         read_data(path)
     path.write_text("a-b\nb-c\n" + "z " * 50_000 + "d")
-    with pytest.raises(GgmcatError, match="looks like a note"):
+    with pytest.raises(GgmcatError, match="if it is a note"):
         load_graph(path)
     with pytest.raises(GgmcatError, match="Nor is it a name"):
         Graph("grid" + "9999x" * 2000 + "9")

@@ -53,3 +53,31 @@ def test_what_fit_prints_reads_back(format, graph, run, tmp_path):
     printed = run("fit", table, "--graph", graph, "--format", format).stdout
     saved.write_text(printed, encoding="utf-8")
     assert edges(saved) == edges(graph)
+
+
+def test_the_ids_that_igraph_keeps_as_an_attribute_are_names(tmp_path):
+    network = nx.Graph([("n0", "n1"), ("n1", "n2")])
+    nx.set_node_attributes(network, {"n0": "y", "n1": "z", "n2": "x"}, "id")
+    nx.write_graphml(network, path := tmp_path / "graph.graphml")
+    assert edges(path, list("xyz")) == [("x", "z"), ("y", "z")]
+
+
+def test_columns_named_as_igraph_numbers_vertices_are_matched_by_name(tmp_path):
+    nx.write_graphml(nx.Graph([("n0", "n1"), ("n0", "n2")]), path := tmp_path / "graph.graphml")
+    notes = []
+    assert graph_on(["n2", "n1", "n0"], path, notes).edges == [(0, 2), (1, 2)] and not notes
+    assert graph_on(list("xyz"), path, notes).edges == [(0, 1), (0, 2)]
+    assert "n0 to n2 are the variables in order" in notes[0]
+
+
+@pytest.mark.parametrize("source", ["P3", "Bg", nx.path_graph(3), np.eye(3, k=1)])
+def test_matching_by_position_is_always_said(source):
+    notes = []
+    assert graph_on(list("xyz"), source, notes).edges == [(0, 1), (1, 2)]
+    assert "the variables in order: x, y, z" in notes[0]
+
+
+def test_variables_may_be_named_like_graphs():
+    assert edges("K4-e", ["K4", "e"]) == [("K4", "e")]
+    with pytest.raises(GgmcatError, match="no column 'prise'"):
+        edges("house-prise", ["house", "price"])

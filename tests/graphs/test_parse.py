@@ -18,6 +18,15 @@ from ggmcat.graphs.forms.parse import parse_graph6
     ("name", "network"),
     {
         "K4": nx.complete_graph(4),
+        "K_4": nx.complete_graph(4),
+        "K_{3, 3}": nx.complete_bipartite_graph(3, 3),
+        "K4-e": nx.diamond_graph(),
+        "K_{2,3} - e": nx.tadpole_graph(4, 1),
+        "C5-e": nx.path_graph(5),
+        "co-C4": nx.Graph(["ab", "cd"]),
+        "co-house": nx.path_graph(5),
+        "4-cycle": nx.cycle_graph(4),
+        "3-cube": nx.cubical_graph(),
         "e3": nx.empty_graph(3),
         "P4": nx.path_graph(4),
         "Cycle7": nx.cycle_graph(7),
@@ -85,6 +94,34 @@ def test_an_edge_list_keeps_its_names():
     assert as_graph(graph.edge_list) == graph
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["K5-P3", "K6-K3", "W5-e", "K2,2,3-e", "K4-minus-e", "co-K4-e", "5-wheel", "3-sun", "bull-v"],
+)
+def test_what_resembles_a_name_is_refused_unless_it_has_two_dashes(text):
+    with pytest.raises(GgmcatError, match="looks like a graph's name"):
+        as_graph(text)
+    assert as_graph(text.replace("-", "--")).size == text.count("-")
+
+
+@pytest.mark.parametrize("text", ["q1-q2-q3", "c4-x,x-y", "age-income-tax", "1-2-3"])
+def test_other_dashes_are_edges(text):
+    assert as_graph(text).size == 2
+
+
+@pytest.mark.parametrize("quotes", ['""', "''", "“”"])
+def test_quotes_keep_a_name_whole(quotes):
+    graph = as_graph("<IL-6>-<a, b>, <a, b> - O'Neil".translate(str.maketrans("<>", quotes)))
+    assert (graph.labels, graph.edges) == (("IL-6", "a, b", "O'Neil"), [(0, 1), (1, 2)])
+
+
+def test_sql_knows_the_same_names_and_refuses_a_doubtful_edge(catalogue):
+    sql = "SELECT canonical('K4-e') = canonical('diamond'), mlt('age--income')"
+    assert catalogue.query(sql).records == [(True, 2)]
+    with pytest.raises(GgmcatError, match="two dashes"):
+        list(catalogue.query("SELECT mlt('triple-banana')"))
+
+
 def test_graph_reads_any_form():
     network = nx.cycle_graph(5)
     forms = ["C5", network, nx.to_graph6_bytes(network), nx.to_sparse6_bytes(network)]
@@ -97,6 +134,9 @@ def test_graph_reads_any_form():
 def test_a_solvers_noise_is_not_a_direction():
     noisy = [[2, -0.3, 0, 1e-5], [-0.3004, 1, 0.02, 0], [0, 0.0201, 1, 0], [0, 0, 0, 1]]
     assert as_graph(noisy).edges == [(0, 1), (0, 3), (1, 2)]
+    assert as_graph([[1, 0.5, 0.0009], [0.5, 1, 0], [0, 0, 1]]).size == 2
+    with pytest.raises(GgmcatError, match="directed"):
+        as_graph([[1, 0.5, 0.0011], [0.5, 1, 0], [0, 0, 1]])
 
 
 def test_sparse6_of_one_edge():
@@ -114,7 +154,8 @@ def test_sparse6_of_one_edge():
         ("", "cut short"),
         ("?", "at least one vertex"),
         ("a", "cut short"),
-        ("a,b", "Nor is it a name"),
+        ("a,b", "^Write a graph as a name.*Nor is it a name"),
+        ('"IL-6-TNF', "quotes around whole names"),
         ("a-a", "loop at 'a'"),
         (":AF", "loop"),
         ("a->b", "directed"),

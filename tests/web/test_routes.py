@@ -189,6 +189,8 @@ def test_draw_takes_any_spelling(client, triangle):
         ("/results", {"where": [f"subgraph=C{k}" for k in range(3, 7)]}, "would search 288,266"),
         ("/graph", {"g": " "}, "Give a graph"),
         ("/graph", {"g": "Dh"}, "not usable graph6"),
+        ("/graph", {"g": "5-wheel"}, "two dashes"),
+        ("/results", {"where": "subgraph=triple-banana"}, "two dashes"),
         ("/graph", {"g": "K51"}, "up to 50"),
         ("/graph", {"g": "a-b," * 20_000}, "80,000 characters"),
         ("/graph", {"g": "(" + "," * 50_000}, "not usable graph6"),
@@ -259,10 +261,10 @@ def test_other_pages_are_served_during_a_search(get, monkeypatch):
 
 def test_a_request_never_opens_a_file(get, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in "my-graph", "graph.g6":
+    for name in "my-model", "graph.g6":
         (tmp_path / name).write_text("C~\n")
     for path in "/graph", "/draw/answer":
-        assert "2 vertices, 1 edge" in get(path, g="my-graph")
+        assert "2 vertices, 1 edge" in get(path, g="my-model")
         assert "looks like a file" in get(path, 400, g=str(tmp_path / "graph.g6"))
     assert "looks like a file" in get("/", 400, where="subgraph=graph.g6")
 

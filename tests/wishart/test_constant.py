@@ -205,7 +205,7 @@ def test_labels_choose_the_rows_of_the_scale():
     assert value("PW-SL-PL-SW-PW", 53, named) == pytest.approx(expected)
     assert value("4-1-3-2-4", 53, scale) == pytest.approx(expected)
     assert value("a,b,c,d,a-c-b-d-a", 53, scale) == pytest.approx(expected)
-    with pytest.raises(GgmcatError, match="'petal' does not name"):
+    with pytest.raises(GgmcatError, match="no column 'petal'"):
         log_constant("petal-SL-PL-SW", 53, named)
 
 

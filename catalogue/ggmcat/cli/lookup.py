@@ -14,14 +14,13 @@ from ggmcat.cli.options import Db, OutputFormat, Plot, check_plot
 from ggmcat.graphs.convert import graphs_of, inputs_of
 from ggmcat.graphs.forms.interpretation import Reading, in_batches
 from ggmcat.graphs.forms.objects import TOLERANCE
-from ggmcat.graphs.forms.parse import EDGE_LIST
+from ggmcat.graphs.forms.parse import doubt_about
 from ggmcat.graphs.graph import Graph
 from ggmcat.io.graph_files.source import read_file, read_unless_file
 from ggmcat.io.output import TABLE_ROWS, Format, note, print_rows, say, say_cut
 from ggmcat.io.rows import Rows
 from ggmcat.report.lookup import explained_rows, print_answers
 from ggmcat.runtime.errors import GgmcatError
-from ggmcat.runtime.wording import quoted
 from ggmcat.store.catalogue import Catalogue
 from ggmcat.thresholds.bounds import Bounds
 
@@ -95,7 +94,7 @@ def _print_table(
     if columns is not None:
         print_rows(_rows(catalogue, readings, columns, explain), Format.table, limit=None)
         return
-    for remark in _mistaken_names(readings):
+    for remark in filter(None, map(doubt_about, readings)):
         say(remark)
     reasons = _reasons(catalogue, readings) if explain else []
     print_answers(readings, catalogue.entries(readings), reasons, catalogue.column_groups())
@@ -106,22 +105,10 @@ def _rows(
 ) -> Rows:
     """The rows of some graphs. They do not say how each was read, so a note does if need be."""
     caveats = [f"Read as {reading.form}." for reading in readings if reading.has_caveat]
-    for remark in dict.fromkeys([*_mistaken_names(readings), *caveats]):
+    for remark in dict.fromkeys([*filter(None, map(doubt_about, readings)), *caveats]):
         note(remark)
     entries = catalogue.entries(readings, columns)
     return explained_rows(entries, _reasons(catalogue, readings)) if explain else entries
-
-
-def _mistaken_names(readings: list[Reading]) -> Iterator[str]:
-    """An argument such as `triple-banana` is one edge, but was probably meant as a name."""
-    for reading in readings:
-        words = [str(label) for label in reading.labels or ()]
-        is_one_edge = reading.form == EDGE_LIST and len(words) == 2 and reading.codes[0]
-        if is_one_edge and reading.texts and max(map(len, words)) > 1:
-            yield (
-                f"{quoted(reading.texts[0])} is read as one edge, between {quoted(words[0])} and "
-                f"{quoted(words[1])}, since no graph has that name."
-            )
 
 
 def _graphs(readings: list[Reading]) -> list[Graph]:

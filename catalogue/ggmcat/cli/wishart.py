@@ -51,10 +51,11 @@ def wishart(
     Example: ggmcat wishart C5 --delta 3.5
     """
     from ggmcat.graphs.convert import graphs_of
+    from ggmcat.io.graph_files.matching import match_vertices
     from ggmcat.io.graph_files.source import read_source
     from ggmcat.report.wishart import constant_fields, constant_lines, constant_notes
     from ggmcat.wishart.constant import log_constant
-    from ggmcat.wishart.inputs import rows_by_label
+    from ggmcat.wishart.inputs import names_of
 
     # The options describe the scale's file if there is one, and otherwise the graph's.
     reading = read_source(graph, **({} if scale else file_options))
@@ -68,10 +69,10 @@ def wishart(
         result = log_constant(parsed, delta, matrix, method, seed, error=error, progress=progress)
     if reading.has_caveat and format != Format.table:
         note(f"The graph was read as {reading.form}.")
-    names = getattr(matrix, "columns", None)
-    if matrix is not None and parsed.labels and rows_by_label(parsed, names) is None:
-        note(f"The scale matrix has no names; its rows are {', '.join(map(str, parsed.labels))}.")
-    for text in constant_notes(result, error):
+    notes: list[str] = []
+    if matrix is not None:
+        match_vertices(parsed, names_of(matrix), notes)
+    for text in [*notes, *constant_notes(result, error)]:
         note(text)
 
     if format == Format.json:

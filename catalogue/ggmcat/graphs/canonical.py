@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 # Up to this size, each row of a certificate is one machine word.
 MAX_CANONICAL_VERTICES = 64
 
-_ALWAYS_QUICK = 24  # vertices
-_WORTH_IMPORTING_NUMPY = 200
+_ALWAYS_QUICK = 24  # vertices, up to which nauty is quick on dense graphs too
+_WORTH_IMPORTING_NUMPY = 200  # graphs; fewer are done one by one sooner than numpy loads
 
 
 class _Unchecked(pynauty.Graph):

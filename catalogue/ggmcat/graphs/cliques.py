@@ -1,4 +1,4 @@
-"""Largest cliques and independent sets, in a moment on up to 50 vertices. A set is a bitmask.
+"""Largest cliques and independent sets, as bitmasks. It is quick on up to 50 vertices.
 
 networkx's search does not split into components, and takes minutes on ten disjoint pentagons.
 """

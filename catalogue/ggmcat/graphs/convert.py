@@ -73,11 +73,13 @@ def inputs_of(reading: Reading) -> Sequence[str]:
 
 
 def _in_runs(readings: Iterable[Reading]) -> Iterator[Reading]:
-    """Join neighbours that differ only in their edges."""
-    for (order, form, labels), run in groupby(readings, attrgetter("order", "form", "labels")):
+    """Join consecutive readings that differ only in their edges."""
+    shared = attrgetter("order", "kind", "labels", "caveats")
+    for (order, kind, labels, caveats), run in groupby(readings, shared):
         codes: list[int] = []
         texts: list[str] = []
-        for reading in run:  # Keeping them all would set the garbage collector to work.
+        for reading in run:  # one at a time, since a list of them all slows garbage collection
             codes += reading.codes
             texts += reading.texts or ()
-        yield Reading(order, codes, form, labels, texts if len(texts) == len(codes) else None)
+        all_texts = texts if len(texts) == len(codes) else None
+        yield Reading(order, codes, kind, labels, all_texts, caveats)

@@ -41,7 +41,7 @@ def distinct_graph6(order: int, codes: list[int]) -> list[str]:
 
 
 def _remembered(forms: Callable[..., list[Any]], order: int, codes: Collection[int]) -> list[Any]:
-    """`forms(order, codes)`, with a memo, since nauty takes longer than a fit and holds the GIL."""
+    """`forms(order, codes)`, from a cache: nauty is slower than a fit, and stops other threads."""
     memo = _memos.setdefault((forms, order), {})
     if fresh := list(filterfalse(memo.__contains__, codes)):
         memo.update(zip(fresh, forms(order, fresh), strict=True))
@@ -78,7 +78,7 @@ def _relabel(order: int, codes: Ints) -> None:
 def _codes_by_degree(rows: Ints, codes: Ints, key: Ints, ranked: Ints) -> None:
     """Each graph's code, with its vertices sorted by a hash of the degrees within two steps."""
     order = rows.shape[1]
-    scrambled = ranked  # which is not needed until the keys are done
+    scrambled = ranked  # the same memory, since `ranked` is not needed until the keys are done
     for graph in range(len(rows)):
         for v in range(order):
             key[v] = popcount(rows[graph, v])

@@ -17,10 +17,13 @@ from ggmcat.runtime.arrays import Ints
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.jit import jit
 
-_STEPS = 2**24  # of work in a round, after which Ctrl-C has its chance
-_MOST_ROUNDS = 1000
-_JOINED, _APART = 1, -1
-_DEGREE, _AFTER = -2, -1  # the last two columns of a plan
+_STEPS = 2**24  # of work in one call of the kernel, which cannot hear Ctrl-C
+_MOST_ROUNDS = 1000  # such calls, before a search gives up
+# What a plan can require of the places of two vertices, and its last two columns. See `_plan`.
+_JOINED = 1
+_APART = -1
+_DEGREE = -2
+_AFTER = -1
 
 
 class Pattern:
@@ -52,11 +55,15 @@ class Pattern:
 
 
 def _plan(graph: Graph, induced: bool) -> Ints:
-    """A row for each vertex: its ties to the others, its degree, and whose place it must exceed.
+    """A row for each vertex of the pattern, in the order in which the search places them.
+
+    The row says which vertices it must be joined to or apart from, its degree, and an earlier
+    vertex whose place must be lower than its own, or −1.
 
     The next vertex has the most neighbours among those placed, so that dead ends show early.
-    Of the copies that the pattern's symmetries give, few are tried: the first vertex takes a lower
-    place than those that it could be mapped to, and so does the first of two with equal neighbours.
+    A symmetric pattern fits the same places in many ways, so the order of places rules out most
+    of them: the first vertex takes a lower place than any that a symmetry maps it to, and so does
+    the first of two vertices that have the same neighbours.
     """
     rows, adjacency, sequence = graph.rows, graph.adjacency(), []
     priority = adjacency.sum(axis=1, dtype=float)  # the degree breaks ties
@@ -93,9 +100,9 @@ def _is_in_small(order: int, code: int, plan: Ints) -> bool:
 
 @jit(allocates=False)
 def _search(rows: Ints, plan: Ints, places: Ints, left: Ints, depth: int, steps: int) -> int:
-    """Go on for some steps, and give the depth reached: all placed, −1 for no copy, or between.
+    """Continue the search for some steps, or to its end if `steps` is negative.
 
-    With `steps` negative it goes on to the end.
+    It returns the number of vertices placed so far, or −1 if there is no copy.
     `left[depth]` holds the places not yet tried at that depth, in words of 64 vertices.
     """
     order, words = rows.shape

@@ -52,7 +52,7 @@ def infer_types_exactly(connection: Connection) -> None:
 
 
 def literal(text: object) -> str:
-    """Text as a SQL string. A bound parameter would import pandas, which doubles a lookup."""
+    """Text as a SQL string. Binding a parameter would import pandas, which slows a lookup."""
     return "'" + str(text).encode(errors="replace").decode().replace("'", "''") + "'"
 
 

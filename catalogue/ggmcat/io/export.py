@@ -18,7 +18,8 @@ _OPTIONS = {
     "parquet": "FORMAT parquet",
     "g6": "FORMAT csv, HEADER false, QUOTE '', ESCAPE ''",
 }
-# A spreadsheet runs such text. `@` alone, the graph6 of K1, and signed numbers are harmless.
+# A spreadsheet runs such text as a formula. Signed numbers are harmless, and so is a lone `@`,
+# which is the graph6 of one vertex.
 _FORMULA = r"^([=\t\r]|[-+@].*[^0-9.])"
 _JSON_END = b"\n]\n"
 _STRING_OR_NAN = r'("(?:[^"\\]|\\.)*")|NaN|-?Infinity'
@@ -74,7 +75,8 @@ def _written(column: str, name: str, kind: str, format: str) -> str:
     elif format == "json" and kind in ("DOUBLE", "FLOAT"):
         column = f"CASE WHEN isfinite({column}) THEN {column} END"
     elif format == "json" and re.search(r"\b(DOUBLE|FLOAT|JSON)\b", kind):
-        # Mark the end of each string, and put the mark alone in place of each NaN, at any depth.
+        # A NaN inside a list must become null, but not the letters NaN inside a string. So put
+        # a mark after each string and in place of each NaN, then remove the marks after quotes.
         marked = f"regexp_replace(to_json({column}), '{_STRING_OR_NAN}', '\\1' || chr(1), 'g')"
         column = f"""replace(replace({marked}, '"' || chr(1), '"'), chr(1), 'null')::JSON"""
     return f"{column} AS {identifier(name)}"

@@ -112,7 +112,7 @@ class SqlRows(Rows):
         self, connection: Connection, relation: DuckDBPyRelation, owner: object = None
     ) -> None:
         self.connection = connection  # a relation does not keep its connection open
-        self._owner = owner
+        self._owner = owner  # held so that the catalogue stays open as long as its rows exist
         self.relation = relation
         self.columns = relation.columns
 

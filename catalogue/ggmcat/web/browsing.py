@@ -18,10 +18,13 @@ from ggmcat.store.catalogue import Catalogue
 from ggmcat.web.filters import Condition, condition_of, field_named, fields_of, remembered
 
 PAGE_SIZE = 30
-_MOST_FILTERS, _MOST_CHARACTERS = 30, 10_000
+# An address from a user must not be able to keep the server busy for long.
+_MOST_FILTERS = 30
+_MOST_CHARACTERS = 10_000
 _MOST_TESTS = 1_000_000  # of a graph for a subgraph, which take some microseconds each
 _MOST_DOWNLOADED = 1_000_000
-_FEW_ROWS, _QUICK_DEPTH = 1000, 50_000  # rows that a query skips in no time, and soon enough
+_FEW_ROWS = 1000  # a plain OFFSET skips this many in no time
+_QUICK_DEPTH = 50_000  # a page further than this from both ends of the list shows a waiting sign
 _TIE_BREAKERS = ("vertices", "edges", "rowid")  # rowid follows graph6, and sorts faster
 
 
@@ -47,7 +50,7 @@ class View(NamedTuple):
         return cls(where, **given)
 
     def pairs(self, **changes: Any) -> list[tuple[str, str]]:
-        """What differs from the defaults after some changes, which lead back to the first page."""
+        """The address's parameters after some changes. It is of page 1 unless they set another."""
         state = self._asdict() | {"page": "1"} | changes
         filters = [("where", text) for text in dict.fromkeys(state.pop("where"))]
         defaults = self._field_defaults
@@ -136,7 +139,11 @@ class Listing:
         return "ORDER BY " + ", ".join([first + " NULLS FIRST" * is_reversed, *others])
 
     def _page_query(self, conditions: list[Condition]) -> tuple[str, list[Any]]:
-        """DuckDB sorts the rows that it skips, so sort only row numbers, from the nearer end."""
+        """The query for this page.
+
+        DuckDB has to sort every row that an OFFSET skips. So for a page far down the list we sort
+        only row numbers, and start from whichever end of the list is nearer.
+        """
         is_late = self._before > max(self._after, _FEW_ROWS)
         skipped = self._after if is_late else self._before
         size = self.count - self._before - self._after if is_late else PAGE_SIZE
@@ -149,7 +156,7 @@ class Listing:
 
     @cached_property
     def _quick_conditions(self) -> list[Condition]:
-        """The conditions, or if they seek subgraphs the rows that passed: a search runs once."""
+        """The conditions, with a slow search for subgraphs replaced by the rows that it found."""
         if not self.searches:
             return self._conditions
         others = [condition for condition in self._conditions if not condition.is_search]

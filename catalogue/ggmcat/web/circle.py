@@ -19,7 +19,7 @@ def on_circle(graph: Graph) -> list[tuple[int, int]]:
 
 
 def _walk(rows: tuple[int, ...]) -> list[int]:
-    """Depth first, always to the neighbour that has the fewest ways on (Warnsdorff's rule)."""
+    """Depth first, always to the neighbour that has the fewest unvisited neighbours itself."""
     walk: list[int] = []
     left = (1 << len(rows)) - 1
     while left:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 from weakref import ref
 
+from ggmcat.graphs.forms.parse import beyond_doubt
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import quoted
 from ggmcat.store.catalogue import Catalogue
@@ -78,15 +79,21 @@ def condition_of(text: str, fields: dict[str, Field]) -> Condition:
         raise GgmcatError(f"{'null' if is_null else name} can be compared only with = or ≠.")
     negation = "NOT " * (test == "!=")
     if field is None:
-        pattern = read_spelling(value).graph.graph6
-        return Condition(f"{negation}{_SEARCHES[name]}(graph6, ?)", (pattern,), is_search=True)
+        search = f"{negation}{_SEARCHES[name]}(graph6, ?)"
+        return Condition(search, (_graph6_of(value),), is_search=True)
     if is_null:
         return Condition(f"{name} IS {negation}NULL")
     if name in ("graph6", "complement"):
-        return Condition(f"{name} {test} canonical(?)", (read_spelling(value).graph.graph6,))
+        return Condition(f"{name} {test} canonical(?)", (_graph6_of(value),))
     if value in fields and {field.type, fields[value].type} <= _NUMBER_TYPES:
         return Condition(f"{name} {test} {value}")
     return Condition(f"{name} {test} ?", (_typed(value, field),))
+
+
+def _graph6_of(text: str) -> str:
+    given = read_spelling(text)
+    beyond_doubt(given.reading)
+    return given.graph.graph6
 
 
 def _typed(value: str, field: Field) -> Any:

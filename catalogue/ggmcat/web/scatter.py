@@ -8,8 +8,9 @@ from urllib.parse import quote
 from ggmcat.web.browsing import Listing
 from ggmcat.web.filters import Field
 
-LEFT, RIGHT, TOP, BOTTOM = 62, 396, 6, 266
-"""The edges of the area with the dots, in the units of the template's viewBox."""
+# Where each axis starts and ends, in the units of the template's viewBox.
+_X_SPAN = (62, 396)
+_Y_SPAN = (266, 6)
 
 _MOST_BINS = 48
 _MOST_TICKS = 8
@@ -83,8 +84,8 @@ class Scatter:
         self._cells = listing.select(
             f"{self.x.sql}, {self.y.sql}, count(*)", "GROUP BY ALL ORDER BY ALL"
         )
-        self.x.lay_out({cell[0] for cell in self._cells}, LEFT, RIGHT)
-        self.y.lay_out({cell[1] for cell in self._cells}, BOTTOM, TOP)
+        self.x.lay_out({cell[0] for cell in self._cells}, *_X_SPAN)
+        self.y.lay_out({cell[1] for cell in self._cells}, *_Y_SPAN)
         self._address = view.address() + ("&" if view.pairs() else "?")
 
     def dots(self) -> Iterator[Dot]:

@@ -18,7 +18,8 @@ from ggmcat.runtime.wording import option
 from ggmcat.store.identity import catalogue_path
 from ggmcat.web.routes import create_app
 
-_HOST, _USUAL_PORT = "127.0.0.1", 8642
+_HOST = "127.0.0.1"  # so that no other computer can connect
+_USUAL_PORT = 8642
 _THREADS = 16  # a browser makes six requests at a time, so slow ones leave room for others
 _LONGEST_REQUEST = 2**22  # more than a browser sends, so that the page can say what is too long
 _FIRST_REQUESTS = [
@@ -53,7 +54,7 @@ def serve(port: int | None = None, *, open: bool = True, catalogue: PathLike | N
     Thread(target=_warm_up, args=[app], daemon=True).start()
     if open:  # in a thread, since a browser in the terminal does not return
         Thread(target=webbrowser.open, args=[address], daemon=True).start()
-    # Had it the main thread, waitress would answer Ctrl-C by waiting for slow requests.
+    # On the main thread, waitress would catch Ctrl-C and wait for slow requests to finish.
     running = Thread(target=server.run, daemon=True)
     running.start()
     try:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from urllib.parse import urlencode
 
 from ggmcat.graphs.convert import graphs_of, read_graph
+from ggmcat.graphs.forms.interpretation import Reading
 from ggmcat.graphs.graph import Graph
 from ggmcat.io.graph_files.source import read_pasted
 from ggmcat.runtime.errors import GgmcatError
@@ -18,8 +19,8 @@ _AS_IN_A_FILE = re.compile(r".*[\r\n]|[\[({][^,]*,.*[\])}]$|<(\?xml|graphml|gexf
 
 class Spelled(NamedTuple):
     graph: Graph
-    form: str
-    """In words, what the text was taken for."""
+    reading: Reading
+    is_graph6: bool
 
     @property
     def query(self) -> str:
@@ -44,4 +45,5 @@ def read_spelling(text: str, names: Sequence[str] = ()) -> Spelled:
             f"That graph has {reading.order:,} vertices, and the explorer shows up to "
             f"{MOST_VERTICES}. {advice}"
         )
-    return Spelled(Graph(graphs_of(reading)[0], labels=names or None), reading.form)
+    graph = Graph(graphs_of(reading)[0], labels=names or None)
+    return Spelled(graph, reading, is_graph6=text.strip() == graph.graph6)

@@ -1,7 +1,6 @@
 """Check a user's graph, δ and scale matrix."""
 
 import os
-from collections.abc import Hashable, Sequence
 from numbers import Real
 from typing import Any
 
@@ -10,11 +9,11 @@ from numpy.typing import ArrayLike
 
 from ggmcat.graphs.graph import Graph
 from ggmcat.io.files import PathLike
+from ggmcat.io.graph_files.matching import match_vertices
 from ggmcat.io.graph_files.source import GraphSource, load_graph
 from ggmcat.linalg.covariance import checked_covariance
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
-from ggmcat.runtime.wording import quoted
 
 MAX_VERTICES = 1000
 DELTAS = (1e-100, 1e12)
@@ -42,30 +41,15 @@ def checked_problem(
             f"The scale matrix is {len(matrix)} × {len(matrix)} but the graph has {graph.order} "
             "vertices; give one row and column for each vertex."
         )
-    rows = rows_by_label(graph, getattr(scale, "columns", None))
-    return graph if rows is None else graph.subgraph(np.argsort(rows)), delta, matrix
+    rows = match_vertices(graph, names_of(scale), notes=[])
+    is_in_order = rows == sorted(rows)
+    return graph if is_in_order else graph.subgraph(np.argsort(rows)), delta, matrix
 
 
-def rows_by_label(graph: Graph, names: Sequence[Hashable] | None) -> list[int] | None:
-    """Each vertex's row of a scale matrix with these names; None if vertex i is just row i.
-
-    A label is one of the names, or else a row's number, counted from 0 or from 1.
-    """
-    if graph.labels is None:
-        return None
-    labels = [str(label) for label in graph.labels]
-    numbers = [str(number) for number in range(graph.order + 1)]
-    named = numbers[:-1] if names is None else [str(name) for name in names]
-    for choices in named, numbers[:-1], numbers[1:]:
-        if len(set(labels)) == len(labels) and set(labels) == set(choices):
-            return [choices.index(label) for label in labels]
-    if named == numbers[:-1]:
-        return None
-    stranger = next((label for label in labels if label not in named), labels[0])
-    raise GgmcatError(
-        f"The vertex {quoted(stranger)} does not name one column of the scale matrix, which has "
-        f"{quoted(', '.join(named), 80)}. Use the same names in both."
-    )
+def names_of(scale: Any) -> list[str] | None:
+    """The names of a data frame's columns, unless they are only pandas' own 0, 1, 2, …."""
+    names = [str(name) for name in getattr(scale, "columns", ())]
+    return None if names == [str(place) for place in range(len(names))] else names
 
 
 def checked_delta(delta: Any) -> float:

@@ -9,6 +9,7 @@ import pytest
 from scipy.io import mmwrite
 
 from ggmcat import GgmcatError, Graph, load_graph
+from ggmcat.io.graph_files.source import read_source
 
 
 def as_json(convert):
@@ -157,7 +158,10 @@ def test_pajek_need_not_list_its_vertices(tmp_path):
         ("graph [ node [ id 0 ] edge [ source 0 target 0 ] ]", "loop"),
         ("graph [ node [ id 0 ] edge [ source 0", "not usable GML"),
         ("<graphml><graph></graph><graph></graph></graphml>", "several graphs"),
-        ('{"nodes": [{"id": "a"}], "links": [{"source": "a", "target": 7}]}', "is no node"),
+        (
+            '{"nodes": [{"id": "a"}], "links": [{"source": "a", "target": 7}]}',
+            "'7', which is not a vertex",
+        ),
         ('{"variables": [], "edges": [{"probability": 1}]}', "no one graph"),
         ('{"nodes": [', "not valid JSON"),
         ("Dhc\nDhc", "several graphs"),
@@ -167,3 +171,57 @@ def test_refusals_name_the_cause(text, cause, tmp_path):
     (path := tmp_path / "graph").write_text(text)
     with pytest.raises(GgmcatError, match=cause):
         load_graph(path)
+
+
+@pytest.mark.parametrize(
+    "suffix", [*sorted(WRITERS.keys() - {"lists.json"}), "edges", "weighted", "mtx"]
+)
+def test_a_pair_of_weight_zero_is_no_edge_in_any_format(suffix, tmp_path):
+    network = nx.Graph()
+    network.add_weighted_edges_from([(0, 1, 0.5), (1, 2, 0.0), (1, 3, -2.0), (0, 3, 1.5)])
+    write = WRITERS | {
+        "edges": nx.write_edgelist,
+        "weighted": nx.write_weighted_edgelist,
+        "mtx": lambda graph, path: mmwrite(path, nx.adjacency_matrix(graph)),
+    }
+    write[suffix](network, path := tmp_path / f"graph.{suffix}")
+    network.remove_edge(1, 2)
+    assert same(load_graph(path), network)
+    if suffix not in ("mtx", "matrix.csv"):
+        assert "1 pair of weight 0" in read_source(path).form
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '<graphml><graph><node id="p"/><node id="q"/><edge source="p" target="z"/>'
+        "</graph></graphml>",
+        '<gexf xmlns="http://www.gexf.net/1.2draft" version="1.2"><graph><nodes><node id="p"/>'
+        '</nodes><edges><edge id="0" source="z" target="p"/></edges></graph></gexf>',
+        "graph [ node [ id 0 ] edge [ source 0 target 9 ] ]",
+        "*Vertices 2\n*Edgeslist\n1 2 9",
+        '{"nodes": [{"id": "p"}], "adjacency": [[{"id": "z"}]]}',
+        '{"elements": {"nodes": [{"data": {"id": "p"}}], '
+        '"edges": [{"data": {"source": "p", "target": "z"}}]}}',
+        '{"variables": ["p"], "edges": [{"a": "p", "b": "z"}]}',
+        '{"p": ["z"]}',
+    ],
+)
+def test_an_end_that_is_no_vertex_is_refused(text, tmp_path):
+    (path := tmp_path / "graph").write_text(text)
+    with pytest.raises(GgmcatError, match=r"'[z9]', which is not a vertex|undefined target 9"):
+        load_graph(path)
+
+
+def test_only_cytoscapes_directions_are_ignored(tmp_path):
+    network = nx.DiGraph([("x", "y"), ("z", "y")])
+    nx.write_graphml(network, path := tmp_path / "graph.graphml")
+    with pytest.raises(GgmcatError, match="replace the word directed with undirected"):
+        load_graph(path)
+    path.write_text(path.read_text().replace("directed", "undirected"))
+    assert load_graph(path) == Graph("x-y-z")
+    for a, b in network.edges:
+        network.edges[a, b]["name"] = f"{a} (interacts with) {b}"
+    nx.write_graphml(network, path)
+    assert load_graph(path) == Graph("x-y-z")
+    assert "directions ignored" in read_source(path).form

@@ -1,5 +1,6 @@
 from contextlib import suppress
 
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -54,14 +55,14 @@ def test_graph6_lines(text, read):
         "a b {}\nb c {}\nd",
         "a b {'weight': 2, 'kind': 'x, y'}\nb c {'weight': 1}\nd",
         "a b 0.5\nb c -1e-05\nd",
-        "(a, b)\n(b, c)\n(d)",
+        "a b {'weight': np.float64(0.5)}\nb c {'weight': 2}\nc d {'weight': 0}",
         "a|b\nb|c\nd",
         "from,to\na,b\n# b,d\n## any words, a\nfrom,to\nb,c\nd,",
         "a -- b\nb -- c\nd",
         "% from KONECT\na b  # the first edge\nb c\nd",
         "```csv\nfrom,to\na,b\nb,c\nd,\n```",
         "| from | to |\n|:---|---|\n| a | b |\n| b | c |\n| d | |",
-        "sep=;\nExported;2024\n\nsource_id;target_id\na;b\nb;c\nd;",
+        "sep=;\nExported;\n\nsource_id;target_id\na;b\nb;c\nd;",
         '"from" "to"\n"7" "a" "b"\n"9" "b" "c"\n"10" "d" ""',
         '"1" "a" "b"\n"2" "b" "c"\n"3" "d" ""',
         '"","gene","partner"\n"1","a","b"\n"2","b","c"\n"3","d",""',
@@ -95,7 +96,6 @@ def test_ways_to_write_one_graph(text, read):
         ("IL-6,TNF\nTNF,CRP\nalone", ("IL-6", "TNF", "CRP", "alone"), 2),
         (",7,3,5\n7,2,0.5,0\n3,0.5,2,0\n5,0,0,2", ("7", "3", "5"), 1),
         ("source,target\nage,target", ("age", "target"), 1),
-        ("a,b\nb,c\nsource,target", ("a", "b", "c", "source", "target"), 3),
         ("0 1 1\n1 0 0\n1 0 0", None, 2),
         ("2,0.5\n0.5,1", None, 1),
         ("0,1\n1,0", None, 1),
@@ -113,10 +113,20 @@ def test_ways_to_write_one_graph(text, read):
         ("0,1,2\na,b,0.5\nb,c,2\nc,d,1\nd,a,3", tuple("abcd"), 4),
         ("from,kind,to\na,up,b\nb,up,c", ("a", "b", "c"), 2),
         ("V1,V2\nV1,V3", ("V1", "V2", "V3"), 2),
-        ("a,b\nc,d", ("a", "b", "c", "d"), 2),
+        ('"IL-6"-"TNF"\n"TNF"-"IL-8"', ("IL-6", "TNF", "IL-8"), 2),
+        ('"IL-6"-"TNF","TNF"-"IL-8"', ("IL-6", "TNF", "IL-8"), 2),
+        ('"IL-6","IL-8"\n"IL-8","TNF"', ("IL-6", "IL-8", "TNF"), 2),
+        ('"V1" "V2"\n"1" "V1" "V3"\n"2" "V2" "V3"', ("V1", "V3", "V2"), 2),
+        (",V1,V2,V3\n1,0,1,1\n2,1,0,0\n3,1,0,0", ("V1", "V2", "V3"), 2),
+        (",V1,V2\nV1,2,0.5\nV2,0.5,1", ("V1", "V2"), 1),
+        ("gene,partner,p\na,b,0\nb,c,0.01", ("a", "b", "c"), 2),
+        ("from,to\nab,AB", ("ab", "AB"), 1),
+        ("3 1\n1 2\n2 3\n3 4", ("3", "1", "2", "4"), 4),
         ("1,3\n1,2\n2,3", ("1", "3", "2"), 3),
         ("from,to\n1.0E+00,2\n2E+00,3", ("1", "2", "3"), 2),
         ("0,0\n0,0", None, 0),
+        ("0 2 0\n3 0 1\n0 1 0", None, 2),
+        ("2 1 0\n1 3 1\n0 1 2", None, 2),
         ("x,y\n0,1\n1,0", ("x", "y"), 1),
     ],
 )
@@ -135,36 +145,50 @@ def test_numbers_and_dashes_as_names(text, labels, edges, read):
         ("Dhc\nD c\nDhc", "line 2.*outside"),
         ("Dhc\nD-c", "line 2.*outside"),
         ("Dhc\nC5", "line 2"),
-        ("My network\na,b\nb,c", "line 1.*could be a heading"),
-        ("My network\na-b\nb-c", "line 1.*could be a heading"),
+        ("My network\na,b\nb,c", "line 1.*start it with #"),
+        ("Network\na,b\nb,c", "line 1.*could be a heading"),
+        ("a,b\nc,d", "line 1.*could be a heading"),
+        ("Exported;2024\nfrom;to\na;b", "line 1.*header_row=2"),
+        ("a,b\nb,c\nsource,target", "line 1.*a title or an edge"),
+        ("(a, b)\n(b, c)", "line 1.*in no format"),
+        ("from,to\na-b\nb-c", "line 2.*not separated as the other lines"),
+        ("from,to\na-b,\nb-c,", "No line is an edge"),
+        ("from,to\na,b\nb-c,", "looks like an edge"),
+        ("from,to\nage,sex\nsex.,pay", "line 3.*may be one vertex"),
+        ("from,to\nage,sex\nｓｅｘ,pay", "line 3.*may be one vertex"),
+        ("from,to\nabc,ABC", "may be one vertex"),
+        ("from,to\n#a,b\n#a,c\nb,c", "line 2.*could begin a comment"),
+        ("id,left,right\n1,5,6\n2,6,7\n3,7,8\n4,8,5\n5,9,7", "could number the rows"),
+        ("1,2,up\n2,3,down", "more than the two ends"),
+        ("K4-e\nco-C4", "a graph's name or an edge"),
+        ("Network\na-b\nb-c", "line 1.*could be a heading"),
         ("gene,partner\na,b\nb,c", "line 1.*could be a heading"),
         ("gene,partner\nTP53,MDM2\nMYC,MAX", "line 1.*could be a heading"),
         ("u,v\na,b\nc,d", "line 1.*could be a heading"),
         ("0,1\n5,6\n6,7\n7,5", "line 1.*could be a heading"),
         ("0,1,2\n1,2,0.5\n2,3,0.25\n3,4,2.0\n4,1,1.5", "line 1.*could be a heading"),
         ('"V1","V2"\n"V1","V3"\n"V2","V3"', "line 1.*could be a heading"),
-        ("a,b,1\nb,c,0\nc,d,x\nd,e,0", "line 2.*weight of 0"),
+        ("a,b,1\nb,c,0\nc,d,x\nd,e,0", "line 3.*more than the two ends"),
         ("NaN,1,0\n1,0,1\n0,1,0", "Row 1, column '1'.*NaN"),
-        ("age,sex\nsex,pay\npay,Age", "'age' and 'Age' may be one vertex"),
+        ("age,sex\nsex,pay\npay,Age", "'Age' and 'age' may be one vertex"),
         ('a,b\nb,"c\nd"', "line 2.*quotes"),
         ("IL-6,IL-8\nIL-8,TNF", "pairs of names with dashes"),
         ("IL-6,TNF\nTNF,CRP\nCRP,IL-6\nIL-8", "pairs of names with dashes"),
-        ("a-b\nb-c\nc a", "'c a' would be an isolated vertex"),
+        ("a-b\nb-c\nc a", "line 3: 'c a' is not separated"),
         ("a-b\nb-c\nc–a", "looks like an edge"),
-        ("a,b\nb,c\nc;a", "line 3.*not an edge"),
+        ("a,b\nb,c\nc;a", "line 3.*not separated"),
         ("from,to\nx y", "line 2.*not separated as the other lines"),
-        ("K3,3\nK4,4", "names of graphs or edges"),
+        ("K3,3\nK3,4", "a graph's name or an edge"),
         ("a,b\nb,b", "line 2.*loop"),
         ("a-b\nb->c", "line 2.*directed"),
-        ("a b\nb -> c", "line 2.*directed"),
-        ("a,b,0.5\nb,c,0", "line 2.*from,to,weight"),
+        ("a-b\nb -> c", "line 2.*directed"),
         ("0,1,0\n0,0,1\n1,0,0", "directed"),
         ("0,1,0,0\n1,0,1,0\n0,1,0,1", "square"),
-        ("from,to\na,b\nc,NA", "line 3: NA could be a missing end"),
-        ("from,to\na,b\n#c,a", "line 3.*a comment or an edge"),
-        ("from,to\na,b\n#c,d", "line 3.*a comment or an edge"),
-        ("from,to\n% fat,age\nage,sex", "line 2.*a comment or an edge"),
-        ("from,to\n1,2\n3,.", "line 3: . could be a missing end"),
+        ("from,to\na,b\nc,NA", "line 3: 'NA' could be a missing end"),
+        ("from,to\na,b\n#c,a", "line 3.*could begin a comment"),
+        ("from,to\na,b\n#c,d", "line 3.*could begin a comment"),
+        ("from,to\n% fat,age\nage,sex", "line 2.*could begin a comment"),
+        ("from,to\n1,2\n3,.", "line 3: '.' could be a missing end"),
         ("from,to\n1,2\n01,3", "line 3.*may be one vertex"),
         ("Id,Label\n0,x\n1,y\n2,z", "line 1.*could be a heading"),
         ('"x"\n"y"', "No line is an edge"),
@@ -173,10 +197,8 @@ def test_numbers_and_dashes_as_names(text, labels, edges, read):
         ("4\n0 1\n1 2\n2 3", "line 1.*counts"),
         ("0 1 3\n1 0 2\n2 1 3\n3 0 2\n4 0 1", "line 1"),
         ("a b c\nb a\nc a", "line 1.*more than the two ends"),
-        ("a: b\nb: c\nc: a", "line 1.*not an edge"),
+        ("a: b\nb: c\nc: a", "line 1.*in no format"),
         ("(0, 0) (0, 1) {}\n(0, 0) (1, 0) {}", "line 1"),
-        ("from,to\na,b\nTotal,", "line 3.*looks like a note"),
-        ("from,to\na,b\nSource: our survey,", "line 3.*looks like a note"),
         ("Source,Target,Type\na,b,Directed", "line 2.*directed"),
         ("a,b,probability\nx,y,0.01", "no one graph"),
         ("1.5,2.5\n0.3,1.1\n2.2,0.7\n4,1", "line 1.*fraction"),
@@ -205,9 +227,9 @@ def test_a_long_list_is_read_as_it_is_needed_and_keeps_count_of_lines(tmp_path):
 
 
 def test_a_huge_network_is_refused_by_its_first_lines(read, monkeypatch):
-    monkeypatch.setattr("ggmcat.io.graph_files.reader._LINES_THAT_SHOW_SIZE", 2501)
+    monkeypatch.setattr("ggmcat.io.graph_files.reader._LARGE_TEXT", 200_000)
     with pytest.raises(GgmcatError, match="more than 5,000 vertices"):
-        read("".join(f"{2 * k} {2 * k + 1}\n" for k in range(10_005)) + 'a "quote')
+        read("".join(f"{2 * k} {2 * k + 1}\n" for k in range(20_000)) + 'a "quote\nb c')
 
 
 def test_options_override_the_guesses(tmp_path):
@@ -215,10 +237,67 @@ def test_options_override_the_guesses(tmp_path):
     assert load_graph(path, sep=":", header_row=1, na="NA", skip_rows=5) == as_graph("a-b,b-c,d")
 
 
-def test_an_edge_of_weight_zero_is_kept_and_reported(tmp_path):
-    (path := tmp_path / "edges.csv").write_text("from,to,weight\na,b,0\nb,c,1\n")
-    (reading,) = read_file(path)
-    assert reading.has_caveat and "1 edge of weight 0" in reading.form
+def test_a_long_list_of_few_vertices_is_read_to_its_end(read, monkeypatch):
+    monkeypatch.setattr("ggmcat.io.graph_files.reader._LARGE_TEXT", 100)
+    assert read("from,to\n" + "a,b\n" * 100 + "b,c") == [as_graph("a-b-c")]
+
+
+def test_a_header_is_sought_below_ten_titles_and_no_more(read):
+    assert read("title\n" * 10 + "from,to,kind\na,b,up") == [as_graph("a-b")]
+    with pytest.raises(GgmcatError):
+        read("title\n" * 11 + "from,to,kind\na,b,up")
+
+
+def test_a_list_is_graph6_if_half_of_its_lines_are(read):
+    with pytest.raises(GgmcatError, match=r"line 3.*graph6"):
+        read("Dhc\nDhc\na-b\nb-c")
+    assert read("a-b\nb-c\nc-d\nDhc\nDhc") == [as_graph("a-b-c-d,Dhc")]
+
+
+def test_a_signature_is_sought_only_near_the_top(read):
+    gml = 'Creator "{}"\ngraph [ node [ id 0 ] ]'
+    assert read(gml.format("x" * 19_000)) == [as_graph("K1")]
+    with pytest.raises(GgmcatError):
+        read(gml.format("x" * 20_000))
+
+
+def test_three_numbers_on_a_line_are_an_edge_and_four_a_matrix(read):
+    assert read("1 2 7\n1 3 7\n1 4 7\n2 3 7\n2 4 7")[0].size == 5
+    with pytest.raises(GgmcatError, match="square"):
+        read("1 2 7 7\n1 3 7 7\n1 4 7 7\n2 3 7 7\n2 4 7 7\n3 4 7 7")
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "caveat"),
+    [
+        ("from,to\na,b\nTotal,", (), "'Total' as isolated"),
+        ("gene,partner,score\na,b,0.5", (), "line 1 as its header"),
+        ("left,right\na,b", "ab", "line 1 as its header"),
+        ("V1,V2\nV1,V3", (), "line 1 as an edge and not a header"),
+        ("V1,V2\nV1,V3", ["V1", "V2", "V3"], "line 1 as an edge and not a header"),
+        ("0,1\n1,2\n2,3", (), "line 1 as an edge and not a header"),
+        ("0 1\n1 2\n2 3", (), None),
+        ("from,to\na,b\nc,", "abc", None),
+    ],
+)
+def test_a_choice_is_reported(text, names, caveat, tmp_path):
+    (path := tmp_path / "edges.csv").write_text(text)
+    (reading,) = read_file(path, names=names)
+    assert reading.caveats == ((caveat,) if caveat else ())
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ([["a-b"], [None], ["b-c"]], "a-b-c"),
+        ([[None, "from", "to", "weight"], [None, 1, 2, 0.5], [None, 2, 3, 0]], "1-2,3"),
+        ([["IL-6", "IL-8"], ["IL-8", "TNF"]], '"IL-6"-"IL-8"-TNF'),
+        ([[None, "a", "b", "c"], ["a", 0, 1, 0], ["b", 1, 0, 0], ["c", 0, 0, 0]], "a-b,c"),
+    ],
+)
+def test_the_cells_of_a_workbook(rows, expected, tmp_path):
+    pd.DataFrame(rows).to_excel(path := tmp_path / "graph.xlsx", header=False, index=False)
+    assert load_graph(path) == as_graph(expected)
 
 
 def test_the_csv_of_a_fit_is_said_to_lack_isolated_variables(tmp_path):

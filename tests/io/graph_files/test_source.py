@@ -10,8 +10,8 @@ from ggmcat import GgmcatError, Graph, load_graph
 @pytest.fixture
 def wheel(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    nx.write_gml(nx.wheel_graph(6), "my-wheel")
-    return "my-wheel"
+    nx.write_gml(nx.wheel_graph(6), "my-model")
+    return "my-model"
 
 
 def test_whatever_takes_a_graph_takes_a_file(wheel, catalogue, run):
@@ -32,9 +32,9 @@ def test_a_name_is_never_a_file_and_graph_opens_none(wheel):
     Path(wheel).rename("C5")
     assert load_graph("C5") == Graph("C5") != load_graph("./C5")
     Path("C5").rename(wheel)
-    assert Graph(wheel).labels == ("my", "wheel")
+    assert Graph(wheel).labels == ("my", "model")
 
 
 def test_a_missing_file_is_not_an_edge(wheel):
-    with pytest.raises(GgmcatError, match=r"Cannot read my-wheel\.gml: No such file"):
-        load_graph("my-wheel.gml")
+    with pytest.raises(GgmcatError, match=r"Cannot read my-model\.gml: No such file"):
+        load_graph("my-model.gml")

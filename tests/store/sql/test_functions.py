@@ -68,7 +68,7 @@ def test_counts_of_graphs_by_their_subgraphs(catalogue):
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
-        ("mlt('petersn')", "^'petersn' is not usable.*petersen\\?$"),
+        ("mlt('petersn')", "^Write a graph.*'petersn' is not usable.*petersen\\?$"),
         ("edge_deletions('P65')", "limit for a canonical form is 64"),
         ("canonical('README.txt')", "looks like a file"),
     ],

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ggmcat.graphs.codes import code_of_edges
 from ggmcat.runtime.errors import GgmcatError
-from ggmcat.runtime.wording import quoted
+from ggmcat.runtime.wording import counted, quoted
 
 
 class Reading(NamedTuple):
@@ -17,16 +17,22 @@ class Reading(NamedTuple):
 
     order: int
     codes: Sequence[int]
-    form: str
-    """In words, what the input was taken for."""
+    kind: str
+    """What the input was taken for, such as "an edge list". It is only ever shown."""
     labels: tuple[Hashable, ...] | None = None
     texts: Sequence[str] | None = None
     """Each graph as it was written, if it was one piece of text."""
+    caveats: tuple[str, ...] = ()
+    """Choices made in reading that the user should hear of, each worded to follow "with"."""
+
+    @property
+    def form(self) -> str:
+        """The kind and the caveats, as words to follow "read as"."""
+        return ", with ".join([self.kind, *self.caveats])
 
     @property
     def has_caveat(self) -> bool:
-        """Whether `form` tells of a choice that the user should hear of in any format."""
-        return ", with " in self.form
+        return bool(self.caveats)
 
 
 def in_batches(readings: Iterable[Reading], size: int) -> Iterator[list[Reading]]:
@@ -46,8 +52,11 @@ def in_batches(readings: Iterable[Reading], size: int) -> Iterator[list[Reading]
         yield batch
 
 
-def read_walks(walks: Sequence[Sequence[Hashable]], form: str) -> Reading:
-    """The graph whose edges are the steps of some walks, with vertices in order of appearance."""
+def read_walks(walks: Sequence[Sequence[Hashable]]) -> Reading:
+    """The graph of an edge list, with its vertices in order of appearance.
+
+    A walk is a lone vertex, the two ends of an edge, or the vertices along a path such as a-b-c.
+    """
     place = {name: k for k, name in enumerate(dict.fromkeys(chain.from_iterable(walks)))}
 
     def edges() -> Iterator[tuple[int, int]]:
@@ -56,7 +65,12 @@ def read_walks(walks: Sequence[Sequence[Hashable]], form: str) -> Reading:
                 raise loop_error(a)
             yield place[a], place[b]
 
-    return Reading(len(place), [code_of_edges(len(place), edges())], form, tuple(place))
+    return Reading(len(place), [code_of_edges(len(place), edges())], "an edge list", tuple(place))
+
+
+def zero_weights(count: int) -> tuple[str, ...]:
+    """The caveat for listed pairs of weight 0. As in a matrix, they are no edges in any format."""
+    return (f"{counted(count, 'pair')} of weight 0 as no edge",) if count else ()
 
 
 def loop_error(vertex: Hashable) -> GgmcatError:

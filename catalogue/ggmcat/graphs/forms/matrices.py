@@ -44,17 +44,15 @@ def read_matrices(stack: Any, tolerance: float, labels: Names | None = None) -> 
         _refuse_directed(matrices, support, names)
         support |= support.mT
     codes, start = codes_of_adjacency(support), 0
-    for kind, run in groupby(zip(is_precision.tolist(), rounded.tolist(), strict=True)):
+    labels = None if labels is None else tuple(labels)
+    kinds = zip(is_precision.tolist(), rounded.tolist(), strict=True)
+    for (precision, is_rounded), run in groupby(kinds):
         end = start + len(list(run))
-        form = _form(*kind, tolerance)
-        yield Reading(order, codes[start:end], form, None if labels is None else tuple(labels))
+        kind = "a precision matrix" if precision else "an adjacency matrix"
+        entries = "partial correlations" if precision else "relative weights"
+        caveats = (f"{entries} under {tolerance:g} as zero",) if is_rounded else ()
+        yield Reading(order, codes[start:end], kind, labels, caveats=caveats)
         start = end
-
-
-def _form(is_precision: bool, rounded: bool, tolerance: float) -> str:
-    matrix = "a precision matrix" if is_precision else "an adjacency matrix"
-    entries = "partial correlations" if is_precision else "relative weights"
-    return f"{matrix}, with {entries} under {tolerance:g} as zero" if rounded else matrix
 
 
 def _square_numbers(stack: Any) -> Any:

@@ -7,6 +7,7 @@ from itertools import pairwise
 from math import prod
 
 from ggmcat.graphs.codes import MAX_VERTICES, checked_order, code_of_edges, code_of_rows
+from ggmcat.graphs.graph6 import pair_count
 from ggmcat.runtime.errors import GgmcatError
 
 # Each graph is written as walks, in which a digit is a vertex: "012 13" has edges 01, 12 and 13.
@@ -89,7 +90,19 @@ _FAMILIES: list[tuple[str, str, int, Callable[[int], Named]]] = [
     ("S", "star", 2, lambda order: _multipartite([1, order - 1])),
 ]
 _NUMBERED = re.compile(r"([a-z]+)([0-9]{1,18}(?:[,x][0-9]{1,18})*)")
+# What does not change a name: accents, and a dash or a space between two words.
 _NOT_SPELLING = re.compile(r"(?<=[a-z]{3})[-_ ](?=[a-z]{5})|[\u0300-\u036f]")
+_SUBSCRIPT = re.compile(r"(?<=[a-z])(?:_?\{([0-9, x]+)\}|_([0-9,x]+))")  # K_4 and K_{3,3}
+# Authors agree on the sizes of these three, but not on those of a 4-path, 4-star or 4-wheel.
+_NUMBER_FIRST = re.compile(r"([0-9]+)-(cycle|clique|cube)")
+_LETTERS = {"cycle": "c", "clique": "k", "cube": "q"}
+# The graphs whose edges are all alike, so that it does not matter which one is removed.
+_MINUS_AN_EDGE = re.compile(r"(c[0-9]+|k[0-9]+(?:,[0-9]+)?) ?[-−–] ?e")
+_GRAPH_WORD = re.compile(
+    r"graph|co|anti|complement|complete|clique|cycle|hole|antihole|path|star|wheel|fan|pan|grid|"
+    r"ladder|hypercube|bipartite|regular"
+)
+_FAMILY_MEMBER = re.compile(r"\d*(([cpwsq]|cycle|path|wheel|star|complete)\d+|(k|grid)\d[\d,x]*)")
 
 
 def named_graph(name: str) -> Named | None:
@@ -97,8 +110,47 @@ def named_graph(name: str) -> Named | None:
 
     >>> named_graph("w6")[0], named_graph("Grötzsch")[0], named_graph("Dhc")
     (6, 11, None)
+    >>> named_graph("4-cycle") == named_graph("C_4")
+    True
     """
-    name = name.lower()
+    name = _without_subscripts(name.lower())
+    if name.startswith("co-"):
+        found = _plain_graph(name[3:])
+        return (found[0], found[1] ^ (1 << pair_count(found[0])) - 1) if found else None
+    if (match := _MINUS_AN_EDGE.fullmatch(name)) and (found := _plain_graph(match[1])):
+        order, code = found
+        return (order, code & code - 1) if code else None  # without its last edge
+    if match := _NUMBER_FIRST.fullmatch(name):
+        name = _LETTERS[match[2]] + match[1]
+    return _plain_graph(name)
+
+
+def resembles_a_name(text: str) -> bool:
+    """Whether text with dashes may be meant as a graph's name, as `K5-P3` and `5-wheel` are.
+
+    >>> list(map(resembles_a_name, ["K3,3-2e", "4-pan", "age-income", "q1-q2", "C4-x,x-y"]))
+    [True, True, False, False, False]
+    """
+    parts = [part.strip() for part in _without_subscripts(text.lower()).split("-")]
+    if not all(parts) or any("," in part and not _FAMILY_MEMBER.fullmatch(part) for part in parts):
+        return False  # only an edge list has two dashes in a row, or a comma between items
+    stems = {part.rstrip("0123456789") for part in parts}
+    if len(stems) == 1 and stems != {"k"}:
+        return False  # variables are often numbered q1, q2, …
+    return bool(
+        parts[0] in _SPELLINGS
+        or _FAMILY_MEMBER.fullmatch(parts[0])
+        or any(map(_GRAPH_WORD.fullmatch, parts))
+        or re.fullmatch(r"\d+-[A-Za-z]{3,}", text)
+    )
+
+
+def _without_subscripts(name: str) -> str:
+    return _SUBSCRIPT.sub(lambda match: (match[1] or match[2]).replace(" ", ""), name)
+
+
+def _plain_graph(name: str) -> Named | None:
+    """A well-known graph, or a member of a family."""
     if known := _SPELLINGS.get(_NOT_SPELLING.sub("", unicodedata.normalize("NFD", name))):
         return _of_walks([[int(digit, 36) for digit in walk] for walk in WELL_KNOWN[known].split()])
     if not (match := _NUMBERED.fullmatch(name)):

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     import networkx as nx
 
 TOLERANCE = 1e-8
-"""Inverting a covariance leaves rounding: smaller partial correlations are no edges."""
+"""A smaller partial correlation is no edge, as inverting a covariance leaves such errors."""
 
 
 def read_object(source: Any, tolerance: float = TOLERANCE) -> Reading:
@@ -51,7 +51,7 @@ def _aligned(frame: Any) -> Any:
 
 
 def read_networks(graphs: Iterable[nx.Graph]) -> list[Reading]:
-    """Some networkx graphs, with a run for those in a row that have the same vertices."""
+    """Some networkx graphs. Consecutive ones with the same vertices share a `Reading`."""
     return [
         Reading(order, [code for _, code in run], "a networkx graph", labels)
         for (order, labels), run in groupby(map(_vertices_and_code, graphs), itemgetter(0))

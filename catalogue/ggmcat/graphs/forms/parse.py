@@ -1,17 +1,17 @@
 """Graphs from text: a name, graph6, sparse6 or an edge list."""
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from itertools import groupby
 
 from ggmcat.graphs import graph6
 from ggmcat.graphs.codes import checked_order, code_of_edges
 from ggmcat.graphs.forms.interpretation import Reading, read_walks
-from ggmcat.graphs.forms.names import WELL_KNOWN, named_graph
+from ggmcat.graphs.forms.names import WELL_KNOWN, named_graph, resembles_a_name
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import quoted
 
-EDGE_LIST = "an edge list"
 FILE_NAME = re.compile(
     r"(?i)[^,]*\.(csv|tsv|txt|dat|[gs]6|(graph|sparse)6|edges|(edge|adj)list|xlsx?|ods|parquet|"
     r"json|gml|graphml|gexf|net|mtx|dot|gv|gz)"
@@ -23,6 +23,8 @@ _UNREAD = {
     "&": "digraph6, a directed graph",
     ";": "incremental sparse6, which `copyg -s` turns into sparse6",
 }
+# A name in an edge list, in quotes or bare, and then the dashes or the comma that end it.
+_NAME = re.compile(r"""\s*(?:"([^"]+)"\s*|'([^']+)'\s*|“([^”]+)”\s*|([^-,]*))(--?|,|\Z)""")
 
 
 def parse_graph(text: str, names: Collection[str] = ()) -> Reading:
@@ -31,21 +33,24 @@ def parse_graph(text: str, names: Collection[str] = ()) -> Reading:
     `names` are the variables that an edge list should join, if they are known.
     """
     text = text.strip()
-    try:  # no name is also graph6, so the commonest form can go first
+    with suppress(GgmcatError):  # no name is also graph6, so the commonest form can go first
         return _graph6_run([text])
-    except GgmcatError:
-        pass
     if "-" in text and names and (walks := _walks_among(text, names)):
-        return read_walks(walks, EDGE_LIST)._replace(texts=[text])
+        return read_walks(walks)._replace(texts=[text])
     if found := named_graph(text):
         return Reading(found[0], [found[1]], "a name", texts=[text])
     if FILE_NAME.fullmatch(text):
         raise GgmcatError(f"{quoted(text)} looks like a file, and not like a graph.")
     if "-" in text:
         walks = parse_walks(text, names)
-        joined = {name for walk in walks if len(walk) > 1 for name in walk}
-        require_no_stray_edge([walk[0] for walk in walks if len(walk) == 1], joined)
-        return read_walks(walks, EDGE_LIST)._replace(texts=[text])
+        if resembles_a_name(text) and not any(name in names for name in walks[0]):
+            raise GgmcatError(
+                f"{quoted(text)} looks like a graph's name, but ggmcat does not know it. Give the "
+                "graph's edges, or its graph6. If these are edges, write them with two dashes: "
+                f"{quoted(text.replace('-', '--'))}."
+            )
+        require_no_stray_edge(walks, names)
+        return read_walks(walks)._replace(texts=[text])
     try:
         return parse_graph6(text)
     except GgmcatError as fault:
@@ -54,10 +59,30 @@ def parse_graph(text: str, names: Collection[str] = ()) -> Reading:
         from difflib import get_close_matches
 
         close = get_close_matches(text[:40].lower(), WELL_KNOWN, 1, cutoff=0.75)
-        remedy = "Give a name such as C5, graph6, or edges such as a-b,b-c."
         raise GgmcatError(
-            f"{fault} Nor is it a name. " + (f"Did you mean {close[0]}?" if close else remedy)
+            "Write a graph as a name such as C5, as edges such as a-b,b-c, or in nauty's format "
+            f"graph6. {fault} Nor is it a name." + (f" Did you mean {close[0]}?" if close else "")
         ) from None
+
+
+def doubt_about(reading: Reading) -> str | None:
+    """A remark on text such as `triple-banana`, which is one edge but may be meant as a name."""
+    if not (reading.texts and reading.labels and reading.order == 2):
+        return None
+    text, (a, b) = reading.texts[0], map(str, reading.labels)
+    if text.replace(" ", "") != f"{a}-{b}".replace(" ", "") or not re.search(r"[^\W\d]{2}", text):
+        return None
+    return (
+        f"{quoted(text)} is read as one edge, between {quoted(a)} and {quoted(b)}, since no graph "
+        "has that name."
+    )
+
+
+def beyond_doubt(reading: Reading) -> Reading:
+    """The reading, for a place such as SQL that has no way to show a remark on it."""
+    if doubt := doubt_about(reading):
+        raise GgmcatError(f"{doubt} If you mean that edge, write it with two dashes, as a--b.")
+    return reading
 
 
 def parse_graph6(text: str) -> Reading:
@@ -102,25 +127,31 @@ def _graph6_run(texts: list[str]) -> Reading:
 def parse_walks(text: str, names: Collection[str] = ()) -> list[list[str]]:
     """The vertices of each item, such as `a`, `a-b` or `a-b-c`, in a list with commas.
 
-    A dash or a comma can be part of a name only if that is among the known `names`.
+    A name may hold a dash or a comma if it is in quotes, or is among the known `names`.
 
     >>> parse_walks("pre-post, IL-6-pre", ["pre", "post", "e-p", "IL-6"])
     [['pre', 'post'], ['IL-6', 'pre']]
+    >>> parse_walks('"IL-6"-TNF')
+    [['IL-6', 'TNF']]
     """
     if names and (walks := _walks_among(text, names)):
         return walks
-    return [_parse_walk(item) for item in text.split(",") if item.strip()]
-
-
-def _parse_walk(text: str) -> list[str]:
-    if "->" in text or "<-" in text:
-        raise GgmcatError(f"{quoted(text.strip())} is a directed edge; write it as a-b.")
-    walk = [name.strip() for name in re.split("--?", text)]
-    if not all(walk):
-        raise GgmcatError(f"{quoted(text.strip())} lacks a vertex beside a dash; write it as a-b.")
-    if any(re.search(r"[\s;]", name) for name in walk[1:-1]):
-        raise GgmcatError(f"{quoted(text.strip())} seems to hold several edges; use commas.")
-    return walk
+    walks, walk = [], list[str]()
+    for double, single, curly, bare, ending in _NAME.findall(text):
+        name, goes_on = double or single or curly or bare.strip(), "-" in ending
+        if bare.startswith(">") or (goes_on and bare.endswith("<")):
+            raise GgmcatError(f"{quoted(text)} has a directed edge; write it as a-b.")
+        if bare.startswith(('"', "“")):
+            raise GgmcatError(f'In {quoted(text)}, put quotes around whole names: "IL-6"-TNF.')
+        if not name and (walk or goes_on):
+            raise GgmcatError(f"{quoted(text)} lacks a vertex beside a dash; write it as a-b.")
+        if walk and goes_on and re.search(r"[\s;]", bare.strip()):
+            raise GgmcatError(f"{quoted(text)} seems to hold several edges in a row; use commas.")
+        walk += [name] if name else []
+        if walk and not goes_on:
+            walks.append(walk)
+            walk = []
+    return walks
 
 
 def _walks_among(text: str, names: Collection[str]) -> list[list[str]]:
@@ -128,7 +159,8 @@ def _walks_among(text: str, names: Collection[str]) -> list[list[str]]:
     pieces = re.split(r"([-,])", text.strip(", "))
     known = set(names)
     reach = 2 * max(name.count("-") + name.count(",") for name in known) + 2
-    # For each place at which a name can begin: the place at which the one before it began.
+    # Even pieces are text, and odd ones the marks between. `starts` maps each piece that can
+    # follow a run of known names to the pieces at which the last of those names can begin.
     starts: dict[int, list[int]] = {0: []}
     for start in range(0, len(pieces), 2):
         for stop in range(start + 2, min(start + reach, len(pieces) + 1) + 1, 2):
@@ -153,10 +185,12 @@ def _walks_among(text: str, names: Collection[str]) -> list[list[str]]:
     return [walk[::-1] for walk in reversed(walks)]
 
 
-def require_no_stray_edge(lone: Iterable[str], joined: set[str]) -> None:
+def require_no_stray_edge(walks: Sequence[Sequence[str]], known: Collection[str]) -> None:
     """Refuse an isolated vertex such as `c a` or `c–a`, which is an edge written another way."""
+    lone = [walk[0] for walk in walks if len(walk) == 1 and walk[0] not in known]
+    joined = {name for walk in walks if len(walk) > 1 for name in walk} if lone else set()
     for name in lone:
-        parts = re.split(r"[\s,;|–—−]+", name)
+        parts = re.split(r"[-\s,;|–—−]+", name)
         if name not in joined and len(parts) == 2 and joined.intersection(parts):
             raise GgmcatError(
                 f"{quoted(name)} would be an isolated vertex, but looks like an edge. Write it "

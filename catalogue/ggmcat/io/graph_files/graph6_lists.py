@@ -7,12 +7,12 @@ from itertools import filterfalse, islice
 
 from ggmcat.graphs.forms.interpretation import Reading
 from ggmcat.graphs.forms.parse import parse_graph6, parse_many, without_header
-from ggmcat.io.graph_files.lines import LineError
+from ggmcat.io.graph_files.errors import LineError
 from ggmcat.runtime.errors import GgmcatError
 
 SUFFIXES = (".g6", ".s6", ".d6", ".graph6", ".sparse6")
 
-_TELLING_LINES = 50
+_SAMPLED_LINES = 50
 # Comments, empty rows, the heading of a column, a Markdown fence, and what geng says as it runs.
 _NO_GRAPH = re.compile(r"[#%].*|[,;\s]*|graph6|```\w*|>[AZ] .*")
 _FIELD_BREAK = re.compile(r'[-\s,"|]|.;')
@@ -20,7 +20,7 @@ _FIELD_BREAK = re.compile(r'[-\s,"|]|.;')
 
 def is_mostly_graph6(text: str) -> bool:
     """Whether half of the first lines are graph6, so that any others are damaged graph6."""
-    first_lines, valid = list(islice(_content(text), _TELLING_LINES)), 0
+    first_lines, valid = list(islice(_content(text), _SAMPLED_LINES)), 0
     for line in first_lines:
         with suppress(GgmcatError):
             valid += bool(parse_graph6(line))
@@ -53,7 +53,8 @@ def read_graph6_lines(lines: list[str], numbers: Iterable[int]) -> list[Reading]
             found = zip(numbers, map(without_header, lines), strict=True)
             raise LineError(next(k for k, line in found if line == text), fault) from None
 
-    # Nearly every line begins with a capital, which is graph6 on 2 to 27 vertices.
+    # For speed, a line that begins with a capital, as graph6 on 2 to 27 vertices does, skips the
+    # search for comments.
     texts = (line if "A" <= line < "[" else _graph_in(line) for line in lines)
     return parse_many(filter(None, texts), parse_one)
 

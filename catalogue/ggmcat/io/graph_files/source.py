@@ -8,7 +8,7 @@ from typing import Any, TypeAlias, Unpack
 from ggmcat.graphs.convert import GraphLike, graphs_of, read_graph, read_graphs
 from ggmcat.graphs.forms.interpretation import Reading
 from ggmcat.graphs.forms.objects import TOLERANCE
-from ggmcat.graphs.forms.parse import EDGE_LIST, FILE_NAME, parse_graph
+from ggmcat.graphs.forms.parse import FILE_NAME, parse_graph
 from ggmcat.graphs.graph import Graph
 from ggmcat.io.tables.file_options import FileOptions
 from ggmcat.runtime.errors import GgmcatError
@@ -76,7 +76,8 @@ def read_unless_file(source: Any, tolerance: float, names: Collection[str] = ())
         if source == "-" or os.path.exists(source) or FILE_NAME.fullmatch(source):
             return None
         raise
-    return None if reading.form == EDGE_LIST and os.path.isfile(source) else reading
+    is_edge_list = reading.labels is not None
+    return None if is_edge_list and os.path.isfile(source) else reading
 
 
 def read_file(

@@ -16,8 +16,9 @@ from ggmcat.graphs.canonical import (
     checked_canonical_order,
 )
 from ggmcat.graphs.codes import MAX_VERTICES
-from ggmcat.graphs.convert import as_graph, inputs_of
+from ggmcat.graphs.convert import inputs_of
 from ggmcat.graphs.forms.interpretation import Reading
+from ggmcat.graphs.forms.parse import beyond_doubt, parse_graph
 from ggmcat.graphs.graph import Graph
 from ggmcat.io.duck import Connection, import_before_duckdb, plain_errors, text_list
 from ggmcat.io.output import note
@@ -147,8 +148,8 @@ def _read(text: str) -> tuple[int, int]:
 
 @lru_cache(256)
 def _read_any(text: str) -> tuple[int, int]:
-    graph = as_graph(text)
-    return graph.order, graph.code
+    reading = beyond_doubt(parse_graph(text))
+    return reading.order, reading.codes[0]
 
 
 def add_users_graphs(
