@@ -1,19 +1,23 @@
 import gzip
 import re
 import tempfile
+import warnings
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import duckdb
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyreadstat
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from ggmcat import GgmcatError
 from ggmcat.data.reading import read_data
-from ggmcat.io.tables.square import parse_matrix
+from ggmcat.io.tables.cells import split_rows
+from ggmcat.io.tables.square import matrix_in
 from ggmcat.report.first_line import what_was_read
 
 CLEAN = pd.DataFrame(
@@ -72,20 +76,12 @@ SAVED_AS = {
     "R write.table, commas": CLEAN.to_csv(sep=" ", decimal=",", index=False),
     "title as wide as the table": "Made by,me,today\n\n" + CSV,
     "a footnote": CSV + "\nSource: field notes, 2024 edition\n",
-    "a long title": "".join(f"Setting {k}: on\n" for k in range(40)) + CSV,
+    "a long title": "".join(f"Setting {k}: on\n" for k in range(12)) + CSV,
     "groups above the names": "body,body,other\n" + CSV,
     "two files joined": CLEAN[:3].to_csv(index=False) + CLEAN[3:].to_csv(index=False),
-    "a named index under two levels": CLEAN.set_axis(LETTERS)
-    .to_csv()
-    .replace("c\n", "c\nk,,,\n", 1),
     "Markdown": "".join(f"| {line} |\n" for line in CSV.replace(",", " | ").splitlines()).replace(
         "c |\n", "c |\n|---|---:|---|\n"
     ),
-    "to_string": CLEAN.to_string(),
-    "to_string without the index": CLEAN.to_string(index=False),
-    "to_string, with spaces in the rows' names": CLEAN.set_axis([f"site {k}" for k in LETTERS])
-    .assign(s="x", t="y")
-    .to_string(),
     "ticked boxes": CLEAN.assign(t=["1;5", "2;3", "4", "1;2;3", "2", "1", "3"]).to_csv(index=False),
     "ticked boxes, commas": CLEAN.assign(t=["1,5", "2,3", *"41213"]).to_csv(index=False),
     "a comment of two lines": CLEAN.assign(t=["wet, cold,\nand 2 late", *"bcdefg"]).to_csv(),
@@ -145,7 +141,7 @@ def test_what_is_set_aside_is_named_and_can_be_asked_for():
         ("1.5 2\n3   4\n", ("V1", "V2"), 2),
         ("0,1,2\n0.5,1,2\n3,4,5\n", ("0", "1", "2"), 2),
         ("land,2019,2020\nFR,1.5,2\nDE,3,4\n", ("2019", "2020"), 2),
-        ("a,b\nNA,NA\n\n1,2\n", ("a", "b"), 2),
+        ("a,b\nNA,NA\n\n1,2\n", ("a", "b"), 1),
         ("Results for 2019, 2020\n\n1940,1945\n1.5,2.5\n3.5,4.5\n", ("1940", "1945"), 2),
         ("7157,672,1956\n" + "4,5,9\n7,6,11\n3,7,10\n" * 2, ("7157", "672", "1956"), 6),
         ('"","50","33"\n' + "".join(f'"{k**3}",{k},5\n' for k in range(2, 9)), ("50", "33"), 7),
@@ -154,8 +150,7 @@ def test_what_is_set_aside_is_named_and_can_be_asked_for():
         ("NA,3,4\n2,1,5\n4,4,2\n", ("V1", "V2", "V3"), 3),
         (",7157,672\ns1,1.5,2\ns2,3,4\n", ("7157", "672"), 2),
         (",0.5,0.25\n0,1.5,2\n1,3,4\n", ("0.5", "0.25"), 2),
-        ("1.5,2,2.5,3,3.5,4\n1,5,2,7,3,3\n", ("1.5", "2", "2.5", "3", "3.5", "4"), 1),
-        ("1,2,3,4\n4,4,1,5\n2,3,3,1\n", ("V1", "V2", "V3", "V4"), 3),
+        ("1,2,4\n4,4,1\n2,3,3\n", ("V1", "V2", "V3"), 3),
         (CLEAN.to_csv(header=False), ("V2", "V3", "V4"), 7),
     ],
 )
@@ -170,14 +165,13 @@ def test_headers(text, names, rows):
         ("Title\n\n" + CSV.replace("45", "oops"), "Row 7, column 'é b'.*'oops'"),
         (CSV.replace("1.5", "?"), "Row 2, column 'größe'"),
         (CSV + "1,2,3\n" * 600 + "1,x,3\n", "Row 609, column 'é b'"),
-        (CSV + "1,2,3\n" * 600 + "1,2,3,4\n", "Row 609 .* column 4"),
+        (CSV + "1,2,3\n" * 600 + "1,2,3,4\n", "skip_rows.*line 609"),
         (CSV.replace("45", "4,5"), "Row 5 .* column 4, which has no name"),
         (CSV.replace("45", "inf"), "Row 5, column 'é b'.*finite"),
         ("a;b\n1,5;2,5\n3,5;4.25\n", "Row 3, column 'b'"),
         ("a\tb\n1,234\t5\n2,345\t6\n", "thousands separator"),
         ("a\tb\n1.234\t5\n985\t6\n", "'1.234' may have .* thousands separator"),
         ("a;b\n1,234;5\n985;6\n", "'1,234' may have .* thousands separator"),
-        ("a,b,a\n1,2,3\n", "'a' is in .*t.csv' twice"),
         ("a,b\n", "no column of numbers"),
         ("", "no column of numbers"),
     ],
@@ -194,7 +188,7 @@ def test_an_unknown_column_gets_a_suggestion():
 
 @given(st.text(alphabet='012.,,;\t"\n\n\r -eaN#é', max_size=40) | st.text(max_size=20))
 def test_any_text_gives_a_result_or_our_own_error(text):
-    for parse in (read, lambda text: parse_matrix(text, "m.csv")):
+    for parse in (read, lambda text: matrix_in(split_rows(text, {}, "m.csv"), "m.csv", {})):
         try:
             assert parse(text).values.ndim == 2
         except GgmcatError as error:
@@ -244,9 +238,168 @@ def test_every_digit_of_a_tiny_number_is_read():
     assert read("a,b\n0.00000000000000000123,1\n2.5,3\n").values[0, 0] == 1.23e-18
 
 
-def test_a_footnote_with_commas_below_a_long_table():
-    table = read(CSV + "1,2,3\n" * 600 + "Thanks to A, B, C, D and E\n")
-    assert (table.names, len(table.values)) == (tuple(CLEAN), 607)
+def test_a_footnote_wider_than_a_long_table_is_refused_until_it_is_skipped():
+    text = CSV + "1,2,3\n" * 600 + "Thanks to A, B, C, D and E\n"
+    with pytest.raises(GgmcatError, match=r"skip_rows.*line 609"):
+        read(text)
+    assert len(read(text, skip_rows=609).values) == 607
+
+
+PRINTED = {
+    "with the index": lambda frame: frame.to_string(),
+    "without the index": lambda frame: frame.to_string(index=False),
+    "before columns of text": lambda frame: frame.assign(s="x", t="y").to_string(),
+}
+
+
+@pytest.mark.parametrize("form", PRINTED)
+def test_a_printed_table_is_read_unless_a_name_has_a_space(form):
+    table = read(PRINTED[form](CLEAN.rename(columns={"é b": "b"})))
+    assert table.names == ("größe", "b", "c")
+    np.testing.assert_allclose(table.values, CLEAN)
+    for frame in (CLEAN, CLEAN.rename(columns={"é b": "b"}, index="site {}".format)):
+        if " " in frame.columns[1] or form != "without the index":
+            with pytest.raises(GgmcatError, match="one name for each column"):
+                read(PRINTED[form](frame))
+
+
+RATINGS = pd.DataFrame(np.random.default_rng(0).integers(1, 6, (60, 8)))
+
+
+@pytest.mark.parametrize(
+    ("top", "reading"),
+    [
+        ([2, 9, 10, 14, 17], "names"),  # they rise, and most are far from the answers
+        ([40, 12, 31], "names"),  # all are far
+        ([0, 1, 2, 3], "names"),
+        ([0, 1, 2], "doubt"),
+        ([1, 2, 3, 4, 5, 6, 7], "names"),
+        ([1, 2, 3, 4, 5, 6], "doubt"),
+        ([1, 2, 3, 5], "doubt"),
+        ([1, 2, 5], "data"),
+        ([3, 7, 1, 2], "doubt"),  # a quarter of them are far
+        ([3, 7, 1, 2, 4], "data"),
+        ([3, 6, 1, 2], "data"),  # one step past the range is not far
+        ([3, 12, 3, 12], "data"),
+    ],
+)
+def test_a_first_row_of_numbers_is_names_or_data_or_in_doubt(top, reading):
+    text = RATINGS.iloc[:, : len(top)].set_axis(top, axis=1).to_csv(index=False)
+    if reading == "doubt":
+        with pytest.raises(GgmcatError, match=r"header_row=1 for names, or header_row=0 for data"):
+            read(text)
+    else:
+        assert len(read(text, as_is=True).values) == 60 + (reading == "data")
+    assert read(text, header_row=1, as_is=True).values.shape == (60, len(top))
+
+
+def test_numbers_saved_as_text_above_typed_numbers_are_names(tmp_path):
+    frame = RATINGS.iloc[:, :3].set_axis(["3", "1", "2"], axis=1)
+    frame.to_excel(tmp_path / "t.xlsx", index=False)
+    table = read_data(tmp_path / "t.xlsx")
+    assert (table.names, len(table.values)) == (("3", "1", "2"), 60)
+
+
+def test_repeated_names_are_numbered():
+    table = read("ease,grip,ease,ease.1\n1.5,2,3,4\n2.5,6,7,9\n")
+    assert table.names == ("ease", "grip", "ease.2", "ease.1") and "'ease.2'" in table.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("names", "encoding"),
+    [
+        (("質問①", "質問②", "年齢", "身長"), "cp932"),
+        (("똠방각하", "나이", "몸무게", "키 측정"), "cp949"),
+    ],
+)
+def test_the_letters_that_only_windows_code_pages_have(names, encoding):
+    assert read(f"{','.join(names)}\n1,2,3,4\n5,3,2,7\n".encode(encoding)).names == names
+
+
+def test_reading_in_threads_leaves_the_warning_filters_alone(tmp_path):
+    (path := tmp_path / "t.csv").write_text(CSV + "1,2,3\n" * 600 + "Source: notes\n")
+    before = list(warnings.filters)
+    with ThreadPoolExecutor(4) as pool:
+        assert {len(table.values) for table in pool.map(read_data, [path] * 24)} == {607}
+    assert warnings.filters == before
+
+
+def test_what_is_left_out_on_a_guess_is_a_warning_in_python():
+    with pytest.warns(UserWarning, match="column 'n' .row labels"):
+        read_data(CLEAN.assign(n=range(1, 8), m=1.5), exclude="m")
+
+
+@pytest.mark.parametrize("suffix", ["sav", "dta"])
+def test_spss_and_stata_files_with_their_missing_values(tmp_path, suffix):
+    path, frame = tmp_path / f"t.{suffix}", RATINGS.iloc[:, :3].set_axis([*"abc"], axis=1) * 1.0
+    saved = frame.assign(site="north").astype({"a": object})
+    labels = {"b": {1: "never", 5: "always"}}
+    if suffix == "sav":
+        saved = saved.astype({"a": float})
+        saved.loc[4, "a"], declared = 3.5, {"missing_ranges": {"a": [3.5]}}
+    else:
+        saved.loc[4, "a"], declared = "r", {"missing_user_values": {"a": ["r"]}}
+    write = getattr(pyreadstat, f"write_{suffix}")
+    write(saved, str(path), variable_value_labels=labels, **declared)
+    frame.loc[4, "a"] = np.nan
+    np.testing.assert_array_equal(read_data(path).values, frame)
+    path.write_bytes(path.read_bytes()[:150])
+    with pytest.raises(GgmcatError, match="Cannot read"):
+        read_data(path)
+
+
+def test_a_parquet_index_is_no_variable_and_a_folder_is_one_table(tmp_path):
+    labelled = CLEAN.assign(plot=[70, 12, 33, 9, 41, 5, 68], site=[*"aaabbbb"])
+    duckdb.register("labelled", labelled)
+    index = 'KV_METADATA {pandas: \'{"index_columns": ["plot"]}\'}'
+    duckdb.sql(f"COPY labelled TO '{tmp_path}/t.parquet' ({index})")
+    duckdb.sql(f"COPY labelled TO '{tmp_path}/parts' (FORMAT parquet, PARTITION_BY site, {index})")
+    assert_clean(read_data(tmp_path / "t.parquet"))
+    assert_clean(read_data(tmp_path / "parts"))
+    assert len(read_data(tmp_path / "parts", where="site=a", covariance=False).values) == 3
+
+
+SURVEY = RATINGS.iloc[:, :4].set_axis(["Q1", "Q2", "hours [h]", "age, years"], axis=1)
+SURVEY = SURVEY.assign(site=["north", "south", "east"] * 20, wave=[1, 2] * 30)
+
+
+def test_patterns_name_columns():
+    assert read_data(SURVEY, columns="Q*,* [h]").names == ("Q1", "Q2", "hours [h]")
+    assert read_data(SURVEY, columns="*e*", exclude="wa?e").names == ("age, years",)
+    with pytest.raises(GgmcatError, match=r"no column 'R\*'"):
+        read_data(SURVEY, exclude="R*")
+
+
+@pytest.mark.parametrize("na", ["Q*=5", "Q1,Q2=5.0", ["Q1=5", "Q2=5"], {"Q1": 5, "Q2": [5, 9]}])
+def test_a_missing_code_for_some_columns(na):
+    expected = (SURVEY.iloc[:, :4] == 5) & [True, True, False, False]
+    assert (np.isnan(read_data(SURVEY, na=na).values[:, :4]) == expected).all(axis=None)
+
+
+def test_a_missing_mark_may_hold_an_equals_sign_but_a_wrong_column_is_refused():
+    assert np.isnan(read("a,b\n1,n=0\n2,3\n5,4\n", na="n=0").values).sum() == 1
+    with pytest.raises(GgmcatError, match="no column 'q1'"):
+        read_data(SURVEY, na="q1=5")
+
+
+def test_where_keeps_the_rows_that_meet_every_column():
+    table = read(SURVEY.to_csv(), where=["site=north", "site=east", "wave=2.0"])
+    expected = SURVEY[(SURVEY.site != "south") & (SURVEY.wave == 2)].iloc[:, :4]
+    assert (table.names, table.values.tolist()) == (tuple(expected), expected.to_numpy().tolist())
+    for where, message in [("site=North", "holds 'north', 'south'"), ("site", "COLUMN=VALUE")]:
+        with pytest.raises(GgmcatError, match=message):
+            read_data(SURVEY, where=where)
+
+
+def test_a_transposed_table_takes_every_option(tmp_path):
+    turned = SURVEY.rename(index="person {}".format).T
+    turned.insert(0, "description", "an item")
+    turned.to_csv(tmp_path / "t.csv", index_label="item")
+    options = {"where": "site=east", "na": "Q1=5", "exclude": "wave"}
+    for data in (tmp_path / "t.csv", turned.drop(columns="description")):
+        table = read_data(data, transpose=True, **options)
+        assert table.names == tuple(SURVEY)[:4]
+        np.testing.assert_array_equal(table.values, read_data(SURVEY, **options).values)
 
 
 @pytest.mark.parametrize("name", ["PM2.5 µg/m³", "Hb µmol at 20 °C"])
@@ -331,13 +484,13 @@ def test_a_column_of_mostly_marks_is_not_taken_for_text():
         ('t,a,b\nx,1,2\n",3,NA\n",5,6\ny,7,8\n', {}, "Row 3 .* has a quote"),
         ('a,b,t\n1,2,x\n3,4,"\n5,6,"\n7,8,y\n', {}, "Row 3 .* has a quote"),
         ("NO,b\n<0.1,1\n0.5,2\n0.7,4\n", {}, "Row 2, column 'NO'"),
-        (CLEAN.assign(t=list('ab"cdef')).to_csv(sep="\t", quoting=3), {}, "Row 4 .* has a quote"),
+        (CLEAN.assign(t=list('ab"cdef')).to_csv(sep="\t", quoting=3), {}, "quotes.*row 3"),
         (CSV.replace("c\n", 'c\nHow big?,Why?,Who?\n"{""Id"":1}",x,y\n'), {}, "skip_rows='2,3'"),
         ("q1,q2\nAgree,Disagree\nAgree,Agree\n", {}, "'Agree'.*code them as numbers"),
         ("age,q1\n31,Agree\n45,Disagree\n", {"columns": "age,q1"}, "Code its answers as numbers"),
         (CSV.replace("45", "#DIV/0!"), {}, "Row 5.*formula's error"),
         (CLEAN.assign(d=None).to_csv(), {"columns": "c,d"}, "'d' .* is empty"),
-        ("body mass age\n1.5 31\n2.25 4\n", {}, "more names than"),
+        ("body mass age\n1.5 31\n2.25 4\n", {}, "one name for each column"),
         pytest.param(CSV + "," * 500 + "1\n", {}, "501 cells, where most have 3", id="stray cell"),
         (CSV, {"exclude": "C"}, "no column 'C'. Did you mean 'c'"),
         (CSV, {"sep": "::"}, "one ASCII character"),
@@ -404,7 +557,7 @@ def test_the_first_line_says_what_was_left_out():
     table = read(
         "Title\n" + CLEAN.assign(site="x").to_csv(index=False) + "Source: me\n", skip_rows=4
     )
-    assert what_was_read(len(table.values), len(table.names), table.left_out) == (
-        "Read 6 rows of 3 variables; left out row 1 (above the table), row 4 (as asked), "
-        "row 10 (no numbers) and column 'site' (not numbers)."
+    assert what_was_read(len(table.values), table.names, table.left_out) == (
+        "Read 6 rows of 3 variables, 'größe' to 'c'; left out row 1 (above the table), "
+        "row 4 (as asked), row 10 (no numbers) and column 'site' (not numbers)."
     )

@@ -13,7 +13,7 @@ Data = Annotated[
     str,
     Argument(
         metavar="DATA",
-        help="A CSV, TSV, xlsx or Parquet file with a column for each variable; - reads stdin.",
+        help="A table in a CSV, Excel, SPSS, Stata or Parquet file; - reads standard input.",
         show_default=False,
     ),
 ]
@@ -57,16 +57,20 @@ _FILE_FLAGS = {
     "exclude": _list_flag("--exclude", "A,B", "Leave out these columns.", names_in),
     "skip_rows": _list_flag("--skip-rows", "4,31", "Leave out these rows of the file.", _rows_in),
     "header_row": _flag(int, "--header-row", "N", "The row with the names, or 0 for none."),
-    "na": _flag(list[str], "--na", "TEXT", "Also take this for a missing cell; may be repeated."),
+    "na": _flag(
+        list[str], "--na", "TEXT", "Take TEXT for a missing cell; 'Q*=9' only in those columns."
+    ),
     "sep": _flag(str, "--sep", "CHAR", "The character between cells, or tab or space."),
     "decimal": _flag(str, "--decimal", "MARK", "The decimal mark: . or ,"),
     "encoding": _flag(str, "--encoding", "NAME", "The text's encoding, such as cp1251."),
     "sheet": _flag(str, "--sheet", "NAME", "The workbook's sheet, by name or by number from 1."),
 }
 _TABLE_FLAGS = {
-    "columns": _list_flag("--columns", "A,B", "Use only these columns.", names_in),
+    "columns": _list_flag("--columns", "A,B", "Use only these columns, such as 'Q*'.", names_in),
+    "where": _flag(list[str], "--where", "COLUMN=VALUE", "Use only these rows; may be repeated."),
+    "transpose": _flag(bool, "--transpose", None, "The variables are the file's rows."),
     **_FILE_FLAGS,
-    "as_is": _flag(bool, "--as-is", None, "Keep what looks like a total or a missing-value code."),
+    "as_is": _flag(bool, "--as-is", None, "Guess nothing: keep totals, identifiers and codes."),
     "covariance": _flag(
         bool,
         "--covariance/--no-covariance",

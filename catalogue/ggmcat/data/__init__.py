@@ -1,5 +1,5 @@
-"""From a table to a sample: its variables, its missing cells and its correlations.
+"""From a file to a `table` of variables, and from that to a `sample` with its `correlations`.
 
-Other packages may import: `checks`, `correlations`, `given_graph`, `given_matrix`, `groups`,
-`iris`, `left_out`, `reading`, `recipe`, `remarks`, `resampling`, `sample`, `variables`.
+Other packages may import: `correlations`, `given`, `given_graph`, `iris`, `reading`, `sample`,
+`table`.
 """

@@ -1,6 +1,7 @@
 """From a path, a data frame or an array to a table of numbers or a covariance matrix."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from os import PathLike
 from typing import Any, TypeAlias, Unpack
 
@@ -8,12 +9,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ggmcat.data.given_matrix import Covariance, covariance_of, holds_matrix
-from ggmcat.data.variables import Table, table_of
-from ggmcat.io.tables.file_options import FileOptions, checked, names_in
+from ggmcat.data.table.left_out import LeftOut, left_above
+from ggmcat.data.table.variables import Table, table_of
+from ggmcat.io.tables.file_options import FileOptions, checked, conditions, names_in
+from ggmcat.io.tables.sheets import Sheet
 from ggmcat.io.tables.sources import frame_sheet, ranked, read_sheet
+from ggmcat.io.tables.square import holds_matrix, matrix_of
+from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
-from ggmcat.runtime.wording import named, option
+from ggmcat.runtime.wording import named, option, warn
 
 DataLike: TypeAlias = "str | PathLike[str] | pd.DataFrame | ArrayLike"
 
@@ -24,7 +28,12 @@ class TableOptions(FileOptions, total=False):
     """The keywords that say how to read the data, beside those of `FileOptions`."""
 
     columns: Sequence[str] | None
-    """The variables to use, as a list or as "a,b". By default, every column of measurements."""
+    """The variables to use, as a list or as "a,b", with patterns such as "Q*". By default, every
+    column of measurements."""
+    where: Sequence[str] | Mapping[str, Any] | str | None
+    """Conditions such as "site=north". A row must meet one of those for each column."""
+    transpose: bool | None
+    """Whether each variable is a row of the file, and each observation a column."""
     covariance: bool | None
     """Whether the data are a covariance or correlation matrix. By default they are a table, and
     square, symmetric numbers are an error."""
@@ -32,7 +41,16 @@ class TableOptions(FileOptions, total=False):
     """The number of rows behind a covariance matrix."""
     as_is: bool | None
     """Take every row for an observation and every number for a measurement, even if it looks like
-    a total or a code for a missing cell."""
+    a total, an identifier or a code for a missing cell."""
+
+
+@dataclass(frozen=True)
+class Covariance:
+    matrix: Floats
+    names: tuple[str, ...]
+    rows: int
+    notes: tuple[str, ...]
+    left_out: tuple[LeftOut, ...]
 
 
 def checked_options(options: TableOptions) -> dict[str, Any]:
@@ -42,6 +60,8 @@ def checked_options(options: TableOptions) -> dict[str, Any]:
     given = {name: value for name, value in options.items() if value is not None}
     if (columns := options.get("columns")) is not None:
         given["columns"] = names_in(columns)
+    if "where" in given:
+        given["where"] = conditions(given["where"])
     return given | checked(options)
 
 
@@ -59,16 +79,17 @@ def read_data(
         raise GgmcatError(f"{as_matrix} needs {option('samples')}, the rows behind the matrix.")
     if samples is not None and not covariance:
         raise GgmcatError(f"{option('samples')} goes with {as_matrix}; a table's rows are counted.")
+    if covariance and "where" in given:
+        raise GgmcatError(f"{option('where')} chooses among the rows of a table, not of a matrix.")
 
-    if isinstance(data, str | PathLike):
-        sheet, has_labels = read_sheet(data, given), True
+    if is_file := isinstance(data, str | PathLike):
+        sheet = read_sheet(data, given)
     else:
         sheet = frame_sheet(ranked(data, given) if order_suffices else data, given)
-        has_labels = sheet.header is not None
     found: Table | Covariance
     with np.errstate(all="ignore"):  # the checks pass over missing and infinite cells
         if samples is not None:
-            found = covariance_of(sheet, samples, given)
+            found = _covariance_of(sheet, samples, given)
         elif covariance is None and holds_matrix(sheet):
             raise GgmcatError(
                 f"The numbers in {sheet.source} are square and symmetric, at least in part: is it "
@@ -76,16 +97,29 @@ def read_data(
                 f"matrix, or {option('covariance', False)} for a table."
             )
         else:
-            found = table_of(sheet, given, has_labels)
+            found = table_of(sheet, given, is_array=not is_file and sheet.header is None)
     require_width(len(found.names))
+    for item in found.left_out:
+        if item.is_guess:
+            warn(item.note)
     return found
+
+
+def _covariance_of(sheet: Sheet, rows: int, options: Mapping[str, Any]) -> Covariance:
+    matrix, left_out = matrix_of(sheet, options, is_covariance=True), left_above(sheet, options)
+    left_out += LeftOut.asked("column", options.get("exclude", ()))
+    left_out += LeftOut.some("row", matrix.other_rows, "beside the matrix")
+    left_out += LeftOut.some("column", matrix.other_columns, "beside the matrix")
+    notes = (*sheet.notes, *(item.note for item in left_out if item.is_guess))
+    return Covariance(matrix.values, matrix.labels, rows, notes, tuple(left_out))
 
 
 def require_width(columns: int) -> None:
     if columns > MAX_COLUMNS:
         raise GgmcatError(
             f"There are {columns:,} variables and the limit is {MAX_COLUMNS:,}; "
-            f"choose some with {option('columns')}."
+            f"choose some with {option('columns')}, or add {option('transpose', True)} if the "
+            "variables are the rows."
         )
     if not columns:
         raise GgmcatError(f"No variable was chosen; name some with {option('columns')}.")

@@ -18,12 +18,12 @@ from ggmcat.runtime.wording import option
 PathLike = str | os.PathLike[str]
 _Result = TypeVar("_Result")
 
-PARQUET_SUFFIXES = (".parquet", ".pq")
-
 _WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".csv")
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # a zip archive, and Excel 97's container
 _WESTERN_UNIT = re.compile(rb"\xb5[a-zLMS]|\xb0[CF]|m[\xb2\xb3]")  # such as µg, °C and m²
 _SAMPLED_LINES = 1000
+# On the web, these names mean Windows' larger code pages. In Python they mean the strict ones.
+_WINDOWS_PAGES = {"shift_jis": "cp932", "euc-kr": "cp949", "gbk": "gb18030", "big5": "cp950"}
 
 
 def read_text(path: PathLike, encoding: str | None = None) -> str:
@@ -90,7 +90,7 @@ def decode(raw: bytes, encoding: str | None = None, source: str = "the input") -
     if "\0" in text:
         raise GgmcatError(
             f"Cannot read {source}: it has a zero byte, so it is not text. Export it as CSV if it "
-            "is from SPSS, Stata, SAS or R, or unpack it if it is an archive."
+            "is from SAS or R, or unpack it if it is an archive."
         )
     return text.removeprefix("\ufeff")
 
@@ -108,7 +108,8 @@ def encoding_of(raw: bytes) -> str:
     sample = b"".join(islice(accented, _SAMPLED_LINES))
     if _WESTERN_UNIT.sub(b"", sample).isascii():  # units alone show no language
         return "windows-1252"
-    return chardetng_py.detect(sample, allow_utf8=True).lower()
+    found = chardetng_py.detect(sample, allow_utf8=True).lower()
+    return _WINDOWS_PAGES.get(found, found)
 
 
 def source_name(path: PathLike) -> str:

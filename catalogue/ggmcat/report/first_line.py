@@ -2,22 +2,23 @@
 
 from collections.abc import Sequence
 
-from ggmcat.data.left_out import LeftOut
-from ggmcat.runtime.wording import counted
+from ggmcat.data.table.left_out import LeftOut
+from ggmcat.runtime.wording import counted, quoted
 
 _MOST_NAMED = 3
 
 
 def what_was_read(
-    rows: int, variables: int, left_out: Sequence[LeftOut] = (), *, matrix: bool = False
+    rows: int, variables: Sequence[str], left_out: Sequence[LeftOut] = (), *, matrix: bool = False
 ) -> str:
     """One sentence on a table, or on a `matrix` of covariances with so many rows behind it.
 
-    >>> left_out = [LeftOut("row", (32,), "a total"), LeftOut("column", ("site",), "text")]
-    >>> what_was_read(30, 4, left_out)
-    "Read 30 rows of 4 variables; left out row 32 (a total) and column 'site' (text)."
+    >>> left_out = [LeftOut("row", (32,), "a total")]
+    >>> what_was_read(30, "abcd", left_out)
+    "Read 30 rows of 4 variables, 'a' to 'd'; left out row 32 (a total)."
     """
-    read = f"{counted(rows, 'row')} of {counted(variables, 'variable')}"
+    ends = " to ".join(map(quoted, dict.fromkeys([variables[0], variables[-1]])))
+    read = f"{counted(rows, 'row')} of {counted(len(variables), 'variable')}, {ends}"
     items = [item.described(_MOST_NAMED) for item in left_out]
     left = f"{', '.join(items[:-1])} and {items[-1]}".removeprefix(" and ") if items else ""
     return f"Read {'a matrix for ' * matrix}{read}{'; left out ' * bool(left)}{left}."

@@ -34,7 +34,7 @@ def print_fit(result: FitResult, format: Format) -> None:
 
 def reading(result: FitResult) -> str:
     is_matrix = bool(result.settings.get("covariance"))
-    return what_was_read(result.rows, len(result.variables), result.left_out, matrix=is_matrix)
+    return what_was_read(result.rows, result.variables, result.left_out, matrix=is_matrix)
 
 
 def remarks(result: FitResult) -> list[str]:

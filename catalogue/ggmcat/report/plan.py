@@ -10,7 +10,7 @@ from ggmcat.runtime.wording import counted
 def print_plan(result: Plan, format: Format) -> None:
     tell = say if format == Format.table else note
     if pilot := result.pilot:
-        tell(what_was_read(pilot.rows, result.variables, pilot.left_out, matrix=pilot.is_matrix))
+        tell(what_was_read(pilot.rows, pilot.variables, pilot.left_out, matrix=pilot.is_matrix))
     if format == Format.json:
         print_json(result.to_dict())
     elif format == Format.csv:

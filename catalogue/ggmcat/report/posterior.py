@@ -44,9 +44,7 @@ def remarks(result: Posterior) -> list[str]:
 
 
 def reading(result: Posterior) -> str:
-    return what_was_read(
-        result.rows, len(result.variables), result.left_out, matrix=result.from_matrix
-    )
+    return what_was_read(result.rows, result.variables, result.left_out, matrix=result.from_matrix)
 
 
 def prior(result: Posterior) -> str:

@@ -1,6 +1,7 @@
 """The small pieces that messages are made of."""
 
 import shlex
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -31,10 +32,28 @@ def option(keyword: str, value: object = None) -> str:
         return f"`{keyword}`" if value is None else f"{keyword}={value!r}"
     flag = ("--no-" if value is False else "--") + keyword.replace("_", "-")
     if isinstance(value, list):
-        value = ",".join(f'"{item}"' if "," in item else item for item in value)
+        value = comma_list(value)
     if isinstance(value, str):
         value = shlex.quote(value)  # a shell would expand * and take #DIV/0! for a comment
     return flag if value is None or isinstance(value, bool) else f"{flag} {value}"
+
+
+def repeated_option(keyword: str, values: list[str]) -> str:
+    """An option that takes a list in Python, and is given once for each value as a flag."""
+    if _on_command_line or len(values) == 1:
+        return " ".join(option(keyword, value) for value in values)
+    return option(keyword, values)
+
+
+def comma_list(names: Sequence[str]) -> str:
+    """Names as a flag takes them, in quotes where they hold a comma or a quote."""
+    return ",".join('"{}"'.format(n.replace('"', '""')) if {*',"'} & {*n} else n for n in names)
+
+
+def warn(message: str) -> None:
+    """A warning in Python, where nobody sees a first line. The command line prints its notes."""
+    if not _on_command_line:
+        warnings.warn(message, stacklevel=2)
 
 
 def shortened(text: str, longest: int) -> str:
@@ -42,8 +61,8 @@ def shortened(text: str, longest: int) -> str:
     return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
-def quoted(text: str, longest: int = 41) -> str:
-    """A user's text as it goes into a message: quoted, escaped and short."""
+def quoted(text: str, longest: int = 200) -> str:
+    """A user's text as it goes into a message. A survey's whole question may be a name."""
     return repr(shortened(text, longest))
 
 

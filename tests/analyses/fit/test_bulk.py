@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from ggmcat.analyses.fit.selectors.selector import Selector
-from ggmcat.data.recipe import Recipe
-from ggmcat.data.sample import Sample
+from ggmcat.data.sample.preparation import Sample
+from ggmcat.data.sample.recipe import Recipe
 from ggmcat.linalg.covariance import correlation
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import norm
 
-from ggmcat.data.recipe import Recipe
+from ggmcat.data.sample.recipe import Recipe
 from latent_tables import chain, draw, seeded
 
 

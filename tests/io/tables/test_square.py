@@ -1,7 +1,14 @@
 import pytest
 
 from ggmcat import GgmcatError
-from ggmcat.io.tables.square import parse_matrix
+from ggmcat.io.tables.cells import split_rows
+from ggmcat.io.tables.file_options import checked
+from ggmcat.io.tables.square import matrix_in
+
+
+def parse_matrix(text, source, **options):
+    options = checked(options)
+    return matrix_in(split_rows(text, options, source), source, options)
 
 
 @pytest.mark.parametrize(

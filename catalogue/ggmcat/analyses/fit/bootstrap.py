@@ -12,8 +12,8 @@ from ggmcat.analyses.fit.refit import partial_correlations
 from ggmcat.analyses.fit.result import LEAST_FITTED_SHARE, Bootstrap, EdgeFrequency
 from ggmcat.analyses.fit.selectors.choice import Choice
 from ggmcat.analyses.fit.selectors.selector import Selector
-from ggmcat.data.resampling import resamples
-from ggmcat.data.sample import Sample
+from ggmcat.data.sample.preparation import Sample
+from ggmcat.data.sample.resampling import resamples
 from ggmcat.likelihood.mle import mle_on_graph
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.workers import Progress, Workers

@@ -13,11 +13,12 @@ from ggmcat.analyses.fit.pipeline import fit_sample
 from ggmcat.analyses.fit.refit import partial_correlations
 from ggmcat.analyses.fit.selectors.selector import Selector
 from ggmcat.data.correlations.em import FullInformation
-from ggmcat.data.given_matrix import is_covariance
-from ggmcat.data.recipe import Recipe
-from ggmcat.data.sample import Sample, sample_of
-from ggmcat.data.variables import Table
-from ggmcat.io.tables.sheets import default_names
+from ggmcat.data.sample.preparation import Sample, sample_of
+from ggmcat.data.sample.recipe import Recipe
+from ggmcat.data.table.variables import Table
+from ggmcat.io.tables.columns import default_names
+from ggmcat.io.tables.sources import frame_sheet
+from ggmcat.io.tables.square import holds_matrix
 from ggmcat.runtime.arguments import whole_number
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
@@ -85,7 +86,7 @@ class GraphicalLassoMLE(EmpiricalCovariance):
         selector = Selector(criterion, self.gamma, self.alpha, self.refit)
         seed = whole_number(self.seed, option("seed"))
         values = self._values(X, ensure_min_samples=1 + bool(self.center))
-        if is_covariance(values):
+        if holds_matrix(frame_sheet(values, {})):
             raise GgmcatError(
                 "X is square and symmetric, like a covariance matrix. This estimator needs rows of "
                 "data; give a matrix to ggmcat.fit, with covariance=True and samples."

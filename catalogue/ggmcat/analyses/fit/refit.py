@@ -3,7 +3,7 @@
 import numpy as np
 
 from ggmcat.analyses.fit.result import Certificate, Edge, Mle
-from ggmcat.data.sample import Sample
+from ggmcat.data.sample.preparation import Sample
 from ggmcat.graphs.graph import Graph
 from ggmcat.likelihood.existence.certificates import Verdict
 from ggmcat.likelihood.inference import deviance_p_value, edge_uncertainty

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
 
 from ggmcat.analyses.presentation import Reportable
-from ggmcat.data.left_out import LeftOut
+from ggmcat.data.table.left_out import LeftOut
 from ggmcat.graphs.graph import Graph
 from ggmcat.io.files import PathLike
 from ggmcat.io.networks import write_network

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ggmcat.data.sample import Sample
+from ggmcat.data.sample.preparation import Sample
 from ggmcat.runtime.wording import counted
 
 _CORRELATIONS = {

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ggmcat.data.reading import DataLike, TableOptions
-from ggmcat.data.recipe import Recipe
-from ggmcat.data.remarks import on_shapes
-from ggmcat.data.sample import Sample, on_dependence, prepare_sample
+from ggmcat.data.sample.preparation import Sample, on_dependence, prepare_sample
+from ggmcat.data.sample.recipe import Recipe
+from ggmcat.data.sample.remarks import on_shapes
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option

@@ -11,7 +11,7 @@ from ggmcat.analyses.posterior.graph_prior import checked_prior
 from ggmcat.analyses.posterior.result import Posterior, ProbableGraph, symmetric
 from ggmcat.analyses.presentation import REPORT_SUFFIXES, title_for
 from ggmcat.data.reading import DataLike, TableOptions
-from ggmcat.data.recipe import Recipe
+from ggmcat.data.sample.recipe import Recipe
 from ggmcat.graphs.graph import Graph
 from ggmcat.io.files import PathLike, check_output
 from ggmcat.linalg.covariance import correlation as correlation_of

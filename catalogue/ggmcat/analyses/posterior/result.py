@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ggmcat.analyses.presentation import Reportable
-from ggmcat.data.left_out import LeftOut
+from ggmcat.data.table.left_out import LeftOut
 from ggmcat.graphs.graph import Graph
 from ggmcat.io.rows import Rows
 from ggmcat.runtime.arrays import Floats

@@ -174,7 +174,7 @@ def _given_graph(
     if order is None:
         return sized_graph(source, notes)
     from ggmcat.data.given_graph import graph_on
-    from ggmcat.io.tables.sheets import default_names
+    from ggmcat.io.tables.columns import default_names
 
     return graph_on(default_names(order) if names is None else [*map(str, names)], source, notes)
 

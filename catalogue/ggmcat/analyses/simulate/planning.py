@@ -11,9 +11,9 @@ from ggmcat.analyses.simulate.cells import cells
 from ggmcat.analyses.simulate.grid import MAX_SAMPLES, MAX_TRIALS, MAX_VARIABLES, Grid, sized_graph
 from ggmcat.analyses.simulate.running import batches
 from ggmcat.analyses.simulate.truth import checked_strength
-from ggmcat.data.left_out import LeftOut
 from ggmcat.data.reading import DataLike, TableOptions, checked_options
-from ggmcat.data.sample import prepare_sample
+from ggmcat.data.sample.preparation import prepare_sample
+from ggmcat.data.table.left_out import LeftOut
 from ggmcat.graphs.graph import Graph
 from ggmcat.io.files import PathLike, check_output
 from ggmcat.io.graph_files.source import GraphSource
@@ -51,6 +51,7 @@ class Pilot:
     """The table whose fitted model stands for the truth."""
 
     rows: int
+    variables: tuple[str, ...]
     is_matrix: bool
     left_out: tuple[LeftOut, ...]
 
@@ -225,7 +226,7 @@ def _from_pilot(
         "plan for the weakest edge that matters to you "
         f"({option('truth')} and {option('strength')}).",
     )
-    pilot = Pilot(result.rows, sample.values is None, result.left_out)
+    pilot = Pilot(result.rows, result.variables, sample.values is None, result.left_out)
     covariance = correlation_of(result.mle.covariance).tolist()
     return _Model(result.graph, sizes, notes, covariance=covariance, pilot=pilot)
 

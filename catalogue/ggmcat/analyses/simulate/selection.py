@@ -31,8 +31,8 @@ def _by_selector(grid: Grid, criterion: str, p: int, n: int, trials: range) -> S
     """What `fit` would choose from each trial's rows."""
     # These load pandas, which the paper's experiment does not need.
     from ggmcat.analyses.fit.selectors.selector import Selector
-    from ggmcat.data.recipe import Recipe
-    from ggmcat.data.sample import Sample
+    from ggmcat.data.sample.preparation import Sample
+    from ggmcat.data.sample.recipe import Recipe
 
     selector, recipe = Selector(criterion), Recipe(grid.center, grid.standardize)
     roots, names = scatter_roots(grid, p, n, trials), tuple(map(str, range(p)))

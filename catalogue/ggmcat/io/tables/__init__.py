@@ -1,5 +1,5 @@
-"""Reading a CSV, Excel or Parquet file as a sheet of cells, or as a square matrix.
+"""Reading a file, a data frame or an array as a sheet of cells, or as a square matrix.
 
-Other packages may import: `cells`, `dialect`, `file_options`, `layout`, `numbers`, `parquet`, `sheets`,
-`sources`, `square`, `workbooks`.
+Other packages may import: `cells`, `columns`, `file_options`, `header`, `numbers`, `sheets`,
+`sources`, `square`, `workbooks`, `frames`.
 """

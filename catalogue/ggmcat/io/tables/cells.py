@@ -10,11 +10,12 @@ from typing import Any
 from ggmcat.io.files import PathLike, is_workbook
 from ggmcat.io.tables.numbers import Cell
 from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.wording import option
 
 Rows = dict[int, list[Cell]]
 """Each row that is not empty, under its number from 1. An empty cell is ""."""
 
-FRAME_SUFFIXES = (".parquet", ".pq", ".sav", ".zsav", ".dta")
+_FRAME_SUFFIXES = (".parquet", ".pq", ".sav", ".zsav", ".dta")
 
 _SEPARATORS = "\t;|, "
 _QUOTED = re.compile(r'(?<![^\s;|,])"[^"]*"')
@@ -44,7 +45,7 @@ def is_typed_file(path: PathLike) -> bool:
 
 def holds_frame(path: PathLike) -> bool:
     """Whether it is from SPSS or Stata, or is Parquet, which may be a folder of parts."""
-    return Path(path).suffix.lower() in FRAME_SUFFIXES or Path(path).is_dir()
+    return Path(path).suffix.lower() in _FRAME_SUFFIXES or Path(path).is_dir()
 
 
 def typed_rows(path: PathLike, options: Mapping[str, Any], source: str) -> Rows:
@@ -66,6 +67,11 @@ def numbered(rows: Iterable[list[Any]], options: Mapping[str, Any]) -> Rows:
     return {
         k: row for k, row in enumerate(rows, 1) if row.count("") < len(row) and k not in skipped
     }
+
+
+def require_skipped_rows(options: Mapping[str, Any], rows: int, source: str) -> None:
+    if (last := max(options.get("skip_rows") or [0])) > rows:
+        raise GgmcatError(f"There is no row {last} in {source}; check {option('skip_rows')}.")
 
 
 def find_separator(text: str) -> str:

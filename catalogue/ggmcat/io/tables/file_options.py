@@ -1,7 +1,7 @@
 """What a user may say about a file, in place of each guess that reading it would make."""
 
 import csv
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypedDict
 
 from ggmcat.runtime.arguments import require_choice, whole_number
@@ -27,10 +27,11 @@ class FileOptions(TypedDict, total=False):
     """The row that holds the columns' names, or 0 if there is none."""
     skip_rows: Sequence[int] | int | str | None
     """Rows to leave out, as a list or as "4,31" or "2-3"."""
-    na: Sequence[str | float] | str | float | None
-    """Further texts or numbers that stand for a missing cell, such as "*" or -99."""
+    na: Sequence[str | float] | Mapping[str, Any] | str | float | None
+    """Further texts or numbers that stand for a missing cell, such as "*" or -99. "Q*=9" is for
+    the columns that match Q* alone."""
     exclude: Sequence[str] | str | None
-    """Columns to leave out, as a list or as "a,b"."""
+    """Columns to leave out, as a list or as "a,b". A pattern such as "Q*" names several."""
 
 
 def checked(options: FileOptions) -> dict[str, Any]:
@@ -51,7 +52,7 @@ def checked(options: FileOptions) -> dict[str, Any]:
         rows = parse_integers(rows, what) if isinstance(rows, str) else _several(rows)
         given["skip_rows"] = sorted({whole_number(row, what, 1) for row in rows})
     if "na" in given:
-        given["na"] = [str(text).strip() for text in _several(given["na"])]
+        given["na"] = conditions(given["na"])
     if "exclude" in given:
         given["exclude"] = names_in(given["exclude"])
     return given
@@ -63,6 +64,13 @@ def names_in(given: Iterable[object] | str) -> list[str]:
         return list(map(str, _several(given)))
     (names,) = csv.reader([" ".join(given.splitlines())], skipinitialspace=True)
     return [name.strip() for name in names]
+
+
+def conditions(given: Any) -> list[str]:
+    """Texts such as "site=north" in a list. A dictionary gives one for each of its values."""
+    if isinstance(given, Mapping):
+        return [f"{name}={value}" for name, values in given.items() for value in _several(values)]
+    return [str(text).strip() for text in _several(given)]
 
 
 def _several(given: Any) -> list[Any]:

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from ggmcat.io.duck import connect, plain_errors, text_list
+from ggmcat.io.duck import connect, literal, plain_errors
 from ggmcat.runtime.errors import GgmcatError
 
 
 def read_frame(path: Path, source: str) -> pd.DataFrame:
-    """The file's columns. Labelled answers keep their codes, and declared missing values are NaN."""
+    """The columns. Labelled answers keep their codes, and declared missing values are NaN."""
     path.stat()  # so that an absent file gets the same message in every format
     suffix = path.suffix.lower()
     if suffix not in (".sav", ".zsav", ".dta"):
@@ -33,9 +33,12 @@ def _parquet_frame(path: Path, source: str) -> pd.DataFrame:
     is_partitioned = path not in (parts[0], parts[0].parent)
     with plain_errors(), connect() as connection:
         frame = connection.read_parquet(patterns, hive_partitioning=is_partitioned).df()
-        metadata = connection.sql(
-            f"SELECT value FROM parquet_kv_metadata({text_list(patterns[:1])}) WHERE key = 'pandas'"
-        ).fetchone()
+        first = literal(patterns[0])
+        query = f"SELECT value FROM parquet_kv_metadata({first}) WHERE key = 'pandas'"
+        metadata = connection.sql(query).fetchone()
+        saved = set(connection.sql(f"SELECT name FROM parquet_schema({first})").df()["name"])
+    # DuckDB ignores letter case, and so calls X "X_1" if there is also an x.
+    frame.columns = [name if name in saved else name.removesuffix("_1") for name in frame.columns]
     index = json.loads(metadata[0])["index_columns"] if metadata else []
     stored = [name for name in index if isinstance(name, str)]  # a plain count is only described
     return frame.set_index(stored) if stored else frame

@@ -39,6 +39,7 @@ _TO_PYTHON = {
     for mark, other in OTHER_MARK.items()
 }
 _FROM_FULL_WIDTH = str.maketrans("０１２３４５６７８９．－", "0123456789.-")
+_DIAGONAL = re.compile(r"[-–—−]{1,3}|[(\[]0?[.,]\d+[)\]]")
 _TO_SHAPE = str.maketrans("23456789", "1" * 8)
 
 
@@ -69,8 +70,19 @@ def to_number(cell: Cell, decimal: str | None = None) -> float | None:
     return TRUTHS.get(cell.lower())
 
 
+def unstarred(cell: Cell) -> Cell:
+    """A cell of a journal's matrix without its stars. A dash or a reliability in brackets is blank.
+
+    >>> unstarred("−.42**"), unstarred("—"), unstarred("(.85)")
+    ('−.42', '', '')
+    """
+    if not isinstance(cell, str) or cell[-1:].isdigit():
+        return cell
+    return "" if _DIAGONAL.fullmatch(cell) else cell.rstrip("*∗⁎†‡+ᵃᵇᶜ ")
+
+
 def spelled(cell: object) -> str:
-    """A typed cell as text. A workbook stores every number as a float, even a year."""
+    """A cell as a name. A workbook stores every number as a float, even a year."""
     if isinstance(cell, float):
         return str(cell).removesuffix(".0")
     return "" if cell is None else str(cell)

@@ -1,34 +1,27 @@
 """A table's cells, before any column is taken for a variable or any row for an observation."""
 
-import math
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from decimal import Decimal
-from difflib import get_close_matches
 from functools import cached_property
-from itertools import chain
-from numbers import Real
+from itertools import islice
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ggmcat.io.tables.layout import SAMPLED_ROWS, Layout
+from ggmcat.io.tables.columns import default_names, in_use, made_distinct, matches, matching
+from ggmcat.io.tables.file_options import names_in
+from ggmcat.io.tables.header import SAMPLED_ROWS, Layout, Numbered
 from ggmcat.io.tables.numbers import MISSING, decimal_mark, is_number, is_word, to_number
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.errors import GgmcatError
-from ggmcat.runtime.wording import named, option, quoted
+from ggmcat.runtime.wording import option, quoted
 
 Texts = NDArray[np.object_]
 
-_LONG_COLUMN = 10_000
-_NUMBER_TYPES = (float, Real, Decimal)  # float is tried first, as it is the quickest
-
-INDEX_NAME = re.compile(r"|Unnamed: \d+(\.\d+)?|__index_level_\d+__|row\.?names|\.\.\.1")
-"""What pandas and R call a column of row names."""
+_LONG_COLUMN = 10_000  # a longer column of names is not searched for numbers
 
 
 @dataclass(frozen=True)
@@ -41,17 +34,19 @@ class Sheet:
     """As the user's editor or spreadsheet shows them."""
     source: str
     header: list[str] | None = None
-    numbered: bool = False
-    """Whether numbers were taken for the header, though they might be data."""
-    titles: tuple[int, ...] = ()
-    """The rows with text above the table."""
+    layout: Layout | None = None
+    """What was found at the top of a file."""
     notes: tuple[str, ...] = ()
     index: Texts | None = None
     """A data frame's own names for its rows."""
 
     @cached_property
     def names(self) -> list[str]:
-        return self.header or default_names(self.values.shape[1])
+        return made_distinct(self.header or default_names(self.values.shape[1]))
+
+    @property
+    def numbered(self) -> Numbered:
+        return self.layout.numbered if self.layout else Numbered.NO
 
     def words(self, column: int) -> Bools:
         """Which cells of a column hold text that is no number."""
@@ -59,14 +54,21 @@ class Sheet:
             return np.zeros(len(self.values), bool)
         return np.isnan(self.values[:, column]) & (self.texts[column] != "")
 
+    def labels(self, column: int) -> list[str]:
+        """A column's cells as names, with "" for a missing one."""
+        numbers = ("" if value != value else f"{value:.15g}" for value in self.values[:, column])
+        texts = self.texts.get(column, [""] * len(self.values))
+        return [text or number for text, number in zip(texts, numbers, strict=True)]
+
+    def holds(self, column: int, text: str) -> Bools:
+        """Which cells of a column hold this text, or this number however it is spelled."""
+        is_equal = self.values[:, column] == (np.nan if is_word(text) else to_number(text))
+        return is_equal | (self.texts[column] == text) if column in self.texts else is_equal
+
     def bare_rows(self) -> list[int]:
         """The positions of the rows that hold no number."""
         rows = np.flatnonzero(np.isnan(self.values[:, -1:]))
         return rows[np.isnan(self.values[rows]).all(axis=1)].tolist()
-
-    def first_text(self, row: int) -> str:
-        """The first text in a row, or "" if it has none."""
-        return next((cells[row] for cells in self.texts.values() if cells[row]), "")
 
     def without(self, rows: Ints | Sequence[int]) -> Self:
         """The sheet less the rows at these positions."""
@@ -82,6 +84,20 @@ class Sheet:
             row_numbers=self.row_numbers[kept],
             index=None if self.index is None else self.index[kept],
         )
+
+    def blank(self, marks: Sequence[str]) -> None:
+        """Empty the cells that the option `na` names: TEXT in every column, or COLUMNS=TEXT."""
+        for mark in marks:
+            where, _, text = mark.rpartition("=")
+            if not where or any(mark in cells for cells in self.texts.values()):
+                columns, text = list(range(len(self.names))), mark
+            else:
+                columns = matches(where, self.names) or matching(names_in(where), self.names)
+            for column in columns:
+                is_marked = self.holds(column, text)
+                self.values[is_marked, column] = np.nan
+                if column in self.texts:
+                    self.texts[column][is_marked] = ""
 
     def require_numbers(self, columns: Sequence[int]) -> None:
         """Refuse the first word in these columns, with the remedy that suits it."""
@@ -116,123 +132,69 @@ def sheet_of(
     header: list[str] | None,
     source: str,
     options: Mapping[str, Any],
+    usual_mark: str = ".",
 ) -> Sheet:
-    """Cells as a sheet. Numbers keep their values, and text is read as the options say.
+    """Cells as a sheet. Numbers keep their values, and text is read with its decimal mark.
 
     The sheet may take over the memory of a data frame, so the caller must own it.
     """
-    kinds = {cells.dtype.kind} if isinstance(cells, np.ndarray) else {t.kind for t in cells.dtypes}
-    texts, na = {}, options.get("na", ())
-    if kinds <= set("iuf") and type(cells) is np.ndarray:
-        values = np.array(cells, dtype=float, order="F")
-    elif kinds <= set("iuf"):
-        values = np.asfortranarray(pd.DataFrame(cells).to_numpy(float))
+    if type(cells) is np.ndarray and cells.dtype.kind in "iuf":
+        return Sheet(np.array(cells, dtype=float, order="F"), {}, row_numbers, source, header)
+    frame = pd.DataFrame(cells)
+    if all(kind.kind in "iuf" for kind in frame.dtypes):
+        values = np.asfortranarray(frame.to_numpy(float))
         values.flags.writeable = True  # pandas lends its own array read-only
-    else:
-        columns = [column for _, column in pd.DataFrame(cells).items()]
-        decimal = options.get("decimal") or _mark_of_text(columns, header, source, options)
-        values = np.empty(cells.shape, order="F")
-        for k, column in enumerate(columns):
-            if column.dtype.kind in "iuf":
-                values[:, k] = column.to_numpy(float, na_value=np.nan)
-            else:
-                values[:, k], texts[k] = _read_column(column, decimal, MISSING.union(na))
-    for text in filter(is_number, na):
-        coded = values == to_number(text)
-        values[coded] = np.nan
-        for k, column in texts.items():
-            column[coded[:, k]] = ""
-    return Sheet(values, texts, row_numbers, source, header)
+        return Sheet(values, {}, row_numbers, source, header)
 
-
-def laid_out(sheet: Sheet, layout: Layout, notes: tuple[str, ...]) -> Sheet:
-    """The sheet, with what was found above its rows."""
-    return replace(sheet, numbered=layout.numbered, titles=layout.titles, notes=notes)
-
-
-def in_use(names: Sequence[str], options: Mapping[str, Any]) -> list[int]:
-    """The columns that the options `columns` and `exclude` leave, in the order asked for."""
-    wanted = options.get("columns")
-    _require_present(options.get("exclude", ()), names)
-    chosen = range(len(names)) if wanted is None else positions_of(wanted, names)
-    return [position for position in chosen if is_used(names[position], options)]
-
-
-def is_used(name: str, options: Mapping[str, Any]) -> bool:
-    return name in options.get("columns", [name]) and name not in options.get("exclude", ())
-
-
-def require_skipped_rows(options: Mapping[str, Any], rows: int, source: str) -> None:
-    if (last := max(options.get("skip_rows") or [0])) > rows:
-        raise GgmcatError(f"There is no row {last} in {source}; check {option('skip_rows')}.")
-
-
-def default_names(count: int) -> list[str]:
-    """The names of columns that have none."""
-    return [f"V{number}" for number in range(1, count + 1)]
-
-
-def positions_of(wanted: Sequence[str], names: Sequence[str]) -> list[int]:
-    """Where each wanted column is."""
-    require_distinct(wanted, "the list of columns")
-    require_distinct(list(filter(set(wanted).__contains__, names)), "the table")
-    _require_present(wanted, names)
-    return list(map({name: k for k, name in enumerate(names)}.__getitem__, wanted))
-
-
-def require_distinct(names: Sequence[str], source: str) -> None:
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise GgmcatError(f"The name {named(repeated)} is in {source} twice; names must differ.")
-
-
-def _require_present(wanted: Sequence[str], names: Sequence[str]) -> None:
-    for name in sorted(set(wanted) - set(names), key=wanted.index)[:1]:
-        spellings = {known.casefold(): known for known in names if known}
-        near = [spellings[match] for match in get_close_matches(name.casefold(), spellings, 1)]
-        hint = f"Did you mean {named(near)}?" if near else f"There are {named(names)}."
-        raise GgmcatError(f"There is no column {quoted(name)}. {hint}")
-
-
-def _mark_of_text(
-    columns: list[pd.Series], header: list[str] | None, source: str, options: Mapping[str, Any]
-) -> str:
-    """The decimal mark of numbers that are stored as text, beside typed cells."""
-    names = header or default_names(len(columns))
-    used = [column for column, name in zip(columns, names, strict=True) if is_used(name, options)]
-    samples = [column.to_numpy()[:SAMPLED_ROWS].tolist() for column in used]
-    texts = ([cell.strip() for cell in cells if isinstance(cell, str)] for cells in samples)
-    mark = decimal_mark(texts, ".", source)
+    sheet = Sheet(np.full(frame.shape, np.nan, order="F"), {}, row_numbers, source, header)
+    coded = {}
+    for k, (_, column) in enumerate(frame.items()):
+        if column.dtype.kind in "iuf":
+            sheet.values[:, k] = column.to_numpy(float, na_value=np.nan)
+        elif _are_many_names(column):
+            sheet.texts[k] = column.to_numpy(object, na_value="", copy=True)
+        else:
+            coded[k] = _distinct_cells(column)
+    used = [coded[k][1] for k in deciding_columns(sheet.names, options) if k in coded]
+    marked = (filter(lambda cell: isinstance(cell, str), cells) for cells in used)
+    mark = options.get("decimal") or decimal_mark(
+        (list(islice(texts, SAMPLED_ROWS)) for texts in marked), usual_mark, source
+    )
     # Where fractions are typed, a text such as 1,2 is more likely a list of answers.
-    has_fractions = any(isinstance(cell, float) and cell % 1 > 0 for cell in chain(*samples))
-    return "." if has_fractions else mark
+    if "decimal" not in options and (sheet.values[:SAMPLED_ROWS] % 1 > 0).any():
+        mark = usual_mark
+    for k, (codes, distinct) in coded.items():
+        sheet.values[:, k] = np.array([to_number(cell, mark) for cell in distinct], float)[codes]
+        texts = [cell if isinstance(cell, str) else "" for cell in distinct]
+        sheet.texts[k] = np.array(texts, dtype=object)[codes]
+    return replace(sheet, texts=dict(sorted(sheet.texts.items())))
 
 
-def _read_column(column: pd.Series, decimal: str, missing: frozenset[str]) -> tuple[Floats, Texts]:
-    """Each cell's value, and its text. Each distinct cell is read once."""
-    is_long = len(column) > _LONG_COLUMN and isinstance(column.dtype, pd.StringDtype)
-    step = len(column) // SAMPLED_ROWS
-    if is_long and all(is_word(str(cell).strip()) for cell in column.iloc[::step]):
-        # These are names, and too many to try each for a number.
-        return np.full(len(column), np.nan), column.to_numpy(object, na_value="", copy=True)
+def deciding_columns(names: Sequence[str], options: Mapping[str, Any]) -> list[int]:
+    """The columns whose cells show the decimal mark: those in use."""
+    try:
+        return in_use(names, options)
+    except GgmcatError:  # the names may be those of rows, or be refused later
+        return list(range(len(names)))
+
+
+def _are_many_names(column: pd.Series) -> bool:
+    sample = column.iloc[:: 1 + len(column) // SAMPLED_ROWS]
+    is_long_text = len(column) > _LONG_COLUMN and isinstance(column.dtype, pd.StringDtype)
+    return is_long_text and all(is_word(str(cell).strip()) for cell in sample)
+
+
+def _distinct_cells(column: pd.Series) -> tuple[Ints, list[Any]]:
+    """Each cell's place in a list of the distinct cells, which are numbers or stripped text."""
     try:
         codes, distinct = pd.factorize(column.to_numpy())
     except TypeError:  # its cells are lists or records
         codes, distinct = pd.factorize(column.map(str).to_numpy())
-    cells = [*distinct, ""]  # a missing cell has the code -1
-    texts = ["" if _is_typed(cell) else str(cell).strip() for cell in cells]
-    texts = ["" if text in missing else text for text in texts]
-    values = [
-        to_number(text, decimal) if text else float(cell) if _is_typed(cell) else math.nan
-        for cell, text in zip(cells, texts, strict=True)
-    ]
-    return np.array(values, dtype=float)[codes], np.array(texts, dtype=object)[codes]
+    cells = (cell if _is_typed(cell) else str(cell).strip() for cell in distinct)
+    return codes, ["" if cell in MISSING else cell for cell in [*cells, ""]]  # code -1 is missing
 
 
 def _is_typed(cell: object) -> bool:
-    """Whether a cell is a number and not text.
-
-    A truth value or a duration counts as text, and so does a whole number too large for a float.
-    """
-    if type(cell) is int:
-        return cell.bit_length() < 1024
-    return type(cell) not in (str, bool, np.timedelta64) and isinstance(cell, _NUMBER_TYPES)
+    """Whether a cell is a number. A duration is none, nor is an integer too large for a float."""
+    is_huge = type(cell) is int and cell.bit_length() >= 1024
+    return not (is_huge or isinstance(cell, str | np.timedelta64)) and is_number(cell)

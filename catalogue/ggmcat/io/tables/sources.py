@@ -2,25 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ggmcat.io.files import (
-    PARQUET_SUFFIXES,
-    PathLike,
-    interruptibly,
-    is_packed,
-    is_workbook,
-    read_bytes,
-    read_errors,
-)
+from ggmcat.io.files import PathLike, interruptibly, is_packed, is_workbook, read_bytes, read_errors
+from ggmcat.io.tables.cells import Rows, holds_frame, numbered, require_skipped_rows
 from ggmcat.io.tables.delimited import delimited_sheet
-from ggmcat.io.tables.layout import SAMPLED_ROWS, find_layout
-from ggmcat.io.tables.numbers import MISSING, spelled
-from ggmcat.io.tables.sheets import Sheet, laid_out, require_skipped_rows, sheet_of
+from ggmcat.io.tables.header import SAMPLED_ROWS, find_layout
+from ggmcat.io.tables.numbers import MISSING
+from ggmcat.io.tables.sheets import Sheet, sheet_of
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option, quoted
 
@@ -28,17 +22,34 @@ from ggmcat.runtime.wording import option, quoted
 def read_sheet(path: PathLike, options: Mapping[str, Any]) -> Sheet:
     """The table in a file; `-` is text on standard input."""
     file, is_input = Path(path), str(path) == "-"
-    source = "standard input" if is_input else quoted(str(path), 200)
+    source = "standard input" if is_input else quoted(str(path))
     with read_errors(source):
         if is_workbook(file):
-            return _workbook_sheet(file, source, options)
-        if file.suffix.lower() in PARQUET_SUFFIXES:
-            from ggmcat.io.tables.parquet import parquet_frame
+            from ggmcat.io.tables.workbooks import workbook_rows
 
-            return frame_sheet(parquet_frame(file), options, source)
+            _refuse_options(options, source, "sep", "encoding")
+            rows, notes = interruptibly(workbook_rows, file, options.get("sheet"))
+            require_skipped_rows(options, len(rows), source)
+            return replace(rows_sheet(numbered(rows, options), source, options), notes=notes)
+        if holds_frame(file):
+            from ggmcat.io.tables.frames import read_frame
+
+            return frame_sheet(read_frame(file, source), options, source)
         _refuse_options(options, source, "sheet")
         is_plain = file.is_file() and not (is_input or is_packed(file))  # a pipe is read only once
         return delimited_sheet(file.absolute() if is_plain else read_bytes(path), source, options)
+
+
+def rows_sheet(rows: Rows, source: str, options: Mapping[str, Any]) -> Sheet:
+    """The table in rows that have been read already."""
+    first_rows = dict(islice(rows.items(), SAMPLED_ROWS + options.get("header_row", 0)))
+    layout = find_layout(first_rows, options, source)
+    numbers = np.array(list(rows))[list(rows).index(min(layout.body)) :]
+    cells = pd.DataFrame([rows[number] for number in numbers.tolist()])
+    width = max(layout.width, cells.shape[1])
+    header = layout.header and layout.header + [""] * (width - layout.width)
+    sheet = sheet_of(cells.reindex(columns=range(width)), numbers, header, source, options)
+    return replace(sheet, layout=layout)
 
 
 def frame_sheet(data: Any, options: Mapping[str, Any], source: str = "the data frame") -> Sheet:
@@ -84,30 +95,6 @@ def _array(data: Any) -> Any:
             f"not the shape {array.shape}."
         )
     return array
-
-
-def _workbook_sheet(file: Path, source: str, options: Mapping[str, Any]) -> Sheet:
-    from ggmcat.io.tables.workbooks import workbook_rows
-
-    _refuse_options(options, source, "sep", "encoding")
-    rows, notes = interruptibly(workbook_rows, file, options.get("sheet"))
-    first_rows = rows[: SAMPLED_ROWS + options.get("header_row", 0)]
-    layout = find_layout([list(map(spelled, row)) for row in first_rows], options, source)
-    require_skipped_rows(options, len(rows), source)
-    skipped = set(options.get("skip_rows", ()))
-    numbers = [
-        number
-        for number, row in enumerate(rows, 1)
-        if number >= layout.start and number not in skipped and not _is_blank(row)
-    ]
-    cells = pd.DataFrame([rows[number - 1] for number in numbers])
-    return laid_out(
-        sheet_of(cells, np.array(numbers), layout.header, source, options), layout, notes
-    )
-
-
-def _is_blank(row: list[Any]) -> bool:
-    return row.count("") == len(row) or not any(str(cell).strip() for cell in row)
 
 
 def _refuse_options(options: Mapping[str, Any], source: str, *keywords: str) -> None:

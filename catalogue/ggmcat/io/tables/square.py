@@ -1,49 +1,78 @@
-"""A sheet as a square matrix, such as a covariance, a scale or an adjacency matrix."""
+"""The square matrix in a sheet, such as a covariance, a scale or an adjacency matrix.
+
+It may be given as a triangle, and as a journal prints it: with numbered columns, stars, and means
+and deviations beside it. Names tell which rows and columns belong to it, and otherwise places do.
+"""
 
 import os
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
 from ggmcat.io.files import PathLike
-from ggmcat.io.tables.delimited import delimited_sheet
+from ggmcat.io.tables.cells import Rows
+from ggmcat.io.tables.columns import INDEX_NAME, default_names, made_distinct, matching
 from ggmcat.io.tables.file_options import FileOptions, checked
-from ggmcat.io.tables.numbers import is_number, to_number
-from ggmcat.io.tables.sheets import INDEX_NAME, Sheet, in_use, require_distinct
-from ggmcat.io.tables.sources import read_sheet
+from ggmcat.io.tables.numbers import is_number, is_word, to_number, unstarred
+from ggmcat.io.tables.sheets import Sheet
+from ggmcat.io.tables.sources import read_sheet, rows_sheet
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
-from ggmcat.runtime.wording import counted, quoted
+from ggmcat.runtime.wording import counted, option, quoted
 
-ASYMMETRY = 1e-5
-"""On the scale of correlations, single precision or six printed digits may leave this much."""
+_ASYMMETRY = 1e-5  # on the scale of correlations, single precision may leave this much
+_MOST_EXTRAS = 12  # rows or columns beside a matrix that is recognised unasked
+_MOST_ROWS_EACH = 5  # SPSS may print r, p, N, a sum of squares and a covariance for a variable
+_STATISTIC = re.compile(
+    r"(?i)[mnp]|means?|average|count|median|m(in|ax)(imum)?\.?|range|\d\d%|var(iance)?|s\.?[de]\.?"
+    r"|std|st\w*\.? ?dev\w*\.?|ave|cr|icc|.*(alpha|\u03b1|omega|ω|reliab|skew|kurt).*"
+)
 
 
 @dataclass(frozen=True)
 class Matrix:
     values: Floats
     names: tuple[str, ...] | None
+    """None if the file has none."""
+    labels: tuple[str, ...]
+    """The names, or else V1, V2 and so on."""
+    other_rows: tuple[int, ...]
+    """The numbers of the sheet's rows that lie beside the matrix."""
+    other_columns: tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class Block:
-    """The numbers of a sheet, apart from the names of its rows and columns."""
+class _Block:
+    """The numbers of a sheet, apart from the names of its rows and columns, which may be empty."""
 
     values: Floats
-    names: list[str] | None
-    row_names: list[str] | None
+    columns: list[str]
+    rows: list[str]
     row_numbers: list[int]
+
+    def part(self, down: list[int], across: list[int]) -> "_Block":
+        return _Block(
+            self.values[np.ix_(down, across)],
+            [self.columns[k] for k in across],
+            [self.rows[k] for k in down],
+            [self.row_numbers[k] for k in down],
+        )
 
 
 def read_matrix(path: PathLike, **options: Unpack[FileOptions]) -> Matrix:
     """The square matrix in a file, with or without names; `-` is standard input."""
     given = checked(options)
-    sheet = read_sheet(path, given)
-    return matrix_of(block_of(sheet, given.get("exclude", ())), sheet.source)
+    return matrix_of(read_sheet(path, given), given)
+
+
+def matrix_in(rows: Rows, source: str, options: Mapping[str, Any]) -> Matrix:
+    """The square matrix in rows that have been read already."""
+    return matrix_of(rows_sheet(rows, source, options), options)
 
 
 def load_matrix(source: Any, **options: Unpack[FileOptions]) -> Any:
@@ -54,111 +83,198 @@ def load_matrix(source: Any, **options: Unpack[FileOptions]) -> Any:
     return pd.DataFrame(read.values, columns=list(read.names)) if read.names else read.values
 
 
-def parse_matrix(text: str, source: str, **options: Unpack[FileOptions]) -> Matrix:
-    """The square matrix in delimited text."""
-    given = checked({**options, "encoding": None})
-    sheet = delimited_sheet(text.encode(errors="replace"), source, given)
-    return matrix_of(block_of(sheet, given.get("exclude", ())), source)
+def matrix_of(sheet: Sheet, options: Mapping[str, Any], is_covariance: bool = False) -> Matrix:
+    """The matrix in a sheet, less the variables that the options leave out.
 
-
-def block_of(sheet: Sheet, exclude: Sequence[str] = ()) -> Block:
-    """The numbers, less the columns in `exclude` and the rows of the same names."""
-    footnotes = [k for k in sheet.bare_rows() if sheet.first_text(k) not in ("", *sheet.names)]
-    footnotes = [k for k in footnotes if leading_number(sheet.first_text(k)) != k + 1]
-    sheet = sheet.without(footnotes if len(footnotes) < len(sheet.values) else [])
-    row_names, used = _split_off_labels(sheet, in_use(sheet.names, {"exclude": exclude}))
-    sheet.require_numbers(used)
-    names = [sheet.names[column] for column in used] if sheet.header else None
-    values, numbers = sheet.values[:, used], sheet.row_numbers.tolist()
-    # Only the shape tells whether a first row of numbers is a header.
-    if names and sheet.numbered and len(values) == len(used) - 1 and all(map(is_number, names)):
-        top = np.array([to_number(name) for name in names])
-        row_names = row_names and [sheet.names[0], *row_names]
-        return Block(np.vstack([top, values]), None, row_names, [numbers[0] - 1, *numbers])
-    if not names and len(values) == len(used) + 1 and counts_rows(values[0]):
-        return Block(values[1:], [f"{name:.0f}" for name in values[0]], None, numbers[1:])
-    if not row_names:
-        return Block(values, names, None, numbers)
-    # The rows that are named like columns take the columns' order.
-    places = {name: place for place, name in enumerate(names or ())}
-    rows = [row for row, name in enumerate(row_names) if name not in exclude]
-    matched = [row for row in rows if row_names[row] in places]
-    moved = dict(zip(matched, sorted(matched, key=lambda row: places[row_names[row]]), strict=True))
-    rows = [moved.get(row, row) for row in rows]
-    return Block(values[rows], names, [row_names[k] for k in rows], [numbers[k] for k in rows])
-
-
-def matrix_of(block: Block, source: str) -> Matrix:
-    """The block as a square matrix. A triangle that is left blank mirrors the other one."""
-    rows, columns = block.values.shape
-    if rows != columns or not rows:
+    Only a covariance matrix may have anything else beside it, or zeros for its other triangle.
+    """
+    sheet.blank(options.get("na", ()))
+    block = _block_of(sheet)
+    known = [*(block.columns if sheet.header else sheet.names), *block.rows, *sheet.names]
+    excluded = {known[k] for k in matching(options.get("exclude", ()), known)}
+    block = block.part(
+        [k for k, name in enumerate(block.rows) if name not in excluded],
+        [k for k, name in enumerate(block.columns) if name not in excluded],
+    )
+    down, across = _find_square(block)
+    other_rows = [k for k in range(len(block.rows)) if k not in down]
+    other_columns = [k for k in range(len(block.columns)) if k not in across]
+    if not down or len(down) != len(across) or (not is_covariance and other_rows + other_columns):
         raise GgmcatError(
-            f"{source} must hold a square matrix, but it has {counted(rows, 'row')} and "
-            f"{counted(columns, 'column')} of numbers."
+            f"{sheet.source} must hold a square matrix, but it has "
+            f"{counted(len(block.rows), 'row')} and {counted(len(block.columns), 'column')} of "
+            f"numbers. See {option('header_row')}, {option('skip_rows')} and {option('exclude')}."
         )
-    # A journal numbers the columns of a matrix, and names its rows.
-    choices = filter(None, [block.names, block.row_names])
+    _require_whole(block, down, across, sheet.source)
+    core = block.part(down, across)
+    # Of the two sets of names, words are better than numbers.
+    choices = filter(all, [core.columns, core.rows])
     names = min(choices, key=lambda names: all(map(is_number, names)), default=None)
-    require_distinct(names or (), source)
-    values = mirrored(block.values)
-    if np.isnan(values.diagonal()).all():
-        # An adjacency matrix may leave blank its diagonal, or all of its zeros.
-        values[np.eye(rows, dtype=bool) if (values == 0).any() else np.isnan(values)] = 0
+    values = _filled(core.values, is_covariance)
     for i, j in np.argwhere(~np.isfinite(values))[:1]:
-        found = "is empty or NaN" if np.isnan(values[i, j]) else f"holds {values[i, j]}"
         raise GgmcatError(
             f"Row {i + 1}, column {quoted(names[j] if names else str(j + 1))} of the matrix in "
-            f"{source} {found}; it must be a finite number."
+            f"{sheet.source} must hold a finite number. Only a whole triangle may be left blank."
         )
     scale = np.sqrt(np.abs(values.diagonal()))
     halves = values / 2  # whose sums and differences cannot overflow
-    is_rounding = np.abs(halves - halves.T) <= ASYMMETRY / 2 * np.outer(scale, scale)
+    is_rounding = np.abs(halves - halves.T) <= _ASYMMETRY / 2 * np.outer(scale, scale)
     values = np.where(is_rounding & (values != 0) & (values.T != 0), halves + halves.T, values)
-    return Matrix(np.ascontiguousarray(values), tuple(names) if names else None)
+    labels = made_distinct(names or default_names(len(values)))
+    chosen = [k for k in matching(options.get("columns", "*"), labels) if labels[k] not in excluded]
+    return Matrix(
+        values[np.ix_(chosen, chosen)],
+        tuple(names[k] for k in chosen) if names else None,
+        tuple(labels[k] for k in chosen),
+        tuple(block.row_numbers[k] for k in other_rows),
+        tuple(block.columns[k] or f"V{k + 1}" for k in other_columns),
+    )
 
 
-def mirrored(square: Floats) -> Floats:
-    """A copy in which a blank triangle is filled from the other one."""
-    blank, below = np.isnan(square), np.tri(len(square), k=-1, dtype=bool)
-    return np.where(blank & (blank[below].all() | blank[below.T].all()), square.T, square)
+def holds_matrix(sheet: Sheet) -> bool:
+    """Whether a sheet looks like a covariance or correlation matrix, and not like rows of data."""
+    height, width = sheet.values.shape
+    if not width - _MOST_EXTRAS <= height <= _MOST_ROWS_EACH * width + _MOST_EXTRAS:
+        return False
+    block = _block_of(sheet)
+    down, across = _find_square(block)
+    if not 1 < len(down) == len(across):
+        return False
+    core = block.part(down, across)
+    square, is_named = core.values, all(core.rows) and core.rows == core.columns
+    # Any symmetric square is in doubt. One missing cell of four is no sign of a blank triangle.
+    is_whole = square.shape == block.values.shape and not np.isnan(square[:2, :2]).any()
+    return is_matrix(square) or ((is_named or is_whole) and _is_symmetric(_filled(square, False)))
 
 
-def leading_number(label: str) -> int | None:
-    """The number that a journal gives a variable, as in "2. Stress" or "(2)"."""
+def is_matrix(square: Floats) -> bool:
+    """Whether the numbers alone show it. Whole numbers are symmetric by chance, so they do not."""
+    values = _filled(square, True)
+    variances, entries = values.diagonal(), values[np.triu_indices(len(values), 1)]
+    fractions = len(set(entries[entries % 1 > 0].tolist()))
+    if not (variances > 0).all() or (values**2 > 1.001 * np.outer(variances, variances)).any():
+        return False
+    # Ones on the diagonal suffice, since p-values or a second group may fill the other triangle.
+    return fractions > 1 if (variances == 1).all() else fractions > 2 and _is_symmetric(values)
+
+
+def _block_of(sheet: Sheet) -> _Block:
+    """The numbers and their names, with a journal's numbered columns named like its rows."""
+    values, words = sheet.values.copy(), np.zeros(len(sheet.names), int)
+    for column, texts in sheet.texts.items():
+        for row in np.flatnonzero(sheet.words(column)):
+            values[row, column] = to_number(bare := unstarred(texts[row]))
+            words[column] += is_word(bare)
+    numbers = (~np.isnan(values)).sum(axis=0)
+    columns = sheet.names if sheet.header else [""] * len(numbers)
+    used = [k for k, name in enumerate(columns) if numbers[k] or words[k] or name]
+    labels = [k for k in used if words[k] > numbers[k]]
+    if not labels and sheet.header and used[1:] and INDEX_NAME.fullmatch(columns[used[0]]):
+        labels = used[:1]
+    used = [k for k in used if k not in labels]
+    choices = [sheet.labels(k) for k in labels]
+    choices += [] if sheet.index is None else [list(sheet.index)]
+    rows = max(choices, key=lambda rows: len(set(rows) & set(columns)), default=[""] * len(values))
+    # A row without numbers is a footnote, unless it is the first or last of a triangle.
+    kept = [
+        k
+        for k, row in enumerate(rows)
+        if not np.isnan(values[k, used]).all()
+        or (row and (row in columns or _leading_number(row) == k + 1 or k == 0))
+    ]
+    block = _Block(values, columns, rows, sheet.row_numbers.tolist()).part(kept, used)
+    return _with_journal_names(_with_first_row_restored(block, sheet))
+
+
+def _with_first_row_restored(block: _Block, sheet: Sheet) -> _Block:
+    """Numbers that were taken for a header are the matrix's first row, if it would lack one."""
+    height, width = block.values.shape
+    top = np.array([to_number(name) for name in block.columns], float)
+    if not sheet.layout or not sheet.header or height != width - 1 or np.isnan(top).any():
+        return block
+    rows = [sheet.names[0] if any(block.rows) else "", *block.rows]
+    numbers = [sheet.layout.header_row, *block.row_numbers]
+    return _Block(np.vstack([top, block.values]), [""] * width, rows, numbers)
+
+
+def _with_journal_names(block: _Block) -> _Block:
+    """A journal numbers the columns 1, 2, …, and may omit the one that would be empty."""
+    across = [k for k, name in enumerate(block.columns) if name.strip("().").isdecimal()]
+    numbers = [_leading_number(block.columns[k]) for k in across]
+    rows = [row for row in block.rows if row and not _STATISTIC.fullmatch(row)]
+    whole = list(range(1, len(rows) + 1))
+    if len(across) < 2 or numbers not in (whole, whole[:-1], whole[1:]):
+        return block
+    values, columns = block.values, list(block.columns)
+    for k, number in zip(across, numbers, strict=True):
+        columns[k] = rows[number - 1]
+    for number in set(whole).difference(numbers):
+        place = across[0] if number == 1 else across[-1] + 1
+        values = np.insert(values, place, np.nan, axis=1)
+        columns.insert(place, rows[number - 1])
+    return replace(block, values=values, columns=columns)
+
+
+def _leading_number(label: str) -> int:
+    """The number that a journal gives a variable, as in "2. Stress" or "(2)", or else 0."""
     match = re.match(r"\(?(\d{1,4})\b", label)
-    return int(match[1]) if match else None
+    return int(match[1]) if match else 0
 
 
-def counts_rows(numbers: Floats) -> bool:
-    """Whether these are 0, 1, 2, … or 1, 2, 3, …"""
-    return len(numbers) > 0 and numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
+def _find_square(block: _Block) -> tuple[list[int], list[int]]:
+    """The matrix's rows and columns. Their numbers differ if none was found."""
+    first_row = {row: k for k, row in reversed(list(enumerate(block.rows))) if row}
+    shared = first_row.keys() & set(block.columns)
+
+    def variables(names: list[str]) -> list[int]:
+        return [k for k, n in enumerate(names) if n in shared or not _STATISTIC.fullmatch(n)]
+
+    down, across = variables(block.rows), variables(block.columns)
+    has_every_row = {block.rows[k] for k in down} <= shared
+    if len(shared) > 1 and (has_every_row or {block.columns[k] for k in across} <= shared):
+        across = [k for k in across if block.columns[k] in shared]
+        return [first_row[block.columns[k]] for k in across], across
+    if len(down) != len(across) and len(block.rows) == len(block.columns):
+        down = across = list(range(len(block.rows)))  # a variable is named like a statistic
+    size = min(len(down), len(across))
+    for rows, columns in product((down[:size], down[-size:]), (across[:size], across[-size:])):
+        if size > 2 and is_matrix(block.values[np.ix_(rows, columns)]):
+            return rows, columns
+    return down, across
 
 
-def _split_off_labels(sheet: Sheet, columns: list[int]) -> tuple[list[str] | None, list[int]]:
-    """The names of the rows, if a column holds them, and the columns of numbers."""
-    has_numbers = (~np.isnan(sheet.values)).sum(axis=0) > 0
-    texts = [k for k in columns if not has_numbers[k] and sheet.words(k).any()]
-    used = [k for k in columns if has_numbers[k] or (sheet.header and sheet.header[k])]
-    used = [column for column in used if column not in texts]
-    if len(used) > 1 and _names_rows(sheet, used):
-        texts.append(used.pop(0))
-    candidates = (_labels(sheet, column) for column in texts)
-    return max(
-        candidates, key=lambda labels: len(set(labels) & set(sheet.names)), default=None
-    ), used
+def _require_whole(block: _Block, down: list[int], across: list[int], source: str) -> None:
+    """Refuse a square that may be only a piece of a triangle of correlations."""
+    square = block.values[np.ix_(down, across)]
+    if not np.isnan(square).any() or (np.abs(square) > 1).any():
+        return
+    beside = [(name, block.values[k, across]) for k, name in enumerate(block.rows) if k not in down]
+    beside += [(n, block.values[down, k]) for k, n in enumerate(block.columns) if k not in across]
+    is_cut = any(not (_STATISTIC.fullmatch(n) or (np.abs(cells) >= 1).any()) for n, cells in beside)
+    is_shifted = block.rows[down[0]] and block.columns[across[0]] not in ("", block.rows[down[0]])
+    if is_cut or (is_shifted and (square.diagonal() < 1).any()):
+        raise GgmcatError(
+            f"{source} may hold only a piece of a triangle of correlations. Give each variable "
+            f"both a row and a column of the same name, or leave out what is no variable with "
+            f"{option('skip_rows')} or {option('exclude')}."
+        )
 
 
-def _labels(sheet: Sheet, column: int) -> list[str]:
-    texts = sheet.texts.get(column, [""] * len(sheet.values))
-    values = sheet.values[:, column]
-    return [text or f"{value:.15g}" for text, value in zip(texts, values, strict=True)]
+def _filled(square: Floats, is_covariance: bool) -> Floats:
+    """A copy in which a blank triangle mirrors the other one, and a blank diagonal is filled in."""
+    blank, below = np.isnan(square), np.tri(len(square), k=-1, dtype=bool)
+    values = np.where(blank & (blank[below].all() | blank[below.T].all()), square.T, square)
+    diagonal = values.diagonal()
+    if not is_covariance:
+        if np.isnan(diagonal).all():  # An adjacency matrix may leave all of its zeros blank.
+            values[np.eye(len(values), dtype=bool) if (values == 0).any() else np.isnan(values)] = 0
+        return values
+    if (np.isnan(diagonal) | (diagonal == 1)).all() and not (np.abs(values) > 1).any():
+        np.fill_diagonal(values, 1.0)
+    is_triangle = not (values[below].any() and values[below.T].any())
+    return np.where(values == 0, values.T, values) if is_triangle else values
 
 
-def _names_rows(sheet: Sheet, used: list[int]) -> bool:
-    """Whether the first of these columns names the rows, though it holds numbers."""
-    first = sheet.values[:, used[0]]
-    if sheet.header and INDEX_NAME.fullmatch(sheet.header[used[0]]):
-        return not (sheet.numbered and np.isnan(first).any())
-    # One column too many for a square, which counts the rows.
-    is_extra = len(used) == len(first) + 1 > 2 and counts_rows(first) and not sheet.numbered
-    return is_extra or 2 * sheet.words(used[0]).sum() > len(first)
+def _is_symmetric(values: Floats) -> bool:
+    rounding = _ASYMMETRY * np.minimum(np.abs(values), np.ptp(values))  # not for a large offset
+    return bool((np.abs(values - values.T) <= rounding).all())

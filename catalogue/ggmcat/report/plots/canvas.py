@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from io import StringIO
+from itertools import takewhile
 from pathlib import Path
 from threading import RLock
 from typing import TYPE_CHECKING, Any, cast
@@ -81,6 +83,29 @@ def label(name: object, longest: int = 24) -> str:
     """A user's text, shortened, with escapes for the characters that an SVG file cannot hold."""
     letters = (repr(c)[1:-1] if unicodedata.category(c) in _NOT_TEXT else c for c in str(name))
     return shortened("".join(letters), longest)
+
+
+def labels(names: Sequence[str], longest: int = 24) -> list[str]:
+    """Names as labels that can be told apart. Long ones lose the words that they all begin with.
+
+    >>> labels(["In the last week, how was your sleep", "In the last week, how was your mood"])
+    ['…sleep', '…mood']
+    """
+    alike: dict[str, list[list[str]]] = {}
+    for name in names:
+        alike.setdefault(label(name, longest), []).append(re.findall(r"\w+|\W", name))
+    if len(alike) == len(set(names)):
+        return [label(name, longest) for name in names]
+    starts = [_shared_start(alike[label(name, longest)]) for name in names]
+    rests = ["…" * bool(k) + name[k:] for name, k in zip(names, starts, strict=True)]
+    cut = [label(rest, longest) for rest in rests]
+    return cut if len(set(cut)) == len(set(names)) else labels(names, 2 * longest)
+
+
+def _shared_start(names: list[list[str]]) -> int:
+    """The length of the words that several names all begin with."""
+    shared = takewhile(lambda words: len(set(words)) == 1, zip(*names, strict=False))
+    return sum(len(words[0]) for words in shared) if names[1:] else 0
 
 
 def plain_log_ticks(axis: Any) -> None:

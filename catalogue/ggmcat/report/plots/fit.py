@@ -9,7 +9,7 @@ from matplotlib.colors import to_hex
 from matplotlib.lines import Line2D
 
 from ggmcat.analyses.fit.result import FitResult
-from ggmcat.data.groups import GroupsLike, groups_on
+from ggmcat.data.given.groups import GroupsLike, groups_on
 from ggmcat.io.output import note
 from ggmcat.report.plots.canvas import BLUE, GREY, RED, PlotTarget, figure, label
 from ggmcat.report.plots.network.drawing import OUTLINE, PLAIN_FILL, dashes, draw_network, font_for

@@ -8,7 +8,7 @@ from matplotlib.lines import Line2D
 
 from ggmcat.analyses.posterior.result import Posterior
 from ggmcat.graphs.graph import Graph
-from ggmcat.report.plots.canvas import BLUE, GREY, RED, PlotTarget, figure, label
+from ggmcat.report.plots.canvas import BLUE, GREY, RED, PlotTarget, figure, labels
 from ggmcat.report.plots.network.drawing import draw_network, font_for
 from ggmcat.report.plots.network.placement import lay_out
 from ggmcat.report.posterior import LEAST_LISTED, accuracy
@@ -83,7 +83,7 @@ def _draw_heat_map(axes: Axes, result: Posterior, side: float) -> None:
     else:
         axes.figure.colorbar(image, cax=axes.inset_axes((1.02, 0.25, 0.025, 0.5)))
     if order <= _MOST_WITH_NAMES:
-        names, size = [label(name) for name in result.variables], min(9, 45 * side / order)
+        names, size = labels(result.variables), min(9, 45 * side / order)
         slant: Any = {"rotation": 35, "ha": "right"} if order <= _MOST_IN_FULL else {"rotation": 90}
         axes.set_xticks(range(1, order + 1), names, size=size, **slant)
         axes.set_yticks(range(1, order + 1), names, size=size)

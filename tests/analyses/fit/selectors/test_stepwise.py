@@ -9,7 +9,7 @@ import pytest
 from ggmcat import GgmcatError, Graph, fit
 from ggmcat.analyses.fit.selectors.selector import Selector
 from ggmcat.analyses.fit.selectors.stepwise import mean_prices
-from ggmcat.data.sample import prepare_sample
+from ggmcat.data.sample.preparation import prepare_sample
 from ggmcat.likelihood.completion import pd_completion
 
 pytestmark = pytest.mark.usefixtures("catalogue")

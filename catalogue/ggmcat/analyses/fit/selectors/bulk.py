@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ggmcat.analyses.fit.selectors.choice import penalties
-from ggmcat.data.sample import Sample
+from ggmcat.data.sample.preparation import Sample
 from ggmcat.lasso.stretches import edge_counts, selected_graphs, unpacked
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from ggmcat.analyses.fit.selectors.bulk import graphs_along_paths
 from ggmcat.analyses.fit.selectors.choice import Choice, ScoredPath, graph_of, penalties
-from ggmcat.data.recipe import Recipe
-from ggmcat.data.sample import Sample
+from ggmcat.data.sample.preparation import Sample
+from ggmcat.data.sample.recipe import Recipe
 from ggmcat.lasso.path import PathSegment, path_segments
 from ggmcat.likelihood.mle import mle_on_graph
 from ggmcat.linalg.covariance import SINGULAR, correlation, unit_products

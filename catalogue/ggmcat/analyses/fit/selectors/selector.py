@@ -11,7 +11,7 @@ from ggmcat.analyses.fit.selectors import penalised
 from ggmcat.analyses.fit.selectors.bulk import suits_bulk
 from ggmcat.analyses.fit.selectors.choice import Choice
 from ggmcat.analyses.fit.selectors.stepwise import by_search, by_search_of_each
-from ggmcat.data.sample import Sample
+from ggmcat.data.sample.preparation import Sample
 from ggmcat.runtime.arguments import positive_number, require_choice
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option

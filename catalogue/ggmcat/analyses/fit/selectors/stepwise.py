@@ -12,7 +12,7 @@ import numpy as np
 
 from ggmcat.analyses.fit.selectors.bulk import graphs_along_paths
 from ggmcat.analyses.fit.selectors.choice import Choice, ScoredPath, penalties
-from ggmcat.data.sample import Sample
+from ggmcat.data.sample.preparation import Sample
 from ggmcat.lasso.path import path_segments
 from ggmcat.likelihood.search.climb import Search
 from ggmcat.likelihood.search.newton import largeness

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from scipy.sparse import coo_array, csgraph
 
 from ggmcat.graphs.graph import Graph
-from ggmcat.report.plots.canvas import label
+from ggmcat.report.plots.canvas import labels
 from ggmcat.report.plots.network.labels import place_labels
 from ggmcat.report.plots.network.plane import Complexes, as_xy, frame
 from ggmcat.report.plots.network.springs import make_room, spring_shape
@@ -54,7 +54,10 @@ def lay_out(
         graph goes on a circle, where no edge passes behind a vertex.
     positions : an (x, y) for each vertex, on any scale, to use in place of the springs.
     """
-    names, edges = _distinct_labels(graph), np.array(graph.edges, int).reshape(-1, 2)
+    names, edges = (
+        labels([str(name) for name in graph.names]),
+        np.array(graph.edges, int).reshape(-1, 2),
+    )
     strengths = np.abs(np.ones(len(edges)) if weights is None else np.asarray(weights, float))
     strengths = np.maximum(strengths / (strengths.max(initial=0) or 1), _WEAKEST)
     name_sizes = np.asarray(_widths(names) + _PADDING + 1j * _LINE_HEIGHT, complex)
@@ -83,15 +86,6 @@ def lay_out(
     middle, size = frame(np.append(points, centres), np.append(discs, name_sizes))
     is_crossed = ink > 0.4 * name_sizes.real
     return Placement(names, points - middle, radius, centres - middle, is_crossed, size + 1 + 1j)
-
-
-def _distinct_labels(graph: Graph) -> list[str]:
-    """The names, shortened, but not so far that two of them read alike."""
-    for longest in (24, 40, 80):
-        names = [label(name, longest) for name in graph.names]
-        if len(set(names)) == len(names):
-            break
-    return names
 
 
 def _widths(names: Sequence[str]) -> Floats:

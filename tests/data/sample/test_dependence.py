@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_breast_cancer
 
-from ggmcat.data.checks.dependence import dependent_columns
+from ggmcat.data.sample.dependence import dependent_columns
 
 RNG = np.random.default_rng(0)
 ITEMS = (RNG.normal(size=(80, 1)) + RNG.normal(size=(80, 8)) + 3).round().clip(1, 5)

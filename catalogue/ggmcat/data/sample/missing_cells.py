@@ -1,12 +1,13 @@
 """What becomes of a table's missing cells."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from ggmcat.data.left_out import LeftOut
-from ggmcat.data.recipe import Recipe
-from ggmcat.data.variables import Table
+from ggmcat.data.sample.recipe import Recipe
+from ggmcat.data.table.left_out import LeftOut
+from ggmcat.data.table.variables import Table
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import counted, listed, option, quoted
 
@@ -18,6 +19,8 @@ def usable_rows(table: Table, recipe: Recipe) -> Table:
     absent = np.isnan(table.values)
     if not absent.any():
         return table
+    if (is_blank := absent.all(axis=1)).any():
+        return usable_rows(_without(table, is_blank, "no values"), recipe)
     incomplete, rows = absent.any(axis=1), len(absent)
     counts = zip(table.names, absent.sum(axis=0), strict=True)
     where = listed([f"{quoted(name)} ({count})" for name, count in counts if count])
@@ -31,20 +34,15 @@ def usable_rows(table: Table, recipe: Recipe) -> Table:
             f"{keep} to use every cell that is there, or {option('missing', 'drop')} to leave out "
             f"{incomplete.sum():,} of the {rows:,} rows."
         )
+    note = f"There {'is' if absent.sum() == 1 else 'are'} {cells}, in {where}."
     if recipe.missing == "drop":
-        unusable, reason = incomplete, "missing cells"
         note = f"Dropped {incomplete.sum():,} of {rows:,} rows for missing cells in {where}."
         note += f" {keep} would keep them." if incomplete.mean() > _COSTLY_SHARE else ""
-    else:
-        unusable, reason = absent.all(axis=1), "no values"
-        note = f"There {'is' if absent.sum() == 1 else 'are'} {cells}, in {where}."
-    return replace(
-        table,
-        values=table.values[~unusable],
-        row_numbers=table.row_numbers[~unusable],
-        notes=(*table.notes, note),
-        left_out=(
-            *table.left_out,
-            *LeftOut.some("row", table.row_numbers[unusable].tolist(), reason),
-        ),
-    )
+        table = _without(table, incomplete, "missing cells")
+    return replace(table, notes=(*table.notes, note))
+
+
+def _without(table: Table, rows: Any, reason: str) -> Table:
+    record = LeftOut.some("row", table.row_numbers[rows].tolist(), reason)
+    values, numbers = table.values[~rows], table.row_numbers[~rows]
+    return replace(table, values=values, row_numbers=numbers, left_out=(*table.left_out, *record))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ggmcat.data.correlations.result import Correlations
-from ggmcat.data.sample import Sample
+from ggmcat.data.sample.preparation import Sample
 from ggmcat.linalg.covariance import correlation
 
 

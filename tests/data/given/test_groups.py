@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from ggmcat import GgmcatError
-from ggmcat.data.groups import groups_on
+from ggmcat.data.given.groups import groups_on
 
 NAMES = ("A1", "A2", "größe [m]", "7", "spare")
 GROUPS = {"A1": "first", "A2": "first", "größe [m]": "body size", "7": "body size"}
@@ -69,7 +69,7 @@ def test_a_name_that_is_no_variable_is_noted():
         (5, "a group for each variable in turn"),
         (set("vwxyz"), "a group for each variable in turn"),
         ([(name, "one") for name in NAMES], "a group for each variable in turn"),
-        (".", "Cannot read .: Is a directory"),
+        (".", "Cannot read .: it is a folder"),
     ],
 )
 def test_a_mistake_is_named(groups, message):

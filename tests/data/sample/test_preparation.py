@@ -5,8 +5,8 @@ from scipy.stats import spearmanr
 
 from ggmcat import GgmcatError
 from ggmcat.data.reading import MAX_COLUMNS
-from ggmcat.data.resampling import resamples
-from ggmcat.data.sample import prepare_sample
+from ggmcat.data.sample.preparation import prepare_sample
+from ggmcat.data.sample.resampling import resamples
 from ggmcat.linalg.covariance import correlation
 
 ROWS = np.random.default_rng(0).normal(size=(12, 3))

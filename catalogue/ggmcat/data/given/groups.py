@@ -1,18 +1,15 @@
 """The groups that the user puts the variables in, by which a network is coloured."""
 
-import csv
 import os
-from collections.abc import Iterable, Mapping, Sequence, Sized
-from fnmatch import fnmatchcase
-from itertools import zip_longest
+from collections.abc import Mapping, Sequence, Sized
 from typing import Any
 
 import pandas as pd
 from pandas.api.types import is_list_like
 
-from ggmcat.io.files import PathLike, is_workbook, read_errors, read_text, source_name
-from ggmcat.io.tables.dialect import find_separator
-from ggmcat.io.tables.workbooks import workbook_rows
+from ggmcat.io.files import PathLike, read_errors, read_text, source_name
+from ggmcat.io.tables.cells import is_typed_file, split_rows, typed_rows
+from ggmcat.io.tables.columns import matches
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import named, option, quoted
 
@@ -32,7 +29,7 @@ def groups_on(variables: Sequence[str], groups: GroupsLike, notes: list[str]) ->
     group_of: dict[str, str] = {}
     unknown = []
     for pattern, group in _pairs(groups, variables):
-        if not (names := _matches(pattern, variables)):
+        if not (names := [variables[k] for k in matches(pattern, variables)]):
             unknown.append(pattern)
         for name in names:
             if group_of.setdefault(name, group) != group:
@@ -56,15 +53,10 @@ def _read(source: PathLike) -> GroupsLike:
             f"{option('groups')} needs a file, or groups such as {_EXAMPLE}; "
             f"there is no file {quoted(str(source), 200)}."
         )
-    with read_errors(source_name(source)):
-        if is_workbook(source):
-            return pd.DataFrame(workbook_rows(source)[0])
-        lines = read_text(source).splitlines()
-    try:
-        rows = list(csv.reader(lines, delimiter=find_separator(lines), skipinitialspace=True))
-    except csv.Error as error:
-        raise GgmcatError(f"Cannot read {source_name(source)}: {error}.") from None
-    return pd.DataFrame(zip_longest(*rows)).T  # the rows may differ in length
+    with read_errors(name := source_name(source)):
+        is_typed = is_typed_file(source)
+        rows = typed_rows(source, {}, name) if is_typed else split_rows(read_text(source), {}, name)
+    return pd.DataFrame(list(rows.values()))
 
 
 def _from_text(text: str) -> dict[str, list[str]]:
@@ -120,7 +112,7 @@ def _from_columns(table: pd.DataFrame, variables: Sequence[str]) -> list[tuple[s
     others = columns[place + 1 :] + columns[:place][::-1]
     partner = max(others, key=lambda column: any(column[1:]))  # skip one that has only a heading
     pairs = [pair for pair in zip(columns[place], partner, strict=True) if all(pair)]
-    has_header = bool(pairs) and not _matches(pairs[0][0], variables)
+    has_header = bool(pairs) and not matches(pairs[0][0], variables)
     return pairs[has_header:]
 
 
@@ -128,7 +120,3 @@ def _text(cell: Any) -> str:
     if pd.isna(cell):
         return ""
     return f"{cell:.15g}" if isinstance(cell, float) else str(cell).strip()
-
-
-def _matches(pattern: str, variables: Iterable[str]) -> list[str]:
-    return [pattern] if pattern in variables else [v for v in variables if fnmatchcase(v, pattern)]

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from ggmcat.data.checks.identifiers import is_label_name
-from ggmcat.data.checks.profile import spaced_rows
+from ggmcat.data.table.identifiers import has_label_name
+from ggmcat.data.table.profile import spaced_rows
 from ggmcat.io.tables.numbers import TRUTHS, is_number
 from ggmcat.io.tables.sheets import Sheet
 
@@ -21,7 +21,7 @@ def is_text(sheet: Sheet, column: int) -> bool:
     if not words:
         return len(numbers) > 0 and sum(text.lower() in TRUTHS for text in texts) == len(numbers)
     are_whole = (numbers % 1 == 0).all()
-    if are_whole and is_label_name(column, sheet.names):
+    if are_whole and has_label_name(column, sheet.names):
         return True
     if are_whole and all(map(_CHOICES.fullmatch, words)):
         return len(words) > 1 or len(values) < 10

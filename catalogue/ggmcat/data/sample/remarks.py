@@ -4,17 +4,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ggmcat.data.checks.profile import spaced_rows
-from ggmcat.data.recipe import Moments, Recipe
+from ggmcat.data.sample.recipe import Moments, Recipe
+from ggmcat.data.table.profile import spaced_rows
+from ggmcat.data.table.variables import Table
 from ggmcat.linalg.covariance import SINGULAR
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.wording import counted, listed, option, quoted
 
 _ROWS_EXAMINED = 1000
 _FEWEST_ROWS = 30  # to judge the shape of a column
+_FEWEST_ROWS_FOR_EXTREMES = 8
+_LARGE_SHARE = 0.1  # of a column's variance
 _MOST_ANSWERS = 7  # on a rating scale
-_SKEWNESS, _KURTOSIS = 2, 7
-"""Past these, normal theory is commonly held to fail (Curran, West and Finch 1996)."""
+# Past these two, normal theory is commonly held to fail (Curran, West and Finch 1996).
+_SKEWNESS = 2
+_KURTOSIS = 7
 
 
 def on_twins(correlations: Floats, names: Sequence[str], effective_samples: int) -> list[str]:
@@ -37,6 +41,30 @@ def on_repeats(values: Floats, repeats: int, effective_samples: int) -> list[str
     if is_measured and repeats > len(values) / 10 and values.shape[1] > 3:
         return [f"{rows} in every digit. If they are copies, they overstate the evidence."]
     return []
+
+
+def on_extremes(table: Table, variances: Floats) -> list[str]:
+    """Rows that lie far out and make much of a column's variance, the worst first."""
+    values, rows = table.values, len(table.values)
+    # Far out is 5 standard deviations of the other rows, and more where few rows leave them unsure.
+    distance = 5 + 60 / rows
+    least_share = max(_LARGE_SHARE, distance**2 / (distance**2 + rows))
+    spans = np.fmax.reduce(values, axis=0) - np.fmin.reduce(values, axis=0)
+    found = {}
+    for column in np.flatnonzero(spans**2 > least_share * rows * variances / 2):
+        squares = (values[:, column] - np.nanmean(values[:, column])) ** 2
+        share = np.nanmax(squares) / np.nansum(squares) * rows / max(rows - 1, 1)
+        if least_share < share < 1 - 1e-12:  # at 1, it is the only row with some trait
+            found[share] = int(table.row_numbers[np.nanargmax(squares)]), table.names[column]
+    worst: dict[int, str] = {}
+    for share, (row, name) in sorted(found.items(), reverse=True):
+        worst.setdefault(row, f"row {row} makes {share:.0%} of the variance of {quoted(name)}")
+    if not worst or rows < _FEWEST_ROWS_FOR_EXTREMES:
+        return []
+    return [
+        f"An extreme row can make or hide edges: {listed(list(worst.values()), 3)}. Check it, or "
+        f"compare {option('skip_rows', next(iter(worst)))}."
+    ]
 
 
 def on_estimate(moments: Moments) -> list[str]:

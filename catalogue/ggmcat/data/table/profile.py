@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ggmcat.runtime.arrays import Bools, Floats
+from ggmcat.runtime.arrays import Floats
 
 
 class Profile(NamedTuple):
@@ -15,9 +15,6 @@ class Profile(NamedTuple):
     counts: Floats
     low: Floats
     high: Floats
-
-    def part(self, columns: list[int]) -> "Profile":
-        return Profile(*(figure[columns] for figure in self))
 
 
 def profile_of(values: Floats) -> Profile:
@@ -43,10 +40,6 @@ def resolution(values: Floats, coarsest: int = 0) -> Floats:
     [0.01, 1.0, 0.0]
     """
     units = np.array([10.0**power for power in range(coarsest, -13, -1)])
-    has_fraction = has_remainder(spaced_rows(values, 50)[..., None], units).any(axis=0)
+    multiples = np.abs(spaced_rows(values, 50)[..., None] / units)
+    has_fraction = (np.abs(multiples - multiples.round()) > 1e-15 * multiples).any(axis=0)
     return np.where(has_fraction, 0, units).max(axis=-1)
-
-
-def has_remainder(values: Floats, units: Floats) -> Bools:
-    multiples = np.abs(values / units)
-    return np.abs(multiples - multiples.round()) > 1e-15 * multiples

@@ -3,9 +3,10 @@ import pandas as pd
 import pytest
 
 from ggmcat import GgmcatError
-from ggmcat.data.given_matrix import is_covariance
 from ggmcat.data.reading import read_data
-from ggmcat.data.sample import prepare_sample
+from ggmcat.data.sample.preparation import prepare_sample
+from ggmcat.io.tables.sources import frame_sheet
+from ggmcat.io.tables.square import holds_matrix
 
 RNG = np.random.default_rng(0)
 ROWS = pd.DataFrame(RNG.normal(size=(50, 5)) @ RNG.normal(size=(5, 5)) + 9, columns=list("abcde"))
@@ -13,6 +14,11 @@ R = ROWS.corr().round(3)
 BELOW = np.tri(5, dtype=bool)
 MOMENTS = ROWS.agg(["mean", "std"]).round(2)
 COUNTS = ROWS.agg(["count"])
+
+
+def looks_like_a_matrix(values):
+    return holds_matrix(frame_sheet(values, {}))
+
 
 PUBLISHED = {
     "mean and SD below": pd.concat([R, MOMENTS]),
@@ -55,7 +61,7 @@ def test_what_lies_beside_the_matrix_is_named():
 def test_a_wrong_entry_does_not_cost_its_variable():
     mistyped = R.copy()
     mistyped.loc["e", "a"] += 0.1
-    assert is_covariance(mistyped.to_numpy())
+    assert looks_like_a_matrix(mistyped.to_numpy())
     with pytest.raises(GgmcatError, match="not symmetric"):
         prepare_sample(mistyped, covariance=True, samples=50)
 
@@ -70,7 +76,7 @@ def test_correlations_below_p_values_are_not_data():
 
 def test_single_precision_is_symmetrised():
     rounded = np.corrcoef(ROWS.T, dtype=np.float32)
-    assert (rounded != rounded.T).any() and is_covariance(rounded.astype(float))
+    assert (rounded != rounded.T).any() and looks_like_a_matrix(rounded.astype(float))
     moments = prepare_sample(rounded, covariance=True, samples=50).moments
     np.testing.assert_allclose(moments, ROWS.corr(), atol=1e-6)
 
@@ -78,8 +84,8 @@ def test_single_precision_is_symmetrised():
 def test_short_tables_are_not_taken_for_matrices():
     rng = np.random.default_rng(1)
     for rows, columns in rng.integers(4, 9, size=(300, 2)):
-        assert not is_covariance(rng.integers(1, 6, (rows, columns)).astype(float))
-        assert not is_covariance(rng.random((rows, columns)).round(2))
+        assert not looks_like_a_matrix(rng.integers(1, 6, (rows, columns)).astype(float))
+        assert not looks_like_a_matrix(rng.random((rows, columns)).round(2))
 
 
 def test_missing_cells_that_leave_a_triangle_at_the_end_are_no_matrix():
@@ -95,7 +101,7 @@ def test_a_matrix_pasted_below_the_table_is_not_more_rows(tmp_path, kind):
     matrix = matrix.where(np.tri(4, dtype=bool)) if "triangle" in kind else matrix
     path = tmp_path / "both.csv"
     path.write_text(f"{table.to_csv(index=False)}\n{matrix.to_csv(index=False)}")
-    with pytest.raises(GgmcatError, match=r"Rows 34 to 37 .* matrix below.*'34,35,36,37'"):
+    with pytest.raises(GgmcatError, match=r"Rows 34, 35, 36, 37 .* matrix below.*'34,35,36,37'"):
         read_data(path, columns="a,b")
     np.testing.assert_array_equal(read_data(path, skip_rows="34,35,36,37").values, table)
 
@@ -122,6 +128,45 @@ def test_no_piece_of_a_triangle_is_taken_for_the_matrix(tmp_path, is_lower, firs
     (piece if is_lower else piece.T).to_csv(path := tmp_path / "r.csv")
     with pytest.raises(GgmcatError, match="both a row and a column"):
         read_data(path, covariance=True, samples=50)
+
+
+@pytest.mark.parametrize("diagonal", ["—", "-", "1", "(.85)", ""])
+@pytest.mark.parametrize("has_moments", [False, True])
+def test_a_journals_stars_and_dashes(tmp_path, diagonal, has_moments):
+    cells = R.map(lambda r: f"{r:.3f}".replace("0.", ".").replace("-", "−") + "*" * int(5 * abs(r)))
+    cells = cells.where(BELOW, "").mask(np.eye(5) > 0, diagonal).set_axis([*"12345"], axis=1)
+    table = MOMENTS.T.set_axis(["M", "SD"], axis=1).join(cells) if has_moments else cells
+    table.index = [f"{k}. {name}" for k, name in enumerate(R, 1)]
+    (path := tmp_path / "r.csv").write_text(table.to_csv(index_label="Variable") + "* p < .05\n")
+    with pytest.raises(GgmcatError, match="covariance=True"):
+        read_data(path)
+    given = read_data(path, covariance=True, samples=50)
+    assert (given.names, given.matrix.tolist()) == (tuple(table.index), R.to_numpy().tolist())
+
+
+def test_the_correlations_that_spss_prints(tmp_path):
+    lines = ["Correlations", ",," + ",".join(R)]
+    for name, row in R.iterrows():
+        lines += [f"{name},Pearson Correlation," + ",".join(f"{r}{'**' * (r < 0)}" for r in row)]
+        lines += [",Sig. (2-tailed)," + ",".join("" if r == 1 else ".004" for r in row)]
+        lines += [",N" + ",50" * 5]
+    (path := tmp_path / "r.csv").write_text(
+        "\n".join([*lines, "** Significant at the 0.01 level."])
+    )
+    with pytest.raises(GgmcatError, match="covariance=True"):
+        read_data(path)
+    assert read_data(path, covariance=True, samples=50).matrix.tolist() == R.to_numpy().tolist()
+
+
+def test_only_what_rounding_explains_is_repaired():
+    rounded = ROWS.assign(f=ROWS.a + ROWS.b, g=ROWS.c - ROWS.d).corr().round(2)
+    assert np.linalg.eigvalsh(rounded)[0] < -1e-4
+    sample = prepare_sample(rounded, covariance=True, samples=50)
+    assert np.linalg.eigvalsh(sample.moments)[0] > 0 and "Rounding" in sample.notes[0]
+    np.testing.assert_allclose(sample.moments, rounded, atol=0.015)
+    rounded.loc["a", "f"] = rounded.loc["f", "a"] = round(rounded.loc["a", "f"] - 0.2, 2)
+    with pytest.raises(GgmcatError, match="not positive semidefinite"):
+        prepare_sample(rounded, covariance=True, samples=50)
 
 
 def test_small_deviations_below_a_triangle_are_no_variable():

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ggmcat.data.checks.profile import resolution, spaced_rows
+from ggmcat.data.table.profile import resolution, spaced_rows
 from ggmcat.linalg.covariance import correlation
 from ggmcat.runtime.arrays import Floats, Ints
 

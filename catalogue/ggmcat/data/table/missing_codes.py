@@ -5,8 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggmcat.data.checks.profile import Profile, resolution, spaced_rows
+from ggmcat.data.table.profile import Profile, resolution, spaced_rows
+from ggmcat.io.tables.sheets import Sheet
 from ggmcat.runtime.arrays import Bools, Floats
+from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.wording import comma_list, counted, named, option, repeated_option
 
 _CODE = re.compile(r"-?(9+[678]?(\.9+)?|77+|8+)|-[1-7]|-999\.25")
 _LESSER_CODES = (7, 55, 66)  # only beside another, as in 7, 8, 9 or 66, 77, 88, 99
@@ -27,7 +30,40 @@ class Code(NamedTuple):
     """Whether this column alone shows it, even in a single copy."""
 
 
-def missing_codes(values: Floats, columns: list[int], profile: Profile) -> list[Code]:
+def refuse_codes(sheet: Sheet, measured: list[int], chosen: list[int], profile: Profile) -> None:
+    """Refuse a likely code in the chosen columns. All the measured ones give evidence of it."""
+    codes = [code for code in _codes(sheet.values, measured, profile) if code.column in chosen]
+    if not codes:
+        return
+    advice = []
+    for value in dict.fromkeys(code.value for code in codes):
+        # Other columns may hold the same number as a measurement, unless they are on this scale.
+        shown = [code.column for code in codes if code.value == value]
+        others = sheet.values[:, shown][~np.isin(sheet.values[:, shown], [c.value for c in codes])]
+        low, high = np.nanmin(others), np.nanmax(others)
+        holding = [k for k in chosen if (sheet.values[:, k] == value).any()]
+        coded = [
+            k for k in holding if k in shown or _is_on_scale(sheet.values[:, k], codes, low, high)
+        ]
+        names = comma_list([sheet.names[k] for k in coded]) + "=" if coded != holding else ""
+        advice.append(f"{names}{value:.15g}")
+    first, spelled = codes[0], dict.fromkeys(f"{code.value:.15g}" for code in codes)
+    row = sheet.row_numbers[(sheet.values[:, first.column] == first.value).argmax()]
+    columns = named(list(dict.fromkeys(sheet.names[code.column] for code in codes)))
+    raise GgmcatError(
+        f"In {sheet.source}, {' and '.join(spelled)} may be a code for a missing cell: it stands "
+        f"far from the other values of {columns}, in "
+        f"{counted(sum(code.copies for code in codes), 'cell')} such as row {row}. If so, add "
+        f"{repeated_option('na', advice)}; if it was measured, add {option('as_is', True)}."
+    )
+
+
+def _is_on_scale(cells: Floats, codes: list[Code], low: float, high: float) -> bool:
+    others = cells[~np.isin(cells, [code.value for code in codes])]
+    return not ((others < low) | (others > high)).any()
+
+
+def _codes(values: Floats, columns: list[int], profile: Profile) -> list[Code]:
     """The values at the columns' ends that stand apart from the rest as only a code would."""
     suspects: dict[float, list[Code]] = {}
     sample = spaced_rows(values, 1000)[:, columns]

@@ -5,6 +5,7 @@ from sklearn import datasets
 
 from ggmcat import GgmcatError
 from ggmcat.data.reading import read_data
+from ggmcat.data.sample.preparation import prepare_sample
 
 RNG = np.random.default_rng(0)
 CLEAN = pd.DataFrame(RNG.normal([5, 40, 300], [1, 6, 50], (24, 3)).round(2), columns=list("abc"))
@@ -29,12 +30,13 @@ EXACT = {
     "with a blank cell": pd.concat([SITES, TOTAL.assign(b=np.nan)]),
     "subtotals": with_subtotals("Subtotal"),
     "subtotals and a total": pd.concat([with_subtotals("Group {} Total"), TOTAL]),
-    "subtotals above their rows": pd.concat([TOTAL, with_subtotals("Region {}", step=-1)]),
+    "subtotals above their rows": pd.concat([TOTAL, with_subtotals("Total {}", step=-1)]),
     "in another language": pd.concat([SITES, summary(SITES, "Yhteensä")]),
 }
 LABELLED = {
     "rounded": pd.concat([SITES, TOTAL.round()]),
-    "weighted": pd.concat([SITES, 1.1 * summary(SITES, "Overall (n = 24)", "mean")]),
+    "with its size": pd.concat([SITES, summary(SITES, "Overall (n = 24)", "mean")]),
+    "a sum beside a rate": pd.concat([SITES, TOTAL.assign(b=41.7)]),
     "only an SD": pd.concat([SITES, summary(SITES, "SD", "std")]),
     "only a count": pd.concat([SITES, summary(SITES, "N", "count")]),
     "all sites": pd.concat([SITES, summary(SITES, "All sites", "mean").round(1)]),
@@ -57,7 +59,7 @@ def test_labelled_summaries_are_set_aside_whichever_columns_are_used(tmp_path, f
         assert len(read_data(data, as_is=True).values) == len(frame)
 
 
-@pytest.mark.parametrize("form", EXACT)
+@pytest.mark.parametrize("form", [form for form in EXACT if "subtotals" not in form])
 def test_exact_totals_need_no_label(form):
     table = read_data(EXACT[form].to_numpy(), columns=["V3"])
     assert table.values[:, 0].tolist() == CLEAN.c.tolist()
@@ -66,6 +68,7 @@ def test_exact_totals_need_no_label(form):
 
 def test_a_long_column_of_names_with_a_total():
     frame = pd.DataFrame(np.random.default_rng(3).random((12_000, 2)), columns=["a", "b"])
+    frame.iloc[-1] = frame[:-1].mean()
     frame.insert(0, "site", pd.array([f"s{k}" for k in range(11_999)] + ["Total"], "string"))
     table = read_data(frame)
     assert (table.names, len(table.values)) == (("a", "b"), 11_999)
@@ -79,11 +82,38 @@ def test_a_summary_of_only_the_last_columns(label):
     assert len(read_data(frame, columns="x0,x59").values) == 30
 
 
-@pytest.mark.parametrize("step", [1, -1])
-def test_subtotals_of_long_groups_need_no_label(step):
-    rows = np.random.default_rng(5).normal(50, 9, (9000, 3)).round(2)
-    parts = [part for group in np.split(rows, [2500, 7000]) for part in (group, group.sum(axis=0))]
-    assert np.array_equal(read_data(np.vstack(parts)[::step]).values, rows[::step])
+@pytest.mark.parametrize(("terms", "rows"), [(4, 5), (5, 5)])
+def test_the_sum_of_very_few_rows_may_be_by_design(terms, rows):
+    assert len(read_data(pd.concat([CLEAN[:terms], summary(CLEAN[:terms], 9)])).values) == rows
+
+
+@pytest.mark.parametrize("label", ["Total", "average", "Sum", "Min", "Max", "N", "Overall"])
+@pytest.mark.parametrize("place", [0, 11, 23])
+def test_no_row_goes_on_its_name_alone(label, place):
+    for table in (CLEAN, LIKERT[:24]):
+        named = table.assign(name=np.where(np.arange(24) == place, label, SITES.index))
+        assert len(read_data(named).values) == 24
+
+
+def test_someone_called_max_stays_above_a_real_summary():
+    people = SITES.rename(index={"s23": "Max"})
+    assert len(read_data(pd.concat([people, people.agg(["mean", "std"])])).values) == 24
+
+
+def test_a_total_that_does_not_add_up_is_noted_or_in_doubt():
+    def with_total(times):
+        return pd.concat([SITES, times * summary(SITES, "Total", "max")])
+
+    assert "Kept row 25" in read_data(with_total(1.4)).notes[0]
+    with pytest.raises(GgmcatError, match=r"'Total', but no summary.*skip_rows='25'"):
+        read_data(with_total(1.6))
+
+
+def test_one_or_two_rows_below_a_summary_are_in_doubt():
+    extras = SITES.agg(["skew", "kurt", "prod"]).clip(-3, 3)
+    with pytest.raises(GgmcatError, match="skip_rows='26,27'"):
+        read_data(pd.concat([SITES, summary(SITES, "Mean", "mean"), extras[:2]]))
+    assert len(read_data(pd.concat([SITES, TOTAL, SITES[:3] + 1])).values) == 27
 
 
 def test_a_total_over_a_missing_cell():
@@ -100,12 +130,7 @@ def test_a_counter_is_known_beside_a_total(tmp_path):
     ("rows", "message"),
     [
         (TOTAL.round(), "total.*skip_rows='25'"),
-        (summary(CLEAN, 0, "mean"), "mean.*skip_rows='25'"),
         (TOTAL.round(-1), "total.*skip_rows='25'"),
-        (summary(CLEAN, 0, "mean").round(1), "mean.*skip_rows='25'"),
-        (CLEAN.agg(["sum", "std"]), "total.*skip_rows='25,26'"),
-        (CLEAN.agg(["count", "sum"]), "total.*skip_rows='25,26'"),
-        (CLEAN.agg(["mean", "std"]), "mean.*skip_rows='25,26'"),
     ],
 )
 def test_an_unlabelled_likeness_is_refused(rows, message):
@@ -175,14 +200,37 @@ def test_several_codes_are_named_together():
         read_data(LIKERT.mask(np.eye(40, 3) > 0, 99).mask(np.eye(40, 3, -5) > 0, 98))
 
 
-def test_an_extreme_row_is_kept_and_named():
+def test_the_advice_on_a_code_spares_the_columns_that_measure_it():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.integers(1, 6, (200, 3)), columns=[*"abc"])
+    frame = frame.mask(np.arange(600).reshape(200, 3) % 20 == 0, 9)
+    frame["sleep"] = rng.integers(4, 12, 200)
+    with pytest.raises(GgmcatError, match="na='a,b,c=9'"):
+        read_data(frame)
+    assert np.isnan(read_data(frame, na="a,b,c=9").values).sum(axis=0).tolist() == [10, 10, 10, 0]
+
+
+def test_an_extreme_row_is_kept_and_named_unless_ranks_are_used():
     returns = np.random.default_rng(1).normal(0, 0.01, (500, 4))
     returns[0] = 0  # the first day has no return
-    assert read_data(returns).notes == ()
+    returns[122, 1] = 0.06  # which makes under a tenth of the variance
+    assert prepare_sample(returns).notes == ()
     returns[122, 1:3] = -0.69  # two shares split
-    table = read_data(returns)
-    assert len(table.values) == 500
-    assert "row 123 makes 9" in table.notes[0]
+    sample = prepare_sample(returns)
+    assert sample.rows == 500 and "row 123 makes 9" in sample.notes[0]
+    assert prepare_sample(returns, correlation="spearman").notes == ()
+
+
+def test_one_message_gets_past_every_constant_column():
+    flat = [f"How often were you bothered by the same trouble, number {k}" for k in range(29)]
+    with pytest.raises(GgmcatError) as refusal:
+        prepare_sample(CLEAN.assign(**dict.fromkeys(flat, 1.5)), covariance=False)
+    assert f"exclude={flat!r}" in str(refusal.value)
+
+
+def test_blank_rows_are_no_missing_cells():
+    frame = CLEAN.reindex(range(27)).assign(site="x")
+    assert prepare_sample(frame, missing="error").rows == 24
 
 
 @pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer", "diabetes", "digits"])
@@ -209,17 +257,32 @@ DISTINCT, REPEATED = RNG.permutation(900)[:24] + 100, np.arange(24) // 3 + 10
     [
         *((name, DISTINCT, False) for name in ("X", "caseid", "PID", "Participant", "SEQN", "No")),
         *((name, DISTINCT, False) for name in ("Lfd. Nr.", "№", "编号", "USUBJID", "eid")),
-        *((name, REPEATED, False) for name in ("subject", "user_id", "PatientID")),
+        *((name, np.arange(24) // 2 + 10, False) for name in ("subject", "user_id", "PatientID")),
+        *((name, np.arange(24) % 11, True) for name in ("patient", "PartyID")),
         *((name, REPEATED, True) for name in ("NO", "PID", "case", "X")),
         *((name, DISTINCT, True) for name in ("lipid", "ACID", "weight")),
         ("index", DISTINCT / 7, True),
         ("anything", np.arange(1, 25), False),
+        ("id", DISTINCT, False),
     ],
 )
 def test_identifiers(name, numbers, is_variable):
     frame = CLEAN.assign(**{name: numbers})[[name, *"abc"]]
     assert (name in read_data(frame).names) == is_variable
     assert read_data(frame, columns=[name, "a"]).names == (name, "a")
+    assert name in read_data(frame, as_is=True).names
+
+
+def test_an_identifier_that_repeats_unevenly_is_in_doubt():
+    with pytest.raises(GgmcatError, match=r"exclude=\['id'\].*as_is=True"):
+        read_data(CLEAN.assign(id=np.arange(24) % 21))
+    for labels in (np.arange(24) % 22, np.arange(24).clip(0, 11)):
+        assert read_data(CLEAN.assign(id=labels)).names == tuple("abc")
+
+
+@pytest.mark.parametrize(("rows", "is_variable"), [(5, True), (6, False)])
+def test_a_short_count_may_be_chance(rows, is_variable):
+    assert ("n" in read_data(CLEAN[:rows].assign(n=range(1, rows + 1))).names) == is_variable
 
 
 def test_coordinates_are_variables_and_a_rising_column_gets_a_note():

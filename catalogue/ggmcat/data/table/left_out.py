@@ -6,6 +6,8 @@ from typing import Any, Literal, NamedTuple
 from ggmcat.io.tables.sheets import Sheet
 from ggmcat.runtime.wording import listed, quoted
 
+_ASKED = "as asked"
+
 
 class LeftOut(NamedTuple):
     kind: Literal["row", "column"]
@@ -21,9 +23,13 @@ class LeftOut(NamedTuple):
         """The record in a list, which is empty if nothing was left out."""
         return [cls(kind, items, reason)] if (items := tuple(which)) else []
 
+    @classmethod
+    def asked(cls, kind: Literal["row", "column"], which: Iterable[int | str]) -> list["LeftOut"]:
+        return cls.some(kind, which, _ASKED)
+
     @property
     def is_guess(self) -> bool:
-        return self.reason != "as asked"
+        return self.reason != _ASKED
 
     @property
     def note(self) -> str:
@@ -41,5 +47,6 @@ class LeftOut(NamedTuple):
 
 def left_above(sheet: Sheet, options: Mapping[str, Any]) -> list[LeftOut]:
     """The rows that never became part of the sheet."""
-    skipped = LeftOut.some("row", options.get("skip_rows", ()), "as asked")
-    return LeftOut.some("row", sheet.titles, "above the table") + skipped
+    skipped = LeftOut.asked("row", options.get("skip_rows", ()))
+    titles = sheet.layout.titles if sheet.layout else ()
+    return LeftOut.some("row", titles, "above the table") + skipped

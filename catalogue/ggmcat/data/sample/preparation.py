@@ -8,22 +8,30 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
-from ggmcat.data.checks.dependence import dependent_columns
+from ggmcat.data.correlations.repair import repair
 from ggmcat.data.correlations.result import Correlations
-from ggmcat.data.given_matrix import Covariance
-from ggmcat.data.left_out import LeftOut
-from ggmcat.data.missing_cells import usable_rows
-from ggmcat.data.reading import DataLike, TableOptions, read_data, require_width
-from ggmcat.data.recipe import Recipe
-from ggmcat.data.remarks import on_estimate, on_repeats, on_twins
-from ggmcat.data.variables import Table
-from ggmcat.linalg.covariance import SINGULAR, VARIANCES, checked_covariance, correlation
+from ggmcat.data.reading import Covariance, DataLike, TableOptions, read_data, require_width
+from ggmcat.data.sample.dependence import dependent_columns
+from ggmcat.data.sample.missing_cells import usable_rows
+from ggmcat.data.sample.recipe import Recipe
+from ggmcat.data.sample.remarks import on_estimate, on_extremes, on_repeats, on_twins
+from ggmcat.data.table.left_out import LeftOut
+from ggmcat.data.table.profile import resolution
+from ggmcat.data.table.variables import Table
+from ggmcat.linalg.covariance import (
+    SINGULAR,
+    VARIANCES,
+    checked_covariance,
+    correlation,
+    unit_products,
+)
 from ggmcat.runtime.arguments import whole_number
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import counted, listed, named, option, quoted
 
 MAX_SAMPLES = 10**12
+_LARGEST_ROUNDING = 0.2  # in a matrix of whole numbers, a lower eigenvalue is a mistake
 
 
 @dataclass(frozen=True)
@@ -106,9 +114,10 @@ def sample_of(table: Table, recipe: Recipe) -> Sample:
             f"{1 + recipe.center}."
         )
     if (constant := recipe.constant(values)).any():
+        flat = np.array(names)[constant].tolist()
         raise GgmcatError(
-            f"No variance in {named(np.array(names)[constant].tolist())}: every value is "
-            f"{'the same' if recipe.center else 'zero'}. Leave it out with {option('exclude')}."
+            f"No variance in {named(flat)}: every value is "
+            f"{'the same' if recipe.center else 'zero'}. Add {option('exclude', flat)}."
         )
     with np.errstate(all="ignore"):
         moments = recipe.estimate(values)
@@ -126,6 +135,7 @@ def sample_of(table: Table, recipe: Recipe) -> Sample:
         *on_twins(correlations, names, effective),
         *on_repeats(values, repeats, effective),
         *on_estimate(moments),
+        *(on_extremes(table, moments.matrix.diagonal()) if recipe.correlation == "pearson" else ()),
     )
     return Sample(
         *(names, len(values), effective, moments.matrix, correlations, recipe),
@@ -162,9 +172,10 @@ def _from_matrix(given: Covariance, recipe: Recipe) -> Sample:
     if recipe.correlation != "pearson":
         kind = option("correlation", recipe.correlation)
         raise GgmcatError(f"{kind} needs the rows themselves, and not their matrix.")
-    moments, effective = checked_covariance(given.matrix, definite=False), rows - recipe.center
+    matrix, repairs = _without_rounding_errors(given.matrix)
+    moments, effective = checked_covariance(matrix, definite=False), rows - recipe.center
     correlations = correlation(moments)
-    notes = (*given.notes, *on_twins(correlations, given.names, effective))
+    notes = (*given.notes, *repairs, *on_twins(correlations, given.names, effective))
     if (rank := np.sum(np.linalg.eigvalsh(correlations) > SINGULAR)) > effective:
         notes += (
             f"The matrix has rank {rank}, which {rows} rows cannot give. If it was rounded, "
@@ -175,6 +186,26 @@ def _from_matrix(given: Covariance, recipe: Recipe) -> Sample:
         notes=notes,
         left_out=given.left_out,
     )
+
+
+def _without_rounding_errors(matrix: Floats) -> tuple[Floats, list[str]]:
+    """The matrix, repaired if it is indefinite by no more than rounding to its digits explains."""
+    variances = matrix.diagonal()
+    if (matrix != matrix.T).any() or not (VARIANCES[0] < variances).all():
+        return matrix, []
+    units = unit_products(matrix)
+    errors = resolution(matrix[:50, :50].reshape(1, -1)).min() / 2 / units
+    eigenvalues, vectors = np.linalg.eigh(np.clip(matrix / units, -2, 2))
+    # Errors of half a digit can lower an eigenvalue by this much, if all have the worst sign.
+    reach = np.abs(vectors[:, 0]) @ errors @ np.abs(vectors[:, 0])
+    if not -min(reach, _LARGEST_ROUNDING) <= eigenvalues[0] < -100 * SINGULAR:
+        return matrix, []
+    repaired = repair(correlation(matrix))
+    return repaired.matrix * units, [
+        f"Rounding has left the matrix with a negative eigenvalue, {eigenvalues[0]:.2g}. Repairing "
+        f"that changed no correlation by more than {repaired.largest_change:.2g}, but the partial "
+        "correlations of so nearly singular a matrix are rough."
+    ]
 
 
 def _require_moderate(variances: Floats, names: Sequence[str]) -> None:

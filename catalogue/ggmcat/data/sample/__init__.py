@@ -1,0 +1,4 @@
+"""From a table to what is analysed: its moments, and how many samples stand behind them.
+
+Other packages may import: `preparation`, `recipe`, `remarks`, `resampling`.
+"""

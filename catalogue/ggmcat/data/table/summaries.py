@@ -1,0 +1,145 @@
+"""Rows that summarise other rows: totals, means and the statistics beside them.
+
+A label such as "Mean" counts only if the row's numbers bear it out. A row without one counts only
+if it is the total of all the others.
+"""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from itertools import groupby, pairwise, takewhile
+
+import numpy as np
+import pandas as pd
+
+from ggmcat.data.table.profile import Profile, resolution
+from ggmcat.io.tables.sheets import Texts
+from ggmcat.runtime.arrays import Bools, Floats
+
+_TOTAL_WORDS = (
+    *("total", "sum", "mean", "average", "avg", "overall", "gesamt", "mittelwert", "moyenne"),
+    *("totaal", "promedio", "итого", "всего", "среднее", "合计", "总计", "合計", "小计", "平均"),
+)
+_TOTAL = rf"(?:grand |sub[- ]?|ins|zwischen)?(?:{'|'.join(_TOTAL_WORDS)})(?:s|e|a|me)?"
+NAMES_TOTAL = re.compile(rf"{_TOTAL}\b", re.IGNORECASE)
+_MENTIONS_TOTAL = re.compile(rf"\b({_TOTAL}|^all)\b", re.IGNORECASE)
+# What each other label may stand for. Spreadsheets offer both divisors for a variance.
+_STATISTICS: dict[str, Callable[[pd.DataFrame], list[pd.Series]]] = {
+    r"n|count": lambda rows: [rows.count()],
+    r"min(imum)?": lambda rows: [rows.min()],
+    r"max(imum)?": lambda rows: [rows.max()],
+    r"range": lambda rows: [rows.max() - rows.min()],
+    r"median|25%|50%|75%": lambda rows: [rows.quantile(share) for share in (0.25, 0.5, 0.75)],
+    r"var(iance)?": lambda rows: [rows.var(), rows.var(ddof=0)],
+    r"s\.?d|std|(std?\.?|standard) ?dev(iation)?": lambda rows: [rows.std(), rows.std(ddof=0)],
+    r"s\.?e|sem|(std?\.?|standard) ?err(or)?": lambda rows: [rows.sem()],
+}
+_FEWEST_TERMS = 5  # a row without a label may be the sum of fewer by design, as in a test of rank
+_NEAR = 0.05  # rounding may explain a miss of this share of a total, or of a column's range
+_LABELS_AT_ONCE = 2000
+
+
+def labelled_summaries(labels: Texts, values: Floats, columns: list[int]) -> list[int]:
+    """The positions of the rows whose numbers are what their labels say."""
+    positions = range(len(labels))
+    ends = [
+        list(takewhile(lambda row: _claims_a_summary(labels[row]), inward))[:20]
+        for inward in (positions, positions[::-1])
+    ]
+    # Someone called Max may stand next to the summaries, so shorter runs at each end are tried too.
+    tries = [sorted({*ends[0], *ends[1], *_mentions(labels)})]
+    tries += [sorted(end[:length]) for end in ends for length in range(len(end), 0, -1)]
+    best: list[int] = []
+    for claimed in tries:
+        if len(claimed) > len(best):
+            best = max(best, _borne_out(claimed, labels, values.T[columns].T), key=len)
+    return best
+
+
+def unlabelled_total(
+    values: Floats, columns: list[int], profile: Profile
+) -> tuple[int, bool] | None:
+    """The row that adds up all the others, if there is one, and whether it does so exactly."""
+    if len(values) <= _FEWEST_TERMS:
+        return None
+    # Where no cell is negative, a total is the largest cell, and half of its column's sum.
+    halves = [k for k in columns if 0 < abs(profile.sums[k]) < 2.1 * profile.high[k]]
+    for row in {0, len(values) - 1, *(int(np.nanargmax(values[:, k])) for k in halves[:3])}:
+        cells = values[row, columns]
+        sums = profile.sums[columns] - cells
+        if _are_most(np.abs(cells - sums) < _NEAR * np.abs(sums), cells):
+            others = np.delete(values[:, columns], row, axis=0)
+            # A sum of one cell and some zeros agrees by chance.
+            is_telling = (np.nan_to_num(others) != 0).sum(axis=0) >= _FEWEST_TERMS
+            if _are_most(is_telling & np.isclose(cells, sums, rtol=1e-6, atol=0), cells):
+                return row, True
+            if _are_most(is_telling & _agree(cells, sums, others, coarsest=4), cells):
+                return row, False
+    return None
+
+
+def _claims_a_summary(label: str) -> bool:
+    return bool(_MENTIONS_TOTAL.search(label) or _statistics_for(label))
+
+
+def _statistics_for(label: str) -> Callable[[pd.DataFrame], list[pd.Series]] | None:
+    matches = partial(re.fullmatch, string=label.rstrip(" .:"), flags=re.IGNORECASE)
+    return next((compute for pattern, compute in _STATISTICS.items() if matches(pattern)), None)
+
+
+def _mentions(labels: Texts) -> list[int]:
+    """The positions of the labels that speak of a total or a mean."""
+    rows = []
+    for start in range(0, len(labels), _LABELS_AT_ONCE):
+        block = labels[start : start + _LABELS_AT_ONCE].tolist()
+        # Plain searches of many labels together are far quicker than the pattern, so they go first.
+        text = "\n".join(block).lower()
+        if any(word in text for word in (*_TOTAL_WORDS, "all")):
+            found = set(filter(_MENTIONS_TOTAL.search, set(block)))
+            rows += [start + k for k, label in enumerate(block) if label in found]
+    return rows
+
+
+def _borne_out(claimed: list[int], labels: Texts, values: Floats) -> list[int]:
+    """Those of the claimed rows that summarise all the other rows, or the run above or below."""
+    others = np.delete(np.arange(len(values)), claimed)
+    places = np.searchsorted(others, claimed)
+    cuts = np.unique([0, *places, len(others)])
+    place_of = dict(zip(claimed, places, strict=True))
+
+    def holds(row: int) -> bool:
+        cut = np.searchsorted(cuts, place_of[row])
+        spans = {(0, len(others)), *pairwise(cuts[max(cut - 1, 0) : cut + 2])}
+        groups = (values[others[start:stop]] for start, stop in spans if stop - start > 1)
+        return any(_summarises(labels[row], values[row], group) for group in groups)
+
+    # A label that recurs, like "average" among ratings, must be true every time.
+    by_label = groupby(sorted(claimed, key=labels.__getitem__), labels.__getitem__)
+    alike = (list(rows) for _, rows in by_label)
+    return sorted(row for rows in alike if all(map(holds, rows)) for row in rows)
+
+
+def _summarises(label: str, cells: Floats, group: Floats) -> bool:
+    if compute := _statistics_for(label):
+        targets = [target.to_numpy(float) for target in compute(pd.DataFrame(group))]
+    else:
+        sums = np.nansum(group, axis=0)
+        if _are_most(_agree(cells, sums, group) & (cells != 0), cells):
+            return True  # the other columns may hold rates, which are not added up
+        targets = [sums, sums / (~np.isnan(group)).sum(axis=0)]
+    # An ordinary rating of 3 is no rounded mean of 3.3.
+    near = _NEAR * (np.fmax.reduce(group) - np.fmin.reduce(group)) + 1e-6 * np.abs(cells)
+    agree = np.any([_agree(cells, t, group) & (np.abs(cells - t) <= near) for t in targets], axis=0)
+    return bool(agree.any() and agree[~np.isnan(cells)].all())
+
+
+def _agree(cells: Floats, targets: Floats, group: Floats, coarsest: int = 0) -> Bools:
+    """Whether each cell is its target but for rounding, its own or that of the terms."""
+    leeway = 0.501 * resolution(cells[None], coarsest) + 1e-6 * np.abs(targets)
+    is_total = np.abs(targets) > np.fmax.reduce(np.abs(group), axis=0)
+    terms = np.where(resolution(group) < 1, resolution(group), 0)  # counts are exact
+    return np.abs(cells - targets) <= leeway + terms * np.where(is_total, len(group) ** 0.5, 0.5)
+
+
+def _are_most(agree: Bools, cells: Floats) -> bool:
+    return bool(agree.sum() >= max(2, (~np.isnan(cells)).sum() / 2))
