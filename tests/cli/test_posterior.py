@@ -57,7 +57,7 @@ def test_a_wide_table_says_what_was_read_its_prior_and_its_error(run):
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 13))).add_prefix("v")
     table["v1"] -= table["v0"]
     lines = run("posterior", "-", stdin=table.to_csv(index=False)).stdout.splitlines()
-    assert lines[0] == "Read 200 rows of 13 variables."
+    assert lines[0].startswith("Read 200 rows of 13 variables. Variables: ")
     assert lines[1].startswith("Each edge has prior probability 0.25;")
     assert lines[2].startswith("16 chains of") and "agree" in lines[2]
     assert lines[6].split()[:3] == ["v0", "v1", "1.000"] and "-0.7" in lines[6]

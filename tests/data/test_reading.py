@@ -558,6 +558,7 @@ def test_the_first_line_says_what_was_left_out():
         "Title\n" + CLEAN.assign(site="x").to_csv(index=False) + "Source: me\n", skip_rows=4
     )
     assert what_was_read(len(table.values), table.names, table.left_out) == (
-        "Read 6 rows of 3 variables, 'größe' to 'c'; left out row 1 (above the table), "
-        "row 4 (as asked), row 10 (no numbers) and column 'site' (not numbers)."
+        "Read 6 rows of 3 variables; left out row 1 (above the table), "
+        "row 4 (as asked), row 10 (no numbers) and column 'site' (not numbers). "
+        "Variables: 'größe' to 'c'."
     )

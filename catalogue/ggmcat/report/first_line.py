@@ -15,13 +15,14 @@ def what_was_read(
 
     >>> left_out = [LeftOut("row", (32,), "a total")]
     >>> what_was_read(30, "abcd", left_out)
-    "Read 30 rows of 4 variables, 'a' to 'd'; left out row 32 (a total)."
+    "Read 30 rows of 4 variables; left out row 32 (a total). Variables: 'a' to 'd'."
     """
     ends = " to ".join(map(quoted, dict.fromkeys([variables[0], variables[-1]])))
-    read = f"{counted(rows, 'row')} of {counted(len(variables), 'variable')}, {ends}"
+    read = f"{counted(rows, 'row')} of {counted(len(variables), 'variable')}"
     items = [item.described(_MOST_NAMED) for item in left_out]
     left = f"{', '.join(items[:-1])} and {items[-1]}".removeprefix(" and ") if items else ""
-    return f"Read {'a matrix for ' * matrix}{read}{'; left out ' * bool(left)}{left}."
+    read = f"{'a matrix for ' * matrix}{read}{'; left out ' * bool(left)}{left}"
+    return f"Read {read}. Variables: {ends}."
 
 
 def further_notes(notes: Sequence[str], left_out: Sequence[LeftOut]) -> list[str]:

@@ -17,8 +17,8 @@ from ggmcat.analyses.fit.selectors.penalised import (
 from ggmcat.analyses.fit.selectors.selector import Selector
 from ggmcat.analyses.fit.sentence import methods_sentence
 from ggmcat.analyses.presentation import REPORT_SUFFIXES, title_for
+from ggmcat.data.given.graph import graph_on
 from ggmcat.data.given.groups import GroupsLike, groups_on
-from ggmcat.data.given_graph import graph_on
 from ggmcat.data.reading import DataLike, TableOptions, checked_options
 from ggmcat.data.sample.preparation import Sample, on_dependence, prepare_sample
 from ggmcat.data.sample.remarks import on_shapes

@@ -173,7 +173,7 @@ def _given_graph(
     """The graph to fit. Under a true model it is matched to the variables, as in `fit`."""
     if order is None:
         return sized_graph(source, notes)
-    from ggmcat.data.given_graph import graph_on
+    from ggmcat.data.given.graph import graph_on
     from ggmcat.io.tables.columns import default_names
 
     return graph_on(default_names(order) if names is None else [*map(str, names)], source, notes)

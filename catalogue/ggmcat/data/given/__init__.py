@@ -1,4 +1,4 @@
 """What a user gives beside the table, matched to its variables.
 
-Other packages may import: `groups`.
+Other packages may import: `graph`, `groups`.
 """

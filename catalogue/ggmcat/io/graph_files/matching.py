@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ggmcat.graphs.graph import Graph
+from ggmcat.io.tables.columns import positions_of
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import counted, listed, option, quoted
 
@@ -37,7 +38,6 @@ def match_vertices(graph: Graph, names: Sequence[str] | None, notes: list[str]) 
         first, last = (labels[places.index(end)] for end in (0, len(names) - 1))
         notes.append(f"The graph's vertices {first} to {last} are the variables in order.")
         return places
-    from ggmcat.io.tables.sheets import positions_of  # pandas is slow to import
 
     # An edge list with a misspelt name is cut at every dash. Look first for a vertex that is not
     # a piece of a name such as `IL-6`, so that the error blames the misspelt one.

@@ -133,19 +133,15 @@ class GraphFile:
             graphs = ["".join(map(spelled, row[column : column + 1])) for row in rows.values()]
             yield from graph6_lists.read_graph6_lines(graphs, rows)
         elif not header_with_ends(top, self.names) and _is_matrix(list(top.values())):
-            yield self._matrix(rows, text)
+            yield self._matrix(rows)
         else:
             yield EdgeList(rows, text, self.names, self.options).read()
 
-    def _matrix(self, rows: Rows, text: str) -> Reading:
+    def _matrix(self, rows: Rows) -> Reading:
         from ggmcat.graphs.forms.matrices import read_matrices
-        from ggmcat.io.tables.square import parse_matrix, read_matrix
+        from ggmcat.io.tables.square import matrix_in  # pandas is slow to import
 
-        if is_typed_file(self.path):
-            matrix = read_matrix(self.path, **self.options)
-        else:
-            text = text or "\n".join("\t".join(map(spelled, row)) for row in rows.values())
-            matrix = parse_matrix(text, _THE_FILE, **self.options)
+        matrix = matrix_in(rows, _THE_FILE, self.options)
         return next(read_matrices([matrix.values], self.tolerance, matrix.names))
 
 

@@ -114,7 +114,7 @@ def matrix_of(sheet: Sheet, options: Mapping[str, Any], is_covariance: bool = Fa
     for i, j in np.argwhere(~np.isfinite(values))[:1]:
         raise GgmcatError(
             f"Row {i + 1}, column {quoted(names[j] if names else str(j + 1))} of the matrix in "
-            f"{sheet.source} must hold a finite number. Only a whole triangle may be left blank."
+            f"{sheet.source} is empty, NaN or no finite number. Only a whole triangle may be blank."
         )
     scale = np.sqrt(np.abs(values.diagonal()))
     halves = values / 2  # whose sums and differences cannot overflow
@@ -183,12 +183,15 @@ def _block_of(sheet: Sheet) -> _Block:
         or (row and (row in columns or _leading_number(row) == k + 1 or k == 0))
     ]
     block = _Block(values, columns, rows, sheet.row_numbers.tolist()).part(kept, used)
-    return _with_journal_names(_with_first_row_restored(block, sheet))
+    return _with_journal_names(_with_first_row_settled(block, sheet))
 
 
-def _with_first_row_restored(block: _Block, sheet: Sheet) -> _Block:
-    """Numbers that were taken for a header are the matrix's first row, if it would lack one."""
+def _with_first_row_settled(block: _Block, sheet: Sheet) -> _Block:
+    """Only the shape tells whether a first row of numbers is a matrix's header or its first row."""
     height, width = block.values.shape
+    if not sheet.header and height == width + 1 > 2 and (np.diff(block.values[0]) == 1).all():
+        body = block.part(list(range(1, height)), list(range(width)))
+        return replace(body, columns=[f"{number:.0f}" for number in block.values[0]])
     top = np.array([to_number(name) for name in block.columns], float)
     if not sheet.layout or not sheet.header or height != width - 1 or np.isnan(top).any():
         return block

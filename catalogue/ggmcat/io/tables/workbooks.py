@@ -5,10 +5,11 @@ from typing import Any
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from ggmcat.io.files import PathLike, source_name
-from ggmcat.io.tables.header import SAMPLED_ROWS
 from ggmcat.io.tables.numbers import is_number
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import named, option, quoted
+
+_SAMPLED_ROWS = 200
 
 
 def workbook_rows(
@@ -46,7 +47,7 @@ def _likeliest(book: CalamineWorkbook) -> list[str]:
     """The visible sheets that hold a table of numbers, or else a number, or else anything."""
 
     def contents(name: str) -> tuple[bool, bool, bool]:
-        rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(nrows=SAMPLED_ROWS)
+        rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(nrows=_SAMPLED_ROWS)
         numbers = [sum(is_number(cell) for cell in row[:50]) for row in rows]
         return sum(count > 1 for count in numbers) > 1, any(numbers), bool(rows)
 

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from ggmcat import GgmcatError
-from ggmcat.data.given_graph import graph_on
+from ggmcat.data.given.graph import graph_on
 
 NAMES = ["pre", "post", "e-p", "IL-6", "a, b"]
 
