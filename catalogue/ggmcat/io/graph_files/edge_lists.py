@@ -226,17 +226,18 @@ class EdgeList:
         elif not all(map(str.isdecimal, first)):
             is_doubtful = is_apart and not any(map(is_number, cells[2:]))
         else:  # pandas heads unnamed columns with 0, 1, 2
-            weights = (row[2:] for k, row in self.rows.items() if k > number)
+            weights = ("".join(map(spelled, row[2:])) for k, row in self.rows.items() if k > number)
             is_doubtful = (
                 _could_be_counts(first, rest)
                 or (cells == ["0", "1"] and is_apart and "2" not in uses)
-                or (cells == ["0", "1", "2"] and all("." in str(each) for each in weights))
+                or (cells == ["0", "1", "2"] and all("." in each for each in weights))
             )
-        # These are as often an edge as the headings of R or pandas. Only networkx writes `0 1`.
-        is_usual_header = headers.columns_of_ends([cell.lower() for cell in cells]) == (0, 1)
-        if (is_usual_header or cells == ["0", "1"]) and len(cells) == 2 and line != "0 1":
-            is_doubtful |= is_usual_header and line.startswith('"') and first not in rest
-            self.caveats += [f"line {number} as an edge and not a header"] * (first not in rest)
+        # V1,V2 and 0,1 are as often an edge as a header. With spaces, 0 1 is networkx's edge.
+        names_ends = len(cells) == 2 and headers.columns_of_ends([cell.lower() for cell in cells])
+        counts_columns = cells in (["0", "1"], ["0", "1", "2"]) and " " not in line
+        if (names_ends or counts_columns) and first not in rest:
+            is_doubtful |= line.startswith('"')  # R puts quotes around its headings
+            self.caveats.append(f"line {number} as an edge and not a header")
         if is_doubtful:
             raise LineError(
                 number,

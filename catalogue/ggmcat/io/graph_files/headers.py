@@ -114,7 +114,7 @@ def has_row_names(rows: Rows, header: Header | None, is_quoted: bool) -> bool:
         return True
     # R's write.table gives its row names no heading, so the rows are longer than the header.
     is_shifted = header and all(len(row) > len(header.headings) for row in rows.values())
-    if header and header.ends and not is_shifted:
+    if header and not is_shifted and (header.ends or header.headings[2:] == ["weight"]):
         return False
     if not rows or any(len(row) < 3 for row in rows.values()):
         return False

@@ -43,5 +43,11 @@ def rows_in(literal: Any) -> list[list[Any]]:
 
 def _cell(value: Any) -> Any:
     """After an edge's ends, networkx prints a mapping of its attributes."""
-    value = value.get("weight") if isinstance(value, dict) else value
+    if isinstance(value, dict):
+        return weight_cell(str(value.get("weight", "")))
     return value if isinstance(value, int | float) else "" if value is None else str(value)
+
+
+def weight_cell(weight: str) -> str:
+    """An edge's attribute `weight`, with a decimal point so that it is not taken for a vertex."""
+    return f"{weight}.0" if weight.isdigit() else weight

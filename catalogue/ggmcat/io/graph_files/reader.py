@@ -15,7 +15,7 @@ from ggmcat.io.graph_files.edge_lists import EdgeList, TooManyVertices
 from ggmcat.io.graph_files.errors import in_file
 from ggmcat.io.graph_files.formats import read_json_object, read_other_format
 from ggmcat.io.graph_files.headers import header_with_ends
-from ggmcat.io.graph_files.literals import read_literal, rows_in
+from ggmcat.io.graph_files.literals import read_literal, rows_in, weight_cell
 from ggmcat.io.tables.cells import Rows, is_typed_file, numbered, split_rows, typed_rows
 from ggmcat.io.tables.file_options import checked
 from ggmcat.io.tables.numbers import is_word, spelled, to_number
@@ -95,13 +95,15 @@ class GraphFile:
         if isinstance(literal := read_literal(text, self.suffix == ".json"), dict):
             return iter([read_json_object(literal)])
         if literal is not None:
+            if isinstance(literal, list) and literal and isinstance(literal[0], dict):
+                self.options["header_row"] = 1  # the keys of its records
             return self._of_rows(numbered(rows_in(literal), self.options))
         if "sep" not in self.options and graph6_lists.has_one_word_on_each_line(text):
             return graph6_lists.read_graph6_list([text])
         if "#" in text or "%" in text:
             text = _COMMENT.sub(lambda found: found[0] if self._is_cell(found[0]) else "", text)
         if "{" in text:
-            text = _ATTRIBUTES.sub(_weight_in, text)
+            text = _ATTRIBUTES.sub(lambda found: weight_cell(found[1] or ""), text)
         if len(text) > _LARGE_TEXT:
             self._refuse_if_too_large(text[: text.rfind("\n", 0, _LARGE_TEXT // 4) + 1])
         return self._of_rows(split_rows(text, self.options, _THE_FILE), text)
@@ -143,12 +145,6 @@ class GraphFile:
 
         matrix = matrix_in(rows, _THE_FILE, self.options)
         return next(read_matrices([matrix.values], self.tolerance, matrix.names))
-
-
-def _weight_in(attributes: re.Match[str]) -> str:
-    """With a decimal point, so that it cannot be taken for a vertex."""
-    weight = attributes[1] or ""
-    return f"{weight}.0" if weight.isdigit() else weight
 
 
 def _without_margin(rows: Rows) -> Rows:
