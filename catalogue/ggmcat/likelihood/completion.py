@@ -93,11 +93,13 @@ def sparse_inverse(completion: Floats, adjacency: Bools) -> Floats | None:
 def _sweep_while_cheap(matrix: Floats, adjacency: Bools) -> None:
     """Sweep until nothing moves, or for about as long as a Newton step would take."""
     order, degrees = len(matrix), adjacency.sum(axis=1).astype(float)
-    unknowns = min(order + degrees.sum() / 2, (order**2 - degrees.sum()) / 2, _MAX_UNKNOWNS)
+    unknowns = min(order + degrees.sum() / 2, (order**2 - degrees.sum()) / 2)
     # Both costs are rough counts of multiplications, with an allowance for each call from Python.
     sweep_cost = np.sum(degrees**3 / 6 + order * degrees + 5000)
+    is_factorised = unknowns <= _MAX_UNKNOWNS
+    step_cost = unknowns**3 / 30 + 2 * order**3 if is_factorised else _MAX_GRADIENT_STEPS * order**3
     buffers = np.empty((order, order)), np.empty(order), np.empty(order, np.int64)
-    for sweep in range(int(min((unknowns**3 / 30 + 2 * order**3) / sweep_cost, _MAX_SWEEPS))):
+    for sweep in range(int(min(step_cost / sweep_cost, _MAX_SWEEPS))):
         before = matrix.copy()
         for vertex in range(order):
             row = matrix[vertex].copy()
