@@ -1,4 +1,4 @@
 """The search among graphs, one edge at a time, for the best score at the MLE.
 
-Other packages may import: `climb`, and `newton` within `likelihood`.
+Other packages may import: `climb`, `newton`.
 """
