@@ -95,7 +95,7 @@ def test_the_csv_reads_back_whatever_the_names(name, tmp_path):
 
 def test_an_edge_that_looks_like_a_comment_is_not_lost_in_silence(tmp_path):
     fit(PLANTS.rename(columns={"flowers": "% fat"})[["% fat", "seed_mass"]], out=tmp_path / "e.csv")
-    with pytest.raises(GgmcatError, match="a comment or an edge"):
+    with pytest.raises(GgmcatError, match="could begin a comment"):
         load_graph(tmp_path / "e.csv")
 
 
