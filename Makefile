@@ -14,7 +14,8 @@ test: $(VENV)/.installed-test
 	$(BIN)/$(PYTEST)
 
 # The kernels' tests with every index checked. The cache ignores that option, so it gets a new one.
-KERNEL_TESTS := wishart likelihood lasso thresholds invariants graphs data/correlations analyses/posterior
+KERNEL_TESTS := wishart linalg likelihood lasso thresholds invariants graphs \
+	data/correlations analyses/posterior
 test-bounds: $(VENV)/.installed-test
 	cache=$$(mktemp -d) && trap 'rm -r "$$cache"' EXIT && \
 		NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$$cache $(BIN)/$(PYTEST) $(KERNEL_TESTS:%=tests/%)

@@ -179,7 +179,7 @@ class GraphChain:
         )
 
 
-@jit  # without reference counts, numba would never release the `rng` that Python passes
+@jit  # under `allocates=False`, numba would never release the `rng` that Python passes
 def _update_columns(
     state: State,
     prior: EdgePrior,
