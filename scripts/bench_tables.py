@@ -1,6 +1,7 @@
 """Reading and checking a table or an edge list, against pandas or networkx only reading it."""
 
 import tempfile
+import warnings
 from functools import partial
 from pathlib import Path
 
@@ -39,6 +40,7 @@ def compare_edge_list(file: Path) -> None:
 
 
 if __name__ == "__main__":
+    warnings.filterwarnings("ignore", "Set aside")
     with tempfile.TemporaryDirectory() as name:
         file = Path(name) / "table.csv"
         compare(file, 100, 10, "plain")

@@ -53,7 +53,7 @@ def comma_list(names: Sequence[str]) -> str:
 def warn(message: str) -> None:
     """A warning in Python, where nobody sees a first line. The command line prints its notes."""
     if not _on_command_line:
-        warnings.warn(message, stacklevel=2)
+        warnings.warn(message, stacklevel=3)
 
 
 def shortened(text: str, longest: int) -> str:

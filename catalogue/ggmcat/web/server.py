@@ -47,7 +47,9 @@ def serve(port: int | None = None, *, open: bool = True, catalogue: PathLike | N
     server = create_server(
         app, sockets=[listener], threads=_THREADS, max_request_header_size=_LONGEST_REQUEST
     )
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    queue_log = logging.getLogger("waitress.queue")  # it warns whenever a request has to wait
+    level = queue_log.level
+    queue_log.setLevel(logging.ERROR)
     address = f"http://{_HOST}:{listener.getsockname()[1]}/"
     print(address, flush=True)
     note("The explorer is running at that address. Ctrl-C stops it.")
@@ -60,6 +62,7 @@ def serve(port: int | None = None, *, open: bool = True, catalogue: PathLike | N
     try:
         running.join()
     finally:
+        queue_log.setLevel(level)
         server.trigger.pull_trigger(server.close)
 
 

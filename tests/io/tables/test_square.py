@@ -1,14 +1,13 @@
 import pytest
 
 from ggmcat import GgmcatError
-from ggmcat.io.tables.cells import split_rows
 from ggmcat.io.tables.file_options import checked
 from ggmcat.io.tables.square import matrix_in
 
 
 def parse_matrix(text, source, **options):
     options = checked(options)
-    return matrix_in(split_rows(text, options, source), source, options)
+    return matrix_in(text, source, options)
 
 
 @pytest.mark.parametrize(
@@ -23,6 +22,7 @@ def parse_matrix(text, source, **options):
         ("Title\n,a,b,c,note\na,1,2,3,x\nb,2,5.5,1,y\nc,3,1,9,z\nSource: me\n", ("a", "b", "c")),
         ("a,b,c,\n3,1,9,c\n2,5.5,1,b\n1,2,3,a\n", ("a", "b", "c")),
         ("Variable,1,2,3\na,1\nb,2,5.5\nc,3,1,9\n", ("a", "b", "c")),
+        ("1,1,2,3\n2,2,5.5,1\n3,3,1,9\n", ("1", "2", "3")),
         ("1,2,3\n,5.5,1\n,,9\n", None),
     ],
 )

@@ -67,7 +67,7 @@ def table_of(sheet: Sheet, options: Mapping[str, Any], is_array: bool) -> Table:
     if not is_array:
         # A column that is asked for by its own name, and not by a pattern, is always a variable.
         unasked = [k for k in chosen if sheet.names[k] not in options.get("columns", ())]
-        aside = _no_variables(unfiltered, unasked, text, guesses)
+        aside = _no_variables(unfiltered, unasked, text, profile.counts, guesses)
         for reason in dict.fromkeys(aside.values()):
             left_out += LeftOut.some("column", _called(sheet, aside, reason), reason)
         chosen = [k for k in chosen if k not in aside]
@@ -111,14 +111,14 @@ def _transposed(sheet: Sheet, left_out: list[LeftOut]) -> Sheet:
 
 
 def _no_variables(
-    sheet: Sheet, columns: list[int], text: set[int], guesses: bool
+    sheet: Sheet, columns: list[int], text: set[int], counts: Floats, guesses: bool
 ) -> dict[int, str]:
     """Those of the columns that are no measurements, each with the reason."""
     aside = {}
     for column in columns:
         if column in text:
             aside[column] = "not numbers"
-        elif np.isnan(sheet.values[:, column]).all():
+        elif not counts[column]:
             aside[column] = _EMPTY
         elif is_index(column, sheet.names) or (guesses and is_identifier(sheet, column)):
             aside[column] = "row labels"

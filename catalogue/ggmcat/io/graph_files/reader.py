@@ -135,15 +135,15 @@ class GraphFile:
             graphs = ["".join(map(spelled, row[column : column + 1])) for row in rows.values()]
             yield from graph6_lists.read_graph6_lines(graphs, rows)
         elif not header_with_ends(top, self.names) and _is_matrix(list(top.values())):
-            yield self._matrix(rows)
+            yield self._matrix(text or rows)
         else:
             yield EdgeList(rows, text, self.names, self.options).read()
 
-    def _matrix(self, rows: Rows) -> Reading:
+    def _matrix(self, cells: Rows | str) -> Reading:
         from ggmcat.graphs.forms.matrices import read_matrices
         from ggmcat.io.tables.square import matrix_in  # pandas is slow to import
 
-        matrix = matrix_in(rows, _THE_FILE, self.options)
+        matrix = matrix_in(cells, _THE_FILE, self.options)
         return next(read_matrices([matrix.values], self.tolerance, matrix.names))
 
 

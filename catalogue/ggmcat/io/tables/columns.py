@@ -61,6 +61,8 @@ def made_distinct(names: Sequence[str]) -> list[str]:
     >>> made_distinct(["ease", "grip", "ease", "", ""])
     ['ease', 'grip', 'ease.1', '', '']
     """
+    if len(set(names)) == len(names):
+        return list(names)
     distinct, taken, repeats = [], set(names), Counter[str]()
     for name in names:
         new = name

@@ -3,17 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from statistics import mean, mode
 from typing import Any
 
 from ggmcat.io.tables.cells import Rows
-from ggmcat.io.tables.numbers import TRUTHS, Cell, is_word, spelled, to_number, unstarred
+from ggmcat.io.tables.numbers import TRUTHS, Cell, is_number, is_word, spelled, to_number, unstarred
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option, quoted
 
 SAMPLED_ROWS = 200
-_SAMPLED_CELLS = 30  # of each column
+_SAMPLED_CELLS = 20  # of each column
 _RISE_OF_NAMES = 7  # so many measurements in a row rise by chance once in 5,040 times
 _RISE_OF_DOUBT = 4  # and so many once in 24 times
 _FAR_SHARE = 0.25  # a first row with this share of its numbers far from their columns may be names
@@ -86,17 +86,22 @@ def _value(cell: Cell) -> float | None:
     return to_number(unstarred(cell))
 
 
+def _has_value(cell: Cell) -> bool:
+    return is_number(cell) or _value(cell) is not None
+
+
 def _cells_of(rows: list[list[Cell]], column: int) -> list[Cell]:
     return [row[column] for row in rows if column < len(row) and row[column] != ""]
 
 
 def _numeric_columns(rows: list[list[Cell]], marks: set[str]) -> list[int]:
     """The columns with no fewer numbers than words, from the first row with a number on."""
-    first = next((k for k, row in enumerate(rows) if set(map(_value, row)) != {None}), len(rows))
+    first = next((k for k, row in enumerate(rows) if any(map(_has_value, row))), len(rows))
     sample, numeric = rows[first :: 1 + len(rows) // _SAMPLED_CELLS], []
     for column in range(max(map(len, sample), default=0)):
         cells = _cells_of(sample, column)
-        others = [cell for cell in cells if _value(cell) is None]
+        half = len(cells) // 2 + 1  # if so many are numbers, the rest need no look
+        others = [] if all(map(is_number, cells[:half])) else list(filterfalse(_has_value, cells))
         words = sum(is_word(cell) and spelled(cell) not in marks for cell in others)
         if len(cells) - len(others) >= max(1, words):
             numeric.append(column)
@@ -108,7 +113,7 @@ def _find_header(rows: Rows, numeric: list[int], marks: set[str]) -> tuple[int, 
     first = 0
     for number, row in rows.items():
         cells = [row[column] for column in numeric if column < len(row)]
-        numbers = sum(_value(cell) is not None for cell in cells)
+        numbers = sum(map(_has_value, cells))
         if 2 * numbers > len(numeric):
             break
         # A triangle's first rows have few numbers too, but no words among them.

@@ -45,10 +45,10 @@ def rows_sheet(rows: Rows, source: str, options: Mapping[str, Any]) -> Sheet:
     first_rows = dict(islice(rows.items(), SAMPLED_ROWS + options.get("header_row", 0)))
     layout = find_layout(first_rows, options, source)
     numbers = np.array(list(rows))[list(rows).index(min(layout.body)) :]
-    cells = pd.DataFrame([rows[number] for number in numbers.tolist()])
-    width = max(layout.width, cells.shape[1])
+    width = max(layout.width, *(len(rows[number]) for number in numbers))
+    cells = pd.DataFrame([rows[k] + [""] * (width - len(rows[k])) for k in numbers])
     header = layout.header and layout.header + [""] * (width - layout.width)
-    sheet = sheet_of(cells.reindex(columns=range(width)), numbers, header, source, options)
+    sheet = sheet_of(cells, numbers, header, source, options)
     return replace(sheet, layout=layout)
 
 

@@ -17,7 +17,9 @@ import pandas as pd
 from ggmcat.io.files import PathLike
 from ggmcat.io.tables.cells import Rows
 from ggmcat.io.tables.columns import INDEX_NAME, default_names, made_distinct, matching
+from ggmcat.io.tables.delimited import delimited_sheet
 from ggmcat.io.tables.file_options import FileOptions, checked
+from ggmcat.io.tables.header import Numbered
 from ggmcat.io.tables.numbers import is_number, is_word, to_number, unstarred
 from ggmcat.io.tables.sheets import Sheet
 from ggmcat.io.tables.sources import read_sheet, rows_sheet
@@ -70,9 +72,12 @@ def read_matrix(path: PathLike, **options: Unpack[FileOptions]) -> Matrix:
     return matrix_of(read_sheet(path, given), given)
 
 
-def matrix_in(rows: Rows, source: str, options: Mapping[str, Any]) -> Matrix:
-    """The square matrix in rows that have been read already."""
-    return matrix_of(rows_sheet(rows, source, options), options)
+def matrix_in(cells: Rows | str, source: str, options: Mapping[str, Any]) -> Matrix:
+    """The square matrix in a text, or in typed rows, that have been read already."""
+    if isinstance(cells, str):
+        as_utf8 = {**options, "encoding": "utf-8"}
+        return matrix_of(delimited_sheet(cells.encode(errors="replace"), source, as_utf8), options)
+    return matrix_of(rows_sheet(cells, source, options), options)
 
 
 def load_matrix(source: Any, **options: Unpack[FileOptions]) -> Any:
@@ -149,6 +154,8 @@ def holds_matrix(sheet: Sheet) -> bool:
 
 def is_matrix(square: Floats) -> bool:
     """Whether the numbers alone show it. Whole numbers are symmetric by chance, so they do not."""
+    if (square.diagonal() <= 0).any():
+        return False
     values = _filled(square, True)
     variances, entries = values.diagonal(), values[np.triu_indices(len(values), 1)]
     fractions = len(set(entries[entries % 1 > 0].tolist()))
@@ -169,8 +176,11 @@ def _block_of(sheet: Sheet) -> _Block:
     columns = sheet.names if sheet.header else [""] * len(numbers)
     used = [k for k, name in enumerate(columns) if numbers[k] or words[k] or name]
     labels = [k for k in used if words[k] > numbers[k]]
-    if not labels and sheet.header and used[1:] and INDEX_NAME.fullmatch(columns[used[0]]):
-        labels = used[:1]
+    if not labels and used[1:]:
+        # Numbers name the rows if they have no heading, or count them in one column too many.
+        is_extra = len(used) == len(values) + 1 > 2 and (np.diff(values[:, used[0]]) == 1).all()
+        is_index = sheet.header and INDEX_NAME.fullmatch(columns[used[0]])
+        labels = used[:1] if is_index or (is_extra and sheet.numbered is Numbered.NO) else []
     used = [k for k in used if k not in labels]
     choices = [sheet.labels(k) for k in labels]
     choices += [] if sheet.index is None else [list(sheet.index)]
