@@ -15,7 +15,7 @@ def test_json_has_the_documented_keys(run):
         *("path", "bootstrap", "correlations", "settings", "methods", "left_out"),
     }
     assert result["edges"][0].keys() == {
-        *("a", "b", "partial_correlation", "refitted", "se", "ci_low", "ci_high")
+        *("a", "b", "partial_correlation", "refitted", "se", "ci_low", "ci_high", "doubtful")
     }
     assert result["mle"].keys() >= {"precision", "deviance", "df", "p_value"}
     assert result["path"][0].keys() >= {"alpha", "edges", "mlt", "score"}
@@ -27,7 +27,7 @@ def test_the_table_shows_the_numbers_of_the_csv(run):
     shown = " ".join(run(*arguments).stdout.split())
     a, b, *numbers = run(*arguments, "--format", "csv").stdout.splitlines()[1].split(",")
     line = "{:+.3f} {:+.3f} {:+.3f} to {:+.3f} {:.0%} {:+.3f} to {:+.3f}"
-    assert f"{a} {b} {line.format(*map(float, numbers[:2] + numbers[3:]))}" in shown
+    assert f"{a} {b} {line.format(*map(float, numbers[:2] + numbers[3:-1]))}" in shown
 
 
 def test_the_suggested_penalty_works(run):
@@ -55,7 +55,7 @@ def test_a_plot_of_the_path(run, tmp_path):
     ("arguments", "stdin", "message"),
     [
         (["-"], "a,b\n1,0.5\n0.5,1\n", "--no-covariance"),
-        (["-"], "a,b\n1,NA\n2,1\n", "--missing drop"),
+        (["-", "--missing", "error"], "a,b\n1,NA\n2,1\n", "--missing drop"),
         (["absent.csv"], "", "absent.csv"),
         ([PLANTS, "--plot", PLANTS], "", "overwrite"),
     ],
@@ -113,7 +113,7 @@ def test_the_answer_says_what_was_read_and_what_it_does_not_claim(run):
     assert "conditional on the chosen graph" in dropped and "Deviance" not in dropped
     assert "(MLT) is 3, so it takes at least 4 rows" in dropped and "(MLE) exists." in dropped
     estimated = run("fit", "-", "--missing", "em", "--graph", "C8", stdin=table).stdout
-    assert "exists for the estimated correlations" in estimated and "no χ² test" in estimated
+    assert "exists for the estimated correlations" in estimated and "RMSEA" in estimated
     assert (
         "conditional" not in estimated
         and ", p < 1e-10" in run("fit", PLANTS, "--graph", "C8").stdout

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
@@ -45,7 +46,7 @@ def main(
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for a terminal that is not UTF-8
     try:
-        with command_line():
+        with command_line(words):
             status = _application(words[0])(words, prog_name="ggmcat", standalone_mode=False)
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
@@ -111,5 +112,7 @@ def _fail(message: str, status: int = 1) -> NoReturn:
         sys.stdout.flush()
     except OSError:
         _discard_output()
-    note("Error: " + " ".join(message.splitlines()))
+    note(
+        "Error: " + re.sub(r"\s*\n(?!  \S)\s*", " ", message)
+    )  # a list of commands keeps its lines
     sys.exit(status)

@@ -18,10 +18,8 @@ Data = Annotated[
     ),
 ]
 Missing = Annotated[
-    Literal["error", "drop", "em", "pairwise"],
-    Option(
-        help="Stop at missing cells, drop their rows, or use every cell (em is the better way)."
-    ),
+    Literal["auto", "error", "drop", "em", "pairwise"],
+    Option(help="Use every cell in the best way, stop, drop rows, or use every cell in that way."),
 ]
 Correlation = Annotated[
     Literal["pearson", "spearman", "polychoric", "nonparanormal"],
@@ -70,7 +68,11 @@ _TABLE_FLAGS = {
     "where": _flag(list[str], "--where", "COLUMN=VALUE", "Use only these rows; may be repeated."),
     "transpose": _flag(bool, "--transpose", None, "The variables are the file's rows."),
     **_FILE_FLAGS,
-    "as_is": _flag(bool, "--as-is", None, "Guess nothing: keep totals, identifiers and codes."),
+    "adjust": _list_flag("--adjust", "A,B", "Hold these columns fixed, such as age.", names_in),
+    "within": _list_flag("--within", "A", "Hold its groups fixed: sites, or people.", names_in),
+    "time": _flag(bool, "--time", None, "The rows are a time series; hold the last one fixed."),
+    "gaussian": _flag(bool, "--gaussian", None, "Make no allowance for heavy tails."),
+    "as_is": _flag(bool, "--as-is", None, "Guess nothing, and take the rows for independent."),
     "covariance": _flag(
         bool,
         "--covariance/--no-covariance",

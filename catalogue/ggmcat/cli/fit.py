@@ -45,7 +45,7 @@ def fit(
     ] = True,
     standardize: Standardize = True,
     correlation: Correlation = "pearson",
-    missing: Missing = "error",
+    missing: Missing = "auto",
     bootstrap: Annotated[
         int, Option("--bootstrap", metavar="B", help="Choose again on B resamples of the rows.")
     ] = 0,

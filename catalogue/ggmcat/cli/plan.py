@@ -36,7 +36,7 @@ def plan(
         Option(metavar="N", help="Simulated tables of each size.", show_default="30 to 500"),
     ] = None,
     correlation: Correlation = "pearson",
-    missing: Missing = "error",
+    missing: Missing = "auto",
     seed: Seed = 0,
     plot: Plot = None,
     workers: WorkerCount = None,

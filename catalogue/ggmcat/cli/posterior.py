@@ -54,10 +54,10 @@ def posterior(
     missing: Annotated[
         str,
         Option(
-            metavar="[error|drop|em]",
-            help="Stop at missing cells, drop their rows, or impute them inside the chains.",
+            metavar="[auto|error|drop|em]",
+            help="Impute missing cells inside the chains (auto or em), stop, or drop their rows.",
         ),
-    ] = "error",
+    ] = "auto",
     correlation: Annotated[
         str,
         Option(

@@ -34,6 +34,14 @@ class TableOptions(FileOptions, total=False):
     """Conditions such as "site=north". A row must meet one of those for each column."""
     transpose: bool | None
     """Whether each variable is a row of the file, and each observation a column."""
+    adjust: Sequence[str] | str | None
+    """Columns to hold fixed: numbers by a straight line, and text by its groups."""
+    within: Sequence[str] | str | None
+    """A column whose groups are held fixed, such as sites, or people in repeated measures."""
+    time: bool | None
+    """Whether the rows are a time series, so that the previous row in each group is held fixed."""
+    gaussian: bool | None
+    """Make no allowance for heavy tails."""
     covariance: bool | None
     """Whether the data are a covariance or correlation matrix. By default they are a table, and
     square, symmetric numbers are an error."""
@@ -41,7 +49,7 @@ class TableOptions(FileOptions, total=False):
     """The number of rows behind a covariance matrix."""
     as_is: bool | None
     """Take every row for an observation and every number for a measurement, even if it looks like
-    a total, an identifier or a code for a missing cell."""
+    a total, an identifier or a code for a missing cell. Do not check that rows are independent."""
 
 
 @dataclass(frozen=True)
@@ -58,8 +66,8 @@ def checked_options(options: TableOptions) -> dict[str, Any]:
     if unknown := sorted(options.keys() - TableOptions.__annotations__.keys()):
         raise TypeError(f"Unexpected keyword argument {named(unknown)}.")
     given = {name: value for name, value in options.items() if value is not None}
-    if (columns := options.get("columns")) is not None:
-        given["columns"] = names_in(columns)
+    for name in given.keys() & {"columns", "adjust", "within"}:
+        given[name] = names_in(given[name])  # type: ignore[arg-type]
     if "where" in given:
         given["where"] = conditions(given["where"])
     return given | checked(options)
@@ -79,8 +87,8 @@ def read_data(
         raise GgmcatError(f"{as_matrix} needs {option('samples')}, the rows behind the matrix.")
     if samples is not None and not covariance:
         raise GgmcatError(f"{option('samples')} goes with {as_matrix}; a table's rows are counted.")
-    if covariance and "where" in given:
-        raise GgmcatError(f"{option('where')} chooses among the rows of a table, not of a matrix.")
+    for name in filter(given.get, ("where", "adjust", "within", "time") if covariance else ()):
+        raise GgmcatError(f"{option(name)} needs the rows of a table, and not their matrix.")
 
     if is_file := isinstance(data, str | PathLike):
         sheet = read_sheet(data, given)

@@ -13,7 +13,7 @@ from scipy.special import digamma, gammaincc, ndtri, polygamma
 from ggmcat.likelihood.completion_kernels import fill_hessian
 from ggmcat.linalg.covariance import correlation
 from ggmcat.linalg.dense import factor_in_panels, solve_in_panels
-from ggmcat.runtime.arrays import Bools, Floats
+from ggmcat.runtime.arrays import Bools, Floats, Ints
 
 MAX_FREE_ENTRIES = 6000
 """In one connected component, its edges and vertices. Their covariance takes 290 MB."""
@@ -54,15 +54,8 @@ def edge_uncertainty(K: Floats, W: Floats, adjacency: Bools, freedom: Floats) ->
 def _variances(K: Floats, W: Floats, adjacency: Bools) -> Floats:
     """Each partial correlation's variance for a single row, by the delta method."""
     edges, variances = np.argwhere(np.tril(adjacency)), np.full_like(K, np.nan)
-    pairs = np.concatenate([edges, np.arange(len(K)).repeat(2).reshape(-1, 2)])
-    if len(pairs) > MAX_FREE_ENTRIES:
-        return variances
-    # The parameters are each K_ij and then each K_ii / 2.
-    information = np.zeros((len(pairs), len(pairs)))
-    fill_hessian(W, np.ascontiguousarray(pairs), len(pairs), information)
-    try:
-        factor = factor_in_panels(information)
-    except np.linalg.LinAlgError:
+    pairs, factor = _information_factor(W, adjacency)
+    if factor is None:
         return variances
     for first in range(0, len(edges), _EDGES_AT_ONCE):
         i, j = edges[first : first + _EDGES_AT_ONCE].T
@@ -75,7 +68,31 @@ def _variances(K: Floats, W: Floats, adjacency: Bools) -> Floats:
     return variances
 
 
-def deviance_p_value(log_det_gain: float, K: Floats, adjacency: Bools, freedom: int) -> float:
+def score_tests(S: Floats, W: Floats, adjacency: Bools, absent: Ints) -> Floats:
+    """For each absent pair, Rao's χ² for adding it, for one row. NaN if it cannot be computed."""
+    pairs, factor = _information_factor(W, adjacency)
+    if factor is None:
+        return np.full(len(absent), np.nan)
+    (k, m), (i, j) = pairs.T[:, :, None], absent.T
+    explained = (solve_in_panels(factor, W[k, i] * W[m, j] + W[k, j] * W[m, i]) ** 2).sum(axis=0)
+    return (S[i, j] - W[i, j]) ** 2 / (W[i, i] * W[j, j] + W[i, j] ** 2 - explained)
+
+
+def _information_factor(W: Floats, adjacency: Bools) -> tuple[Ints, Floats | None]:
+    """The parameters, which are each K_ij and then each K_ii / 2, and the information's factor."""
+    diagonal = np.arange(len(W)).repeat(2).reshape(-1, 2)
+    pairs = np.ascontiguousarray(np.concatenate([np.argwhere(np.tril(adjacency)), diagonal]))
+    if len(pairs) > MAX_FREE_ENTRIES:
+        return pairs, None
+    information = np.zeros((len(pairs), len(pairs)))
+    fill_hessian(W, pairs, len(pairs), information)
+    try:
+        return pairs, factor_in_panels(information)
+    except np.linalg.LinAlgError:
+        return pairs, None
+
+
+def deviance_p_value(log_det_gain: float, K: Floats, adjacency: Bools, freedom: float) -> float:
     """The chance under the graph of as large a log det W − log det S, with this many samples.
 
     Let the edges enter one at a time. One whose ends then have d common neighbours lowers

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from ggmcat.data.table.left_out import LeftOut
-from ggmcat.runtime.wording import counted, quoted
+from ggmcat.runtime.wording import counted, listed, quoted
 
 _MOST_NAMED = 3
+_FOR_GAPS = {"em": "maximum likelihood (EM)", "pairwise": "pairwise correlations"}
 
 
 def what_was_read(
@@ -23,6 +24,23 @@ def what_was_read(
     left = f"{', '.join(items[:-1])} and {items[-1]}".removeprefix(" and ") if items else ""
     read = f"{'a matrix for ' * matrix}{read}{'; left out ' * bool(left)}{left}"
     return f"Read {read}. Variables: {ends}."
+
+
+def what_was_done(
+    held_fixed: Sequence[str], missing_cells: int, missing: str, tail_factor: float
+) -> str:
+    """The rest of the first line: what was held fixed, and what was allowed for.
+
+    >>> what_was_done(["site"], 3, "em", 1)
+    ' Held fixed: site. The 3 missing cells are allowed for by maximum likelihood (EM).'
+    """
+    text = f" Held fixed: {listed(held_fixed)}." if held_fixed else ""
+    if missing_cells:
+        cells = f"{missing_cells:,} missing cells are" if missing_cells > 1 else "missing cell is"
+        text += f" The {cells} allowed for by {_FOR_GAPS[missing]}."
+    if tail_factor > 1:
+        text += f" The rows have heavy tails, so they count as {1 / tail_factor:.0%} as many."
+    return text
 
 
 def further_notes(notes: Sequence[str], left_out: Sequence[LeftOut]) -> list[str]:

@@ -3,12 +3,18 @@
 from ggmcat.analyses.fit.result import FitResult
 from ggmcat.io.output import Format, note, print_json, print_rows, say
 from ggmcat.io.rows import Rows
-from ggmcat.report.first_line import further_notes, what_was_read
+from ggmcat.report.first_line import further_notes, what_was_done, what_was_read
 from ggmcat.runtime.wording import counted, listed, option, span
 
 _CHOSEN_BY = {"ebic": "EBIC", "bic": "BIC", "cv": "cross-validation"}
 _SHOWN_EDGES = 40
-ON_PLANNING = "Finding the edges takes more than that minimum; ggmcat plan estimates how many rows."
+_SURPRISING = 0.01  # a p-value below which the pairs left out are said to hold evidence
+_SHOWN_MISSING = 5
+_LEAST_SHOWN_STATISTIC = 3.84  # χ² at the 5% level
+ON_PLANNING = (
+    "That is only a floor, and no sign that the edges are right. Finding them takes many more "
+    "rows; ggmcat plan estimates how many."
+)
 
 
 def print_fit(result: FitResult, format: Format) -> None:
@@ -17,7 +23,7 @@ def print_fit(result: FitResult, format: Format) -> None:
         print_json(result.to_dict())
     elif format == Format.csv:
         print_rows(result.edge_rows(), format)
-        note("\n".join(verdict(result)))
+        note("\n".join(trust(result) + verdict(result)))
     else:
         say(choice(result))
         if result.edges:
@@ -25,7 +31,9 @@ def print_fit(result: FitResult, format: Format) -> None:
             print_rows(readable_edges(result), format, _SHOWN_EDGES)
         planning = [] if result.selection == "graph" else [ON_PLANNING]
         existence = [threshold(result), *planning, *verdict(result)]
-        for lines in filter(None, [about_intervals(result), existence, stability(result)]):
+        for lines in filter(
+            None, [trust(result), about_intervals(result), stability(result), existence]
+        ):
             say("\n" + "\n".join(lines))
         say(f"\nMethods: {result.methods}")
     for remark in remarks(result):
@@ -34,7 +42,9 @@ def print_fit(result: FitResult, format: Format) -> None:
 
 def reading(result: FitResult) -> str:
     is_matrix = bool(result.settings.get("covariance"))
-    return what_was_read(result.rows, result.variables, result.left_out, matrix=is_matrix)
+    read = what_was_read(result.rows, result.variables, result.left_out, matrix=is_matrix)
+    gaps = result.missing_cells, result.settings["missing"]
+    return read + what_was_done(result.held_fixed, *gaps, result.tail_factor)
 
 
 def remarks(result: FitResult) -> list[str]:
@@ -57,6 +67,7 @@ def readable_edges(result: FitResult) -> Rows:
     """The strongest edges first, with signs and few digits."""
     is_lasso = result.selection not in ("stepwise", "graph")
     shown, has_intervals = [], _has_intervals(result)
+    has_doubts = any(edge.doubtful for edge in result.edges)
     for edge in sorted(
         result.edge_rows().dicts(), key=lambda e: -abs(e["partial_correlation"] or 0)
     ):
@@ -70,8 +81,50 @@ def readable_edges(result: FitResult) -> Rows:
             row["frequency"] = None if edge["frequency"] is None else f"{edge['frequency']:4.0%}"
         if result.bootstrap and result.bootstrap.has_intervals:
             row["bootstrap interval"] = _signed(edge["bootstrap_low"], edge["bootstrap_high"])
+        if has_doubts:
+            row["doubtful"] = "yes" if edge["doubtful"] else ""
         shown.append(row)
     return Rows.from_dicts(shown)
+
+
+def trust(result: FitResult) -> list[str]:
+    """How far to believe a graph that was chosen, or how well a given one fits."""
+    if result.selection == "graph":
+        return _test(result)
+    if result.expected_false is None or result.weakest_found is None:
+        return []
+    lines, false, edges = [], result.expected_false, len(result.edges)
+    if result.too_few_rows:
+        lines.append(
+            f"Do not rely on this graph: {counted(result.rows, 'row is', 'rows are')} too few to "
+            "tell which edges are real."
+        )
+    if edges:
+        which = f"the {edges:,} edges" if edges > 1 else "the one edge"
+        count = (
+            f"About {false:,.0f}"
+            if false >= 0.95
+            else "Probably none"
+            if false < 0.5
+            else "Perhaps 1"
+        )
+        doubtful = sum(bool(edge.doubtful) for edge in result.edges)
+        lines.append(f"{count} of {which} {'are' if false >= 1.5 else 'is'} false.")
+        if doubtful:
+            lines[-1] += f" {counted(doubtful, 'is', 'are')} marked as doubtful."
+    if result.weakest_found < 0.9:
+        lines.append(
+            "A missing edge is no proof of independence: these rows usually miss a partial "
+            f"correlation weaker than {result.weakest_found:.2f}."
+        )
+    if result.left_out_p_value is not None and result.left_out_p_value < _SURPRISING:
+        lines.append("Together, the pairs left out still hold evidence, so some edges are missing.")
+    elif result.left_out_p_value is not None and not result.too_few_rows:
+        lines.append("Together, the pairs left out show no clear sign of further edges.")
+    if edges and result.selection != "stepwise":
+        lines.append("The partial correlations are the lasso's, which shrinks them towards 0.")
+        lines[-1] += " The refitted ones are not shrunk." * bool(result.mle)
+    return lines
 
 
 def about_intervals(result: FitResult) -> list[str]:
@@ -86,9 +139,11 @@ def about_intervals(result: FitResult) -> list[str]:
 
 
 def threshold(result: FitResult) -> str:
-    rows = span(result.mlt_lower + result.centered, result.mlt_upper + result.centered)
+    rows = span(result.mlt_lower + result.rows_spent, result.mlt_upper + result.rows_spent)
     rows += " complete Gaussian" * result.estimated + (" row" if rows == "1" else " rows")
     mean = " (one is for the mean)" if result.centered else ""
+    if result.held_fixed:
+        mean = f" ({result.rows_spent:,} are for the mean and what is held fixed)"
     return (
         "The graph's maximum likelihood threshold (MLT) is "
         f"{span(result.mlt_lower, result.mlt_upper)}, so it takes at least {rows}{mean} to be "
@@ -102,7 +157,6 @@ def verdict(result: FitResult) -> list[str]:
     if result.mle_exists:
         is_lucky = result.effective_samples < result.mlt_lower and not result.estimated
         lines = [f"The MLE exists for {these}{', though they have fewer samples' * is_lucky}."]
-        lines[0] += _deviance(result)
     elif result.certificate is None:
         lines = [f"Whether the MLE exists for {these} is too close to call."]
     else:
@@ -114,7 +168,7 @@ def verdict(result: FitResult) -> list[str]:
             lines[1] += " There are enough rows, but ties or an exact relation make these special."
     if result.estimated:
         lines.append("That is a fact about this matrix; it does not show that the rows are enough.")
-    distinct = result.effective_samples + result.centered
+    distinct = result.effective_samples + result.rows_spent
     if distinct < result.rows and result.effective_samples < result.mlt_upper:
         lines.append(f"Only {distinct:,} of the {result.rows:,} rows are distinct.")
     if point := result.nearest_fittable:
@@ -172,18 +226,27 @@ def _has_intervals(result: FitResult) -> bool:
     return any(edge.se is not None for edge in result.edges)
 
 
-def _deviance(result: FitResult) -> str:
+def _test(result: FitResult) -> list[str]:
     """Only a graph that was given can be tested, so no other deviance is shown."""
     mle = result.mle
-    if mle is None or result.selection != "graph":
-        return ""
+    if mle is None:
+        return []
     if mle.deviance is None:
-        return " There is no deviance, as the covariance matrix is singular."
-    text = f" Deviance {mle.deviance:.6g} on {mle.df:,} df"
+        return ["There is no deviance, as the covariance matrix is singular."]
+    lines = [f"Deviance {mle.deviance:.6g} on {mle.df:,} df"]
     if mle.p_value is None:
-        return text + ("; no χ² test holds for these correlations." if mle.df else ".")
+        return [lines[0] + ("; the rows are too few to test it." if mle.df else ".")]
     p = f"p = {mle.p_value:.3g}" if mle.p_value > 1e-10 else "p < 1e-10"
-    return f"{text}, {p}. A small p is evidence against the graph."
+    lines[0] += f", {p}. A small p is evidence against the graph."
+    lines.append(
+        f"RMSEA {mle.rmsea:.3f}, CFI {mle.cfi:.3f}. A close fit is often taken to have an RMSEA "
+        "below 0.06 and a CFI above 0.95."
+    )
+    worst = [e for e in mle.missing_edges[:_SHOWN_MISSING] if e.statistic > _LEAST_SHOWN_STATISTIC]
+    if worst:
+        pairs = [f"{edge.a}–{edge.b} (χ² = {edge.statistic:,.1f})" for edge in worst]
+        lines.append(f"The missing edges that speak most against it: {listed(pairs)}.")
+    return lines
 
 
 def _signed(*values: float | None) -> str | None:

@@ -2,4 +2,4 @@
 
 
 class GgmcatError(ValueError):
-    """Its message is one line, which names the cause and the remedy."""
+    """Its message names the cause and the remedy. Only a choice of commands takes further lines."""

@@ -5,18 +5,37 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-_on_command_line = False  # not a context variable, since a worker thread must see it too
+_typed: list[str] = []  # not a context variable, since a worker thread must see it too
 
 
 @contextmanager
-def command_line() -> Iterator[None]:
-    """Within this block, `option` spells options as flags."""
-    global _on_command_line
-    _on_command_line = True
+def command_line(words: Sequence[str] = ("fit",)) -> Iterator[None]:
+    """Within this block, `option` spells options as flags, and `rerun` repeats these words."""
+    _typed[:] = words
     try:
         yield
     finally:
-        _on_command_line = False
+        _typed.clear()
+
+
+def rerun(command: str = "", /, **added: object) -> str:
+    """The user's whole command with more options, or in Python the keywords to add.
+
+    `command` stands in for the one that was typed.
+
+    >>> with command_line(["fit", "my data.csv"]):
+    ...     rerun(within=["site"])
+    "ggmcat fit 'my data.csv' --within site"
+    """
+    options = [option(keyword, value) for keyword, value in added.items()]
+    if not _typed:
+        return (
+            f"ggmcat.{command}(data, {', '.join(options)})"
+            if command
+            else f"add {', '.join(options)}"
+        )
+    words = [command, *_typed[1:]] if command else _typed
+    return " ".join(["ggmcat", shlex.join(words), *options])
 
 
 def option(keyword: str, value: object = None) -> str:
@@ -28,7 +47,7 @@ def option(keyword: str, value: object = None) -> str:
     ...     option("missing", "drop"), option("center", False), option("header_row")
     ('--missing drop', '--no-center', '--header-row')
     """
-    if not _on_command_line:
+    if not _typed:
         return f"`{keyword}`" if value is None else f"{keyword}={value!r}"
     flag = ("--no-" if value is False else "--") + keyword.replace("_", "-")
     if isinstance(value, list):
@@ -40,7 +59,7 @@ def option(keyword: str, value: object = None) -> str:
 
 def repeated_option(keyword: str, values: list[str]) -> str:
     """An option that takes a list in Python, and is given once for each value as a flag."""
-    if _on_command_line or len(values) == 1:
+    if _typed or len(values) == 1:
         return " ".join(option(keyword, value) for value in values)
     return option(keyword, values)
 
@@ -52,7 +71,7 @@ def comma_list(names: Sequence[str]) -> str:
 
 def warn(message: str) -> None:
     """A warning in Python, where nobody sees a first line. The command line prints its notes."""
-    if not _on_command_line:
+    if not _typed:
         warnings.warn(message, stacklevel=3)
 
 

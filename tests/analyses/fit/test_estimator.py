@@ -96,4 +96,4 @@ def test_an_incomplete_row_is_scored_by_its_other_cells():
     ]
     assert model.score(values) == pytest.approx(np.mean(densities))
     with pytest.raises(ValueError, match="NaN"):
-        GraphicalLassoMLE().fit(PLANTS.to_numpy()[:, :4]).score(values)
+        GraphicalLassoMLE(missing="error").fit(PLANTS.to_numpy()[:, :4]).score(values)

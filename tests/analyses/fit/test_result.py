@@ -7,7 +7,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import pearsonr
+from scipy.stats import pearsonr, spearmanr
 
 from ggmcat import GgmcatError, fit, load_graph
 
@@ -65,7 +65,7 @@ def test_an_indefinite_estimate_is_repaired_and_says_by_how_much():
     x, noise = np.random.default_rng(0).normal(size=(2, 20))
     y, gap = x + 0.3 * noise, np.full(20, np.nan)
     table = np.block([[x, x + 1, gap], [y, gap, x - 1], [gap, -y, y + 2]]).T
-    result = fit(table, missing="pairwise")
+    result = fit(table, missing="pairwise", as_is=True)
     change = np.abs(result.correlations - pd.DataFrame(table).corr().to_numpy()).max()
     assert np.linalg.eigvalsh(result.correlations)[0] > 0
     assert any(f"by more than {change:.3g}" in note for note in result.notes)
@@ -81,7 +81,7 @@ def test_notes_point_to_the_options_that_the_data_call_for():
     assert notes(PLANTS) == ""
     assert "polychoric" in notes(scores.round().clip(-2, 2))
     assert "nonparanormal" in notes(np.exp(1.5 * scores))
-    assert "missing='em' would keep" in notes(scores.mask(scores > 1.7), missing="drop")
+    assert "missing='auto' would keep" in notes(scores.mask(scores > 1.7), missing="drop")
     assert "copies" in notes(pd.concat([PLANTS, PLANTS]))
     assert "repeat" not in notes((scores > 0) * 1.0)
 
@@ -124,10 +124,11 @@ def test_a_table_of_truth_values_is_told_how_to_use_them():
     assert fit(answers, columns=answers.columns).graph6 == fit(answers.astype(int)).graph6
 
 
-def test_two_variables_get_the_usual_test_which_ranks_do_not():
+def test_two_variables_get_the_usual_test_for_ranks_too():
     rows = np.random.default_rng(0).normal(size=(8, 2))
     assert fit(rows, graph="A?").mle.p_value == pytest.approx(pearsonr(*rows.T).pvalue, rel=0.01)
-    assert fit(rows, graph="A?", correlation="spearman").mle.p_value is None
+    ranked = fit(rows, graph="A?", correlation="spearman").mle.p_value
+    assert ranked == pytest.approx(spearmanr(*rows.T).pvalue, abs=0.08)
 
 
 def test_an_interval_counts_only_the_rows_that_have_both_variables():

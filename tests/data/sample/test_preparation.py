@@ -51,7 +51,7 @@ def test_missing_cells_are_counted_or_dropped():
     with pytest.raises(
         GgmcatError, match=r"3 missing .*'a' \(2\), 'c' \(1\).*row 3.*missing=.drop"
     ):
-        prepare_sample(holed)
+        prepare_sample(holed, missing="error")
     dropped = prepare_sample(holed, missing="drop")
     np.testing.assert_array_equal(dropped.values, np.delete(ROWS, [2, 5], axis=0))
     assert prepare_sample(holed, columns=["b"]).rows == 12
@@ -124,12 +124,13 @@ def test_ordered_categories_are_taken_in_their_order(correlation):
 
 
 @pytest.mark.parametrize(("correlation", "way"), [("pearson", "em"), ("polychoric", "pairwise")])
-def test_the_advice_on_missing_cells_suits_the_correlation(correlation, way):
-    with pytest.raises(GgmcatError, match=f"Add missing='{way}'"):
-        prepare_sample([[1, 2], [np.nan, 3], [2, 5], [4, 1]], correlation=correlation)
+def test_missing_cells_get_the_way_that_suits_the_correlation_and_the_rows(correlation, way):
+    rows = [[1, 2], [np.nan, 3], [2, 5], [4, 1], [3, 3], [5, 4]]
+    assert prepare_sample(rows, correlation=correlation).recipe.missing == way
+    assert prepare_sample(rows[:5], correlation=correlation).recipe.missing == "pairwise"
 
 
 def test_dropping_rows_is_not_advised_if_none_would_be_left():
     gaps = FRAME.mask(np.tile(np.eye(3, dtype=bool), (4, 1)))
-    with pytest.raises(GgmcatError, match=r"Every row has a missing cell.* Use missing='em'\.$"):
-        prepare_sample(gaps)
+    with pytest.raises(GgmcatError, match=r"Every row has a missing cell.* Use missing='auto'\.$"):
+        prepare_sample(gaps, missing="drop")

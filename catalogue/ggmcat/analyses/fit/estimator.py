@@ -13,9 +13,10 @@ from ggmcat.analyses.fit.pipeline import fit_sample
 from ggmcat.analyses.fit.refit import partial_correlations
 from ggmcat.analyses.fit.selectors.selector import Selector
 from ggmcat.data.correlations.em import FullInformation
+from ggmcat.data.sample.independence import on_dependent_rows
 from ggmcat.data.sample.preparation import Sample, sample_of
 from ggmcat.data.sample.recipe import Recipe
-from ggmcat.data.table.variables import Table
+from ggmcat.data.table.variables import table_of
 from ggmcat.io.tables.columns import default_names
 from ggmcat.io.tables.sources import frame_sheet
 from ggmcat.io.tables.square import holds_matrix
@@ -38,6 +39,8 @@ class GraphicalLassoMLE(EmpiricalCovariance):
     alpha : a fixed penalty for the lasso, which overrides `select`.
     select, gamma, center, standardize, correlation, missing, seed, catalogue : as in `ggmcat.fit`,
         except that "cv" scores the estimate that is returned, which by default is the MLE.
+    adjust, within, time, gaussian : as in `ggmcat.fit`. The first two name columns of X, or give
+        their numbers from 0. Those columns are no variables, so the matrices leave them out.
     refit : False keeps the lasso's estimate. "stepwise" has none, so "ebic" stands in for it.
 
     Attributes
@@ -64,7 +67,11 @@ class GraphicalLassoMLE(EmpiricalCovariance):
         center: bool = True,
         standardize: bool = True,
         correlation: str = "pearson",
-        missing: str = "error",
+        missing: str = "auto",
+        adjust: Any = None,
+        within: Any = None,
+        time: bool = False,
+        gaussian: bool = False,
         refit: bool = True,
         seed: int = 0,
         catalogue: str | PathLike[str] | None = None,
@@ -76,25 +83,23 @@ class GraphicalLassoMLE(EmpiricalCovariance):
         self.standardize = standardize
         self.correlation = correlation
         self.missing = missing
+        self.adjust = adjust
+        self.within = within
+        self.time = time
+        self.gaussian = gaussian
         self.refit = refit
         self.seed = seed
         self.catalogue = catalogue
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Fit to the rows of X, in which every column is a variable; y is ignored."""
+        """Fit to the rows of X, whose columns are variables or are held fixed; y is ignored."""
         criterion = "ebic" if self.select == "stepwise" and not self.refit else self.select
         selector = Selector(criterion, self.gamma, self.alpha, self.refit)
         seed = whole_number(self.seed, option("seed"))
-        values = self._values(X, ensure_min_samples=1 + bool(self.center))
-        if holds_matrix(frame_sheet(values, {})):
-            raise GgmcatError(
-                "X is square and symmetric, like a covariance matrix. This estimator needs rows of "
-                "data; give a matrix to ggmcat.fit, with covariance=True and samples."
-            )
-        labels = list(getattr(self, "feature_names_in_", ()))
-        names = labels or default_names(values.shape[1])
-        recipe = Recipe(bool(self.center), bool(self.standardize), self.correlation, self.missing)
-        sample = sample_of(Table(values, tuple(names), np.arange(1, len(values) + 1), ()), recipe)
+        sample = self._sample(X, reset=True)
+        labels = sample.names if hasattr(self, "feature_names_in_") else ()
+        for doubt in on_dependent_rows(sample, stops=False):
+            warnings.warn(doubt, stacklevel=2)
         result = fit_sample(sample, selector, None, seed, open_catalogue(self.catalogue))
         assert result.precision is not None
 
@@ -125,6 +130,9 @@ class GraphicalLassoMLE(EmpiricalCovariance):
     def score(self, X_test: Any, y: Any = None) -> float:
         """The mean log-likelihood of the rows. An incomplete row has that of its other cells."""
         check_is_fitted(self)
+        if self.result_.held_fixed:  # These rows have groups and covariates of their own.
+            moments = self._sample(X_test, reset=False).moments
+            return float(log_likelihood(moments, self.precision_))
         offsets = self._values(X_test, reset=False) - self.location_
         is_seen = ~np.isnan(offsets)
         if is_seen.all():
@@ -138,6 +146,26 @@ class GraphicalLassoMLE(EmpiricalCovariance):
                 total += len(rows) * log_likelihood(rows.T @ rows / len(rows), marginal)
         return float(total / len(offsets))
 
+    def _sample(self, X: Any, reset: bool) -> Sample:
+        recipe = Recipe(bool(self.center), bool(self.standardize), self.correlation, self.missing)
+        if self.adjust is None and self.within is None:
+            cells = self._values(X, reset=reset, ensure_min_samples=1 + bool(self.center))
+        else:  # These columns may hold text.
+            cells = validate_data(self, X, reset=reset, dtype=None, ensure_all_finite=False)
+        names = list(getattr(self, "feature_names_in_", default_names(cells.shape[1])))
+        sheet = replace(frame_sheet(cells, {}), header=names)
+        if holds_matrix(sheet):
+            raise GgmcatError(
+                "X is square and symmetric, like a covariance matrix. This estimator needs rows of "
+                "data; give a matrix to ggmcat.fit, with covariance=True and samples."
+            )
+        options: dict[str, Any] = {"as_is": True, "time": self.time, "columns": names}
+        for keyword, given in (("adjust", self.adjust), ("within", self.within)):
+            wanted = [] if given is None else np.atleast_1d(given).tolist()
+            options[keyword] = [names[k] if isinstance(k, int) else k for k in wanted]
+        table = replace(table_of(sheet, options, is_array=False), as_it_is={"as_is": True})
+        return sample_of(table, recipe, bool(self.gaussian))
+
     def _values(self, X: Any, **checks: Any) -> Any:
         finite = self.missing == "error" or "allow-nan"
         return validate_data(self, X, dtype=np.float64, ensure_all_finite=finite, **checks)
@@ -145,6 +173,10 @@ class GraphicalLassoMLE(EmpiricalCovariance):
 
 def _location(sample: Sample) -> Floats:
     assert sample.values is not None
-    if sample.recipe.correlation == "pearson" and isinstance(sample.estimate, FullInformation):
+    if (
+        not sample.design
+        and sample.recipe.correlation == "pearson"
+        and isinstance(sample.estimate, FullInformation)
+    ):
         return sample.estimate.mean  # which is corrected for the missing cells
     return np.nanmean(sample.values, axis=0) * sample.recipe.center

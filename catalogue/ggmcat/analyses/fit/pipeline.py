@@ -16,10 +16,13 @@ from ggmcat.analyses.fit.selectors.penalised import (
 )
 from ggmcat.analyses.fit.selectors.selector import Selector
 from ggmcat.analyses.fit.sentence import methods_sentence
+from ggmcat.analyses.fit.testing import tested
+from ggmcat.analyses.fit.trust import NOT_JUDGED, trust_in
 from ggmcat.analyses.presentation import REPORT_SUFFIXES, title_for
 from ggmcat.data.given.graph import graph_on
 from ggmcat.data.given.groups import GroupsLike, groups_on
 from ggmcat.data.reading import DataLike, TableOptions, checked_options
+from ggmcat.data.sample.independence import on_dependent_rows
 from ggmcat.data.sample.preparation import Sample, on_dependence, prepare_sample
 from ggmcat.data.sample.remarks import on_shapes
 from ggmcat.graphs.graph import Graph
@@ -56,7 +59,7 @@ def fit(
     center: bool = True,
     standardize: bool = True,
     correlation: str = "pearson",
-    missing: str = "error",
+    missing: str = "auto",
     bootstrap: int = 0,
     out: PathLike | None = None,
     report: PathLike | None = None,
@@ -78,14 +81,15 @@ def fit(
     gamma : the weight of an edge's extra cost under "stepwise" and "ebic". More is sparser.
     center, standardize : whether to estimate the mean, and to scale each column to variance 1.
     correlation : "pearson", "spearman", "polychoric" (for ratings) or "nonparanormal".
-    missing : for missing cells, "error", "drop" (their rows), "em" or "pairwise".
+    missing : for missing cells, "auto" (the better of "em" and "pairwise"), "drop" or "error".
     bootstrap, seed : how many resamples of the rows choose a graph again, and their random seed.
     out : a .csv, .graphml or .json file to write the result to.
     report : an .html file to write a report to.
     groups : such as {"size": ["height", "mass"]}, to colour the variables in the plot and report.
     workers, catalogue, progress : the number of threads, a `Catalogue` or its path, and a function
         that is told the stage, the work done and the total (0 if that is not known).
-    **reading : how to read the data; `ggmcat.data.reading.TableOptions` describes each keyword.
+    **reading : how to read the data, and what to hold fixed (`adjust`, `within` and `time`).
+        `ggmcat.data.reading.TableOptions` describes each keyword.
 
     Returns
     -------
@@ -120,6 +124,7 @@ def fit(
     given = None if graph is None else graph_on(sample.names, graph, notes)
     if groups is not None:
         recorded["groups"] = groups_on(sample.names, groups, notes)
+    notes += on_dependent_rows(sample, stops=selector.name == "stepwise")
     sample = replace(sample, notes=tuple(notes))
 
     table = open_catalogue(catalogue)
@@ -158,9 +163,15 @@ def fit_sample(
     progress("Computing the MLE", 0, 0)
     adjacency = graph.adjacency()
     fitted = mle_on_graph(sample.correlations, adjacency, found=choice.precision)
-    mle = refit.mle_of(fitted, sample, adjacency, was_given=given is not None)
+    mle, trust = refit.mle_of(fitted, sample, adjacency), NOT_JUDGED
+    if given is None:
+        trust = trust_in(sample, adjacency, fitted, mle, selector)
+    elif mle:
+        mle = tested(mle, fitted, sample, adjacency, seed, progress)
     is_mle = selection == "stepwise" and mle is not None
-    edges = refit.edges_of(graph, fitted, sample, None if is_mle else precision)
+    edges = refit.edges_of(
+        graph, fitted, sample, None if is_mle else precision, trust.chances_false
+    )
     if fitted.verdict.exists and mle is None:
         notes.append("The MLE exists, but is too near to singular to compute. Try fewer edges.")
     if mle and (lacking := sum(edge.se is None for edge in edges)):
@@ -176,23 +187,32 @@ def fit_sample(
     settings = {"select": selection, "alpha": selector.alpha, "gamma": selector.gamma}
     settings |= asdict(sample.recipe) | {"bootstrap": 0, "seed": seed} | (recorded or {})
     settings = plain(settings | {"version": __version__})
+    spent = sample.rows_spent + sample.recipe.center
     return FitResult(
         variables=sample.names,
-        rows=sample.rows,
+        rows=sample.table_rows,
         effective_samples=sample.effective_samples,
+        rows_spent=spent,
+        held_fixed=sample.held_fixed,
+        tail_factor=sample.tail_factor,
+        missing_cells=0 if sample.values is None else int(np.isnan(sample.values).sum()),
         centered=sample.recipe.center,
         left_out=sample.left_out,
         selection=selection,
         alpha=choice.alpha,
         graph6=graph.graph6,
         edges=edges,
+        expected_false=trust.expected_false,
+        left_out_p_value=trust.left_out_p_value,
+        weakest_found=trust.weakest_found,
+        too_few_rows=trust.too_few_rows,
         precision=mle.precision if mle and is_mle else precision,
         correlations=sample.correlations,
         estimated=sample.estimate is not None,
         mlt=bounds.mlt,
         mlt_lower=bounds.lower,
         mlt_upper=bounds.upper,
-        rows_needed=None if bounds.mlt is None else bounds.mlt + sample.recipe.center,
+        rows_needed=None if bounds.mlt is None else bounds.mlt + spent,
         mle_exists=fitted.verdict.exists,
         certificate=refit.certificate_of(fitted.verdict, sample),
         mle=mle,
@@ -200,7 +220,7 @@ def fit_sample(
         path=points,
         bootstrap=None,
         settings=settings,
-        methods=methods_sentence(settings, sample, choice.alpha, bool(mle)),
+        methods=methods_sentence(settings, sample, choice.alpha, mle),
         notes=tuple(notes),
     )
 

@@ -3,13 +3,14 @@
 import numpy as np
 
 from ggmcat.analyses.fit.result import Certificate, Edge, Mle
+from ggmcat.analyses.fit.testing import gain_of
+from ggmcat.analyses.fit.trust import DOUBTFUL
 from ggmcat.data.sample.preparation import Sample
 from ggmcat.graphs.graph import Graph
 from ggmcat.likelihood.existence.certificates import Verdict
-from ggmcat.likelihood.inference import deviance_p_value, edge_uncertainty
+from ggmcat.likelihood.inference import edge_uncertainty
 from ggmcat.likelihood.mle import Estimate
 from ggmcat.linalg.covariance import correlation, is_definite, support, unit_products
-from ggmcat.linalg.dense import log_dets, lower_factors
 from ggmcat.runtime.arrays import Bools, Floats
 from ggmcat.runtime.plain import plain
 
@@ -25,25 +26,22 @@ def certificate_of(verdict: Verdict, sample: Sample) -> Certificate | None:
     return Certificate("obstruction", verdict.matrix / units, verdict.margin, involved)
 
 
-def mle_of(refit: Estimate, sample: Sample, adjacency: Bools, was_given: bool) -> Mle | None:
-    """The MLE in the data's units. Only a graph that `was_given` in advance can be tested."""
+def mle_of(refit: Estimate, sample: Sample, adjacency: Bools) -> Mle | None:
+    """The MLE in the data's units."""
     _, K, W = refit
     if K is None or W is None:
         return None
-    units, df = unit_products(sample.moments), int((~support(adjacency)).sum()) // 2
-    if not is_definite(sample.correlations):
-        return Mle(K / units, W * units, None, df, None)
-    fitted, saturated = log_dets(lower_factors([W, sample.correlations]))
-    gain, p_value = max(0.0, float(fitted - saturated)), None
-    is_wishart = sample.estimate is None and sample.recipe.correlation == "pearson"
-    freedom = sample.rows - sample.recipe.center
-    if was_given and is_wishart and df and freedom >= len(K):
-        p_value = deviance_p_value(gain, K, adjacency, freedom)
-    return Mle(K / units, W * units, sample.rows * gain, df, p_value)
+    S, units = sample.correlations, unit_products(sample.moments)
+    deviance = sample.rows * gain_of(S, W) if is_definite(S) else None
+    return Mle(K / units, W * units, deviance, int((~support(adjacency)).sum()) // 2)
 
 
 def edges_of(
-    graph: Graph, refit: Estimate, sample: Sample, precision: Floats | None
+    graph: Graph,
+    refit: Estimate,
+    sample: Sample,
+    precision: Floats | None,
+    chances_false: Floats | None,
 ) -> tuple[Edge, ...]:
     """Each edge, with its partial correlation in `precision`, if there is one, and in the MLE."""
     # A matrix for each number in an `Edge`, in the order of its fields.
@@ -56,9 +54,12 @@ def edges_of(
         )
     if precision is not None:
         columns[0] = partial_correlations(precision)
-    return tuple(
-        Edge(sample.names[i], sample.names[j], *plain(columns[:, i, j])) for i, j in graph.edges
-    )
+    edges = []
+    for i, j in graph.edges:
+        doubtful = None if chances_false is None else bool(chances_false[i, j] > DOUBTFUL)
+        numbers = [*plain(columns[:, i, j]), doubtful]
+        edges.append(Edge(sample.names[i], sample.names[j], *numbers))
+    return tuple(edges)
 
 
 def partial_correlations(precision: Floats) -> Floats:

@@ -34,6 +34,16 @@ class Edge:
     ci_low: float | None
     ci_high: float | None
     """The standard error and 95% interval of `refitted`. They take the graph to be right."""
+    doubtful: bool | None
+    """Whether the edge has over one chance in five of being false; None in a given graph."""
+
+
+@dataclass(frozen=True)
+class MissingEdge:
+    a: str
+    b: str
+    statistic: float
+    """About how much adding it would lower the deviance: a χ² on one degree of freedom."""
 
 
 @dataclass(frozen=True)
@@ -57,8 +67,12 @@ class Mle:
     deviance: float | None
     """Against the complete graph; None where S is singular, as that model then has no MLE."""
     df: int
-    p_value: float | None
-    """Of the deviance, for a given graph and Pearson's correlations of complete rows."""
+    p_value: float | None = None
+    """Of the deviance. This and what follows are only for a graph that was given in advance."""
+    rmsea: float | None = None
+    cfi: float | None = None
+    missing_edges: tuple[MissingEdge, ...] = ()
+    """The twenty that speak most against the graph, the worst first."""
 
 
 @dataclass(frozen=True)
@@ -104,6 +118,12 @@ class FitResult(Reportable):
     variables: tuple[str, ...]
     rows: int
     effective_samples: int
+    """The distinct rows, less those that are spent on the mean and on what is held fixed."""
+    rows_spent: int
+    held_fixed: tuple[str, ...]
+    tail_factor: float
+    """Heavy tails multiply the variance of each correlation by this, which is allowed for."""
+    missing_cells: int
     centered: bool
     left_out: tuple[LeftOut, ...]
     selection: str
@@ -111,6 +131,14 @@ class FitResult(Reportable):
     alpha: float | None
     graph6: str
     edges: tuple[Edge, ...]
+    expected_false: float | None
+    """About how many of the edges are false; None for a given graph."""
+    left_out_p_value: float | None
+    """If it is small, the pairs that are no edges still hold evidence together."""
+    weakest_found: float | None
+    """The partial correlation that the default search would find half of the time."""
+    too_few_rows: bool | None
+    """Whether the rows are too few to believe the graph at all."""
     precision: Floats | None
     """In the data's units: the MLE under `stepwise`, None for a given graph, else the lasso's."""
     correlations: Floats
@@ -142,17 +170,17 @@ class FitResult(Reportable):
 
     def edge_rows(self) -> Rows:
         """A row for each edge, with all that is known of it."""
-        columns = [field.name for field in fields(Edge)]
-        records = [tuple(vars(edge).values()) for edge in self.edges]
-        if not self.bootstrap:
-            return Rows(columns, records)
-        found = {(e.a, e.b): (e.frequency, e.ci_low, e.ci_high) for e in self.bootstrap.edges}
-        zero = 0.0 if self.bootstrap.has_intervals else None
-        never = (0.0 if self.bootstrap.used else None, zero, zero)
-        return Rows(
-            [*columns, "frequency", "bootstrap_low", "bootstrap_high"],
-            [record + found.get(record[:2], never) for record in records],
-        )
+        rows = [dict(vars(edge)) for edge in self.edges]
+        columns = [field.name for field in fields(Edge) if field.name != "doubtful"]
+        if self.bootstrap:
+            found = {(e.a, e.b): (e.frequency, e.ci_low, e.ci_high) for e in self.bootstrap.edges}
+            zero = 0.0 if self.bootstrap.has_intervals else None
+            never = (0.0 if self.bootstrap.used else None, zero, zero)
+            columns += (more := ["frequency", "bootstrap_low", "bootstrap_high"])
+            for row in rows:
+                row.update(zip(more, found.get((row["a"], row["b"]), never), strict=True))
+        columns.append("doubtful")
+        return Rows(columns, [tuple(row[name] for name in columns) for row in rows])
 
     def to_frame(self) -> pd.DataFrame:
         """The edges as a data frame, with the columns of the CSV."""

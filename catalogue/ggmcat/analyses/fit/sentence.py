@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from ggmcat.analyses.fit.result import Mle
+from ggmcat.analyses.fit.selectors.stepwise import EXTRA_FOR_TAILS
 from ggmcat.data.sample.preparation import Sample
-from ggmcat.runtime.wording import counted
+from ggmcat.runtime.wording import counted, listed
 
 _CORRELATIONS = {
     "pearson": "Pearson correlations",
@@ -19,8 +21,10 @@ _MISSING = {
     "pairwise": ", each from the rows that have both variables",
 }
 _CHOICES = {
-    "stepwise": "chosen by a stepwise search from the graphical lasso's path, to minimise an "
-    "extended BIC (γ = {gamma:g}) at the maximum likelihood estimate",
+    "stepwise": "chosen by a stepwise search, from the best graph on the graphical lasso's "
+    "path, to minimise the deviance at the maximum likelihood estimate plus a price for the k-th "
+    "edge of max(4, log n − 2 + 4γ log((m + 3)/(k + 2))) × (n + 3)/(n − {lost} − "
+    "2(k − 1)/p), with γ = {gamma:g}, n = {rows}, p variables and m pairs",
     "ebic": "chosen by graphical lasso, with the penalty {alpha:.4g} that minimised the extended "
     "BIC (γ = {gamma:g})",
     "bic": "chosen by graphical lasso, with the penalty {alpha:.4g} that minimised the BIC",
@@ -31,23 +35,44 @@ _CHOICES = {
 }
 
 
+def data_phrase(sample: Sample) -> str:
+    """What was analysed, such as "the Pearson correlations of 120 observations"."""
+    recipe = sample.recipe
+    matrix = _CORRELATIONS[recipe.correlation] if recipe.standardize else "covariances"
+    matrix += "" if recipe.center else " about a known mean of zero"
+    kind = "complete " * (recipe.missing == "drop")
+    phrase = f"the {matrix} of {counted(sample.table_rows, kind + 'observation')}"
+    if sample.values is not None and np.isnan(sample.values).any():
+        phrase += _MISSING[recipe.missing]
+    if sample.held_fixed:
+        phrase += (
+            f", with {listed(sample.held_fixed)} held fixed by linear regression, which left "
+            f"{counted(sample.rows - 1, 'degree')} of freedom"
+        )
+    return phrase
+
+
 def methods_sentence(
-    settings: Mapping[str, Any], sample: Sample, alpha: float | None, has_mle: bool
+    settings: Mapping[str, Any], sample: Sample, alpha: float | None, mle: Mle | None
 ) -> str:
-    matrix = _CORRELATIONS[settings["correlation"]] if settings["standardize"] else "covariances"
-    matrix += "" if settings["center"] else " about a known mean of zero"
-    has_gaps = sample.values is not None and np.isnan(sample.values).any()
-    missing = _MISSING[settings["missing"]] if has_gaps else ""
-    kind = "complete " * (settings["missing"] == "drop")
-    variables, rows = len(sample.names), sample.rows
-    choice = _CHOICES[settings["select"]].format(gamma=settings["gamma"], alpha=alpha)
+    gamma, is_search = settings["gamma"], settings["select"] == "stepwise"
+    terms = {"lost": 1.5 + sample.recipe.center, "rows": sample.rows}
+    choice = _CHOICES[settings["select"]].format(gamma=gamma, alpha=alpha, **terms)
+    if is_search and sample.estimate:
+        choice += ", times the ratio of n to the pair's effective rows"
     steps = [f"its graph was {choice}"]
-    if has_mle:
+    if mle:
         steps.append("its partial correlations were estimated by maximum likelihood on that graph")
+    if mle and mle.p_value is not None:
+        is_exact = sample.estimate is None and sample.recipe.correlation == "pearson"
+        source = "with Eriksen's correction" if is_exact else "against a parametric bootstrap"
+        steps.append(f"its deviance was tested {source}")
+    if sample.tail_factor > 1:
+        steps.append(f"for heavy tails, variances were multiplied by {sample.tail_factor:.2f}")
+        steps[-1] += f" and prices by {sample.tail_factor ** (1 + EXTRA_FOR_TAILS):.2f}" * is_search
     if resamples := settings["bootstrap"]:
         steps.append(f"the analysis was repeated on {counted(resamples, 'bootstrap resample')}")
     return (
-        f"A Gaussian graphical model of {counted(variables, 'variable')} was estimated with ggmcat "
-        f"{settings['version']} from the {matrix} of {counted(rows, kind + 'observation')}"
-        f"{missing}; {'; '.join(steps)}."
+        f"A Gaussian graphical model of {counted(len(sample.names), 'variable')} was estimated "
+        f"with ggmcat {settings['version']} from {data_phrase(sample)}; {'; '.join(steps)}."
     )

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ggmcat.data.reading import DataLike, TableOptions
+from ggmcat.data.sample.independence import on_dependent_rows
 from ggmcat.data.sample.preparation import Sample, on_dependence, prepare_sample
 from ggmcat.data.sample.recipe import Recipe
 from ggmcat.data.sample.remarks import on_shapes
@@ -41,6 +42,7 @@ def evidence_in(
     _check_width(len(sample.names))
     scatter = sample.standardized_scatter if recipe.standardize else sample.scatter
     on_dependence(sample, stops=True)
+    on_dependent_rows(sample, stops=True)
     rows, incomplete, notes = sample.rows, None, on_shapes(sample.values, sample.names, recipe)
     if recipe.correlation == "polychoric":
         pairs = sample.pair_rows()[np.triu_indices(len(scatter), 1)]
@@ -50,10 +52,10 @@ def evidence_in(
             f"Ratings say less than measurements, so the {sample.rows:,} rows count as {rows:,}. "
             "The posterior is that of so many Gaussian rows with the polychoric correlations."
         )
-    elif sample.values is not None and np.isnan(sample.values).any():
+    elif sample.scores is not None and np.isnan(sample.scores).any():
         if degrees is not None:
             raise GgmcatError(f"{option('degrees')} does not go with imputed cells; drop it.")
-        scores = recipe.scores(sample.values)
+        scores = sample.scores
         scores = scores - np.nanmean(scores, axis=0)
         units = np.nanstd(scores, axis=0, ddof=1) if recipe.standardize else 1
         incomplete = Incomplete.of(scores / units)

@@ -40,7 +40,7 @@ def posterior(
     beta_binomial: Sequence[float] | str | None = None,
     standardize: bool = True,
     degrees: float | None = None,
-    missing: str = "error",
+    missing: str = "auto",
     correlation: str = "pearson",
     top: int = 10,
     report: PathLike | None = None,

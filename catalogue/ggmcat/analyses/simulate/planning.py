@@ -12,6 +12,7 @@ from ggmcat.analyses.simulate.grid import MAX_SAMPLES, MAX_TRIALS, MAX_VARIABLES
 from ggmcat.analyses.simulate.running import batches
 from ggmcat.analyses.simulate.truth import checked_strength
 from ggmcat.data.reading import DataLike, TableOptions, checked_options
+from ggmcat.data.sample.independence import on_dependent_rows
 from ggmcat.data.sample.preparation import prepare_sample
 from ggmcat.data.table.left_out import LeftOut
 from ggmcat.graphs.graph import Graph
@@ -35,7 +36,7 @@ _MOST_TRIALS = 500  # at a point, however few edges there are
 _PRECISION = 1.03  # the search ends when its bounds on the rows are within this ratio
 _MULTIPLES = (1 / 8, 1 / 4, 0.4, 0.55, 0.75, 1.4, 2, 3)  # of the answer, which the curve shows
 _DEFAULT_FIT = Grid([], None, [], center=True, standardize=True, existence=True, select="stepwise")
-_DEFAULT_READING = (("correlation", "pearson"), ("missing", "error"))
+_DEFAULT_READING = (("correlation", "pearson"), ("missing", "auto"))
 
 
 class CurvePoint(NamedTuple):
@@ -102,7 +103,7 @@ def plan(
     recall: float = 0.8,
     trials: int | None = None,
     correlation: str = "pearson",
-    missing: str = "error",
+    missing: str = "auto",
     plot: PathLike | None = None,
     seed: int = 0,
     workers: int | None = None,
@@ -207,6 +208,7 @@ def _from_pilot(
             f"The pilot has {len(sample.names):,} variables, and a plan takes at most "
             f"{MAX_VARIABLES}. Choose some with {option('columns')}."
         )
+    on_dependent_rows(sample, stops=True)
     result = fit_sample(sample, Selector(), None, 0, open_catalogue(catalogue), progress)
     if not result.edges or result.mle is None:
         raise GgmcatError(

@@ -19,7 +19,8 @@ from ggmcat.runtime.jit import jit
 # As in lavaan, a less likely cell counts as this likely, so one stray answer cannot ruin a pair.
 _LEAST_PROBABILITY = 2.0**-26
 _TOLERANCE = 1e-7
-_SECANT_STEPS = 12
+_SECANT_STEPS = 16
+_STRIDE = 0.4  # the largest step, as a share of the way to ±1
 # Empty cells can leave the likelihood flat all the way to ±1. This picks the end nearer to 0.
 _TILT = 1e-8
 _LARGEST_POLYSERIAL = 0.995  # as in lavaan
@@ -100,10 +101,12 @@ def _maximize(
     """The correlations at which the log-likelihoods peak, from their `slopes(rho, pairs)`.
 
     Each peak stays within a bracket, which is halved wherever secant steps fail, so all converge.
+    Far out, where a rare cell counts as `_LEAST_PROBABILITY`, the likelihood has false peaks, of
+    either sign. So the search starts near 0, and no step goes far towards ±1.
     """
     rows = columns.rows[first, second]
     curvature = columns.squares[first, second] * columns.squares[second, first] / rows
-    rho = np.clip(columns.products[first, second] / curvature, -0.9, 0.9)
+    rho = np.clip(columns.products[first, second] / curvature, -_STRIDE, _STRIDE)
     low, high = np.multiply.outer([-LARGEST_CORRELATION, LARGEST_CORRELATION], np.ones(len(rho)))
     pairs, peaks = np.arange(len(rho)), np.empty(len(rho))
     last_slope = last_move = np.full(len(rho), np.nan)
@@ -117,7 +120,8 @@ def _maximize(
             curvature = np.where(abs(last_move) > 1e-12, secant, curvature)
             guess = rho + slope / curvature
         is_usable = (low <= guess) & (guess <= high) & (steps < _SECANT_STEPS)
-        peaks[pairs] = guess = np.where(is_usable, guess, (low + high) / 2)
+        guess = np.where(is_usable, guess, (low + high) / 2)
+        peaks[pairs] = guess = np.clip(guess, rho - _STRIDE * (1 + rho), rho + _STRIDE * (1 - rho))
         # A short step proves nothing unless the curvature behind it was measured nearby.
         goes_on = ~((abs(guess - rho) < _TOLERANCE) & (abs(last_move) < 1e-3))
         state = np.array([guess, low, high, curvature, slope, guess - rho])[:, goes_on]

@@ -7,6 +7,8 @@ Olsson (1979), "Maximum likelihood estimation of the polychoric correlation coef
 Olsson, Drasgow and Dorans (1982), "The polyserial correlation coefficient".
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.special import ndtri
 
@@ -14,14 +16,17 @@ from ggmcat.data.correlations import latent_pairs
 from ggmcat.data.correlations.bivariate import FAR, LARGEST_CORRELATION
 from ggmcat.data.correlations.ranks import MISSING, level_counts, levels_of
 from ggmcat.data.correlations.result import Correlations, standardized
+from ggmcat.linalg.covariance import correlation
 from ggmcat.runtime.arrays import Bools, Floats
 
 MOST_LEVELS = 11
 """Enough for a scale from 0 to 10."""
 
 # Pairs are solved in batches, which keeps the arrays small and lets Ctrl-C through.
-_PAIRS_AT_ONCE, _CELLS_AT_ONCE = 512, 5_000_000
+_PAIRS_AT_ONCE = 512
+_CELLS_AT_ONCE = 5_000_000
 _ROUNDING = 1e-13
+_LEAST_LEFT = 0.02  # of a latent variance, whose estimate could otherwise fall below zero
 
 
 def ordinal_columns(values: Floats) -> Bools:
@@ -56,6 +61,34 @@ def polychoric(values: Floats, ordinal: Bools | None = None) -> Correlations:
             effective_rows[i, j] = effective_rows[j, i] = np.maximum(rows, 1)
     noise = len(values) / np.diag(columns.squares) - 1
     return Correlations(matrix, effective_rows, noise, converged=True)
+
+
+def partialled(
+    found: Correlations,
+    values: Floats,
+    ordinal: Bools | None,
+    residuals_of: Callable[[Floats], Floats],
+    growth: float,
+) -> Correlations:
+    """The latent correlations that are left after a regression, whose residuals shrink by `growth`.
+
+    An answer's expected latent value has too small a covariance with any covariate, by the share of
+    the latent variance that it has. Divided by that share, it shows what the covariates explain.
+    """
+    columns = _latent_columns(values, ordinal_columns(values) if ordinal is None else ordinal)[0]
+    shares = columns.squares.diagonal() / columns.rows.diagonal()
+    scores = np.where(np.isnan(values), np.nan, columns.scores.T / shares)
+    whole, left = np.nan_to_num(scores), np.nan_to_num(residuals_of(scores))
+    explained = (whole.T @ whole - growth * left.T @ left) / np.maximum(columns.rows, 1)
+    covariance = found.matrix - explained
+    variances = np.maximum(covariance.diagonal(), _LEAST_LEFT)
+    np.fill_diagonal(covariance, variances)
+    # The regression takes away some of each column's variance, but none of its noise.
+    noise = found.noise / variances
+    kept = (1 + found.noise) / (1 + noise)
+    matrix = np.clip(correlation(covariance), -LARGEST_CORRELATION, LARGEST_CORRELATION)
+    np.fill_diagonal(matrix, 1)
+    return Correlations(matrix, found.effective_rows * np.outer(kept, kept), noise, found.converged)
 
 
 def _efficiency(rho: Floats, information: Floats) -> Floats:

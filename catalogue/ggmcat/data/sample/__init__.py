@@ -1,4 +1,5 @@
 """From a table to what is analysed: its moments, and how many samples stand behind them.
 
-Other packages may import: `preparation`, `recipe`, `remarks`, `resampling`.
+Other packages may import: `design`, `independence`, `preparation`, `recipe`, `remarks`,
+`resampling`, `simulation`.
 """

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ggmcat.data.sample.recipe import Recipe
 from ggmcat.data.table.left_out import LeftOut
@@ -11,21 +12,26 @@ from ggmcat.data.table.variables import Table
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import counted, listed, option, quoted
 
-_COSTLY_SHARE = 0.1
+_COSTLY_SHARE = 0.1  # of the rows; if more are dropped, a note says how to keep them
+_ROWS_FOR_EM = 3  # for each variable
+_WIDEST_EM = 500  # variables, past which it takes minutes
 
 
-def usable_rows(table: Table, recipe: Recipe) -> Table:
-    """The table without the rows that this way of treating missing cells cannot use."""
+def usable_rows(table: Table, recipe: Recipe) -> tuple[Table, Recipe]:
+    """The rows that can be used, and the way in which their missing cells will be treated."""
+    for name in (*table.within, *table.adjust):
+        table = _without(table, pd.isna(table.beside[name]), f"no {quoted(name)}")
     absent = np.isnan(table.values)
+    if absent.any():
+        table = _without(table, is_blank := absent.all(axis=1), "no values")
+        absent = absent[~is_blank]
     if not absent.any():
-        return table
-    if (is_blank := absent.all(axis=1)).any():
-        return usable_rows(_without(table, is_blank, "no values"), recipe)
+        return table, recipe
     incomplete, rows = absent.any(axis=1), len(absent)
     counts = zip(table.names, absent.sum(axis=0), strict=True)
     where = listed([f"{quoted(name)} ({count})" for name, count in counts if count])
     cells = counted(int(absent.sum()), "missing cell")
-    keep = option("missing", "em" if recipe.allows_em else "pairwise")
+    keep = option("missing", "auto")
     if recipe.missing in ("error", "drop") and incomplete.all():
         raise GgmcatError(f"Every row has a missing cell, in {where}. Use {keep}.")
     if recipe.missing == "error":
@@ -39,10 +45,16 @@ def usable_rows(table: Table, recipe: Recipe) -> Table:
         note = f"Dropped {incomplete.sum():,} of {rows:,} rows for missing cells in {where}."
         note += f" {keep} would keep them." if incomplete.mean() > _COSTLY_SHARE else ""
         table = _without(table, incomplete, "missing cells")
-    return replace(table, notes=(*table.notes, note))
+    if recipe.missing == "auto":
+        # Without rows to spare, EM fits the missing cells to the others, which makes false edges.
+        size = len(table.names)
+        suits_em = recipe.allows_em and size <= min(rows / _ROWS_FOR_EM, _WIDEST_EM)
+        recipe = replace(recipe, missing="em" if suits_em else "pairwise")
+    return replace(table, notes=(*table.notes, note)), recipe
 
 
 def _without(table: Table, rows: Any, reason: str) -> Table:
+    if not rows.any():
+        return table
     record = LeftOut.some("row", table.row_numbers[rows].tolist(), reason)
-    values, numbers = table.values[~rows], table.row_numbers[~rows]
-    return replace(table, values=values, row_numbers=numbers, left_out=(*table.left_out, *record))
+    return replace(table.of_rows(~rows), left_out=(*table.left_out, *record))

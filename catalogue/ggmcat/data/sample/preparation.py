@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Unpack
 
 import numpy as np
@@ -12,9 +13,11 @@ from ggmcat.data.correlations.repair import repair
 from ggmcat.data.correlations.result import Correlations
 from ggmcat.data.reading import Covariance, DataLike, TableOptions, read_data, require_width
 from ggmcat.data.sample.dependence import dependent_columns
+from ggmcat.data.sample.design import Design, with_design
 from ggmcat.data.sample.missing_cells import usable_rows
 from ggmcat.data.sample.recipe import Recipe
 from ggmcat.data.sample.remarks import on_estimate, on_extremes, on_repeats, on_twins
+from ggmcat.data.sample.tails import tail_factor
 from ggmcat.data.table.left_out import LeftOut
 from ggmcat.data.table.profile import resolution
 from ggmcat.data.table.variables import Table
@@ -38,6 +41,7 @@ _LARGEST_ROUNDING = 0.2  # in a matrix of whole numbers, a lower eigenvalue is a
 class Sample:
     names: tuple[str, ...]
     rows: int
+    """Where columns are held fixed, this is the rows of an ordinary table that says as much."""
     effective_samples: int
     """The number of distinct rows, less 1 if centred. It bounds the rank of the moments."""
     moments: Floats
@@ -52,6 +56,25 @@ class Sample:
     """In a resample, which row of the table each row is a copy of."""
     notes: tuple[str, ...] = ()
     left_out: tuple[LeftOut, ...] = ()
+    design: Design | None = None
+    rows_spent: int = 0
+    """On holding columns fixed, beside the one for the mean."""
+    tail_factor: float = 1.0
+    """Heavy tails multiply the variance of every correlation by this."""
+    table: Table | None = None
+
+    @property
+    def table_rows(self) -> int:
+        return self.rows + self.rows_spent
+
+    @property
+    def held_fixed(self) -> tuple[str, ...]:
+        return self.design.held_fixed if self.design else ()
+
+    @cached_property
+    def scores(self) -> Floats | None:
+        """The rows as they are correlated: perhaps as ranks, and less what is held fixed."""
+        return None if self.values is None else self.recipe.scores(self.values, self.design)
 
     @property
     def analysed(self) -> Floats:
@@ -69,27 +92,35 @@ class Sample:
         """XᵀX once each column has sample variance 1."""
         return (self.rows - self.recipe.center) * self.correlations
 
+    def natural_order(self) -> Ints:
+        """The columns in an order that their correlations give, and their names where those tie."""
+        keys = [(self.correlations**power).sum(axis=0).round(9) for power in (3, 2)]
+        return np.lexsort([np.array(self.names), *keys])
+
     def pair_rows(self, precision: Floats | None = None) -> Floats:
         """[i, j]: how many complete Gaussian rows would fix that partial correlation as well.
 
         `precision` is that of the model, as correlations; by default the variables are independent.
         """
-        if self.estimate is None:
-            return np.full(self.moments.shape, float(self.rows))
-        precision = np.eye(len(self.names)) if precision is None else precision
-        return np.clip(self.estimate.rows_for_partials(precision), 1, self.rows)
+        rows = np.full(self.moments.shape, float(self.rows))
+        if self.estimate is not None and self.values is not None:
+            precision = np.eye(len(self.names)) if precision is None else precision
+            shares = self.estimate.rows_for_partials(precision) / len(self.values)
+            rows = np.clip(rows * shares, 1, rows)
+        return rows / self.tail_factor
 
     def typical_rows(self) -> float:
-        """The median of `pair_rows`, which is simply the rows of a complete table."""
+        """The median of `pair_rows` with no allowance for tails, as other tools count rows."""
         if self.estimate is None or len(self.names) < 2:
             return self.rows
-        return float(np.median(self.pair_rows()[np.triu_indices(len(self.names), 1)]))
+        pairs = np.triu_indices(len(self.names), 1)
+        return float(np.median(self.pair_rows()[pairs])) * self.tail_factor
 
 
 def prepare_sample(
     data: DataLike,
     *,
-    missing: str = "error",
+    missing: str = "auto",
     center: bool = True,
     standardize: bool = True,
     correlation: str = "pearson",
@@ -100,27 +131,27 @@ def prepare_sample(
     found = read_data(data, correlation != "pearson", **reading)
     if isinstance(found, Covariance):
         return _from_matrix(found, recipe)
-    return sample_of(found, recipe)
+    return sample_of(found, recipe, bool(reading.get("gaussian")))
 
 
-def sample_of(table: Table, recipe: Recipe) -> Sample:
+def sample_of(table: Table, recipe: Recipe, gaussian: bool = False) -> Sample:
     """The sample in which every column of the table is a variable."""
     require_width(len(table.names))
-    table = usable_rows(table, recipe)
+    table, recipe = usable_rows(table, recipe)
+    table_rows, (table, design) = len(table.values), with_design(table)
     values, names = table.values, table.names
-    if len(values) <= recipe.center:
+    if design and not recipe.center:
+        raise GgmcatError(f"Holding columns fixed estimates means; drop {option('center', False)}.")
+    spent = design.rank if design and len(values) else recipe.center
+    if len(values) <= spent:
+        because = " once these columns are held fixed: each group takes a row" if design else ""
         raise GgmcatError(
-            f"The table has {counted(len(values), 'row')} of data; give at least "
-            f"{1 + recipe.center}."
+            f"The table has {counted(table_rows, 'row')} of data; give at least "
+            f"{table_rows - len(values) + spent + 1}{because}."
         )
-    if (constant := recipe.constant(values)).any():
-        flat = np.array(names)[constant].tolist()
-        raise GgmcatError(
-            f"No variance in {named(flat)}: every value is "
-            f"{'the same' if recipe.center else 'zero'}. Add {option('exclude', flat)}."
-        )
+    _require_variance(values, names, recipe, design)
     with np.errstate(all="ignore"):
-        moments = recipe.estimate(values)
+        moments = recipe.estimate(values, design=design)
     _require_moderate(moments.matrix.diagonal(), names)
     if moments.estimate and (unknown := moments.estimate.unknown_pairs):
         pairs = listed([f"{quoted(names[i])} and {quoted(names[j])}" for i, j in unknown], 5)
@@ -128,22 +159,44 @@ def sample_of(table: Table, recipe: Recipe) -> Sample:
             f"Nothing is known of the correlation of {pairs}: too few rows have both. Leave one "
             f"of each pair out with {option('exclude')}."
         )
-    repeats, correlations = _repeated_rows(values), correlation(moments.matrix)
-    effective = len(values) - repeats - recipe.center
-    notes = (
-        *table.notes,
-        *on_twins(correlations, names, effective),
-        *on_repeats(values, repeats, effective),
-        *on_estimate(moments),
-        *(on_extremes(table, moments.matrix.diagonal()) if recipe.correlation == "pearson" else ()),
-    )
-    return Sample(
-        *(names, len(values), effective, moments.matrix, correlations, recipe),
+    whole_rows = np.column_stack([values, design.groups, design.covariates]) if design else values
+    repeats, correlations = _repeated_rows(whole_rows), correlation(moments.matrix)
+    rows, effective = len(values) - spent + recipe.center, max(len(values) - repeats - spent, 1)
+    factor = 1.0
+    # Ratings have no tails, and their effective rows allow for rare answers.
+    if not gaussian and recipe.correlation != "polychoric":
+        scores = recipe.scores(values, design, evenly=True)
+        factor = tail_factor(scores, correlations, len(values) - spent, recipe.center)
+    sample = Sample(
+        *(names, rows, effective, moments.matrix, correlations, recipe),
         values=values,
         estimate=moments.estimate,
-        notes=notes,
         left_out=table.left_out,
+        design=design,
+        rows_spent=table_rows - rows,
+        tail_factor=factor,
+        table=table,
     )
+    notes = [*table.notes, *on_twins(correlations, names, effective)]
+    notes += [*on_repeats(values, repeats, effective), *on_estimate(moments)]
+    if recipe.correlation == "pearson" and sample.scores is not None:
+        notes += on_extremes(replace(table, values=sample.scores), moments.matrix.diagonal())
+    return replace(sample, notes=tuple(notes))
+
+
+def _require_variance(
+    values: Floats, names: Sequence[str], recipe: Recipe, design: Design | None
+) -> None:
+    is_flat, why = (
+        recipe.constant(values),
+        f"every value is {'the same' if recipe.center else 'zero'}",
+    )
+    if design and not is_flat.any():
+        left = np.fmax.reduce(np.abs(design.residuals(values)))
+        is_flat = ~(left > 1e-9 * np.nanstd(values, axis=0))
+        why = f"nothing is left with {listed(design.held_fixed)} held fixed"
+    if flat := np.array(names)[is_flat].tolist():
+        raise GgmcatError(f"No variance in {named(flat)}: {why}. Add {option('exclude', flat)}.")
 
 
 def on_dependence(sample: Sample, stops: bool = False) -> list[str]:

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ggmcat.data.correlations import ranks
 from ggmcat.data.correlations.repair import Repair, repair
 from ggmcat.data.correlations.result import Correlations
+from ggmcat.data.sample.design import Design
 from ggmcat.linalg.covariance import correlation, unit_products
 from ggmcat.runtime.arguments import require_choice
 from ggmcat.runtime.arrays import Bools, Floats
@@ -14,7 +16,7 @@ from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option
 
 CORRELATIONS = ("pearson", "spearman", "polychoric", "nonparanormal")
-MISSING = ("error", "drop", "em", "pairwise")
+MISSING = ("auto", "error", "drop", "em", "pairwise")
 
 _ROWS_AT_ONCE = 2048  # so that a long table is not copied whole
 
@@ -32,7 +34,7 @@ class Recipe:
     center: bool = True
     standardize: bool = True
     correlation: str = "pearson"
-    missing: str = "error"
+    missing: str = "auto"
 
     def __post_init__(self) -> None:
         require_choice("correlation", self.correlation, CORRELATIONS)
@@ -46,48 +48,58 @@ class Recipe:
         if self.missing == "em" and not self.allows_em:
             raise GgmcatError(
                 f"{option('missing', 'em')} needs values that can be Gaussian, so it does not go "
-                f"with {kind}. Use {option('missing', 'pairwise')}."
+                f"with {kind}. Use {option('missing', 'auto')}."
             )
 
     @property
     def allows_em(self) -> bool:
         return self.correlation in ("pearson", "nonparanormal")
 
-    def estimate(self, values: Floats, ordinal: Bools | None = None) -> Moments:
+    def estimate(
+        self, values: Floats, ordinal: Bools | None = None, design: Design | None = None
+    ) -> Moments:
         """The moments of a table with no constant column. NaN is a missing cell.
 
         `ordinal` says which columns have polychoric correlations; by default their values decide.
         """
+        scores = values if self.correlation == "polychoric" else self.scores(values, design)
+        # Residuals are counted as the rows of an ordinary sample that says as much.
+        growth = len(values) / (len(values) - design.rank + 1) if design else 1
         is_complete = self.missing in ("error", "drop") or not np.isnan(values).any()
         if is_complete and self.correlation == "pearson":
-            return Moments(self.products(values))
-        variances = np.nanvar(values, axis=0) if self.center else np.nanmean(values**2, axis=0)
-        units = unit_products(np.diag(variances))
+            return Moments(self.products(scores) * growth)
+        raw = design.residuals(values) if design else values
+        variances = np.nanvar(raw, axis=0) if self.center else np.nanmean(raw**2, axis=0)
+        units = unit_products(np.diag(variances)) * growth
         if is_complete and self.correlation != "polychoric":
-            return Moments(correlation(self.products(self.scores(values))) * units)
+            return Moments(correlation(self.products(scores)) * units)
 
         # These take time to import, and most tables need none of them.
         from ggmcat.data.correlations import em, pairwise, polychoric
 
         found: Correlations
-        if self.missing == "em":
-            found = em.full_information(self.scores(values), self.center)
-            units = unit_products(found.covariance) if self.correlation == "pearson" else units
-        elif self.correlation == "polychoric":
+        if self.correlation == "polychoric":
             found = polychoric.polychoric(values, ordinal)
-        elif self.correlation == "spearman":
+            if design:
+                latent = design.rescaled(ranks.normal_scores)
+                found = polychoric.partialled(found, values, ordinal, latent.residuals, growth)
+        elif self.missing == "em":
+            found = em.full_information(scores, self.center)
+            if self.correlation == "pearson":
+                units = unit_products(found.covariance) * growth
+        elif self.correlation == "spearman" and not design:
             found = pairwise.pairwise_spearman(values)
         else:
-            found = pairwise.pairwise_pearson(self.scores(values), self.center)
+            found = pairwise.pairwise_pearson(scores, self.center)
         repaired = repair(np.nan_to_num(found.matrix))  # callers refuse `unknown_pairs`
         return Moments(repaired.matrix * units, found, repaired)
 
-    def scores(self, values: Floats) -> Floats:
-        """What is correlated: the values, their ranks in each column, or their normal scores."""
+    def scores(self, values: Floats, design: Design | None = None, evenly: bool = False) -> Floats:
+        """What is correlated: the values, their ranks or their normal scores, or the residuals."""
+        if design:
+            return design.rescaled(self.scores).residuals(self.scores(values), evenly)
         if self.correlation == "pearson":
             return values
-        from ggmcat.data.correlations import ranks
-
         if self.correlation == "spearman":
             return ranks.midranks(ranks.levels_of(values))
         return ranks.normal_scores(values)

@@ -9,7 +9,7 @@ from ggmcat.data.table.profile import spaced_rows
 from ggmcat.data.table.variables import Table
 from ggmcat.linalg.covariance import SINGULAR
 from ggmcat.runtime.arrays import Floats
-from ggmcat.runtime.wording import counted, listed, option, quoted
+from ggmcat.runtime.wording import counted, listed, option, quoted, rerun
 
 _ROWS_EXAMINED = 1000
 _FEWEST_ROWS = 30  # to judge the shape of a column
@@ -91,17 +91,15 @@ def on_shapes(values: Floats | None, names: Sequence[str], recipe: Recipe) -> li
     """Columns that are far from Gaussian, with the correlation that allows for it."""
     if values is None or len(values) < _FEWEST_ROWS or recipe.correlation != "pearson":
         return []
-    rows, notes = spaced_rows(values, _ROWS_EXAMINED), []
+    rows = spaced_rows(values, _ROWS_EXAMINED)
     is_coarse = _levels(rows) <= _MOST_ANSWERS
     if 2 * is_coarse.sum() >= len(names):
-        remedy = option("correlation", "polychoric")
-        if recipe.missing == "em":
-            remedy += f" with {option('missing', 'pairwise')}"
-        notes.append(
+        gaps = {"missing": "pairwise"} if recipe.missing == "em" else {}
+        return [
             f"{counted(int(is_coarse.sum()), 'column has', 'columns have')} at most "
-            f"{_MOST_ANSWERS} distinct values. If these are ratings, {remedy} allows for their "
-            "coarse scale."
-        )
+            f"{_MOST_ANSWERS} distinct values. If these are ratings, allow for their coarse scale: "
+            f"{rerun(correlation='polychoric', **gaps)}"
+        ]
     with np.errstate(all="ignore"):
         seen = ~np.isnan(rows)
         counts, scores = seen.sum(axis=0), np.where(seen, rows, 0)
@@ -111,12 +109,11 @@ def on_shapes(values: Floats | None, names: Sequence[str], recipe: Recipe) -> li
         skewness, kurtosis = (squares * scores).sum(axis=0), (squares * squares).sum(axis=0)
         is_wild = (np.abs(skewness) > _SKEWNESS * counts) | (kurtosis > (3 + _KURTOSIS) * counts)
     if wild := np.array(names)[is_wild & ~is_coarse].tolist():
-        columns = listed([*map(quoted, wild)], 4)
-        notes.append(
-            f"Very skewed or heavy-tailed, which can make false edges: {columns}. "
-            f"{option('correlation', 'nonparanormal')} allows for that."
-        )
-    return notes
+        return [
+            f"Very skewed or heavy-tailed: {listed([*map(quoted, wild)], 4)}. Their ranks may show "
+            f"the edges better: {rerun(correlation='nonparanormal')}"
+        ]
+    return []
 
 
 def _levels(rows: Floats) -> Floats:

@@ -4,10 +4,11 @@ The checks look at the whole sheet, so that a total is found whichever columns a
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ggmcat.data.table import observations
 from ggmcat.data.table.identifiers import UNIT_NAME, has_label_name, is_identifier, is_index
@@ -18,10 +19,11 @@ from ggmcat.data.table.text import is_text
 from ggmcat.io.tables.columns import in_use, matching
 from ggmcat.io.tables.header import Numbered, no_numbers
 from ggmcat.io.tables.sheets import Sheet
-from ggmcat.runtime.arrays import Floats, Ints
+from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import listed, named, option, quoted
 
+_LABELS = "row labels"
 _EMPTY = "empty"  # such a column is only a margin, and is not reported, unless it has a name
 
 
@@ -33,6 +35,22 @@ class Table:
     row_numbers: Ints
     notes: tuple[str, ...] = ()
     left_out: tuple[LeftOut, ...] = ()
+    beside: dict[str, NDArray[Any]] = field(default_factory=dict)
+    """The columns that are held fixed or may be groups: numbers, or text with None for a gap."""
+    adjust: tuple[str, ...] = ()
+    within: tuple[str, ...] = ()
+    is_series: bool = False
+    as_it_is: dict[str, Any] | None = None
+    """The options that would read this same table without any check; None if they were given."""
+
+    @property
+    def possible_groups(self) -> list[str]:
+        return [name for name in self.beside if name not in (*self.adjust, *self.within)]
+
+    def of_rows(self, rows: Ints | Bools) -> "Table":
+        beside = {name: cells[rows] for name, cells in self.beside.items()}
+        values, numbers = self.values[rows], self.row_numbers[rows]
+        return replace(self, values=values, row_numbers=numbers, beside=beside)
 
 
 def table_of(sheet: Sheet, options: Mapping[str, Any], is_array: bool) -> Table:
@@ -46,7 +64,7 @@ def table_of(sheet: Sheet, options: Mapping[str, Any], is_array: bool) -> Table:
         sheet = _transposed(sheet, left_out)
     sheet.blank(options.get("na", ()))
     sheet = observations.without_footnotes(sheet, left_out)
-    every = range(len(sheet.names))
+    every, read_rows = range(len(sheet.names)), sheet.row_numbers
     text = {column for column in sheet.texts if not is_array and is_text(sheet, column)}
     measured = [k for k in every if k not in text and not has_label_name(k, sheet.names)]
     if guesses:
@@ -63,7 +81,9 @@ def table_of(sheet: Sheet, options: Mapping[str, Any], is_array: bool) -> Table:
     fixed = [k for k in matching(conditions, sheet.names) if profile.low[k] == profile.high[k]]
     excluded = [*matching(options.get("exclude", ()), sheet.names), *fixed]
     left_out += LeftOut.asked("column", [sheet.names[k] for k in excluded])
-    chosen = [column for column in in_use(sheet.names, options) if column not in fixed]
+    adjust, within = (matching(options.get(name, ()), sheet.names) for name in ("adjust", "within"))
+    chosen = [k for k in in_use(sheet.names, options) if k not in (*fixed, *adjust, *within)]
+    aside: dict[int, str] = {}
     if not is_array:
         # A column that is asked for by its own name, and not by a pattern, is always a variable.
         unasked = [k for k in chosen if sheet.names[k] not in options.get("columns", ())]
@@ -71,19 +91,47 @@ def table_of(sheet: Sheet, options: Mapping[str, Any], is_array: bool) -> Table:
         for reason in dict.fromkeys(aside.values()):
             left_out += LeftOut.some("column", _called(sheet, aside, reason), reason)
         chosen = [k for k in chosen if k not in aside]
-        if not chosen:
+        if not chosen and text:
             raise no_numbers([cell for k in text for cell in sheet.texts[k][:1]], sheet.source)
-    _require_usable(sheet, chosen, profile)
-    if guesses:
-        refuse_codes(sheet, sorted({*measured, *chosen}), chosen, profile)
+    numeric = [*chosen, *(k for k in adjust if k not in text)]
+    _require_usable(sheet, numeric, profile)
+    if guesses and len(sheet.values):
+        refuse_codes(sheet, sorted({*measured, *numeric}), numeric, profile)
     header = sheet.header or sheet.names
     if renamed := [sheet.names[k] for k in chosen if sheet.names[k] != header[k]]:
         notes.append(f"Names that repeat were numbered: {named(renamed)}.")
     notes += [item.note for item in left_out if item.is_guess]
     values, names = _columns(sheet.values, chosen), tuple(sheet.names[k] for k in chosen)
-    if guesses and not is_array and "columns" not in options:
+    if guesses and chosen and not is_array and "columns" not in options:
         notes += _on_labels(values, names)
-    return Table(values, names, sheet.row_numbers, tuple(notes), tuple(left_out))
+
+    units = {k for k in every if UNIT_NAME.fullmatch(sheet.names[k]) and profile.counts[k]}
+    groups = {k for k in text | units if sheet.names[k] and k not in excluded} if guesses else set()
+    labels = [sheet.names[k] for k in aside if aside[k] == _LABELS and not is_index(k, sheet.names)]
+    summaries = read_rows[~np.isin(read_rows, unfiltered.row_numbers, kind="table")]
+    as_it_is = {"as_is": True, "exclude": labels, "skip_rows": ",".join(map(str, summaries))}
+    return Table(
+        values,
+        names,
+        sheet.row_numbers,
+        tuple(notes),
+        tuple(left_out),
+        beside={sheet.names[k]: _cells(sheet, k, k in text) for k in [*adjust, *within, *groups]},
+        adjust=tuple(sheet.names[k] for k in adjust),
+        within=tuple(sheet.names[k] for k in within),
+        is_series=bool(options.get("time")),
+        as_it_is={name: value for name, value in as_it_is.items() if value} if guesses else None,
+    )
+
+
+def _cells(sheet: Sheet, column: int, is_text: bool) -> NDArray[Any]:
+    """A column as numbers, or else as text with None for a missing cell."""
+    if not (is_text or sheet.words(column).any()):
+        return sheet.values[:, column]
+    cells, has_number = sheet.texts[column].copy(), ~np.isnan(sheet.values[:, column])
+    cells[has_number] = sheet.values[has_number, column]
+    cells[cells == ""] = None
+    return cells
 
 
 def _transposed(sheet: Sheet, left_out: list[LeftOut]) -> Sheet:
@@ -121,7 +169,7 @@ def _no_variables(
         elif not counts[column]:
             aside[column] = _EMPTY
         elif is_index(column, sheet.names) or (guesses and is_identifier(sheet, column)):
-            aside[column] = "row labels"
+            aside[column] = _LABELS
     return aside
 
 

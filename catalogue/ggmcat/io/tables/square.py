@@ -199,7 +199,8 @@ def _block_of(sheet: Sheet) -> _Block:
 def _with_first_row_settled(block: _Block, sheet: Sheet) -> _Block:
     """Only the shape tells whether a first row of numbers is a matrix's header or its first row."""
     height, width = block.values.shape
-    if not sheet.header and height == width + 1 > 2 and (np.diff(block.values[0]) == 1).all():
+    is_extra = sheet.layout and not sheet.header and height == width + 1 > 2
+    if is_extra and (np.diff(block.values[0]) == 1).all():
         body = block.part(list(range(1, height)), list(range(width)))
         return replace(body, columns=[f"{number:.0f}" for number in block.values[0]])
     top = np.array([to_number(name) for name in block.columns], float)

@@ -12,7 +12,14 @@ from ggmcat.analyses.fit.result import FitResult
 from ggmcat.data.given.groups import GroupsLike, groups_on
 from ggmcat.io.output import note
 from ggmcat.report.plots.canvas import BLUE, GREY, RED, PlotTarget, figure, label
-from ggmcat.report.plots.network.drawing import OUTLINE, PLAIN_FILL, dashes, draw_network, font_for
+from ggmcat.report.plots.network.drawing import (
+    OUTLINE,
+    PLAIN_FILL,
+    QUESTION_MARK,
+    dashes,
+    draw_network,
+    font_for,
+)
 from ggmcat.report.plots.network.placement import lay_out
 from ggmcat.report.plots.penalties import draw_path
 from ggmcat.runtime.wording import counted, span
@@ -47,6 +54,7 @@ def plot_fit(
     """
     fills, group_colours = _colours(result, groups)
     strengths = [edge.partial_correlation or 0.0 for edge in result.edges]
+    doubtful = [bool(edge.doubtful) for edge in result.edges]
     responsible = result.certificate.variables if result.certificate else ()
     font = font_for(len(result.variables))
     pens = _Pens(strengths, thickest=0.65 * font)
@@ -65,12 +73,17 @@ def plot_fit(
             dashed=np.less(strengths, 0),
             fills=fills,
             marked=[result.variables.index(name) for name in responsible],
+            doubtful=doubtful,
         )
         if not network_only:
             edges, mlt = counted(len(strengths), "edge"), span(result.mlt_lower, result.mlt_upper)
-            axes.set_title(f"{edges}, MLT {mlt}: {_VERDICTS[result.mle_exists]}")
+            doubt = "\nToo few rows to rely on these edges" if result.too_few_rows else ""
+            axes.set_title(f"{edges}, MLT {mlt}: {_VERDICTS[result.mle_exists]}{doubt}")
         dots = _dots(group_colours, bool(responsible))
-        key_width, key_height = _draw_key(drawing.add_subplot(grid[1]), pens.samples(), dots)
+        lines = pens.samples() + [Line2D([], [], ms=8, label="doubtful", **QUESTION_MARK)] * any(
+            doubtful
+        )
+        key_width, key_height = _draw_key(drawing.add_subplot(grid[1]), lines, dots)
         widths = [max(layout.size.real * font / 72, _LEAST_SIDE), key_width + _MARGIN]
         height = max(layout.size.imag * font / 72, key_height, 1)
         if has_path:

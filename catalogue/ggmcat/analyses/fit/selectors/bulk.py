@@ -10,7 +10,7 @@ from ggmcat.data.sample.preparation import Sample
 from ggmcat.lasso.stretches import edge_counts, selected_graphs, unpacked
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 
-_MOST_VARIABLES = 12  # with more, it is better to follow each path only as far as it is wanted
+MOST_VARIABLES = 12  # with more, it is better to follow each path only as far as it is wanted
 
 
 class PathGraphs(NamedTuple):
@@ -25,7 +25,7 @@ class PathGraphs(NamedTuple):
 def suits_bulk(samples: Sequence[Sample]) -> bool:
     """Whether these samples, which have the same rows and columns, are small and complete."""
     is_complete = all(sample.estimate is None for sample in samples)
-    return is_complete and len(samples[0].names) <= _MOST_VARIABLES
+    return is_complete and len(samples[0].names) <= MOST_VARIABLES
 
 
 def graphs_along_paths(samples: Sequence[Sample], stride: int = 1) -> Iterator[PathGraphs]:

@@ -10,13 +10,14 @@ import numpy as np
 
 from ggmcat.analyses.fit.selectors.bulk import graphs_along_paths
 from ggmcat.analyses.fit.selectors.choice import Choice, ScoredPath, graph_of, penalties
+from ggmcat.data.correlations.result import standardized
 from ggmcat.data.sample.preparation import Sample
 from ggmcat.data.sample.recipe import Recipe
 from ggmcat.lasso.path import PathSegment, path_segments
 from ggmcat.likelihood.mle import mle_on_graph
 from ggmcat.linalg.covariance import SINGULAR, correlation, unit_products
 from ggmcat.linalg.dense import log_dets, lower_factors
-from ggmcat.runtime.arrays import Floats
+from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import counted, option
 from ggmcat.runtime.workers import Progress
@@ -68,17 +69,20 @@ def by_cross_validation(
     sample: Sample, refit: bool, rng: np.random.Generator, progress: Progress
 ) -> Choice:
     """The penalty whose estimate, or with `refit` whose graph's MLE, predicts other rows best."""
-    if sample.values is None:
+    if sample.scores is None:
         raise GgmcatError("Cross-validation needs the table's rows, not only its matrix.")
     if sample.estimate is not None:
         raise GgmcatError(
             "Cross-validation scores rows, so it cannot use polychoric correlations or rows with "
-            f"missing cells. Use {option('select', 'stepwise')}."
+            f"missing cells. Use {option('select', 'stepwise')}, or {option('missing', 'drop')}."
         )
     path = information_path(sample, penalties(sample.analysed), 0, progress)
-    values, recipe = sample.recipe.scores(sample.values), sample.recipe
+    values, recipe = sample.scores, sample.recipe
     # A resample's copies of one row go into one fold, or they would predict each other.
-    origins = np.arange(len(values)) if sample.origins is None else sample.origins
+    origins = _places_by_size(values) if sample.origins is None else sample.origins
+    if sample.design and sample.design.has_people:  # and so would one person's rows
+        groups = sample.design.groups
+        origins = np.bincount(groups, origins**2).argsort().argsort()[groups]
     distinct = rng.permutation(np.unique(origins))
     folds = np.array_split(distinct, min(FOLDS, len(distinct)))
     scores, unusable = np.where(np.isfinite(path.scores), 0, np.inf), 0
@@ -136,6 +140,13 @@ def _best_of(path: ScoredPath, notes: tuple[str, ...]) -> Choice:
     if best == len(path.alphas) - 1:
         notes = ("The last, smallest penalty scored best; a smaller one may be better.", *notes)
     return Choice(graph_of(path.supports[best]), float(path.alphas[best]), path, notes=notes)
+
+
+def _places_by_size(values: Floats) -> Ints:
+    """Each row's place in an order that its numbers give, however rows and columns are arranged."""
+    scores = standardized(values)[0]
+    keys = [(scores**power).sum(axis=1).round(8) for power in (3, 1, 2)]
+    return np.lexsort(keys).argsort()
 
 
 def _fold_matrices(training: Floats, held_out: Floats, recipe: Recipe) -> tuple[Floats, Floats]:

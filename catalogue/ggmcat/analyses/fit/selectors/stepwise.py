@@ -7,16 +7,17 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import count
+from typing import Any
 
 import numpy as np
 
-from ggmcat.analyses.fit.selectors.bulk import graphs_along_paths
+from ggmcat.analyses.fit.selectors.bulk import MOST_VARIABLES, graphs_along_paths
 from ggmcat.analyses.fit.selectors.choice import Choice, ScoredPath, penalties
 from ggmcat.data.sample.preparation import Sample
 from ggmcat.lasso.path import path_segments
 from ggmcat.likelihood.search.climb import Search
 from ggmcat.likelihood.search.newton import largeness
-from ggmcat.runtime.arrays import Bools, Floats
+from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.wording import listed, quoted
 from ggmcat.runtime.workers import Progress, no_progress
 
@@ -25,23 +26,50 @@ _GROWTH = 1.5  # on a large path, a graph is scored once its edges have grown by
 _LEAP = 2  # a large path ends at a graph with this many times the edges that were awaited
 _HOPELESS = 5  # the path ends at a graph that trails the best by the price of so many edges
 _SHARE_HELD_FIXED = 0.25  # tuned; with more, binary tables lose their true edges
+_GRAIN = 2.0**44  # correlations are rounded to multiples of its inverse
+EXTRA_FOR_TAILS = 0.4
+"""Heavy tails make the largest chance correlations larger still than their variance says, so the
+prices grow by this further power of the tail factor. It was tuned on rows from t distributions."""
 _LEAST_PRICE = 4.0  # of an edge, which is about a test at the 5% level
 
 
 def by_search(sample: Sample, gamma: float, roughly: bool, progress: Progress) -> Choice:
     """The search's graph. `roughly` spares it the last digits of the MLE, and the notes."""
+    # The search breaks ties by position, so it gets the columns in an order of the data's own.
+    # A small resample has no ties that matter, and is spared the time.
+    is_plain = roughly and len(sample.names) <= MOST_VARIABLES
+    order = np.arange(len(sample.names)) if is_plain else sample.natural_order()
     rows = sample.pair_rows()
-    search, path = _search(sample, rows, gamma, progress)
+    search, path = _search(sample, rows, gamma, progress, None if is_plain else order)
     if sample.estimate is not None:
-        # Ratings and missing cells lose more information the more variables are held fixed. A
-        # sparse graph holds only some fixed, so we take a value between the effective rows of a
-        # plain correlation and those of a full partial correlation, and search again.
-        rows = rows * (sample.pair_rows(search.best.precision) / rows) ** _SHARE_HELD_FIXED
-        search, path = _search(sample, rows, gamma, progress)
-    if roughly:
+        rows = rows_for_edges(sample, _arranged(search.best.precision, order.argsort()))
+        search, path = _search(sample, rows, gamma, progress, order)
+    if not roughly:
+        search.finish_fit()
+    if is_plain:
         return _choice(search, path)
-    search.finish_fit()
-    return _choice(search, path)._replace(notes=_refusals(search, sample))
+    graph, precision, supports = (
+        _arranged(matrix, order.argsort())
+        for matrix in (search.best.graph, search.best.precision, path.supports)
+    )
+    notes = () if roughly else _refusals(search, [sample.names[k] for k in order])
+    alpha = float(path.alphas[path.best])
+    return Choice(graph, alpha, path._replace(supports=supports), precision, notes)
+
+
+def rows_for_edges(sample: Sample, precision: Floats | None) -> Floats:
+    """[i, j]: the complete Gaussian rows that would test that edge of a sparse graph as well.
+
+    Ratings and missing cells lose more information the more variables are held fixed. A sparse
+    graph holds only some fixed, so we take a value between the effective rows of a plain
+    correlation and those of a full partial correlation.
+    """
+    rows = sample.pair_rows()
+    return rows * (sample.pair_rows(precision) / rows) ** _SHARE_HELD_FIXED
+
+
+def _arranged(matrices: Any, order: Ints) -> Any:
+    return np.ascontiguousarray(matrices[..., order[:, None], order])
 
 
 def by_search_of_each(samples: Sequence[Sample], gamma: float) -> Iterator[Choice]:
@@ -49,7 +77,7 @@ def by_search_of_each(samples: Sequence[Sample], gamma: float) -> Iterator[Choic
     pair_rows = samples[0].pair_rows()
     for sample, path in zip(samples, graphs_along_paths(samples, _STRIDE), strict=True):
         candidates = [(path.largest, path.graphs)]
-        yield _choice(*_search(sample, pair_rows, gamma, no_progress, candidates))
+        yield _choice(*_search(sample, pair_rows, gamma, no_progress, None, candidates))
 
 
 def _search(
@@ -57,18 +85,25 @@ def _search(
     pair_rows: Floats,
     gamma: float,
     progress: Progress,
+    columns: Ints | None,
     candidates: Iterable[tuple[Floats, Bools]] | None = None,
 ) -> tuple[Search, ScoredPath]:
-    order, rows = len(sample.names), sample.rows
+    order, rows, S, R = len(sample.names), sample.rows, sample.analysed, sample.correlations
+    if columns is not None:
+        # The last digits depend on the order in which the sums were taken, so they are dropped.
+        R = _arranged(np.round(R * _GRAIN) / _GRAIN, columns)
+        S = R if sample.recipe.standardize else _arranged(S, columns)
+        pair_rows = _arranged(pair_rows, columns)
     # Repeated rows count as samples too, unless there are fewer distinct rows than variables.
     samples = sample.effective_samples
     freedom = samples if samples < order else rows - sample.recipe.center
     prices = mean_prices(rows, freedom, order, gamma)
-    search = Search(sample.correlations, rows, samples, prices, rows / pair_rows)
+    weights = rows / pair_rows * sample.tail_factor**EXTRA_FOR_TAILS
+    search = Search(R, rows, samples, prices, weights)
 
     stretches: list[tuple[Floats, Bools, Floats]] = []
     margin = _HOPELESS * prices[min(1, len(prices) - 1)]
-    for alphas, supports in candidates or _candidates(sample.analysed, bool(largeness(order))):
+    for alphas, supports in candidates or _candidates(S, bool(largeness(order))):
         progress("Scoring the lasso's graphs", len(stretches), 0)
         scores = search.score_graphs(supports, margin)
         stretches.append((alphas[: len(scores)], supports[: len(scores)], scores))
@@ -123,8 +158,8 @@ def mean_prices(rows: int, freedom: int, order: int, gamma: float) -> Floats:
     return np.append(0.0, np.cumsum(prices) / k)
 
 
-def _refusals(search: Search, sample: Sample) -> tuple[str, ...]:
-    names, refused = sample.names, np.isinf(search.doubts) & ~search.best.graph
+def _refusals(search: Search, names: list[str]) -> tuple[str, ...]:
+    refused = np.isinf(search.doubts) & ~search.best.graph
     pairs = [f"{quoted(names[j])} and {quoted(names[i])}" for i, j in np.argwhere(refused)]
     if not pairs:
         return ()

@@ -10,6 +10,7 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.text import Text
+from matplotlib.textpath import TextPath
 from numpy.typing import ArrayLike
 
 from ggmcat.graphs.graph import Graph
@@ -20,6 +21,12 @@ from ggmcat.runtime.arrays import Floats
 
 PLAIN_FILL = "#f0f0f0"
 OUTLINE = "#333333"
+QUESTION_MARK: Any = {
+    "ls": "",
+    "marker": TextPath((-0.27, -0.37), "?", size=1),
+    "color": OUTLINE,
+    "mew": 0,
+}
 _SMALLEST_FONT = 3  # in points; a smaller name is left out
 _LARGEST_FONT = 11
 _CENTRED: Any = {"horizontalalignment": "center", "verticalalignment": "center"}
@@ -36,6 +43,7 @@ def draw_network(
     dashed: ArrayLike = False,
     fills: Sequence[Any] | str = PLAIN_FILL,
     marked: Collection[int] = (),
+    doubtful: ArrayLike = False,
 ) -> None:
     """Draw a graph as large as the axes allow. Names that would be too small to read are left out.
 
@@ -45,6 +53,7 @@ def draw_network(
     colours, widths, dashed : one value, or one for each of `graph.edges`. Widths are in points.
     fills : one colour, or one for each vertex.
     marked : the vertices to ring in red.
+    doubtful : whether each edge gets a question mark.
     """
     layout = layout or lay_out(graph)
     edges = np.array(graph.edges, int).reshape(-1, 2)
@@ -58,6 +67,11 @@ def draw_network(
         zorder=1,
     )
     axes.add_collection(lines)
+    if (is_doubtful := np.broadcast_to(doubtful, len(edges)).astype(bool)).any():
+        middles = as_xy(layout.points[edges[is_doubtful]].mean(axis=1))
+        size = 0.8 * font_for(graph.order)
+        axes.plot(*middles.T, ls="", marker="o", ms=1.25 * size, color="white", mew=0, zorder=1.4)
+        axes.plot(*middles.T, ms=0.85 * size, zorder=1.5, **QUESTION_MARK)
 
     faces = np.broadcast_to(to_rgba_array(fills), (graph.order, 4))
     is_marked = np.isin(np.arange(graph.order), list(marked))

@@ -1,0 +1,135 @@
+"""Signs that the rows are not independent: groups that matter, or rows that follow each other.
+
+Either makes false edges, and only the user can say what to hold fixed, so a default search stops.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import fdtrc, ndtri
+
+from ggmcat.data.correlations.result import standardized
+from ggmcat.data.sample.design import Design
+from ggmcat.data.sample.preparation import Sample
+from ggmcat.linalg.covariance import correlation
+from ggmcat.runtime.arrays import Floats, Ints
+from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.wording import counted, named, quoted, rerun
+
+_CHANCE = 1e-3  # of groups that differ so much, where they do not differ at all
+_MOVE = 2.0  # standard errors by which the groups must move a correlation, beyond chance
+_LEAST_MOVE = 0.03  # however many rows there are
+_INFLATION = 0.3  # or the share by which they must raise the variance of a typical correlation
+_AUTOCORRELATION = 0.35  # tables that are merely sorted by kind reach about 0.26
+_SERIAL_ERRORS = 4.0  # standard errors by which an autocorrelation must pass chance
+_ROWS_EXAMINED = 5000  # for their order
+_MOST_COMPARED = 10  # groups, for which comparing their networks is worth a mention
+
+
+def on_dependent_rows(sample: Sample, stops: bool) -> list[str]:
+    """A note if the rows are not independent, or else an error if the caller `stops` at that."""
+    table, scores = sample.table, sample.scores
+    if table is None or scores is None or table.as_it_is is None or len(sample.names) < 2:
+        return []
+    is_serial = not table.is_series and _follow_each_other(scores, sample.design)
+    as_it_is = table.as_it_is if is_serial else {}
+    moves = dict(_groups_that_matter(sample, scores))
+    if moves:
+        name = max(moves, key=moves.__getitem__)
+        cells = table.beside[name]
+        count = len(pd.unique(cells[~pd.isna(cells)]))
+        flat = np.array(sample.names)[_constant_within(sample, cells)].tolist()
+        flat = [other for other in flat if other != name]
+        holding: dict[str, Any] = {"within": [name]} | ({"exclude": flat} if flat else {})
+        pooling = as_it_is | {"exclude": [*dict.fromkeys([*moves, *as_it_is.get("exclude", ())])]}
+        readings = [f"To hold them fixed, as for sites or a person's visits: {rerun(**holding)}"]
+        if count <= _MOST_COMPARED:
+            readings.append(f"To compare their networks: {rerun('compare', by=name)}")
+        readings.append(f"To pool them all the same: {rerun(**pooling)}")
+        text = (
+            f"The rows fall into {counted(count, 'group')} by {quoted(name)}, which differ enough "
+            "to make or hide edges."
+        )
+        if others := [other for other in moves if other != name]:
+            text += f" So do those by {named(others)}."
+    elif is_serial:
+        text = "Each row is like the one before it, which makes false edges."
+        readings = [
+            f"If the rows are a time series: {rerun(time=True)}",
+            f"If they are sorted into groups, name the column: {rerun(within=['COLUMN'])}",
+            f"If they are independent, and only sorted: {rerun(**as_it_is)}",
+        ]
+    else:
+        return []
+    if stops:
+        raise GgmcatError("\n  ".join([text, *readings]))
+    return [f"{text} {readings[0]}"]
+
+
+def _groups_that_matter(sample: Sample, scores: Floats) -> Iterator[tuple[str, float]]:
+    """Each column of groups that moves a correlation if it is held fixed, with the largest move."""
+    assert sample.table is not None
+    for name in sample.table.possible_groups:
+        groups, labels = pd.factorize(sample.table.beside[name], use_na_sentinel=False)
+        values = scores[:, [other != name for other in sample.names]]
+        samples = sample.rows - 1
+        left = samples - (len(labels) - 1)  # once the groups are held fixed
+        if left < max(3, samples / 10) or left == samples or values.shape[1] < 2:
+            continue
+        pooled = standardized(values)[0]
+        within = np.nan_to_num(_within(groups, values / np.nanstd(values, axis=0)))
+        shares = (within**2).sum(axis=0) / (pooled**2).sum(axis=0)
+        ratios = (1 / np.maximum(shares, 1e-12) - 1) * left / (samples - left)
+        if fdtrc(samples - left, left, ratios.max()) * len(ratios) > _CHANCE:
+            continue
+        varies = shares > 1e-9
+        before, after = (_coefficients(table[:, varies], left) for table in (pooled, within))
+        # Holding irrelevant groups fixed moves each correlation a little, by using fewer samples.
+        chance = math.sqrt(1 / left - 1 / samples) * -ndtri(0.1 / max(1, len(before)))
+        move = np.abs(before - after).max(initial=0) if varies.sum() > 1 else math.inf
+        # Many small groups may move none by much, and yet make every correlation less sure.
+        between = np.quantile(1 - shares * samples / left, 0.5, method="lower")
+        inflation = (samples / len(labels) - 1) * between**2 if between > _LEAST_MOVE else 0
+        if move > max(_MOVE / math.sqrt(samples) + chance, _LEAST_MOVE) or inflation > _INFLATION:
+            yield name, move - chance
+
+
+def _within(groups: Ints, values: Floats) -> Floats:
+    return Design(groups, np.empty((len(groups), 0))).residuals(values)
+
+
+def _coefficients(scores: Floats, samples: int) -> Floats:
+    """Fisher's z of each correlation, and of each partial correlation if the samples allow."""
+    R, pairs = correlation(scores.T @ scores), np.triu_indices(scores.shape[1], 1)
+    found = [R[pairs]]
+    if samples > 3 * len(R):
+        found.append(correlation(np.linalg.inv(R + 1e-6 * np.eye(len(R))).astype(float))[pairs])
+    return np.arctanh(np.clip(np.concatenate(found), -0.999, 0.999))
+
+
+def _constant_within(sample: Sample, cells: Any) -> Any:
+    assert sample.values is not None
+    left = _within(pd.factorize(cells, use_na_sentinel=False)[0], sample.values)
+    return ~(np.fmax.reduce(np.abs(left)) > 1e-9 * np.nanstd(sample.values, axis=0))
+
+
+def _follow_each_other(scores: Floats, design: Design | None) -> bool:
+    """Whether most of the table's principal components are like their previous value."""
+    order = np.arange(len(scores)) if design is None else design.groups.argsort(kind="stable")
+    rows = scores[order[:_ROWS_EXAMINED]]
+    rows = rows[:, np.fmin.reduce(rows) < np.fmax.reduce(rows)]
+    keys, rows = np.column_stack([rows, rows.sum(axis=1)]), standardized(rows)[0]
+    steps = np.diff(keys, axis=0).round(9)
+    # The column or the total that the rows were sorted by is taken out of the others.
+    for k in np.flatnonzero((steps >= 0).all(axis=0) ^ (steps <= 0).all(axis=0))[:1]:
+        key = standardized(keys[:, [k]])[0]
+        rows = rows - key @ (key.T @ rows) / len(rows)
+    components, sizes, _ = np.linalg.svd(rows, full_matrices=False)
+    components = components[:, sizes > 1e-6][:, : len(rows) // 4]
+    if not (count := components.shape[1]):
+        return False
+    likeness = np.sort((components[1:] * components[:-1]).sum(axis=0))[(count - 1) // 2]
+    return bool(likeness > max(_AUTOCORRELATION, _SERIAL_ERRORS / math.sqrt(len(rows) * count)))
