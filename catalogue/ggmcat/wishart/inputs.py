@@ -14,6 +14,7 @@ from ggmcat.io.graph_files.source import GraphSource, load_graph
 from ggmcat.linalg.covariance import checked_covariance
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.wording import warn
 
 MAX_VERTICES = 1000
 DELTAS = (1e-100, 1e12)
@@ -41,7 +42,10 @@ def checked_problem(
             f"The scale matrix is {len(matrix)} × {len(matrix)} but the graph has {graph.order} "
             "vertices; give one row and column for each vertex."
         )
-    rows = match_vertices(graph, names_of(scale), notes=[])
+    notes: list[str] = []
+    rows = match_vertices(graph, names_of(scale), notes)
+    for note in notes:
+        warn(note)
     is_in_order = rows == sorted(rows)
     return graph if is_in_order else graph.subgraph(np.argsort(rows)), delta, matrix
 

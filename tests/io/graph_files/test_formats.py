@@ -33,7 +33,6 @@ WRITERS = {
     "links.json": as_json(partial(nx.node_link_data, edges="links")),
     "adjacency.json": as_json(nx.adjacency_data),
     "cyjs": as_json(nx.cytoscape_data),
-    "lists.json": as_json(nx.to_dict_of_lists),
     "csv": lambda graph, path: edge_frame(graph).to_csv(path),
     "csv.gz": lambda graph, path: edge_frame(graph).to_csv(path, index=False, sep=";", decimal=","),
     "utf16.txt": lambda graph, path: edge_frame(graph).to_csv(path, sep="\t", encoding="utf-16"),
@@ -120,8 +119,6 @@ def test_a_file_with_no_header_is_read_or_refused_but_never_misread(write, tmp_p
         + '</nodes><edges><edge id="0" source="0" target="1"/><edge id="1" source="1" target="2"/>'
         "</edges></graph></gexf>",
         '% Pajek\n*Vertices 4\n1 "a" 0.1 0.2\n2 "b"\n3 c\n4 "d"\n*Arcs\n*Edges\n1 2 1\n2 3 0.5',
-        "*vertices 4\n1 a\n2 b\n3 c\n4 d\n*Edgeslist\n2 1 3",
-        "*Vertices 4\n1 a\n2 b\n3 c\n4 d\n*Matrix\n0 1 0 0\n1 0 1 0\n0 1 0 0\n0 0 0 0",
         '{"nodes": [{"name": "a"}, {"name": "b"}, {"name": "c"}, {"name": "d"}],'
         ' "links": [{"source": 0, "target": 1}, {"source": 1, "target": 2}]}',
         '{"variables": ["a", "b", "c", "d"], '
@@ -151,6 +148,9 @@ def test_pajek_need_not_list_its_vertices(tmp_path):
         ("nodedef>name VARCHAR\na\nedgedef>node1,node2\na,b", "format GDF"),
         ("1 first\n2 second\n#\n1 2\n", "format TGF"),
         ("<html><body>Not found</body></html>", "format XML"),
+        ("*Vertices 3\n*Edgeslist\n2 1 3", r"\*Edges and \*Arcs, not '\*edgeslist'"),
+        ("*Vertices 2\n*Matrix\n0 1\n1 0", r"not '\*matrix'"),
+        ('{"p": ["q"], "q": ["p"]}', "neither `nodes` nor"),
         ("*Vertices 2\n*Arcs\n1 2", "directed: '1' points to '2'"),
         ("*Vertices 2\n*Edges\n1 3", "not a vertex"),
         ("*Vertices 9999999\n*Edges", "the limit is 5,000"),
@@ -173,9 +173,7 @@ def test_refusals_name_the_cause(text, cause, tmp_path):
         load_graph(path)
 
 
-@pytest.mark.parametrize(
-    "suffix", [*sorted(WRITERS.keys() - {"lists.json"}), "edges", "weighted", "mtx"]
-)
+@pytest.mark.parametrize("suffix", [*sorted(WRITERS), "edges", "weighted", "mtx"])
 def test_a_pair_of_weight_zero_is_no_edge_in_any_format(suffix, tmp_path):
     network = nx.Graph()
     network.add_weighted_edges_from([(0, 1, 0.5), (1, 2, 0.0), (1, 3, -2.0), (0, 3, 1.5)])
@@ -199,12 +197,11 @@ def test_a_pair_of_weight_zero_is_no_edge_in_any_format(suffix, tmp_path):
         '<gexf xmlns="http://www.gexf.net/1.2draft" version="1.2"><graph><nodes><node id="p"/>'
         '</nodes><edges><edge id="0" source="z" target="p"/></edges></graph></gexf>',
         "graph [ node [ id 0 ] edge [ source 0 target 9 ] ]",
-        "*Vertices 2\n*Edgeslist\n1 2 9",
+        "*Vertices 2\n*Edges\n1 9",
         '{"nodes": [{"id": "p"}], "adjacency": [[{"id": "z"}]]}',
         '{"elements": {"nodes": [{"data": {"id": "p"}}], '
         '"edges": [{"data": {"source": "p", "target": "z"}}]}}',
         '{"variables": ["p"], "edges": [{"a": "p", "b": "z"}]}',
-        '{"p": ["z"]}',
     ],
 )
 def test_an_end_that_is_no_vertex_is_refused(text, tmp_path):

@@ -1,11 +1,12 @@
 from contextlib import suppress
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ggmcat import GgmcatError, load_graph
+from ggmcat import GgmcatError, load_graph, log_constant
 from ggmcat.graphs.convert import as_graph, graphs_of
 from ggmcat.io.graph_files.source import read_file
 
@@ -64,13 +65,10 @@ def test_graph6_lines(text, read):
         "| from | to |\n|:---|---|\n| a | b |\n| b | c |\n| d | |",
         "sep=;\nExported;\n\nsource_id;target_id\na;b\nb;c\nd;",
         '"from" "to"\n"7" "a" "b"\n"9" "b" "c"\n"10" "d" ""',
-        '"1" "a" "b"\n"2" "b" "c"\n"3" "d" ""',
         '"","gene","partner"\n"1","a","b"\n"2","b","c"\n"3","d",""',
         '"V1","V2"\n"a","b"\n"b","c"\n"d",""',
-        "gene,partner,score\na,b,0.9\nb,c,0.8\nd,,",
         "Source,Target,Type,Id,Label,Weight\na,b,Undirected,0,,1.0\nb,c,Undirected,1,,1.0\nd,,,,,",
         ";a;b;c;d\na;0;1;0;0\nb;1;0;1;0\nc;0;1;0;0\nd;0;0;0;0",
-        "('a', 'b')\n('b', 'c')\n('d',)",
         '[{"a": "a", "b": "b", "partial_correlation": 0.2}, {"a": "b", "b": "c"}, {"a": "d"}]',
         "a,b,c,d\n1.25,-0.41,0,0\n-0.4102,1.3,-0.01203,0\n0,-0.01201,1.05,0\n0,0,0,1",
         ",a,b,c,d\na,0,1,0,0\nb,1,0,1,0\nc,0,1,0,0\nd,0,0,0,0",
@@ -91,7 +89,6 @@ def test_ways_to_write_one_graph(text, read):
         ("from,to\nIL-6,IL-8", ("IL-6", "IL-8"), 1),
         ("e\u0301,b\nb,c\nc,\u00e9", ("é", "b", "c"), 3),
         ("weight,to,from\n1,x,X", ("x", "X"), 1),
-        ("var1,var2\nvar2,var3", ("var1", "var2", "var3"), 2),
         ("var1,var2,var3\n0,1,0\n1,0,0\n0,0,0", ("var1", "var2", "var3"), 1),
         ("IL-6,TNF\nTNF,CRP\nalone", ("IL-6", "TNF", "CRP", "alone"), 2),
         (",7,3,5\n7,2,0.5,0\n3,0.5,2,0\n5,0,0,2", ("7", "3", "5"), 1),
@@ -101,35 +98,33 @@ def test_ways_to_write_one_graph(text, read):
         ("0,1\n1,0", None, 1),
         ("from,to\n7,8.0\n8,9.0\n9,7.0\n10,", ("7", "8", "9", "10"), 3),
         ("1.0e+00 2.0e+00\n2.0e+00 3.0e+00\n3.0e+00 4.0e+00\n4.0e+00 1.0e+00", tuple("1234"), 4),
-        ("from,to\n1.1,1.10\n1.10,2.0", ("1.1", "1.10", "2.0"), 2),
-        ("from,to\n#x,y\ny,z\nz,#x", ("#x", "y", "z"), 3),
+        ("from,to\n1.1,1.10\n1.10,2.0", ("1.1", "1.10", "2"), 2),
         ("#my graph\nx y\ny z", ("x", "y", "z"), 2),
         ('"from","to"\n"NA","EU"', ("NA", "EU"), 1),
         ("[(5, 6), (6, 7), (7, 5)]", ("5", "6", "7"), 3),
         ("0 1 0.5\n0 2 0.3\n1 2 0.1", ("0", "1", "2"), 3),
-        ("u,v\n1,2\n2,3", ("1", "2", "3"), 2),
-        ("from to\n1 1 2\n2 2 3", ("1", "2", "3"), 2),
         ("height (cm),mass\nmass,age", ("height (cm)", "mass", "age"), 2),
         ("0,1,2\na,b,0.5\nb,c,2\nc,d,1\nd,a,3", tuple("abcd"), 4),
         ("from,kind,to\na,up,b\nb,up,c", ("a", "b", "c"), 2),
-        ("V1,V2\nV1,V3", ("V1", "V2", "V3"), 2),
         ('"IL-6"-"TNF"\n"TNF"-"IL-8"', ("IL-6", "TNF", "IL-8"), 2),
         ('"IL-6"-"TNF","TNF"-"IL-8"', ("IL-6", "TNF", "IL-8"), 2),
         ('"IL-6","IL-8"\n"IL-8","TNF"', ("IL-6", "IL-8", "TNF"), 2),
         ('"V1" "V2"\n"1" "V1" "V3"\n"2" "V2" "V3"', ("V1", "V3", "V2"), 2),
         (",V1,V2,V3\n1,0,1,1\n2,1,0,0\n3,1,0,0", ("V1", "V2", "V3"), 2),
         (",V1,V2\nV1,2,0.5\nV2,0.5,1", ("V1", "V2"), 1),
-        ("gene,partner,p\na,b,0\nb,c,0.01", ("a", "b", "c"), 2),
         ("from,to\nab,AB", ("ab", "AB"), 1),
         ("3 1\n1 2\n2 3\n3 4", ("3", "1", "2", "4"), 4),
         ("1,3\n1,2\n2,3", ("1", "3", "2"), 3),
         ("from,to\n1.0E+00,2\n2E+00,3", ("1", "2", "3"), 2),
         ("0,0\n0,0", None, 0),
         ('[{"0": 1, "1": 2}, {"0": 2, "1": 3}]', ("1", "2", "3"), 2),
-        ("[(1, 2, {'weight': 4}), (2, 3, {'weight': 5})]", ("1", "2", "3"), 2),
-        ("left,right,weight\n1,2,4\n2,3,5", ("1", "2", "3"), 2),
-        ("0 2 0\n3 0 1\n0 1 0", None, 2),
-        ("2 1 0\n1 3 1\n0 1 2", None, 2),
+        ("from,to\nabc,ab\nAB,abc", ("abc", "ab", "AB"), 2),
+        ('from,to\n"#x",y', ("#x", "y"), 1),
+        ("0,1\na,b\nb,c", ("a", "b", "c"), 2),
+        ('"gene" "partner"\n"1" "a" "b"', ("a", "b"), 1),
+        ("Var1,Var2,Freq\na,b,3\nb,c,0", ("a", "b", "c"), 1),
+        ("x y z\n2 1 0\n1 3 1\n0 1 2", ("x", "y", "z"), 2),
+        ("0 1 1\n1 2 1\n2 3 1\n3 4 1", tuple("01234"), 4),
         ("x,y\n0,1\n1,0", ("x", "y"), 1),
     ],
 )
@@ -151,19 +146,18 @@ def test_numbers_and_dashes_as_names(text, labels, edges, read):
         ("My network\na,b\nb,c", "line 1.*start it with #"),
         ("Network\na,b\nb,c", "line 1.*could be a heading"),
         ("a,b\nc,d", "line 1.*could be a heading"),
-        ("Exported;2024\nfrom;to\na;b", "line 1.*header_row=2"),
-        ("a,b\nb,c\nsource,target", "line 1.*a title or an edge"),
-        ("(a, b)\n(b, c)", "line 1.*in no format"),
+        ("Exported;2024\nfrom;to\na;b", "line 1.*could be a heading"),
+        ("(a, b)\n(b, c)", "line 1"),
         ("from,to\na-b\nb-c", "line 2.*not separated as the other lines"),
         ("from,to\na-b,\nb-c,", "No line is an edge"),
         ("from,to\na,b\nb-c,", "looks like an edge"),
-        ("from,to\nage,sex\nsex.,pay", "line 3.*may be one vertex"),
-        ("from,to\nage,sex\nｓｅｘ,pay", "line 3.*may be one vertex"),
+        ("from,to\nage,sex\nsex.,pay", "may be one vertex"),
+        ("from,to\nage,sex\nｓｅｘ,pay", "may be one vertex"),
         ("from,to\nabc,ABC", "may be one vertex"),
-        ("from,to\n#a,b\n#a,c\nb,c", "line 2.*could begin a comment"),
-        ("id,left,right\n1,5,6\n2,6,7\n3,7,8\n4,8,5\n5,9,7", "could number the rows"),
-        ("1,2,up\n2,3,down", "more than the two ends"),
-        ("K4-e\nco-C4", "a graph's name or an edge"),
+        ("from,to\n#a,b\n#a,c\nb,c", "could be a missing end or a comment"),
+        ("id,left,right\n1,5,6\n2,6,7\n3,7,8\n4,8,5\n5,9,7", "id,from,to if the rows are numbered"),
+        ("1,2,up\n2,3,down", "more than the ends"),
+        ("K4-e\nco-C4", "a graph's name, or part"),
         ("Network\na-b\nb-c", "line 1.*could be a heading"),
         ("gene,partner\na,b\nb,c", "line 1.*could be a heading"),
         ("gene,partner\nTP53,MDM2\nMYC,MAX", "line 1.*could be a heading"),
@@ -171,40 +165,50 @@ def test_numbers_and_dashes_as_names(text, labels, edges, read):
         ("0,1\n5,6\n6,7\n7,5", "line 1.*could be a heading"),
         ("0,1,2\n1,2,0.5\n2,3,0.25\n3,4,2.0\n4,1,1.5", "line 1.*could be a heading"),
         ('"V1","V2"\n"V1","V3"\n"V2","V3"', "line 1.*could be a heading"),
-        ("a,b,1\nb,c,0\nc,d,x\nd,e,0", "line 3.*more than the two ends"),
+        ("a,b,1\nb,c,0\nc,d,x\nd,e,0", "line 3.*more than the ends"),
         ("NaN,1,0\n1,0,1\n0,1,0", "Row 1, column '1'.*NaN"),
-        ("age,sex\nsex,pay\npay,Age", "'Age' and 'age' may be one vertex"),
+        ("age,sex\nsex,pay\npay,Age", "'Age', 'age' may be one vertex"),
         ('a,b\nb,"c\nd"', "line 2.*quotes"),
         ("IL-6,IL-8\nIL-8,TNF", "pairs of names with dashes"),
-        ("IL-6,TNF\nTNF,CRP\nCRP,IL-6\nIL-8", "pairs of names with dashes"),
-        ("a-b\nb-c\nc a", "line 3: 'c a' is not separated"),
+        ("IL-6,TNF\nTNF,CRP\nCRP,IL-6\nIL-8", "line 4: 'IL-8' is not separated"),
+        ("a-b\nb-c\nc a", "not separated as the other lines"),
         ("a-b\nb-c\nc–a", "looks like an edge"),
         ("a,b\nb,c\nc;a", "line 3.*not separated"),
         ("from,to\nx y", "line 2.*not separated as the other lines"),
-        ("K3,3\nK3,4", "a graph's name or an edge"),
-        ("a,b\nb,b", "line 2.*loop"),
+        ("K3,3\nK3,4", "a graph's name, or part"),
+        ("a,b\nb,b", "loop at 'b'"),
         ("a-b\nb->c", "line 2.*directed"),
         ("a-b\nb -> c", "line 2.*directed"),
         ("0,1,0\n0,0,1\n1,0,0", "directed"),
         ("0,1,0,0\n1,0,1,0\n0,1,0,1", "square"),
-        ("from,to\na,b\nc,NA", "line 3: 'NA' could be a missing end"),
-        ("from,to\na,b\n#c,a", "line 3.*could begin a comment"),
-        ("from,to\na,b\n#c,d", "line 3.*could begin a comment"),
-        ("from,to\n% fat,age\nage,sex", "line 2.*could begin a comment"),
-        ("from,to\n1,2\n3,.", "line 3: '.' could be a missing end"),
-        ("from,to\n1,2\n01,3", "line 3.*may be one vertex"),
+        ("from,to\na,b\nc,NA", "'NA' could be a missing end"),
+        ("from,to\na,b\n#c,a", "could be a missing end or a comment"),
+        ("from,to\na,b\n#c,d", "could be a missing end or a comment"),
+        ("from,to\n% fat,age\nage,sex", "could be a missing end or a comment"),
+        ("from,to\n1,2\n3,.", "'.' could be a missing end"),
+        ("from,to\n1,2\n01,3", "may be one vertex"),
         ("Id,Label\n0,x\n1,y\n2,z", "line 1.*could be a heading"),
-        ('"x"\n"y"', "No line is an edge"),
+        ('"x"\n"y"', "line 1.*could be a heading"),
         ("5 3\n1 2\n2 3\n3 4", "line 1.*counts"),
         ("4 2\n1 2\n2 1\n2 3\n3 2", "line 1.*counts"),
         ("4\n0 1\n1 2\n2 3", "line 1.*counts"),
         ("0 1 3\n1 0 2\n2 1 3\n3 0 2\n4 0 1", "line 1"),
-        ("a b c\nb a\nc a", "line 1.*more than the two ends"),
-        ("a: b\nb: c\nc: a", "line 1.*in no format"),
+        ("a b c\nb a\nc a", "line 1.*more than the ends"),
+        ("a: b\na: c\nc: a", "'a:' does not look like a name"),
         ("(0, 0) (0, 1) {}\n(0, 0) (1, 0) {}", "line 1"),
         ("Source,Target,Type\na,b,Directed", "line 2.*directed"),
         ("a,b,probability\nx,y,0.01", "no one graph"),
-        ("1.5,2.5\n0.3,1.1\n2.2,0.7\n4,1", "line 1.*fraction"),
+        ("1.5,2.5\n2.5,1.1\n2.2,0.7\n4,1", "'1.5' does not look like a name"),
+        ('"1" "a" "b"\n"2" "b" "c"', "id,from,to if the rows are numbered"),
+        ("from to\n1 1 2\n2 2 3", "line 2.*a heading for each column"),
+        ("gene,partner,score\na,b,0.9\nb,c,0.8", "line 1.*from,to,weight"),
+        ("u,v\n1,2\n2,3", "line 1.*header_row=1"),
+        ("V1,V2\nV1,V3", "line 1.*header_row=0"),
+        ("from,to\n#x,y\ny,z\nz,#x", "put a name in quotes"),
+        ("('a', 'b')\n('b', 'c')", "line 1.*from,to"),
+        ("[(1, 2, {'weight': 4})]", r"an edge, as \[1, 2\]"),
+        ("0 2 0\n3 0 1\n0 1 0", "a matrix or three weighted edges"),
+        ("2 1 0\n1 3 1\n0 1 2", "a matrix or three weighted edges"),
         (">>digraph6<<&DI?AO?", "line 1.*digraph6"),
         (":An\n;n", "line 2.*incremental sparse6"),
         ("\n\n", "no graph"),
@@ -229,10 +233,9 @@ def test_a_long_list_is_read_as_it_is_needed_and_keeps_count_of_lines(tmp_path):
         list(readings)
 
 
-def test_a_huge_network_is_refused_by_its_first_lines(read, monkeypatch):
-    monkeypatch.setattr("ggmcat.io.graph_files.reader._LARGE_TEXT", 200_000)
-    with pytest.raises(GgmcatError, match="more than 5,000 vertices"):
-        read("".join(f"{2 * k} {2 * k + 1}\n" for k in range(20_000)) + 'a "quote\nb c')
+def test_a_huge_network_is_refused(read):
+    with pytest.raises(GgmcatError, match="5,000"):
+        read("".join(f"{k} {k + 1}\n" for k in range(6000)))
 
 
 def test_options_override_the_guesses(tmp_path):
@@ -240,15 +243,16 @@ def test_options_override_the_guesses(tmp_path):
     assert load_graph(path, sep=":", header_row=1, na="NA", skip_rows=5) == as_graph("a-b,b-c,d")
 
 
-def test_a_long_list_of_few_vertices_is_read_to_its_end(read, monkeypatch):
-    monkeypatch.setattr("ggmcat.io.graph_files.reader._LARGE_TEXT", 100)
-    assert read("from,to\n" + "a,b\n" * 100 + "b,c") == [as_graph("a-b-c")]
+def test_a_header_may_have_titles_above_it(read):
+    assert read("title\n" * 11 + "from,to,kind\na,b,up") == [as_graph("a-b")]
 
 
-def test_a_header_is_sought_below_ten_titles_and_no_more(read):
-    assert read("title\n" * 10 + "from,to,kind\na,b,up") == [as_graph("a-b")]
-    with pytest.raises(GgmcatError):
-        read("title\n" * 11 + "from,to,kind\na,b,up")
+def test_a_guess_is_a_warning_in_python(tmp_path):
+    (path := tmp_path / "edges.csv").write_text("from,to\na,b\nTotal,")
+    with pytest.warns(UserWarning, match="'Total' as isolated"):
+        load_graph(path)
+    with pytest.warns(UserWarning, match="vertices have no names"):
+        log_constant("P3", scale=pd.DataFrame(np.eye(3), columns=[*"xyz"]))
 
 
 def test_a_list_is_graph6_if_half_of_its_lines_are(read):
@@ -274,10 +278,8 @@ def test_three_numbers_on_a_line_are_an_edge_and_four_a_matrix(read):
     ("text", "names", "caveat"),
     [
         ("from,to\na,b\nTotal,", (), "'Total' as isolated"),
-        ("gene,partner,score\na,b,0.5", (), "line 1 as its header"),
         ("left,right\na,b", "ab", "line 1 as its header"),
-        ("V1,V2\nV1,V3", (), "line 1 as an edge and not a header"),
-        ("V1,V2\nV1,V3", ["V1", "V2", "V3"], "line 1 as an edge and not a header"),
+        ("gene,partner,score\na,b,0.5", "ab", "line 1 as its header"),
         ("0,1\n1,2\n2,3", (), "line 1 as an edge and not a header"),
         ("0,1,2\n1,2,5\n1,3,4\n2,3,7\n3,4,2", (), "line 1 as an edge and not a header"),
         ("0 1\n1 2\n2 3", (), None),

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from ggmcat.runtime.errors import GgmcatError
 
-ADD_A_HEADER = "put the header from,to above the edges"
+ADD_A_HEADER = "put the header from,to or from,to,weight above the edges"
 
 
 class LineError(GgmcatError):

@@ -8,7 +8,6 @@ from typing import Any
 
 from ggmcat.graphs.codes import checked_order, code_of_edges
 from ggmcat.graphs.forms.interpretation import Reading, loop_error, zero_weights
-from ggmcat.io.graph_files.errors import LineError
 from ggmcat.io.tables.numbers import spelled, to_number
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import quoted
@@ -21,7 +20,6 @@ Edges = Iterable[tuple[Any, Any, Any]]
 _COMMENTS = r"\A(?:\s*(?:[#%].*|//.*|/\*[\s\S]*?\*/))*+\s*"
 _SIGNATURE_CHARACTERS = 20_000
 _PAJEK_WORD = re.compile(r'"([^"]*)"|(\S+)')
-_PAJEK_SECTION = re.compile(r"\*(network|matrix|(edges|arcs)(list)?)")
 _CYTOSCAPE_EDGE = re.compile(r".+ \(.*\) .+")  # the name that it gives each: a (interacts with) b
 
 
@@ -113,37 +111,27 @@ def _matrix_market(text: str, tolerance: float) -> Reading:
 
 
 def _pajek(text: str) -> Reading:
-    """networkx misreads a file that lists no vertices, or has lists of neighbours."""
+    """networkx misreads a file that only counts its vertices, as igraph's do."""
     nodes: dict[int, dict[str, str]] = {}
-    arcs, section, row = list[tuple[int, int, Any]](), "", 0
-    for number, line in enumerate(text.split("\n"), 1):
-        if not line.strip() or line.lstrip().startswith(("%", "#")):
-            continue
+    arcs, section = list[tuple[int, int, Any]](), ""
+    for line in re.findall(r"(?m)^ *[^%#\s].*", text):
         words = [quoted_word or word for quoted_word, word in _PAJEK_WORD.findall(line)]
+        if words[0].lower() == "*vertices":
+            nodes = {k: {"name": str(k)} for k in range(1, checked_order(int(words[1])) + 1)}
         if words[0].startswith("*"):
-            section, row = words[0].lower(), 0
-            if section == "*vertices" and not nodes:
-                nodes = {k: {"name": str(k)} for k in range(1, checked_order(int(words[1])) + 1)}
-            elif not _PAJEK_SECTION.fullmatch(section):
-                raise LineError(number, f"ggmcat does not read the Pajek section {quoted(line)}.")
-        elif section == "*vertices" and int(words[0]) in nodes:
+            section = words[0].lower()
+        elif section == "*vertices":
             nodes[int(words[0])]["name"] = words[min(1, len(words) - 1)]
-        elif section == "*matrix":
-            row += 1
-            arcs += [(row, column, 1) for column, word in enumerate(words, 1) if float(word)]
-        elif section.startswith(("*edges", "*arcs")):
-            is_list = section.endswith("list")
-            vertex, *others = map(int, words if is_list else [words[0], words[1]])
-            weight = None if is_list or len(words) < 3 else words[2]
-            arcs += [(vertex, other, weight) for other in others]
-            arcs += [(other, vertex, weight) for other in others if section.startswith("*edges")]
+        elif section in ("*edges", "*arcs"):
+            a, b, weight = int(words[0]), int(words[1]), [*words, None][2]
+            arcs += [(a, b, weight), (b, a, weight)] if section == "*edges" else [(a, b, weight)]
         else:
-            raise LineError(number, f"{quoted(line)} is not Pajek.")
+            raise GgmcatError(f"Save it with Pajek's *Edges and *Arcs, not {quoted(section)}.")
     return _of_edges(nodes, arcs, is_directed=True)
 
 
 def read_json_object(data: dict[Any, Any]) -> Reading:
-    """What `fit` writes, node-link data, Cytoscape's elements, or each vertex's neighbours."""
+    """What `fit` writes, networkx's node-link or adjacency data, or Cytoscape's elements."""
     with _malformed("JSON for a graph"):
         if "variables" in data and "edges" in data:
             if any("probability" in edge for edge in data["edges"]):
@@ -157,11 +145,8 @@ def read_json_object(data: dict[Any, Any]) -> Reading:
             nodes, links = data["nodes"], data["edges" if "edges" in data else "links"]
         elif "elements" in data:
             nodes, links = ([e["data"] for e in data["elements"][k]] for k in ("nodes", "edges"))
-        elif data and all(isinstance(value, list | dict) for value in data.values()):
-            nodes = list(data)
-            links = [(v, u, _weight_of(row, u)) for v, row in data.items() for u in row]
         else:
-            raise GgmcatError("It is JSON, but has neither `nodes` nor `variables` beside `edges`.")
+            raise GgmcatError("It is JSON with neither `nodes` nor `edges`; save it as GraphML.")
         # A node may be a bare id or have none, and an edge may be a bare pair.
         nodes = [node if isinstance(node, dict) else {"id": node} for node in nodes]
         edges = [
@@ -175,12 +160,6 @@ def read_json_object(data: dict[Any, Any]) -> Reading:
             [(str(a), str(b), weight) for a, b, weight in edges],
             data.get("directed") is True,
         )._replace(kind="JSON")
-
-
-def _weight_of(neighbours: Any, vertex: Any) -> Any:
-    """In a mapping, a neighbour has its weight or a mapping of attributes."""
-    value = neighbours[vertex] if isinstance(neighbours, dict) else None
-    return value.get("weight") if isinstance(value, dict) else value
 
 
 def _of_network(network: Any, declared: Container[Any] | None = None) -> Reading:

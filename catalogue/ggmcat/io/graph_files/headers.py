@@ -2,138 +2,104 @@
 
 import re
 from collections.abc import Collection
-from itertools import islice
 from typing import NamedTuple
 
-from ggmcat.io.graph_files.errors import LineError
+from ggmcat.io.graph_files.errors import ADD_A_HEADER, LineError
 from ggmcat.io.tables.cells import Rows
 from ggmcat.io.tables.numbers import Cell, is_number, is_word, spelled
 from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.wording import option
 
 FIT_HEADINGS = ["a", "b", "partial_correlation"]
 
-_MOST_TITLES = 10
-_NOUN = r"(?:node|vertex|var|variable|name|gene|protein|item|id|label)"
-# Headings such as from, source_id or node1. That of the second end differs in the middle group.
-_FIRST_ENDS = (
-    re.compile(rf"((?:{_NOUN}[ _.]?)?)(from|source|src|head|ego|row)((?:[ _.]?{_NOUN})*)"),
-    re.compile(rf"({_NOUN}[ _.]?|[vx])([1a])()"),
-)
-_SECOND_END = {
-    "from": "to",
-    "source": "target",
-    "src": "dst",
-    "head": "tail",
-    "ego": "alter",
-    "row": "col",
-    "1": "2",
-    "a": "b",
-}
+_ENDS = (["from", "to"], ["source", "target"], ["row", "col"], FIT_HEADINGS)
+_AFFIX = re.compile(r"^#|[ _.]?(node|id|name)")  # as in source_id or FromNodeId
+# Such as V1,V2 from R and 0,1 from pandas.
+_NUMBERED_ENDS = re.compile(r"((?:v|x|var|variable|node|vertex)[ _.]?)1,\1[2]|0,1")
 
 
 class Header(NamedTuple):
     row: int
     headings: list[str]
     """In lower case."""
-    ends: tuple[int, int] | None = None
+    ends: list[int] | None = None
     """The columns of the edges' ends, if the headings name them."""
 
 
-def header_with_ends(rows: Rows, known: Collection[str]) -> Header | None:
-    """A row such as `from,to` or `node1,node2` near the top, unless those words are vertices."""
-    for number, row in islice(rows.items(), _MOST_TITLES + 1):
-        cells = list(map(spelled, row))
-        if len(cells) == 1:  # a header that was typed in may have its own separator
-            cells = re.split(r"[\s,;|]+", cells[0])
-        headings = [cell.lower().removeprefix("#") for cell in cells]
-        if ends := columns_of_ends(headings):
-            below = [other for k, other in rows.items() if k > number and other != row]
-            if not _are_vertices(cells, ends, below, known):
-                return Header(number, headings, ends)
+def without_row_names(rows: Rows, text: str) -> Rows | None:
+    """The rows less their names, if the first row is a header that has no cell for those."""
+    (number, top), *body = rows.items()
+    # R's write.table leaves the cell out. Its quotes tell that from `from,to` above weighted edges.
+    is_short = all(len(row) == len(top) + 1 for _, row in body)
+    if body and (top[0] == "" or (is_short and text.lstrip().startswith('"'))):
+        return {number: top[1:] if top[0] == "" else top} | {k: row[1:] for k, row in body}
     return None
 
 
-def _are_vertices(
-    cells: list[str], ends: tuple[int, int], below: list[list[Cell]], known: Collection[str]
-) -> bool:
-    """V1 and V2 are vertices beside V3, and `source` and `target` are if both come again."""
-    a, b = (cells[k] for k in ends)
-    beside = [cell for k, cell in enumerate(cells) if k not in ends]
-    is_sibling = re.compile(rf"(?i){re.escape(a[:-1])}(\d+|[a-z])").fullmatch
-    is_series = a[:-1] == b[:-1] != ""
-    if (is_series and any(map(is_sibling, beside))) or (
-        not cells[0] and {a, b} <= {row[0] for row in below}
-    ):
-        return True  # they head the columns of a matrix
-    if not cells[0] or any(map(is_word, beside)):
-        return False  # they stand beside the corner above row names, or another heading
-    others = set(known).union(*below)
-    return {a, b} <= others or (is_series and any(map(is_sibling, map(str, others))))
-
-
-def columns_of_ends(headings: list[str]) -> tuple[int, int] | None:
-    for first, heading in enumerate(headings):
-        if headings[first : first + 3] == FIT_HEADINGS:
-            return first, first + 1
-        if headings[first : first + 3] == ["a", "b", "probability"]:
+def named_header(rows: Rows) -> Header | None:
+    """A first row such as `from,to`, which may have titles of one cell above it."""
+    for number, row in rows.items():
+        cells = [spelled(cell).lower() for cell in row]
+        if len(cells) == 1:  # a header that was typed in may have its own separator
+            cells = re.split(r"[\s,;|]+", cells[0])
+        if cells[:3] == ["a", "b", "probability"]:
             raise GgmcatError(
                 "It lists every pair with its probability, which is no one graph. Keep the rows "
                 "that are edges, under the header from,to."
             )
-        for match in filter(None, (pattern.fullmatch(heading) for pattern in _FIRST_ENDS)):
-            if (other := match[1] + _SECOND_END[match[2]] + match[3]) in headings:
-                return min(first, headings.index(other)), max(first, headings.index(other))
+        headings = [_AFFIX.sub("", cell) for cell in cells]
+        for ends in (ends for ends in _ENDS if set(ends) <= set(headings)):
+            return Header(number, cells, sorted(map(headings.index, ends[:2])))
+        if len(row) - row.count("") > 1:
+            break
     return None
 
 
-def cannot_be_an_edge(rows: Rows, known: Collection[str]) -> bool:
-    """Whether the first row must be a header, although it does not name the ends."""
-    first, *rest = rows.values()
-    if not rest or len(first) < 2:
+def begins_with_header(rows: Rows, known: Collection[str]) -> bool:
+    """Whether the first row is a header, although not one like `from,to`. A doubt is an error."""
+    top, *body = rows.values()
+    first = list(map(spelled, top))
+    if not body or len(first) < 2:
         return False
+    below = {spelled(cell) for cell in {cell for row in body for cell in row[:2]}}
+    is_apart = below.isdisjoint(first[:2]) and not any(name in known for name in first)
+    is_doubtful = is_apart and not any(map(is_number, first[2:]))
+    if numbered := _NUMBERED_ENDS.fullmatch(",".join(first[:2]).lower()):
+        # V1,V2 may be an edge if other vertices are numbered in the same way.
+        is_sibling = re.compile(rf"(?i){numbered[1] or ''}\d+").fullmatch
+        if any(map(is_word, first[2:])) or not any(map(is_sibling, (*below, *known))):
+            return True
+    if all(map(str.isdecimal, first[:2])):
+        is_doubtful = _could_be_counts(first, body, len(below)) or _could_be_numbered([top, *body])
+        is_doubtful |= first == ["0", "1"] and is_apart and "2" not in below
+        is_doubtful |= first == ["0", "1", "2"] and all("." in str(row[2:]) for row in body)
+    elif numbered:
+        is_doubtful = not first[2:]
+    elif is_doubtful and not below.isdisjoint(known):
+        return True
+    if is_doubtful:
+        raise doubt_about_line(min(rows))
+    return False
 
-    def holds_numbers(*columns: int) -> bool:
-        cells = [row[k] for row in rest for k in columns if k < len(row) and row[k] != ""]
-        return bool(cells) and all(map(is_number, cells))
 
-    are_words, is_shifted = all(map(is_word, first)), all(len(r) == len(first) + 1 for r in rest)
-    if first[0] == "" or (are_words and is_shifted and holds_numbers(0)):
-        return True  # it stands above row names
-    if any(cell in known for cell in first):
-        return False
-    if known and all(cell in known for row in rest for cell in row[:2] if cell != ""):
-        return True
-    if list(map(spelled, first)) == [str(k) for k in range(len(first))]:  # pandas' own headings
-        return all(is_word(cell) for row in rest for cell in row[:2] if cell != "")
-    return are_words and (holds_numbers(0, 1) or any(map(holds_numbers, range(2, len(first)))))
+def _could_be_counts(first: list[str], body: list[list[Cell]], vertices: int) -> bool:
+    """Many programs begin with the numbers of vertices and edges, and may list each edge twice."""
+    edges = len(body), len({frozenset(row[:2]) for row in body})
+    orders = (first, first[::-1]) if len(first) == 2 and len(body) > 1 else ()
+    return any(int(v) >= vertices and int(e) in edges for v, e in orders)
 
 
-def has_row_names(rows: Rows, header: Header | None, is_quoted: bool) -> bool:
-    """Whether the first column, which has no heading, names the rows and holds no vertices."""
-    if header and not header.ends and not header.headings[0]:
-        return True
-    # R's write.table gives its row names no heading, so the rows are longer than the header.
-    is_shifted = header and all(len(row) > len(header.headings) for row in rows.values())
-    if header and not is_shifted and (header.ends or header.headings[2:] == ["weight"]):
-        return False
-    if not rows or any(len(row) < 3 for row in rows.values()):
-        return False
-    firsts, seconds, thirds = ([spelled(row[k]) for row in rows.values()] for k in range(3))
-    if len(set(firsts)) < len(rows) or not all(map(str.isdigit, firsts)):
-        return False
-    if is_shifted and is_quoted:
-        return True
-    if all(map(is_word, seconds)) and any(map(is_word, thirds)):
-        return True
-    if not all(map(str.isdigit, thirds)):
-        return False
-    if any(map(str.__eq__, firsts, seconds)):  # as the ends of an edge, they would be a loop
-        return True
-    if set(thirds) == {"1"}:  # the weights of an unweighted graph
-        return False
-    raise LineError(
-        min(rows),
-        "the first column could number the rows, or hold vertices. Put a header such as "
-        "id,from,to or from,to,weight above the columns. Lists of each vertex's neighbours need "
-        "the ending .adjlist.",
+def _could_be_numbered(rows: list[list[Cell]]) -> bool:
+    """Whether three whole numbers may be a row's number and two ends. Weights of 1 are not ends."""
+    thirds = {"".join(map(spelled, row[2:])) for row in rows}
+    is_whole = thirds != {"1"} and all(map(str.isdigit, thirds))
+    return is_whole and len({row[0] for row in rows}) == len(rows)
+
+
+def doubt_about_line(number: int) -> LineError:
+    return LineError(
+        number,
+        "this could be a heading, counts, a graph's name, or part of the graph. Start a title or "
+        f"counts with #, or {ADD_A_HEADER} (id,from,to if the rows are numbered), or give "
+        f"{option('header_row', number)} for a header and {option('header_row', 0)} for none.",
     )

@@ -1,8 +1,11 @@
 """Which format a file of graphs is in, and the reading of those that are rows of cells."""
 
+import ast
+import json
 import re
 import unicodedata
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -11,11 +14,10 @@ from typing import IO, Any
 from ggmcat.graphs.forms.interpretation import Reading
 from ggmcat.io.files import PathLike, decode, opened, read_errors, source_name
 from ggmcat.io.graph_files import graph6_lists
-from ggmcat.io.graph_files.edge_lists import EdgeList, TooManyVertices
+from ggmcat.io.graph_files.edge_lists import EdgeList
 from ggmcat.io.graph_files.errors import in_file
 from ggmcat.io.graph_files.formats import read_json_object, read_other_format
-from ggmcat.io.graph_files.headers import header_with_ends
-from ggmcat.io.graph_files.literals import read_literal, rows_in, weight_cell
+from ggmcat.io.graph_files.headers import named_header, without_row_names
 from ggmcat.io.tables.cells import Rows, is_typed_file, numbered, split_rows, typed_rows
 from ggmcat.io.tables.file_options import checked
 from ggmcat.io.tables.numbers import is_word, spelled, to_number
@@ -24,7 +26,6 @@ from ggmcat.runtime.errors import GgmcatError
 _THE_FILE = "the file"  # for the table reader's messages, before which `in_file` puts the name
 _BLOCK_BYTES = 2**19
 _SAMPLED_ROWS = 30  # this many at the top tell a matrix from an edge list
-_LARGE_TEXT = 2**22  # characters, past which the start of a list is first tried alone
 _WEIGHTED_EDGE = 3  # numbers on its row: two ends and a weight
 # Markdown's fences and table rules, and Excel's line that names the separator.
 _DECORATION = re.compile(r"(?m)^ *(```\w*|~~~\w*|sep=.|[|: ]*---[-|:+ ]*) *$")
@@ -92,35 +93,25 @@ class GraphFile:
         text = _DECORATION.sub("", text)
         if reading := read_other_format(text, self.suffix, self.tolerance):
             return iter([reading])
-        if isinstance(literal := read_literal(text, self.suffix == ".json"), dict):
-            return iter([read_json_object(literal)])
-        if literal is not None:
-            if isinstance(literal, list) and literal and isinstance(literal[0], dict):
+        if text.lstrip().startswith(("[", "{")):
+            if isinstance(value := _literal(text), dict):
+                return iter([read_json_object(value)])
+            if value and all(isinstance(item, dict) for item in value):
                 self.options["header_row"] = 1  # the keys of its records
-            return self._of_rows(numbered(rows_in(literal), self.options))
+                value = [list(value[0]), *(list(map(item.get, value[0])) for item in value)]
+            return self._of_rows(numbered(map(_cells, value), self.options))
         if "sep" not in self.options and graph6_lists.has_one_word_on_each_line(text):
             return graph6_lists.read_graph6_list([text])
         if "#" in text or "%" in text:
             text = _COMMENT.sub(lambda found: found[0] if self._is_cell(found[0]) else "", text)
         if "{" in text:
-            text = _ATTRIBUTES.sub(lambda found: weight_cell(found[1] or ""), text)
-        if len(text) > _LARGE_TEXT:
-            self._refuse_if_too_large(text[: text.rfind("\n", 0, _LARGE_TEXT // 4) + 1])
+            text = _ATTRIBUTES.sub(lambda found: _weight(found[1] or ""), text)
         return self._of_rows(split_rows(text, self.options, _THE_FILE), text)
 
     def _is_cell(self, comment: str) -> bool:
         """Whether a line that begins with # or % may be a row all the same."""
         marked = tuple(name for name in self.names if name[1:] and name[0] in "#%")
         return comment.startswith(marked) or bool(_MARKED_NAME.match(comment))
-
-    def _refuse_if_too_large(self, start: str) -> None:
-        """A network with millions of edges need not be read to its end to be refused."""
-        try:
-            list(self._of_rows(split_rows(start, self.options, _THE_FILE), start))
-        except TooManyVertices:
-            raise
-        except GgmcatError:
-            pass  # the later lines may settle a doubt
 
     def _of_rows(self, rows: Rows, text: str = "") -> Iterator[Reading]:
         """A table with a column named graph6, a matrix, or an edge list."""
@@ -134,10 +125,10 @@ class GraphFile:
             column = first.index("graph6")
             graphs = ["".join(map(spelled, row[column : column + 1])) for row in rows.values()]
             yield from graph6_lists.read_graph6_lines(graphs, rows)
-        elif not header_with_ends(top, self.names) and _is_matrix(list(top.values())):
+        elif not named_header(top) and _is_matrix(top, text):
             yield self._matrix(text or rows)
         else:
-            yield EdgeList(rows, text, self.names, self.options).read()
+            yield EdgeList(rows, text, self.names).read(self.options)
 
     def _matrix(self, cells: Rows | str) -> Reading:
         from ggmcat.graphs.forms.matrices import read_matrices
@@ -158,38 +149,52 @@ def _next_block(stream: IO[bytes]) -> bytes:
     return stream.read(_BLOCK_BYTES) + stream.readline()
 
 
-def _is_matrix(rows: list[list[Any]]) -> bool:
+def _literal(text: str) -> Any:
+    """A mapping or a list in JSON, or as Python prints it."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as fault:
+        with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+            return json.loads(json.dumps(ast.literal_eval(text.strip())))
+        raise GgmcatError(f"It is not valid JSON: {fault}.") from None
+
+
+def _cells(item: Any) -> list[Any]:
+    if not isinstance(item, list) or any(isinstance(cell, list | dict) for cell in item):
+        raise GgmcatError("Each item of its list must be an edge, as [1, 2], or a row of a matrix.")
+    return ["" if cell is None else cell for cell in item]
+
+
+def _weight(attribute: str) -> str:
+    """With a decimal point, so that it is not taken for a vertex."""
+    return f"{attribute}.0" if attribute.isdigit() else attribute
+
+
+def _is_matrix(top: Rows, text: str) -> bool:
     """Whether these first rows are those of a matrix, and not of an edge list."""
-    corner, *names = rows[0]
-    row_names = [row[0] for row in rows[1:]]
-    if corner == "" and len(names) > 2 and row_names and row_names == names[: len(row_names)]:
+    (corner, *names), *body = rows = list(top.values())
+    if corner == "" and len(names) > 2 and [row[0] for row in body] == names[: len(body) or 1]:
         return True
-    # A matrix has rows of numbers, each after one name at most.
-    filled = [[cell for cell in row if cell != ""] for row in rows]
-    numbers = [[spelled(cell) for cell in row if not is_word(cell)] for row in filled]
-    numeric = [
-        row
-        for row, cells in zip(numbers, filled, strict=True)
-        if len(row) > _WEIGHTED_EDGE + 1 or (row and len(cells) <= len(row) + 1)
-    ]
-    width = max(map(len, numeric), default=0)
-    if width > _WEIGHTED_EDGE:
+    if unnamed := without_row_names(top, text):
+        rows = list(unnamed.values())[1:]
+    numbers = [[spelled(cell) for cell in row if not (cell == "" or is_word(cell))] for row in rows]
+    square = list(filter(None, numbers))
+    if (width := max(map(len, square), default=0)) > _WEIGHTED_EDGE:
         return True
     # Rows as short as edges must make a square, perhaps under a header of numbers.
-    if width < 2 or len(numeric) not in (width, width + 1):
+    if width < 2 or len(square) - width not in (0, len(numbers[0]) == width == len(rows[0])):
         return False
-    if len(numeric) > width and 0 < len(numbers[0]) < len(filled[0]):
-        return False  # the extra row has a name too, so it is no header
-    return all(is_word(cells[0]) for cells in filled[-width:]) or not _could_be_edges(numeric)
-
-
-def _could_be_edges(rows: list[list[str]]) -> bool:
-    """Whether rows of two or three numbers are distinct edges, and do not end in a matrix."""
-    pairs = {frozenset(row[:2]) for row in rows if all(end.isdigit() for end in row[:2])}
-    are_distinct = len(pairs) == len(rows) and all(len(pair) == 2 for pair in pairs)
-    square = rows[-_WEIGHTED_EDGE:]
-    columns = list(map(list, zip(*square, strict=False)))
-    if len(square) < _WEIGHTED_EDGE or len(columns) < _WEIGHTED_EDGE:
-        return are_distinct
-    has_zero_diagonal = all(to_number(row[k]) == 0 for k, row in enumerate(square))
-    return are_distinct and not has_zero_diagonal and square != columns
+    pairs = {frozenset(row[:2]) for row in square if all(map(str.isdigit, row[:2]))}
+    if len(pairs) < len(square) or min(map(len, pairs)) < 2 or any(map(is_word, rows[-1][:1])):
+        return True
+    values = [list(map(to_number, row)) for row in square[-_WEIGHTED_EDGE:]]
+    if list(map(len, values)) != [_WEIGHTED_EDGE] * _WEIGHTED_EDGE:
+        return False
+    is_symmetric = values == list(map(list, zip(*values, strict=True)))
+    could_be_one = is_symmetric or not any(row[k] for k, row in enumerate(values))
+    if could_be_one and len(top) == _WEIGHTED_EDGE:
+        raise GgmcatError(
+            "It could be a matrix or three weighted edges. Put the vertices' names above a matrix, "
+            "or from,to,weight above edges."
+        )
+    return could_be_one

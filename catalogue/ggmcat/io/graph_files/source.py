@@ -12,6 +12,7 @@ from ggmcat.graphs.forms.parse import FILE_NAME, parse_graph
 from ggmcat.graphs.graph import Graph
 from ggmcat.io.tables.file_options import FileOptions
 from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.wording import warn
 
 GraphSource: TypeAlias = "GraphLike | os.PathLike[str]"
 
@@ -30,7 +31,10 @@ def load_graph(
     """
     if isinstance(source, Graph):
         return source
-    return graphs_of(read_source(source, tolerance, **options))[0]
+    reading = read_source(source, tolerance, **options)
+    if reading.has_caveat and isinstance(source, str | os.PathLike):
+        warn(f"The graph was read as {reading.form}.")
+    return graphs_of(reading)[0]
 
 
 def read_source(
