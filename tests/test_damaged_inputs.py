@@ -5,6 +5,7 @@ import zipfile
 from contextlib import suppress
 
 import networkx as nx
+import numpy as np
 import openpyxl
 import pytest
 from hypothesis import given, settings
@@ -12,7 +13,7 @@ from hypothesis import strategies as st
 
 from ggmcat import GgmcatError, Graph, load_graph
 from ggmcat.data.reading import read_data
-from ggmcat.io.tables.square import read_matrix
+from ggmcat.io.tables.square import load_matrix
 
 HOUSE = nx.house_graph()
 WRITTEN_GRAPHS = ["IheA@GUAo", ">>graph6<<Dhc", ":Fa@x^", "grid3x4", "K2,3,3", "Q3", "a-b-c,c-d,e"]
@@ -79,7 +80,7 @@ def test_a_table_or_a_matrix(text, folder):
         given = read_data(path, covariance=True, samples=9)
         assert given.matrix.shape == (len(given.names),) * 2
     with suppress(GgmcatError):
-        matrix = read_matrix(path).values
+        matrix = np.asarray(load_matrix(path))
         assert matrix.shape == matrix.T.shape
 
 
@@ -101,7 +102,7 @@ FOUND_BY_FUZZING = {
 @pytest.mark.parametrize("fault", FOUND_BY_FUZZING)
 def test_a_rare_fault(fault, folder):
     (path := folder / "rare.csv").write_text(FOUND_BY_FUZZING[fault])
-    for read in (read_data, read_matrix, load_graph):
+    for read in (read_data, load_matrix, load_graph):
         with suppress(GgmcatError):
             assert read(path) is not None
 

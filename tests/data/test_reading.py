@@ -273,7 +273,7 @@ RATINGS = pd.DataFrame(np.random.default_rng(0).integers(1, 6, (60, 8)))
         ([40, 12, 31], "names"),  # all are far
         ([0, 1, 2, 3], "names"),
         ([0, 1, 2], "doubt"),
-        ([1, 2, 3, 4, 5, 6, 7], "names"),
+        ([1, 2, 3, 4, 5, 6, 7], "doubt"),
         ([1, 2, 3, 4, 5, 6], "doubt"),
         ([1, 2, 3, 5], "doubt"),
         ([1, 2, 5], "data"),
@@ -450,13 +450,11 @@ def test_only_the_columns_in_use_decide_the_decimal_mark():
         read(text)
 
 
-def test_a_decimal_mark_may_first_show_far_down():
-    whole = "a;b\n" + "".join(f"{k % 7};{k % 11}\n" for k in range(300))
-    assert read(whole + "1.5;2.25\n").values[-1].tolist() == [1.5, 2.25]
-    with pytest.raises(GgmcatError, match=r"'1\.125' may have"):
-        read(whole + "1.125;2\n")
+def test_a_decimal_mark_that_first_shows_far_down_must_be_given():
+    text = "a;b\n" + "".join(f"{k % 7};{k % 11}\n" for k in range(300)) + "1.125;2.25\n"
     with pytest.raises(GgmcatError, match=r"Row 302.*decimal mark"):
-        read(whole + "1.5;2.25\n", decimal=",")
+        read(text)
+    assert read(text, decimal=".").values[-1].tolist() == [1.125, 2.25]
 
 
 def test_header_row_zero_says_that_there_is_none():

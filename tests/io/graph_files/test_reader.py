@@ -317,3 +317,15 @@ def test_the_csv_of_a_fit_is_said_to_lack_isolated_variables(tmp_path):
 def test_any_file_gives_graphs_or_our_error(text, read):
     with suppress(GgmcatError):
         assert read(text)
+
+
+def test_a_solver_may_leave_the_triangles_a_little_apart(read):
+    matrix = "a,b,c\n1,0.5,{}\n0.5,1,0\n0,0,1"
+    assert read(matrix.format(0.0009)) == [as_graph("a-b,a-c")]
+    with pytest.raises(GgmcatError, match="directed"):
+        read(matrix.format(0.0011))
+
+
+@pytest.mark.parametrize(("entry", "edges"), [(5e-9, 1), (2e-8, 2)])
+def test_a_tiny_partial_correlation_is_no_edge(entry, edges, read):
+    assert read(f"a,b,c\n1,0.5,{entry}\n0.5,1,0\n{entry},0,1")[0].size == edges

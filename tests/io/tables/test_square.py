@@ -22,7 +22,6 @@ def parse_matrix(text, source, **options):
         ("Title\n,a,b,c,note\na,1,2,3,x\nb,2,5.5,1,y\nc,3,1,9,z\nSource: me\n", ("a", "b", "c")),
         ("a,b,c,\n3,1,9,c\n2,5.5,1,b\n1,2,3,a\n", ("a", "b", "c")),
         ("Variable,1,2,3\na,1\nb,2,5.5\nc,3,1,9\n", ("a", "b", "c")),
-        ("1,1,2,3\n2,2,5.5,1\n3,3,1,9\n", ("1", "2", "3")),
         ("1,2,3\n,5.5,1\n,,9\n", None),
     ],
 )
@@ -34,7 +33,11 @@ def test_matrices(text, names):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("a,b\n1,0\n", "1 row and 2 columns"), ("a,b\n1,NaN\nNaN,1\n", "Row 1, column 'b'")],
+    [
+        ("1,1,2,3\n2,2,5.5,1\n3,3,1,9\n", "3 rows and 4 columns.*exclude"),
+        ("a,b\n1,0\n", "1 row and 2 columns"),
+        ("a,b\n1,NaN\nNaN,1\n", "Row 1, column 'b'"),
+    ],
 )
 def test_bad_matrices(text, message):
     with pytest.raises(GgmcatError, match=message):

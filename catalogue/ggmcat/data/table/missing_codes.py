@@ -1,7 +1,7 @@
 """Numbers such as -99 and 999 that stand for a missing cell."""
 
 import re
-from typing import NamedTuple
+from math import prod
 
 import numpy as np
 
@@ -13,87 +13,69 @@ from ggmcat.runtime.wording import comma_list, counted, named, option, repeated_
 
 _CODE = re.compile(r"-?(9+[678]?(\.9+)?|77+|8+)|-[1-7]|-999\.25")
 _LESSER_CODES = (7, 55, 66)  # only beside another, as in 7, 8, 9 or 66, 77, 88, 99
-_NO_CHANCE = 0.02
-_MOST_CODES = 9  # at one end of a column, as in -9 to -1
 _LEAST_GAP = 3  # in units of the column's last digit
-# Gaps in ranges of the other values. Tenfold doses leave a gap of 9.
-_GAP_FOR_ONE_COPY, _GAP_FOR_ANY_NUMBER = 5, 10
-
-
-class Code(NamedTuple):
-    value: float
-    column: int
-    copies: int
-    chance: float
-    """About how often a measurement would lie so far from the others, and just there."""
-    is_absurd: bool
-    """Whether this column alone shows it, even in a single copy."""
+_GAP_FOR_ONE_COPY = 5  # in ranges of the other values
+_GAP_FOR_ANY_NUMBER = 10  # likewise; tenfold doses leave a gap of 9
+_NO_CHANCE = 0.02  # measurements may be taken for a code in this share of tables
 
 
 def refuse_codes(sheet: Sheet, measured: list[int], chosen: list[int], profile: Profile) -> None:
     """Refuse a likely code in the chosen columns. All the measured ones give evidence of it."""
-    codes = [code for code in _codes(sheet.values, measured, profile) if code.column in chosen]
-    if not codes:
+    codes = _codes(sheet.values, measured, profile)
+    found = [(code, k) for code, columns in codes.items() for k in columns if k in chosen]
+    if not found:
         return
-    advice = []
-    for value in dict.fromkeys(code.value for code in codes):
+    advice = {}
+    for code in dict(found):
         # Other columns may hold the same number as a measurement, unless they are on this scale.
-        shown = [code.column for code in codes if code.value == value]
-        others = sheet.values[:, shown][~np.isin(sheet.values[:, shown], [c.value for c in codes])]
-        low, high = np.nanmin(others), np.nanmax(others)
-        holding = [k for k in chosen if (sheet.values[:, k] == value).any()]
-        coded = [
-            k for k in holding if k in shown or _is_on_scale(sheet.values[:, k], codes, low, high)
-        ]
-        names = comma_list([sheet.names[k] for k in coded]) + "=" if coded != holding else ""
-        advice.append(f"{names}{value:.15g}")
-    first, spelled = codes[0], dict.fromkeys(f"{code.value:.15g}" for code in codes)
-    row = sheet.row_numbers[(sheet.values[:, first.column] == first.value).argmax()]
-    columns = named(list(dict.fromkeys(sheet.names[code.column] for code in codes)))
+        holding = [k for k in chosen if (sheet.values[:, k] == code).any()]
+        cells = sheet.values[:, holding]
+        others = np.where(np.isin(cells, list(codes)), np.nan, cells)
+        scale = others[:, np.isin(holding, codes[code])]
+        is_on_scale = ~((others < np.nanmin(scale)) | (others > np.nanmax(scale))).any(axis=0)
+        coded = comma_list([sheet.names[k] for k in np.array(holding)[is_on_scale]])
+        advice[f"{code:.15g}"] = f"{code:.15g}" if is_on_scale.all() else f"{coded}={code:.15g}"
+    rows = np.concatenate([sheet.row_numbers[sheet.values[:, k] == code] for code, k in found])
+    columns = named(list(dict.fromkeys(sheet.names[k] for _, k in found)))
     raise GgmcatError(
-        f"In {sheet.source}, {' and '.join(spelled)} may be a code for a missing cell: it stands "
-        f"far from the other values of {columns}, in "
-        f"{counted(sum(code.copies for code in codes), 'cell')} such as row {row}. If so, add "
-        f"{repeated_option('na', advice)}; if it was measured, add {option('as_is', True)}."
+        f"In {sheet.source}, {' and '.join(advice)} may be a code for a missing cell: it stands "
+        f"far from the other values of {columns}, in {counted(len(rows), 'cell')} such as row "
+        f"{rows[0]}. If so, add {repeated_option('na', list(advice.values()))}; if it was "
+        f"measured, add {option('as_is', True)}."
     )
 
 
-def _is_on_scale(cells: Floats, codes: list[Code], low: float, high: float) -> bool:
-    others = cells[~np.isin(cells, [code.value for code in codes])]
-    return not ((others < low) | (others > high)).any()
-
-
-def _codes(values: Floats, columns: list[int], profile: Profile) -> list[Code]:
-    """The values at the columns' ends that stand apart from the rest as only a code would."""
-    suspects: dict[float, list[Code]] = {}
+def _codes(values: Floats, columns: list[int], profile: Profile) -> dict[float, list[int]]:
+    """Each value that stands apart from the rest as only a code would, with its columns."""
+    chances: dict[float, dict[int, float]] = {}
     sample = spaced_rows(values, 1000)[:, columns]
     for sign, ends in ((-1, profile.low[columns]), (1, profile.high[columns])):
-        # A sample of the rows rules out nearly every column.
-        are_remote = _are_remote(ends, sample).tolist()
+        are_remote = _are_remote(ends, sample).tolist()  # which rules out nearly every column
         for column, end, is_remote in zip(columns, ends.tolist(), are_remote, strict=True):
-            codes = _spelled_codes(values[:, column], column, sign) if _is_code(end) else []
-            if is_remote and not codes:
-                codes = _remote_code(values[:, column], column, end)
-            for code in codes:
-                suspects.setdefault(code.value, []).append(code)
-    found = []
-    for codes in suspects.values():
-        # Among many columns, some will look so by chance.
-        chance = np.prod([min(1.0, code.chance * len(columns)) for code in codes])
-        is_repeated = sum(code.copies for code in codes) > 1
-        if (is_repeated and chance < _NO_CHANCE) or any(code.is_absurd for code in codes):
-            found += codes
-    return found
+            if is_remote or _is_code(end):
+                for code, chance in _at_end(values[:, column], sign).items():
+                    # Among many columns, some will look so by chance.
+                    chances.setdefault(code, {})[column] = min(1.0, chance * len(columns))
+    return {
+        code: list(found)
+        for code, found in chances.items()
+        if not all(found.values())
+        or (prod(found.values()) < _NO_CHANCE and (values[:, list(found)] == code).sum() > 1)
+    }
 
 
 def _is_code(value: float) -> bool:
     return bool(_CODE.fullmatch(f"{value:.15g}"))
 
 
-def _spelled_codes(cells: Floats, column: int, sign: int) -> list[Code]:
-    """The usual codes at the upper end (sign 1) or the lower end (-1), if a gap parts them off."""
+def _at_end(cells: Floats, sign: int) -> dict[float, float]:
+    """The codes that a gap parts off the upper end (sign 1) or the lower end (-1) of a column.
+
+    Each comes with a rough chance that measurements would lie just there, which is 0 if even a
+    single copy would be absurd.
+    """
     ordered, copies = np.unique(sign * cells[~np.isnan(cells)], return_counts=True)
-    for count in range(1, min(_MOST_CODES + 1, len(ordered) - 1)):
+    for count in range(1, len(ordered) - 1):
         code, rest = sign * ordered[-count], ordered[:-count]
         if sign * code < 0 or not (_is_code(code) or (count > 1 and code in _LESSER_CODES)):
             break
@@ -109,27 +91,19 @@ def _spelled_codes(cells: Floats, column: int, sign: int) -> list[Code]:
             is_mirrored = ordered[0] == -ordered[-1] and count == len(rest)
             is_apart = gap >= _LEAST_GAP or (gap > 1 and is_rarer and not is_mirrored)
         else:
-            is_far = gap >= span / 2 and abs(code) >= 9 and code != 9
+            is_far = gap >= span / 2 and not -9 < code <= 9
             is_apart = gap >= _LEAST_GAP * unit and (is_far or is_wrong_sign)
         if is_apart:
             # A column that thins out towards its end may well have a gap there.
             chance = (unit / gap) ** min(copies[-count:].sum(), 50) / copies[-count - 1]
-            is_plain_code = len(cells) > 9 and not -9 < code < 10
             # A skewed column may end in any number, so one copy must be all nines.
             is_lone = gap > _GAP_FOR_ONE_COPY * span and (code < 0 or f"{code:.15g}"[-1] == "9")
-            is_absurd = is_plain_code and (is_wrong_sign or is_lone)
-            ends = zip(ordered[-count:].tolist(), copies[-count:].tolist(), strict=True)
-            return [Code(sign * end, column, number, chance, is_absurd) for end, number in ends]
-    return []
-
-
-def _remote_code(cells: Floats, column: int, end: float) -> list[Code]:
-    """An instrument's own code, such as -200 or 1e20, shows by its copies and its distance."""
-    copies = int((cells == end).sum())
-    if not 1 < copies < len(cells) / 2 or not _are_remote(np.array([end]), cells[:, None])[0]:
-        return []
-    has_spread = len(np.unique(cells[~np.isnan(cells)])) > 4
-    return [Code(end, column, copies, 0.0, True)] if has_spread else []
+            is_absurd = len(cells) > 9 and not -9 < code < 10 and (is_wrong_sign or is_lone)
+            return dict.fromkeys((sign * ordered[-count:]).tolist(), 0 if is_absurd else chance)
+    # An instrument's own code, such as -200 or 1e20, shows by its copies and its distance.
+    end = sign * ordered[-1:]
+    is_repeated = 1 < copies[-1] < len(cells) / 2 and len(ordered) > 4
+    return {end.item(): 0} if is_repeated and _are_remote(end, cells[:, None]) else {}
 
 
 def _are_remote(ends: Floats, values: Floats) -> Bools:

@@ -41,18 +41,18 @@ def without_footnotes(sheet: Sheet, left_out: list[LeftOut]) -> Sheet:
     if further_header:
         as_names = option("header_row", int(sheet.row_numbers[further_header[0]]))
         what = "text and no number, like units or a survey's questions"
-        raise _doubt(sheet, further_header, what, f"{as_names} if those are the names", left_out)
+        raise _doubt(sheet, further_header, what, left_out, f"{as_names} if those are the names")
     return _set_aside(sheet, footnotes, "no numbers", left_out)
 
 
 def without_labelled_summaries(sheet: Sheet, measured: list[int], left_out: list[LeftOut]) -> Sheet:
     """Without the totals and statistics whose numbers bear out a label, in any column."""
     rows: set[int] = set()
-    for labels in [*sheet.texts.values(), *([] if sheet.index is None else [sheet.index])]:
+    for labels in sheet.label_columns:
         rows.update(labelled_summaries(labels, sheet.values, measured))
     below = range(max(rows) + 1, len(sheet.values)) if rows else []
     if 0 < len(below) < _FEWEST_ROWS_BELOW:
-        raise _doubt(sheet, below, "numbers below a summary of the table", _as_is(), left_out)
+        raise _doubt(sheet, below, "numbers below a summary of the table", left_out)
     return _set_aside(sheet, sorted(rows), "a summary of other rows", left_out)
 
 
@@ -66,25 +66,25 @@ def without_total(
         variances = np.ma.masked_invalid(sheet.values[:-size, measured]).var(axis=0)
         if (square.diagonal() == 1).all() or np.allclose(square.diagonal(), variances, rtol=0.5):
             what = "what looks like a matrix below the table"
-            raise _doubt(sheet, range(rows - size, rows), what, _as_is(), left_out)
+            raise _doubt(sheet, range(rows - size, rows), what, left_out)
     if not (found := unlabelled_total(sheet.values, measured, profile)):
         return sheet
     row, is_exact = found
     if not is_exact:
-        raise _doubt(sheet, [row], "the rounded total of the other rows", _as_is(), left_out)
+        raise _doubt(sheet, [row], "the rounded total of the other rows", left_out)
     return _set_aside(sheet, [row], "a total of other rows", left_out)
 
 
 def on_false_totals(sheet: Sheet, measured: list[int], left_out: list[LeftOut]) -> list[str]:
     """A first or last row may be called Total and be none: it is a firm, or is out of date."""
     notes = []
-    for labels in [*sheet.texts.values(), *([] if sheet.index is None else [sheet.index])]:
+    for labels in sheet.label_columns:
         for row in {0, len(labels) - 1} if len(labels) > 2 else ():
             if NAMES_TOTAL.match(labels[row]) and (labels == labels[row]).sum() == 1:
                 what = f"the label {quoted(labels[row])}, but no summary of the other rows"
                 others = np.fmax.reduce(np.delete(sheet.values[:, measured], row, axis=0))
                 if np.mean(sheet.values[row, measured] > _TOWERING * np.abs(others)) > 0.5:
-                    raise _doubt(sheet, [row], what, _as_is(), left_out)
+                    raise _doubt(sheet, [row], what, left_out)
                 number = int(sheet.row_numbers[row])
                 notes += [f"Kept row {number}, which has {what}. See {option('skip_rows')}."]
     return notes
@@ -99,13 +99,12 @@ def rows_where(sheet: Sheet, options: Mapping[str, Any], left_out: list[LeftOut]
             raise GgmcatError(f"Write {option('where')} as COLUMN=VALUE, not {quoted(condition)}.")
         wanted.setdefault(name, []).append(value)
     is_kept = np.ones(len(sheet.values), bool)
-    for column, values in zip(
-        positions_of(list(wanted), sheet.names), wanted.values(), strict=True
-    ):
+    for name, values in wanted.items():
+        (column,) = positions_of([name], sheet.names)
         for value in (value for value in values if not sheet.holds(column, value).any()):
             there = named(list(filter(None, dict.fromkeys(sheet.labels(column)))))
             raise GgmcatError(
-                f"No row has {quoted(value)} in {quoted(sheet.names[column])}, which holds "
+                f"No row has {quoted(value)} in {quoted(name)}, which holds "
                 f"{there}. For several values, give {option('where')} each of them."
             )
         is_kept &= np.any([sheet.holds(column, value) for value in values], axis=0)
@@ -113,21 +112,18 @@ def rows_where(sheet: Sheet, options: Mapping[str, Any], left_out: list[LeftOut]
     return sheet.without(np.flatnonzero(~is_kept))
 
 
-def _as_is() -> str:
-    return f"{option('as_is', True)} if every row is an observation"
-
-
 def _doubt(
-    sheet: Sheet, rows: Sequence[int], what: str, alternative: str, left_out: list[LeftOut]
+    sheet: Sheet, rows: Sequence[int], what: str, left_out: list[LeftOut], otherwise: str = ""
 ) -> GgmcatError:
     """The error for rows that may be no observations, with the option for each reading."""
     numbers = sheet.row_numbers[list(rows)].tolist()
     skipped = [int(row) for item in left_out if not item.is_guess for row in item.which]
     skipping = option("skip_rows", ",".join(map(str, sorted({*numbers, *skipped}))))
+    otherwise = otherwise or f"{option('as_is', True)} if every row is an observation"
     which = f"Rows {listed(list(map(str, numbers)))}" if rows[1:] else f"Row {numbers[0]}"
     return GgmcatError(
         f"{which} of {sheet.source} hold{'s' * (not rows[1:])} {what}. Add {skipping} to leave "
-        f"{'them' if rows[1:] else 'it'} out, or {alternative}."
+        f"{'them' if rows[1:] else 'it'} out, or {otherwise}."
     )
 
 

@@ -24,7 +24,7 @@ def is_text(sheet: Sheet, column: int) -> bool:
     if are_whole and has_label_name(column, sheet.names):
         return True
     if are_whole and all(map(_CHOICES.fullmatch, words)):
-        return len(words) > 1 or len(values) < 10
+        return len(words) > 1  # a single 1,5 may be a slip for 1.5
     # Marks such as "." and numbers such as "<0.5" may fill most of a column of measurements.
     marks = {word for word in words if not _DRESSED_NUMBER.fullmatch(word)}
     is_marked = len(marks) <= 2 < len(set(numbers))

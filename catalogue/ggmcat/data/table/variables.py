@@ -203,12 +203,12 @@ def _require_usable(sheet: Sheet, chosen: list[int], profile: Profile) -> None:
 
 def _on_header(sheet: Sheet, is_array: bool) -> list[str]:
     names, as_data = listed(list(filter(None, sheet.names)), 4), option("header_row", 0)
-    if sheet.layout and sheet.numbered is Numbered.PERHAPS:
+    if sheet.layout and sheet.layout.numbered is Numbered.PERHAPS:
         raise GgmcatError(
             f"The first row of {sheet.source} may hold names or data: {names}. Add "
             f"{option('header_row', sheet.layout.header_row)} for names, or {as_data} for data."
         )
-    if sheet.numbered is Numbered.YES:
+    if sheet.layout and sheet.layout.numbered is Numbered.YES:
         return [f"Took the first row for the names: {names}. If not, add {as_data}."]
     if not is_array and sheet.header is None:
         return [f"Found no header, so the columns are named {names}."]

@@ -1,10 +1,10 @@
 """Columns by name: their default names, and those that a user's names and patterns stand for."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
+from itertools import count
 from typing import Any
 
 from ggmcat.runtime.errors import GgmcatError
@@ -14,9 +14,9 @@ INDEX_NAME = re.compile(r"|Unnamed: \d+(\.\d+)?|__index_level_\d+__|row\.?names|
 """What pandas and R call a column of row names."""
 
 
-def default_names(count: int) -> list[str]:
+def default_names(columns: int) -> list[str]:
     """The names of columns that have none."""
-    return [f"V{number}" for number in range(1, count + 1)]
+    return [f"V{number}" for number in range(1, columns + 1)]
 
 
 def matches(pattern: str, names: Sequence[str]) -> list[int]:
@@ -61,14 +61,11 @@ def made_distinct(names: Sequence[str]) -> list[str]:
     >>> made_distinct(["ease", "grip", "ease", "", ""])
     ['ease', 'grip', 'ease.1', '', '']
     """
-    if len(set(names)) == len(names):
-        return list(names)
-    distinct, taken, repeats = [], set(names), Counter[str]()
+    distinct, taken, seen = [], set(names), set[str]()
     for name in names:
-        new = name
-        while name and repeats[name] and new in taken:
-            new, repeats[name] = f"{name}.{repeats[name]}", repeats[name] + 1
-        repeats[name] = repeats[name] or 1
-        taken.add(new)
-        distinct.append(new)
+        if name in seen and name:
+            name = next(new for k in count(1) if (new := f"{name}.{k}") not in taken)
+        taken.add(name)
+        seen.add(name)
+        distinct.append(name)
     return distinct

@@ -3,8 +3,9 @@
 import io
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from statistics import median_low
 from typing import Any
@@ -14,10 +15,10 @@ import pandas as pd
 
 from ggmcat.io.files import decode, encoding_of, interruptibly
 from ggmcat.io.tables.cells import find_separator, require_skipped_rows, split_rows
-from ggmcat.io.tables.columns import default_names
+from ggmcat.io.tables.columns import default_names, in_use
 from ggmcat.io.tables.header import SAMPLED_ROWS, Layout, find_layout
 from ggmcat.io.tables.numbers import MISSING, decimal_mark, is_number, is_word
-from ggmcat.io.tables.sheets import Sheet, deciding_columns, sheet_of
+from ggmcat.io.tables.sheets import Sheet, sheet_of
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option
 
@@ -43,10 +44,12 @@ def delimited_sheet(content: bytes | Path, source: str, options: Mapping[str, An
 
     body = list(layout.body.values())
     samples = {k: [row[k] for row in body if k < len(row)] for k in layout.numeric}
-    deciding = deciding_columns(layout.header or default_names(layout.width), options)
-    shown = [samples[k] for k in deciding if k in samples]
-    mark = options.get("decimal") or decimal_mark(shown, "," if separator == ";" else ".", source)
     numeric = {k for k, cells in samples.items() if any(map(is_number, cells))}
+    with suppress(GgmcatError):  # the options may name rows, or be refused later
+        used = in_use(layout.header or default_names(layout.width), options)
+        samples = {k: samples[k] for k in used if k in samples}
+    usual = "," if separator == ";" else "."
+    mark = options.get("decimal") or decimal_mark(samples.values(), usual, source)
     settings = {
         "sep": r"\s+" if separator == " " else separator,
         "decimal": mark,
@@ -54,9 +57,7 @@ def delimited_sheet(content: bytes | Path, source: str, options: Mapping[str, An
         "dtype": {k: float if k in numeric else "str" for k in range(layout.width)},
     }
     cells = interruptibly(_read_cells, content, settings, layout, source, options)
-    if re.search("[.,]", "".join(chain(*shown))):  # otherwise the later rows show the mark
-        options = {**options, "decimal": mark}
-    sheet = sheet_of(cells, cells.index.to_numpy(), layout.header, source, options, mark)
+    sheet = sheet_of(cells, cells.index.to_numpy(), layout.header, source, mark)
     _refuse_swallowed_rows(cells[list(sheet.texts)], separator, layout, source)
     return replace(sheet, layout=layout, notes=notes)
 

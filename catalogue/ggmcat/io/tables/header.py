@@ -8,14 +8,15 @@ from statistics import mean, mode
 from typing import Any
 
 from ggmcat.io.tables.cells import Rows
-from ggmcat.io.tables.numbers import TRUTHS, Cell, is_number, is_word, spelled, to_number, unstarred
+from ggmcat.io.tables.numbers import Cell, is_number, is_word, spelled, to_number, unstarred
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option, quoted
 
 SAMPLED_ROWS = 200
 _SAMPLED_CELLS = 20  # of each column
-_RISE_OF_NAMES = 7  # so many measurements in a row rise by chance once in 5,040 times
-_RISE_OF_DOUBT = 4  # and so many once in 24 times
+_RISE_OF_ANY = 7  # so many measurements in a row rise by chance once in 5,040 times
+_RISE_OF_WHOLE = 4  # and so many once in 24 times
+_MARGIN = 0.25  # a number is far from a long column if it lies this share of its range outside it
 _FAR_SHARE = 0.25  # a first row with this share of its numbers far from their columns may be names
 
 
@@ -72,13 +73,9 @@ def no_numbers(examples: list[Cell], source: str) -> GgmcatError:
             f"code them as numbers; otherwise check {option('sep')}, or give "
             f"{option('header_row')} if the table is far down."
         )
-    if any(str(cell).lower() in TRUTHS for cell in examples):
-        return GgmcatError(
-            f"{found}, only true and false. To take them for 1 and 0, name their columns in "
-            f"{option('columns')}."
-        )
     return GgmcatError(
-        f"{found}. Give a table with a column for each variable and a row for each observation."
+        f"{found}. Give a table with a column for each variable and a row for each observation. "
+        f"To take true and false for 1 and 0, name their columns in {option('columns')}."
     )
 
 
@@ -136,9 +133,7 @@ def _find_header(rows: Rows, numeric: list[int], marks: set[str]) -> tuple[int, 
 
     above = [number for number in rows if number < first and has_names(number)]
     best = max(above, key=merit, default=0)
-    # A single name is a title, unless it is all that R's write.table puts above one column.
-    is_lone_name = best == 1 == first - 1 and len(rows[best]) == 1 and width <= 2
-    if best and (merit(best)[0] >= min(width, max(2, len(numeric) / 2)) or is_lone_name):
+    if best and merit(best)[0] >= min(width, max(2, len(numeric) / 2)):  # one name is a title
         return best, min(number for number in rows if number > best), Numbered.NO
     if not body or (numbered := _are_names(top, body, numeric)) is Numbered.NO:
         return 0, first, Numbered.NO
@@ -153,32 +148,28 @@ def _are_names(top: list[Cell], body: list[list[Cell]], numeric: list[int]) -> N
         return Numbered.NO
     # R and pandas leave the corner above the rows' names empty, and write.table leaves it out.
     has_corner = top[0] == "" or all(len(row) == len(top) + 1 and row[-1] != "" for row in body)
+    labels = {spelled(row[0]) for row in body}
+    has_labels = len(labels) == len(body) and all(map(str.isdecimal, labels))
     is_typed = any(not isinstance(cell, str) for column in below for cell in column[:1])
-    is_text = is_typed and all(isinstance(cell, str) for cell in cells)
-    if is_text or (has_corner and _are_labels([spelled(row[0]) for row in body])):
+    if (has_corner and (has_labels or all(map(is_word, labels)))) or (
+        is_typed and all(isinstance(cell, str) for cell in cells)
+    ):
         return Numbered.YES
     if len(cells) < 2:
         return Numbered.NO
-
-    far = list(map(_is_far, cells, below))
+    far, names = list(map(_is_far, cells, below)), _values(cells)
     is_whole = [spelled(cell).isdecimal() or is_word(cell) for cell in cells]
     # A whole number is also unlike a column of fractions.
     unlike = mean(far[k] or (is_whole[k] and _has_fractions(below[k])) for k in range(len(cells)))
-    names = _values(cells)
-    is_usual = mean(_rises(_values(row)) for row in body[:10]) >= 0.5
-    rise = len(names) if _rises(names) and not is_usual else 0
+    rise = len(names) if _rises(cells) and 2 * sum(map(_rises, body[:10])) < len(body[:10]) else 0
     if len(names) > 2 and names == list(range(len(names))):  # as pandas numbers its columns
-        return Numbered.YES if unlike or len(names) >= _RISE_OF_DOUBT else Numbered.PERHAPS
-    if unlike == 1 or rise >= _RISE_OF_NAMES or (rise > 2 and unlike >= 0.5):
+        return Numbered.YES if unlike or len(names) >= _RISE_OF_WHOLE else Numbered.PERHAPS
+    if unlike == 1 or (rise > 2 and unlike >= 0.5):
         return Numbered.YES
-    is_doubtful = all(is_whole) and (mean(far) >= _FAR_SHARE or rise >= _RISE_OF_DOUBT)
+    is_doubtful = rise >= _RISE_OF_ANY or (
+        all(is_whole) and (rise >= _RISE_OF_WHOLE or mean(far) >= _FAR_SHARE)
+    )
     return Numbered.PERHAPS if is_doubtful else Numbered.NO
-
-
-def _are_labels(cells: list[str]) -> bool:
-    """Whether a column plainly names the rows: with words, or with whole numbers that differ."""
-    are_numbers = all(cell.isdecimal() for cell in cells) and len(set(cells)) == len(cells)
-    return are_numbers or all(map(is_word, cells))
 
 
 def _is_far(cell: Cell, column: list[Cell]) -> bool:
@@ -186,7 +177,7 @@ def _is_far(cell: Cell, column: list[Cell]) -> bool:
     values, value = _values(column), _value(cell)
     if value is None or len(set(values)) < 2:
         return is_word(cell)
-    margin = (max(values) - min(values)) * max(0.25, (10 / len(values)) ** 2)
+    margin = (max(values) - min(values)) * max(_MARGIN, (10 / len(values)) ** 2)
     return not min(values) - margin <= value <= max(values) + margin
 
 
@@ -194,8 +185,8 @@ def _has_fractions(column: list[Cell]) -> bool:
     return 2 * sum(spelled(cell).lstrip("-").isdecimal() for cell in column) <= len(column)
 
 
-def _rises(values: list[float]) -> bool:
-    return all(a < b for a, b in pairwise(values))
+def _rises(cells: list[Cell]) -> bool:
+    return all(a < b for a, b in pairwise(_values(cells)))
 
 
 def _values(cells: list[Cell]) -> list[float]:

@@ -1,19 +1,18 @@
 """A table's cells, before any column is taken for a variable or any row for an observation."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ggmcat.io.tables.columns import default_names, in_use, made_distinct, matches, matching
+from ggmcat.io.tables.columns import default_names, made_distinct, matches, matching
 from ggmcat.io.tables.file_options import names_in
-from ggmcat.io.tables.header import SAMPLED_ROWS, Layout, Numbered
+from ggmcat.io.tables.header import SAMPLED_ROWS, Layout
 from ggmcat.io.tables.numbers import MISSING, decimal_mark, is_number, is_word, to_number
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.errors import GgmcatError
@@ -45,8 +44,9 @@ class Sheet:
         return made_distinct(self.header or default_names(self.values.shape[1]))
 
     @property
-    def numbered(self) -> Numbered:
-        return self.layout.numbered if self.layout else Numbered.NO
+    def label_columns(self) -> list[Texts]:
+        """The texts that may say what a row is."""
+        return [*self.texts.values(), *([] if self.index is None else [self.index])]
 
     def words(self, column: int) -> Bools:
         """Which cells of a column hold text that is no number."""
@@ -111,7 +111,7 @@ class Sheet:
 
     def _fault(self, row: int, column: int, columns: Sequence[int]) -> str:
         word, skip = self.texts[column][row], option("skip_rows", int(self.row_numbers[row]))
-        missing = option("na", word if len(word) < 20 else None)
+        missing = option("na", word)
         if re.fullmatch(r"#[A-Z/0]+[!?]", word):
             return f"a formula's error. Mend the formula, or add {missing} to take it as missing"
         if is_number(word):
@@ -131,10 +131,9 @@ def sheet_of(
     row_numbers: Ints,
     header: list[str] | None,
     source: str,
-    options: Mapping[str, Any],
-    usual_mark: str = ".",
+    mark: str | None,
 ) -> Sheet:
-    """Cells as a sheet. Numbers keep their values, and text is read with its decimal mark.
+    """Cells as a sheet. Numbers keep their values, and text is read with the decimal mark.
 
     The sheet may take over the memory of a data frame, so the caller must own it.
     """
@@ -155,27 +154,19 @@ def sheet_of(
             sheet.texts[k] = column.to_numpy(object, na_value="", copy=True)
         else:
             coded[k] = _distinct_cells(column)
-    used = [coded[k][1] for k in deciding_columns(sheet.names, options) if k in coded]
-    marked = (filter(lambda cell: isinstance(cell, str), cells) for cells in used)
-    mark = options.get("decimal") or decimal_mark(
-        (list(islice(texts, SAMPLED_ROWS)) for texts in marked), usual_mark, source
-    )
     # Where fractions are typed, a text such as 1,2 is more likely a list of answers.
-    if "decimal" not in options and (sheet.values[:SAMPLED_ROWS] % 1 > 0).any():
-        mark = usual_mark
+    if not mark and not (sheet.values[:SAMPLED_ROWS] % 1 > 0).any():
+        texts = (
+            [c for c in cells[:SAMPLED_ROWS] if isinstance(c, str)] for _, cells in coded.values()
+        )
+        mark = decimal_mark(texts, ".", source)
     for k, (codes, distinct) in coded.items():
-        sheet.values[:, k] = np.array([to_number(cell, mark) for cell in distinct], float)[codes]
-        texts = [cell if isinstance(cell, str) else "" for cell in distinct]
-        sheet.texts[k] = np.array(texts, dtype=object)[codes]
+        sheet.values[:, k] = np.array([to_number(cell, mark or ".") for cell in distinct], float)[
+            codes
+        ]
+        words = [cell if isinstance(cell, str) else "" for cell in distinct]
+        sheet.texts[k] = np.array(words, dtype=object)[codes]
     return replace(sheet, texts=dict(sorted(sheet.texts.items())))
-
-
-def deciding_columns(names: Sequence[str], options: Mapping[str, Any]) -> list[int]:
-    """The columns whose cells show the decimal mark: those in use."""
-    try:
-        return in_use(names, options)
-    except GgmcatError:  # the names may be those of rows, or be refused later
-        return list(range(len(names)))
 
 
 def _are_many_names(column: pd.Series) -> bool:

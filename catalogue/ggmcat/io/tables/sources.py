@@ -48,7 +48,7 @@ def rows_sheet(rows: Rows, source: str, options: Mapping[str, Any]) -> Sheet:
     width = max(layout.width, *(len(rows[number]) for number in numbers))
     cells = pd.DataFrame([rows[k] + [""] * (width - len(rows[k])) for k in numbers])
     header = layout.header and layout.header + [""] * (width - layout.width)
-    sheet = sheet_of(cells, numbers, header, source, options)
+    sheet = sheet_of(cells, numbers, header, source, options.get("decimal"))
     return replace(sheet, layout=layout)
 
 
@@ -65,7 +65,7 @@ def frame_sheet(data: Any, options: Mapping[str, Any], source: str = "the data f
     if "skip_rows" in options:
         kept = ~np.isin(numbers, options["skip_rows"])
         cells, numbers = cells[kept], numbers[kept]
-    sheet = sheet_of(cells, numbers, header, source, options)
+    sheet = sheet_of(cells, numbers, header, source, options.get("decimal"))
     if isinstance(cells, pd.DataFrame) and cells.index.dtype.kind == "O":
         return replace(sheet, index=np.array(list(map(str, cells.index.tolist())), dtype=object))
     return sheet

@@ -14,12 +14,10 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
-from ggmcat.io.files import PathLike
 from ggmcat.io.tables.cells import Rows
 from ggmcat.io.tables.columns import INDEX_NAME, default_names, made_distinct, matching
 from ggmcat.io.tables.delimited import delimited_sheet
 from ggmcat.io.tables.file_options import FileOptions, checked
-from ggmcat.io.tables.header import Numbered
 from ggmcat.io.tables.numbers import is_number, is_word, to_number, unstarred
 from ggmcat.io.tables.sheets import Sheet
 from ggmcat.io.tables.sources import read_sheet, rows_sheet
@@ -66,12 +64,6 @@ class _Block:
         )
 
 
-def read_matrix(path: PathLike, **options: Unpack[FileOptions]) -> Matrix:
-    """The square matrix in a file, with or without names; `-` is standard input."""
-    given = checked(options)
-    return matrix_of(read_sheet(path, given), given)
-
-
 def matrix_in(cells: Rows | str, source: str, options: Mapping[str, Any]) -> Matrix:
     """The square matrix in a text, or in typed rows, that have been read already."""
     if isinstance(cells, str):
@@ -84,7 +76,8 @@ def load_matrix(source: Any, **options: Unpack[FileOptions]) -> Any:
     """The matrix in a file, as a data frame if it has names. Any other source is left as it is."""
     if not isinstance(source, str | os.PathLike):
         return source
-    read = read_matrix(source, **options)
+    given = checked(options)
+    read = matrix_of(read_sheet(source, given), given)
     return pd.DataFrame(read.values, columns=list(read.names)) if read.names else read.values
 
 
@@ -176,11 +169,8 @@ def _block_of(sheet: Sheet) -> _Block:
     columns = sheet.names if sheet.header else [""] * len(numbers)
     used = [k for k, name in enumerate(columns) if numbers[k] or words[k] or name]
     labels = [k for k in used if words[k] > numbers[k]]
-    if not labels and used[1:]:
-        # Numbers name the rows if they have no heading, or count them in one column too many.
-        is_extra = len(used) == len(values) + 1 > 2 and (np.diff(values[:, used[0]]) == 1).all()
-        is_index = sheet.header and INDEX_NAME.fullmatch(columns[used[0]])
-        labels = used[:1] if is_index or (is_extra and sheet.numbered is Numbered.NO) else []
+    if not labels and used[1:] and sheet.header and INDEX_NAME.fullmatch(columns[used[0]]):
+        labels = used[:1]  # numbers name the rows if they have no heading
     used = [k for k in used if k not in labels]
     choices = [sheet.labels(k) for k in labels]
     choices += [] if sheet.index is None else [list(sheet.index)]

@@ -44,15 +44,11 @@ def _named(names: list[str], wanted: str | int) -> str:
 
 
 def _likeliest(book: CalamineWorkbook) -> list[str]:
-    """The visible sheets that hold a table of numbers, or else a number, or else anything."""
+    """The visible sheets that hold a table of numbers, or all of them if none does."""
 
-    def contents(name: str) -> tuple[bool, bool, bool]:
+    def has_table(name: str) -> bool:
         rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(nrows=_SAMPLED_ROWS)
-        numbers = [sum(is_number(cell) for cell in row[:50]) for row in rows]
-        return sum(count > 1 for count in numbers) > 1, any(numbers), bool(rows)
+        return sum(sum(map(is_number, row[:50])) > 1 for row in rows) > 1
 
     shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-    if len(shown) < 2:
-        return shown or book.sheet_names
-    found = {name: contents(name) for name in shown}
-    return [name for name in shown if found[name] == max(found.values())]
+    return (shown[1:] and list(filter(has_table, shown))) or shown or book.sheet_names
