@@ -6,6 +6,7 @@ import pytest
 
 from ggmcat import GgmcatError
 from ggmcat.data.reading import read_data
+from ggmcat.io.tables.cells import find_separator
 
 RNG = np.random.default_rng(0)
 NOISE = RNG.normal(size=200).round(3)
@@ -43,6 +44,8 @@ def spread(low, high, count=100):
         pytest.param([*spread(0, 16), 99], [*spread(0, 17), 99], id="one copy"),
         pytest.param([*spread(0, 10), 111, 111], [*spread(0, 10), 109, 109], id="any number"),
         pytest.param([*spread(0, 50), -101, -101], [*spread(0, 50), -95, -95], id="negative"),
+        pytest.param([*spread(0, 1), 9.9], [*spread(0, 1), 9], id="small"),
+        pytest.param([*spread(1, 50), -9], [*spread(1, 50), -8], id="small and negative"),
         pytest.param([*spread(0, 1, 9), 99], [*spread(0, 1, 8), 99], id="rows"),
         pytest.param([10, 20, 30, 40] * 5 + [-9], [10, 20, 40] * 5 + [-9], id="wrong sign"),
         pytest.param([1, 2, 3, 4] * 5 + [500] * 2, [1, 2, 3] * 5 + [500] * 2, id="other values"),
@@ -95,7 +98,20 @@ def test_rising_numbers_are_names_if_half_are_far(saved):
     assert header_of(saved, [2, 3, 10, 14], body[:, :4]) == "names"
     assert header_of(saved, [1, 2, 3, 10, 14], body) == "doubt"
     assert header_of(saved, [2, 10, 14], body[:, :3]) == "names"
-    assert header_of(saved, [2, 10], body[:, :2]) == "doubt"
+    assert header_of(saved, [2, 10], [[5, 1], [4, 2], [1, 5]] * 20) == "doubt"
+
+
+def test_one_or_two_numbers_say_little(saved):
+    assert header_of(saved, [50], RNG.integers(1, 6, (60, 1))) == "data"
+    assert header_of(saved, [0, 1], RNG.integers(0, 6, (60, 2))) == "data"
+
+
+def test_one_name_above_two_columns_is_a_title(saved):
+    assert read_data(saved("Trial\n" + "1,5\n5,1\n" * 6)).names == ("V1", "V2")
+
+
+def test_marks_for_missing_cells_are_no_names(saved):
+    assert len(read_data(saved("*,*,3\n" + "1,5,2\n5,1,4\n" * 6), na="*").values) == 13
 
 
 @pytest.mark.parametrize(("whole", "reading"), [(10, "names"), (11, "data")])
@@ -108,6 +124,11 @@ def test_whole_numbers_are_names_above_columns_that_are_half_fractions(saved, wh
 def test_a_header_names_half_of_the_columns(saved, names, is_header):
     path = saved(names + "\n" + "1,2,2,4,5,6\n6,5,4,3,2,1\n" * 6)
     assert ("has no name" in refusal(path)) == is_header
+
+
+@pytest.mark.parametrize(("lines", "separator"), [(10, ";"), (9, " ")])
+def test_a_separator_is_on_half_as_many_lines_as_the_commonest_mark(lines, separator):
+    assert find_separator("1;2;3;4;5;6;7;8\n" * lines + "a note\n" * 20) == separator
 
 
 @pytest.mark.parametrize(("cells", "is_stray"), [(206, False), (207, True)])
@@ -168,10 +189,38 @@ def test_a_mean_is_rounded_to_its_own_last_digit(miss, is_mean):
     assert len(read_data(with_row([7.3] * 3, table, "Mean")).values) == 25 - is_mean
 
 
+def test_one_column_makes_no_total():
+    assert len(read_data(with_row([TABLE.a.sum(), 40], TABLE[["a", "b"]])).values) == 25
+
+
+@pytest.mark.parametrize(
+    ("how", "miss", "is_summary"),
+    [("sum", 0.4, True), ("sum", 0.6, False), ("mean", 0.04, True), ("mean", 0.06, False)],
+)
+def test_a_summary_may_be_of_the_rows_before_they_were_rounded(how, miss, is_summary):
+    table = TABLE.round(1)
+    frame = with_row(table.agg(how) + miss + 1e-4, table, "Overall")
+    assert (not refusal(frame) and len(read_data(frame).values) == 24) == is_summary
+
+
+@pytest.mark.parametrize(("times", "is_in_doubt"), [([2, 2, 1], True), ([2, 1, 1], False)])
+def test_a_false_total_is_in_doubt_if_it_towers_in_most_columns(times, is_in_doubt):
+    assert bool(refusal(with_row(TABLE.max() * times, label="Total"))) == is_in_doubt
+
+
+def test_two_rows_below_a_table_are_too_few_to_show_a_matrix():
+    frame = pd.concat([TABLE[["a", "b"]], pd.DataFrame({"a": [1, 0.25], "b": [0.5, 1]})])
+    assert not refusal(frame)
+
+
 @pytest.mark.parametrize(("times", "is_matrix"), [(1.4, True), (1.7, False)])
 def test_a_matrix_below_the_table_has_about_its_variances(times, is_matrix):
     frame = pd.concat([TABLE, times * TABLE.cov(ddof=0)], ignore_index=True)
     assert ("matrix below" in refusal(frame, covariance=False)) == is_matrix
+
+
+def test_two_rows_and_columns_in_a_corner_are_too_few_to_show_a_matrix():
+    assert not refusal(np.array([[1, 0.5], [0.25, 1], [7, 5], [4, 6]]))
 
 
 @pytest.mark.parametrize(("gap", "is_averaged"), [(5e-6, True), (2e-5, False)])

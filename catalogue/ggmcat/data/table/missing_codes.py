@@ -80,25 +80,26 @@ def _at_end(cells: Floats, sign: int) -> dict[float, float]:
         if sign * code < 0 or not (_is_code(code) or (count > 1 and code in _LESSER_CODES)):
             break
         gap, span = ordered[-count] - rest[-1], rest[-1] - rest[0]
-        unit = max(float(resolution(rest[:, None])[0]), 1e-6 * gap)
+        unit = max(float(resolution(rest[:, None])[0]), np.finfo(float).eps * gap)
         # A negative code stands out in a column that is otherwise never negative.
         is_wrong_sign = code < 0 and rest[-1] <= 0 and len(rest) > 3
         is_rating = span == len(rest) - 1 and unit == 1 and (sign * rest).min() in (0, 1)
-        if is_rating and abs(code) < 10:
+        is_small = -9 < code <= 9  # such a number is often a measurement
+        if is_rating and is_small:
             # One unused step is a gap, unless counts have thinned out before it, or it is the
             # middle of a scale such as -2, -1, 1, 2.
             is_rarer = 2 * copies[-count] < copies[-count - 1]
             is_mirrored = ordered[0] == -ordered[-1] and count == len(rest)
             is_apart = gap >= _LEAST_GAP or (gap > 1 and is_rarer and not is_mirrored)
         else:
-            is_far = gap >= span / 2 and not -9 < code <= 9
+            is_far = gap >= span / 2 and not is_small
             is_apart = gap >= _LEAST_GAP * unit and (is_far or is_wrong_sign)
         if is_apart:
             # A column that thins out towards its end may well have a gap there.
-            chance = (unit / gap) ** min(copies[-count:].sum(), 50) / copies[-count - 1]
+            chance = (unit / gap) ** copies[-count:].sum() / copies[-count - 1]
             # A skewed column may end in any number, so one copy must be all nines.
             is_lone = gap > _GAP_FOR_ONE_COPY * span and (code < 0 or f"{code:.15g}"[-1] == "9")
-            is_absurd = len(cells) > 9 and not -9 < code < 10 and (is_wrong_sign or is_lone)
+            is_absurd = len(cells) > 9 and not is_small and (is_wrong_sign or is_lone)
             return dict.fromkeys((sign * ordered[-count:]).tolist(), 0 if is_absurd else chance)
     # An instrument's own code, such as -200 or 1e20, shows by its copies and its distance.
     end = sign * ordered[-1:]

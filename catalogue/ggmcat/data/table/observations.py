@@ -79,7 +79,7 @@ def on_false_totals(sheet: Sheet, measured: list[int], left_out: list[LeftOut]) 
     """A first or last row may be called Total and be none: it is a firm, or is out of date."""
     notes = []
     for labels in sheet.label_columns:
-        for row in {0, len(labels) - 1} if len(labels) > 2 else ():
+        for row in {0, len(labels) - 1} if len(labels) > 1 else ():
             if NAMES_TOTAL.match(labels[row]) and (labels == labels[row]).sum() == 1:
                 what = f"the label {quoted(labels[row])}, but no summary of the other rows"
                 others = np.fmax.reduce(np.delete(sheet.values[:, measured], row, axis=0))

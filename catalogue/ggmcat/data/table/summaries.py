@@ -36,6 +36,8 @@ _STATISTICS: dict[str, Callable[[pd.DataFrame], list[pd.Series]]] = {
 }
 _FEWEST_TERMS = 5  # a row without a label may be the sum of fewer by design, as in a test of rank
 _NEAR = 0.05  # rounding may explain a miss of this share of a total, or of a column's range
+_EXACT = 1e-6  # the relative error that single precision may leave
+_SAMPLED_LABELS = 20  # at each end of the table
 _LABELS_AT_ONCE = 2000
 
 
@@ -43,7 +45,7 @@ def labelled_summaries(labels: Texts, values: Floats, columns: list[int]) -> lis
     """The positions of the rows whose numbers are what their labels say."""
     positions = range(len(labels))
     ends = [
-        list(takewhile(lambda row: _claims_a_summary(labels[row]), inward))[:20]
+        list(takewhile(lambda row: _claims_a_summary(labels[row]), inward))[:_SAMPLED_LABELS]
         for inward in (positions, positions[::-1])
     ]
     # Someone called Max may stand next to the summaries, so shorter runs at each end are tried too.
@@ -71,7 +73,7 @@ def unlabelled_total(
             others = np.delete(values[:, columns], row, axis=0)
             # A sum of one cell and some zeros agrees by chance.
             is_telling = (np.nan_to_num(others) != 0).sum(axis=0) >= _FEWEST_TERMS
-            if _are_most(is_telling & np.isclose(cells, sums, rtol=1e-6, atol=0), cells):
+            if _are_most(is_telling & np.isclose(cells, sums, rtol=_EXACT, atol=0), cells):
                 return row, True
             if _are_most(is_telling & _agree(cells, sums, others, coarsest=4), cells):
                 return row, False
@@ -128,14 +130,14 @@ def _summarises(label: str, cells: Floats, group: Floats) -> bool:
             return True  # the other columns may hold rates, which are not added up
         targets = [sums, sums / (~np.isnan(group)).sum(axis=0)]
     # An ordinary rating of 3 is no rounded mean of 3.3.
-    near = _NEAR * (np.fmax.reduce(group) - np.fmin.reduce(group)) + 1e-6 * np.abs(cells)
+    near = _NEAR * (np.fmax.reduce(group) - np.fmin.reduce(group)) + _EXACT * np.abs(cells)
     agree = np.any([_agree(cells, t, group) & (np.abs(cells - t) <= near) for t in targets], axis=0)
     return bool(agree.any() and agree[~np.isnan(cells)].all())
 
 
 def _agree(cells: Floats, targets: Floats, group: Floats, coarsest: int = 0) -> Bools:
     """Whether each cell is its target but for rounding, its own or that of the terms."""
-    leeway = 0.501 * resolution(cells[None], coarsest) + 1e-6 * np.abs(targets)
+    leeway = 0.501 * resolution(cells[None], coarsest) + _EXACT * np.abs(targets)
     is_total = np.abs(targets) > np.fmax.reduce(np.abs(group), axis=0)
     terms = np.where(resolution(group) < 1, resolution(group), 0)  # counts are exact
     return np.abs(cells - targets) <= leeway + terms * np.where(is_total, len(group) ** 0.5, 0.5)
