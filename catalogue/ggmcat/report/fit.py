@@ -1,6 +1,7 @@
 """The result of `ggmcat fit`, in plain words."""
 
 from ggmcat.analyses.fit.result import FitResult
+from ggmcat.analyses.fit.trust import DOUBTFUL
 from ggmcat.io.output import Format, note, print_json, print_rows, say
 from ggmcat.io.rows import Rows
 from ggmcat.report.first_line import further_notes, what_was_done, what_was_read
@@ -100,17 +101,8 @@ def trust(result: FitResult) -> list[str]:
             "tell which edges are real."
         )
     if edges:
-        which = f"the {edges:,} edges" if edges > 1 else "the one edge"
-        count = (
-            f"About {false:,.0f}"
-            if false >= 0.95
-            else "Probably none"
-            if false < 0.5
-            else "Perhaps 1"
-        )
-        doubtful = sum(bool(edge.doubtful) for edge in result.edges)
-        lines.append(f"{count} of {which} {'are' if false >= 1.5 else 'is'} false.")
-        if doubtful:
+        lines.append(_false_edges(false, edges))
+        if doubtful := sum(bool(edge.doubtful) for edge in result.edges):
             lines[-1] += f" {counted(doubtful, 'is', 'are')} marked as doubtful."
     if result.weakest_found < 0.9:
         lines.append(
@@ -125,6 +117,18 @@ def trust(result: FitResult) -> list[str]:
         lines.append("The partial correlations are the lasso's, which shrinks them towards 0.")
         lines[-1] += " The refitted ones are not shrunk." * bool(result.mle)
     return lines
+
+
+def _false_edges(false: float, edges: int) -> str:
+    if edges == 1:
+        return (
+            "The one edge is probably real." if false < DOUBTFUL else "The one edge may be false."
+        )
+    if false > 0.8 * edges:
+        return f"Any of the {edges:,} edges may be false."
+    if false < 0.5:
+        return f"Probably none of the {edges:,} edges is false."
+    return f"About {false:,.0f} of the {edges:,} edges {'is' if false < 1.5 else 'are'} false."
 
 
 def about_intervals(result: FitResult) -> list[str]:

@@ -1,16 +1,19 @@
 """The result of `ggmcat plan`, in plain words."""
 
 from ggmcat.analyses.simulate.planning import Plan
+from ggmcat.analyses.simulate.plausible_rows import COVERAGE, WEAKEST_EDGE
 from ggmcat.io.output import Format, note, print_json, print_rows, say
 from ggmcat.io.rows import Rows
-from ggmcat.report.first_line import further_notes, what_was_read
+from ggmcat.report.first_line import further_notes, what_was_done, what_was_read
 from ggmcat.runtime.wording import counted
 
 
 def print_plan(result: Plan, format: Format) -> None:
     tell = say if format == Format.table else note
     if pilot := result.pilot:
-        tell(what_was_read(pilot.rows, pilot.variables, pilot.left_out, matrix=pilot.is_matrix))
+        read = what_was_read(pilot.rows, pilot.variables, pilot.left_out, matrix=pilot.is_matrix)
+        gaps = pilot.missing_cells, pilot.missing
+        tell(read + what_was_done(pilot.held_fixed, *gaps, pilot.tail_factor))
     if format == Format.json:
         print_json(result.to_dict())
     elif format == Format.csv:
@@ -34,19 +37,26 @@ def premise(result: Plan) -> str:
 
 def answer(result: Plan) -> str:
     (point,) = (point for point in result.curve if point.rows == result.rows)
+    goal = f"for the default fit to find {100 * result.recall:.4g}% of the true edges, on average"
+    false = f"Of the edges that it then reports, {point.false_discovery_rate:.1%} are false."
+    if not result.pilot:
+        return f"You need about {result.rows:,} rows {goal}. {false}"
     return (
-        f"You need about {result.rows:,} rows for the default fit to find "
-        f"{100 * result.recall:.4g}% of the true edges, on average. Of the edges that it then "
-        f"reports, {point.false_discovery_rate:.1%} are false."
+        f"That model needs about {result.rows:,} rows {goal}. {false}\n"
+        "But a pilot overstates its edges, and misses the weak ones. For the true model, plan for "
+        f"{result.rows_low:,} to {result.rows_high:,} rows. That range is right about "
+        f"{COVERAGE:.0%} of the time, if no edge is weaker than {WEAKEST_EDGE}."
     )
 
 
 def minimum(result: Plan) -> str:
-    threshold = f"{'at most ' * (result.mlt is None)}{result.minimum_rows - 1}"
+    is_held = result.pilot and result.pilot.held_fixed
+    threshold = "" if result.mlt is None else f" is {result.mlt}"
     return (
         f"The bare minimum, for the true graph's estimate to be sure to exist, is "
-        f"{result.minimum_rows} rows: its maximum likelihood threshold (MLT) is {threshold}, and "
-        "the mean takes one."
+        f"{'at most ' * (result.mlt is None)}{result.minimum_rows} rows: its maximum likelihood "
+        f"threshold (MLT){threshold}, and the mean "
+        f"{'and what is held fixed take the rest' if is_held else 'takes one'}."
     )
 
 

@@ -56,7 +56,7 @@ def test_missing_cells_are_counted_or_dropped():
     np.testing.assert_array_equal(dropped.values, np.delete(ROWS, [2, 5], axis=0))
     assert prepare_sample(holed, columns=["b"]).rows == 12
     record = prepare_sample(holed, missing="drop", exclude="b").left_out
-    assert [item.which for item in record] == [("b",), (3, 6)]
+    assert [item.which for item in record] == [("b",), (6,), (3,)]
 
 
 def test_a_resample_has_a_sample_for_each_distinct_row_but_one():

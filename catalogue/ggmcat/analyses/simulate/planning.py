@@ -6,14 +6,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 from ggmcat.analyses.fit.pipeline import fit_sample
 from ggmcat.analyses.fit.selectors.selector import Selector
+from ggmcat.analyses.fit.selectors.stepwise import EXTRA_FOR_TAILS
 from ggmcat.analyses.presentation import PLOT_SUFFIXES, Plottable
 from ggmcat.analyses.simulate.cells import cells
 from ggmcat.analyses.simulate.grid import MAX_SAMPLES, MAX_TRIALS, MAX_VARIABLES, Grid, sized_graph
+from ggmcat.analyses.simulate.plausible_rows import plausible_rows
 from ggmcat.analyses.simulate.running import batches
 from ggmcat.analyses.simulate.truth import checked_strength
 from ggmcat.data.reading import DataLike, TableOptions, checked_options
 from ggmcat.data.sample.independence import on_dependent_rows
-from ggmcat.data.sample.preparation import prepare_sample
+from ggmcat.data.sample.preparation import Sample, prepare_sample
 from ggmcat.data.table.left_out import LeftOut
 from ggmcat.graphs.graph import Graph
 from ggmcat.io.files import PathLike, check_output
@@ -55,6 +57,10 @@ class Pilot:
     variables: tuple[str, ...]
     is_matrix: bool
     left_out: tuple[LeftOut, ...]
+    held_fixed: tuple[str, ...]
+    missing_cells: int
+    missing: str
+    tail_factor: float
 
 
 @dataclass(frozen=True, repr=False)
@@ -63,9 +69,12 @@ class Plan(Plottable):
 
     rows: int
     """The rows at which the mean share of the true edges that `fit` finds reaches `recall`."""
+    rows_low: int | None
+    rows_high: int | None
+    """From a pilot, a range that holds the rows that the true model needs about 9 times in 10."""
     recall: float
     minimum_rows: int
-    """With so many the true graph's MLE is sure to exist: its MLT, plus one for the mean."""
+    """With so many the true graph's MLE is sure to exist: its MLT, plus the rows that are spent."""
     mlt: int | None
     curve: tuple[CurvePoint, ...]
     variables: int
@@ -154,21 +163,16 @@ def plan(
         rows = _rows_for(recall, least, trials, study)
         sizes = {least, rows, *(_rounded(rows * multiple) for multiple in _MULTIPLES)}
         curve = study.points(sorted(n for n in sizes if least <= n <= MAX_SAMPLES), trials)
+    low = high = None
+    if sample := model.sample:
+        ends = plausible_rows(sample, graph.adjacency(), recall, rows)
+        low, high, rows = (_as_in_pilot(count, sample) for count in (*ends, rows))
+        curve = [point._replace(rows=_as_in_pilot(point.rows, sample)) for point in curve]
+        least += sample.rows_spent
     result = Plan(
-        rows=rows,
-        recall=recall,
-        minimum_rows=least,
-        mlt=bounds.mlt,
-        curve=tuple(curve),
-        variables=graph.order,
-        edges=graph.size,
-        graph6=graph.graph6,
-        weakest=min(model.sizes),
-        strongest=max(model.sizes),
-        pilot=model.pilot,
-        trials=trials,
-        seed=seed,
-        notes=model.notes,
+        *(rows, low, high, recall, least, bounds.mlt, tuple(curve)),
+        *(graph.order, graph.size, graph.graph6, min(model.sizes), max(model.sizes)),
+        *(model.pilot, trials, seed, model.notes),
     )
     if plot is not None:
         result.plot(plot)
@@ -185,6 +189,15 @@ class _Model(NamedTuple):
     strength: float | None = None
     covariance: list[list[float]] | None = None
     pilot: Pilot | None = None
+    sample: Sample | None = None
+
+
+def _as_in_pilot(rows: int, sample: Sample) -> int:
+    """From independent Gaussian rows to rows with the pilot's tails and with its design."""
+    rows = math.ceil(rows * sample.tail_factor ** (1 + EXTRA_FOR_TAILS))
+    if sample.design and sample.design.has_people:  # More rows mean more people to hold fixed.
+        return math.ceil(rows * sample.table_rows / sample.rows)
+    return rows + sample.rows_spent
 
 
 def _supposed(truth: GraphSource, strength: float | None, settings: dict[str, Any]) -> _Model:
@@ -222,15 +235,10 @@ def _from_pilot(
             "The plan is for complete rows of Gaussian values. Ratings, and rows with missing "
             "cells, say less, so they take more rows.",
         )
-    notes += (
-        "The smaller a pilot is, the more it overstates its edges: it shows those that chance made "
-        "stronger, and misses the weak ones. So take this as a low estimate, and compare it with a "
-        "plan for the weakest edge that matters to you "
-        f"({option('truth')} and {option('strength')}).",
-    )
-    pilot = Pilot(result.rows, result.variables, sample.values is None, result.left_out)
+    allowed = result.held_fixed, result.missing_cells, sample.recipe.missing, result.tail_factor
+    pilot = Pilot(result.rows, result.variables, sample.values is None, result.left_out, *allowed)
     covariance = correlation_of(result.mle.covariance).tolist()
-    return _Model(result.graph, sizes, notes, covariance=covariance, pilot=pilot)
+    return _Model(result.graph, sizes, notes, covariance=covariance, pilot=pilot, sample=sample)
 
 
 class _Study:

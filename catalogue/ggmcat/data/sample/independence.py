@@ -14,6 +14,7 @@ from scipy.special import fdtrc, ndtri
 from ggmcat.data.correlations.result import standardized
 from ggmcat.data.sample.design import Design
 from ggmcat.data.sample.preparation import Sample
+from ggmcat.data.table.identifiers import UNIT_NAME
 from ggmcat.linalg.covariance import correlation
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.errors import GgmcatError
@@ -49,6 +50,8 @@ def on_dependent_rows(sample: Sample, stops: bool) -> list[str]:
         if count <= _MOST_COMPARED:
             readings.append(f"To compare their networks: {rerun('compare', by=name)}")
         readings.append(f"To pool them all the same: {rerun(**pooling)}")
+        if name in sample.names:
+            readings.append(f"If it is a variable like the others: {rerun(**table.as_it_is)}")
         text = (
             f"The rows fall into {counted(count, 'group')} by {quoted(name)}, which differ enough "
             "to make or hide edges."
@@ -73,11 +76,18 @@ def _groups_that_matter(sample: Sample, scores: Floats) -> Iterator[tuple[str, f
     """Each column of groups that moves a correlation if it is held fixed, with the largest move."""
     assert sample.table is not None
     for name in sample.table.possible_groups:
-        groups, labels = pd.factorize(sample.table.beside[name], use_na_sentinel=False)
-        values = scores[:, [other != name for other in sample.names]]
-        samples = sample.rows - 1
+        groups, labels = pd.factorize(sample.table.beside[name])
+        # A variable with two values takes care of its own groups. Dates and names repeat by chance.
+        fewest = 3 if name in sample.names else 2
+        most = len(groups) if UNIT_NAME.fullmatch(name) else (groups >= 0).sum() / 2
+        if not fewest <= len(labels) <= most or (groups < 0).mean() > 0.5:
+            continue
+        values = scores[groups >= 0][:, [other != name for other in sample.names]]
+        groups = groups[groups >= 0]
+        values = values[:, np.fmin.reduce(values) < np.fmax.reduce(values)]
+        samples = sample.rows - 1 - (len(scores) - len(values))
         left = samples - (len(labels) - 1)  # once the groups are held fixed
-        if left < max(3, samples / 10) or left == samples or values.shape[1] < 2:
+        if left < max(3, samples / 10) or values.shape[1] < 2:
             continue
         pooled = standardized(values)[0]
         within = np.nan_to_num(_within(groups, values / np.nanstd(values, axis=0)))

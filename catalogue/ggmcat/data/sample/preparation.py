@@ -155,9 +155,12 @@ def sample_of(table: Table, recipe: Recipe, gaussian: bool = False) -> Sample:
     _require_moderate(moments.matrix.diagonal(), names)
     if moments.estimate and (unknown := moments.estimate.unknown_pairs):
         pairs = listed([f"{quoted(names[i])} and {quoted(names[j])}" for i, j in unknown], 5)
+        sparser = [
+            names[min(pair, key=lambda k: (~np.isnan(values[:, k])).sum())] for pair in unknown
+        ]
         raise GgmcatError(
             f"Nothing is known of the correlation of {pairs}: too few rows have both. Leave one "
-            f"of each pair out with {option('exclude')}."
+            f"of each pair out, as with {option('exclude', list(dict.fromkeys(sparser)))}."
         )
     whole_rows = np.column_stack([values, design.groups, design.covariates]) if design else values
     repeats, correlations = _repeated_rows(whole_rows), correlation(moments.matrix)

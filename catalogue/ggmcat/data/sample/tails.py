@@ -11,7 +11,7 @@ import numpy as np
 
 from ggmcat.runtime.arrays import Floats
 
-_CLEAR_OF_CHANCE = 3.5  # standard errors, which Gaussian tables pass a few times in a thousand
+_CLEAR_OF_CHANCE = 3.25  # standard errors, which Gaussian tables pass a few times in a thousand
 _LEAST_FACTOR = 1.03  # a smaller one changes nothing that matters
 _ROWS_AT_ONCE = 2048  # so that a long table is not copied whole
 

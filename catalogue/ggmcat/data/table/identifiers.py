@@ -18,6 +18,8 @@ UNIT_NAME = re.compile(
     r"|.*[a-z]I[Dd]"
 )
 """The usual names for the person or the thing that was measured, which may have several rows."""
+GROUP_NAME = re.compile(r"(?i:site|cent(er|re)|clinic|hospital|cluster|batch|litter|cohort|group)")
+"""Under these, whole numbers may be the codes of groups."""
 # These may as well be measurements, such as NO, nitric oxide, or PID, party identification.
 _ROW_NAME = re.compile(
     rf"(?i:([epsu]|pat|part|study|lfd\.?)?{_NUMBER}|index|row|obs(ervation)?|case|record|seqn?|serial"

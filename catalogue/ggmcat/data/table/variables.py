@@ -11,7 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ggmcat.data.table import observations
-from ggmcat.data.table.identifiers import UNIT_NAME, has_label_name, is_identifier, is_index
+from ggmcat.data.table.identifiers import (
+    GROUP_NAME,
+    UNIT_NAME,
+    has_label_name,
+    is_identifier,
+    is_index,
+)
 from ggmcat.data.table.left_out import LeftOut, left_above
 from ggmcat.data.table.missing_codes import refuse_codes
 from ggmcat.data.table.profile import Profile, profile_of
@@ -91,7 +97,7 @@ def table_of(sheet: Sheet, options: Mapping[str, Any], is_array: bool) -> Table:
         for reason in dict.fromkeys(aside.values()):
             left_out += LeftOut.some("column", _called(sheet, aside, reason), reason)
         chosen = [k for k in chosen if k not in aside]
-        if not chosen and text:
+        if not chosen and (text or not len(sheet.values)):
             raise no_numbers([cell for k in text for cell in sheet.texts[k][:1]], sheet.source)
     numeric = [*chosen, *(k for k in adjust if k not in text)]
     _require_usable(sheet, numeric, profile)
@@ -105,8 +111,9 @@ def table_of(sheet: Sheet, options: Mapping[str, Any], is_array: bool) -> Table:
     if guesses and chosen and not is_array and "columns" not in options:
         notes += _on_labels(values, names)
 
-    units = {k for k in every if UNIT_NAME.fullmatch(sheet.names[k]) and profile.counts[k]}
+    units = {k for k in every if any(n.fullmatch(sheet.names[k]) for n in (UNIT_NAME, GROUP_NAME))}
     groups = {k for k in text | units if sheet.names[k] and k not in excluded} if guesses else set()
+    wanted = {*adjust, *within, *groups}
     labels = [sheet.names[k] for k in aside if aside[k] == _LABELS and not is_index(k, sheet.names)]
     summaries = read_rows[~np.isin(read_rows, unfiltered.row_numbers, kind="table")]
     as_it_is = {"as_is": True, "exclude": labels, "skip_rows": ",".join(map(str, summaries))}
@@ -116,7 +123,7 @@ def table_of(sheet: Sheet, options: Mapping[str, Any], is_array: bool) -> Table:
         sheet.row_numbers,
         tuple(notes),
         tuple(left_out),
-        beside={sheet.names[k]: _cells(sheet, k, k in text) for k in [*adjust, *within, *groups]},
+        beside={sheet.names[k]: _cells(sheet, k, k in text) for k in sorted(wanted)},
         adjust=tuple(sheet.names[k] for k in adjust),
         within=tuple(sheet.names[k] for k in within),
         is_series=bool(options.get("time")),
