@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from ggmcat import GgmcatError, Graph, fit, plan, simulate
+from studies import study
 
 pytestmark = pytest.mark.usefixtures("catalogue")
 
@@ -75,3 +76,14 @@ def test_a_question_with_no_answer_is_refused(settings, message):
 def test_the_plot_is_a_keyword_too(tmp_path):
     result = plan(truth="P3", strength=0.5, trials=10, plot=tmp_path / "plan.svg")
     assert f"{result.rows} rows find 80%" in (tmp_path / "plan.svg").read_text()
+
+
+def test_the_range_from_a_small_pilot_holds_what_the_true_model_needs(catalogue):
+    needed = plan(truth="C8", strength=0.25, trials=60).rows
+    partials, rng = 0.25 * Graph("C8").adjacency(), np.random.default_rng(0)
+    tables = [study(rng, "plain", 40, partials).table for _ in range(12)]
+    plans = [plan(table, trials=20) for table in tables if fit(table).edges]
+    assert np.median([each.rows for each in plans]) < needed / 2
+    assert sum(each.rows_low <= needed <= each.rows_high for each in plans) >= len(plans) - 2 > 5
+    large = plan(study(rng, "plain", 2000, partials).table, trials=40)
+    assert large.rows_low <= needed <= large.rows_high < 2.5 * large.rows_low

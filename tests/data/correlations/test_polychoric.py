@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.optimize import minimize_scalar
 from scipy.stats import multivariate_normal, norm
@@ -99,3 +100,23 @@ def test_which_columns_are_ordinal():
     columns = [count % 2, count % 11, count % 12, count % 4 / 3, np.where(count < 5, count, np.nan)]
     values = np.column_stack([*columns, columns[-1] / 3])
     assert ordinal_columns(values).tolist() == [True, True, False, True, True, False]
+
+
+def test_rare_answers_get_the_peak_that_a_grid_search_finds():
+    rng, grid = np.random.default_rng(0), np.linspace(-0.9, 0.9, 361)
+    tables = [np.array([[915, 37], [38, 10]])]
+    while len(tables) < 400:
+        rho, levels = rng.uniform(-0.7, 0.7), rng.integers(2, 5, size=2)
+        latent = rng.multivariate_normal([0, 0], [[1, rho], [rho, 1]], rng.choice([200, 1000]))
+        cuts = [np.sort(rng.uniform(1, 2.4, count - 1)) * rng.choice([-1, 1]) for count in levels]
+        answers = [(latent[:, [k]] > cuts[k]).sum(axis=1) for k in (0, 1)]
+        counts = pd.crosstab(*answers).to_numpy()
+        if min(counts.shape) > 1 and (counts.size > 4 or counts.all()):
+            tables.append(counts)
+    for counts in tables:
+        rows = rows_of(counts)
+        cuts = [np.tile(thresholds_of(column).clip(-FAR, FAR), (len(grid), 1)) for column in rows.T]
+        likelihoods = (counts * np.log(cell_probabilities(grid, *cuts)[0].clip(1e-300))).sum((1, 2))
+        found = polychoric(rows).matrix[0, 1]
+        assert np.interp(found, grid, likelihoods) > likelihoods.max() - 0.01, counts
+    assert polychoric(rows_of(tables[0])).matrix[0, 1] == pytest.approx(0.451, abs=5e-4)

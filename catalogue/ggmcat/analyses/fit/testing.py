@@ -88,5 +88,5 @@ def _missing_edges(
         pairs = pairs[np.argsort(-rough)[:_CANDIDATES]]
     statistics = rows[tuple(pairs.T)] * score_tests(sample.correlations, W, adjacency, pairs)
     worst = [k for k in np.argsort(-statistics)[:_LISTED] if np.isfinite(statistics[k])]
-    names = sample.names
-    return tuple(MissingEdge(names[pairs[k, 1]], names[pairs[k, 0]], statistics[k]) for k in worst)
+    ends = np.array(sample.names)[pairs[:, ::-1]].tolist()
+    return tuple(MissingEdge(ends[k][0], ends[k][1], float(statistics[k])) for k in worst)
