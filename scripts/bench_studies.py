@@ -17,7 +17,7 @@ def search(kind: str, rows: int, order: int, tables: int) -> str:
         result = ggmcat.fit(table, as_is=True, **options)
         edges, expected = edges + len(result.edges), expected + (result.expected_false or 0)
         false += false_edges(result, partials)
-    return f"{rows} × {order}: {false / edges:.1%} false, {expected / false:.2f} times as many expected"
+    return f"{rows} × {order}: {false / edges:.1%} false, expected/real {expected / false:.2f}"
 
 
 def true_graph(kind: str, rows: int, order: int, tables: int) -> str:

@@ -32,13 +32,13 @@ PARTIAL_CORRELATIONS = {
 }
 
 
-def plants() -> pd.DataFrame:
+def plants(rows: int = ROWS, seed: int = SEED, without: tuple[str, ...] = ()) -> pd.DataFrame:
     precision = pd.DataFrame(np.eye(len(VARIABLES)), index=[*VARIABLES], columns=[*VARIABLES])
     for (a, b), value in PARTIAL_CORRELATIONS.items():
-        precision.loc[a, b] = precision.loc[b, a] = -value
+        precision.loc[a, b] = precision.loc[b, a] = 0 if (a, b) == without else -value
     root = np.linalg.cholesky(np.linalg.inv(precision))
     root /= np.linalg.norm(root, axis=1, keepdims=True)
-    scores = np.random.default_rng(SEED).standard_normal((ROWS, len(VARIABLES))) @ root.T
+    scores = np.random.default_rng(seed).standard_normal((rows, len(VARIABLES))) @ root.T
     return pd.DataFrame(
         {
             name: [f"{mean + deviation * score:.{decimals}f}" for score in column]
@@ -53,3 +53,6 @@ if __name__ == "__main__":
     examples = Path(__file__).parent.parent / "examples"
     plants().to_csv(examples / "plants.csv", index=False)
     plants().head(4).to_csv(examples / "pilot.csv", index=False)
+    # In clay, more water does not go with more roots.
+    soils = {"clay": plants(200, 1, without=("water", "root_mass")), "sand": plants(250, 2)}
+    pd.concat(soils, names=["soil"]).droplevel(1).to_csv(examples / "gardens.csv")

@@ -1,4 +1,4 @@
-"""Simulated studies whose truth is known: with sites, visits, time order, tails, gaps or ratings."""
+"""Simulated studies with a known truth: sites, visits, time order, tails, gaps and ratings."""
 
 from typing import Any, NamedTuple
 

@@ -7,6 +7,7 @@ from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from ggmcat.analyses.compare.pipeline import compare
     from ggmcat.analyses.fit.estimator import GraphicalLassoMLE, NoMleWarning
     from ggmcat.analyses.fit.pipeline import fit
     from ggmcat.analyses.posterior.pipeline import posterior
@@ -28,6 +29,7 @@ _HOMES = {
     "GraphicalLassoMLE": "analyses.fit.estimator",
     "NoMleWarning": "analyses.fit.estimator",
     "UndecidedThreshold": "thresholds.bounds",
+    "compare": "analyses.compare.pipeline",
     "fit": "analyses.fit.pipeline",
     "graphical_lasso": "lasso.estimates",
     "graphical_lasso_path": "lasso.estimates",

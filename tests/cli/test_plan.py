@@ -24,7 +24,7 @@ def test_a_pilot_is_read_with_the_flags_of_fit_and_gets_a_warning(run):
         outcome.stdout.splitlines()[0]
         == run("fit", PLANTS, "--exclude", first).stdout.splitlines()[0]
     )
-    assert "the more it overstates its edges" in outcome.stderr
+    assert "a pilot overstates its edges" in outcome.stdout
     assert "ggmcat plan" in run("fit", PLANTS).stdout
 
 

@@ -21,6 +21,7 @@ COMMANDS = (
     "query",
     "serve",
     "fit",
+    "compare",
     "plan",
     "posterior",
     "wishart",

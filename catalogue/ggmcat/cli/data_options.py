@@ -25,6 +25,9 @@ Correlation = Annotated[
     Literal["pearson", "spearman", "polychoric", "nonparanormal"],
     Option(help="polychoric suits ratings, and nonparanormal skewed measurements."),
 ]
+Gamma = Annotated[
+    float, Option("--gamma", metavar="G", help="An edge's extra cost: more is sparser.")
+]
 Standardize = Annotated[
     bool,
     Option("--standardize/--no-standardize", help="Scale each column to variance 1."),

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Context, Option
 
-from ggmcat.cli.data_options import Correlation, Data, Missing, Standardize, table_flags
+from ggmcat.cli.data_options import Correlation, Data, Gamma, Missing, Standardize, table_flags
 from ggmcat.cli.options import (
     Db,
     OutputFormat,
@@ -31,9 +31,7 @@ def fit(
         Literal["stepwise", "ebic", "bic", "cv"] | None,
         Option(help="Search edge by edge, or take the lasso's graph.", show_default="stepwise"),
     ] = None,
-    gamma: Annotated[
-        float, Option("--gamma", metavar="G", help="An edge's extra cost: more is sparser.")
-    ] = 0.5,
+    gamma: Gamma = 0.5,
     graph: Annotated[
         str | None,
         Option(

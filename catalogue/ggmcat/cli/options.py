@@ -59,7 +59,8 @@ def analysed(analysis: Callable[..., Any], context: Context, **plot_options: Any
 def keywords(context: Context, *kept: str) -> dict[str, Any]:
     """A command's options as keywords of its Python function, without those that are `kept`."""
     given = {name: value for name, value in context.params.items() if value is not None}
-    given["catalogue"] = given.pop("db", None)
+    if "db" in given:
+        given["catalogue"] = given.pop("db")
     return {name: value for name, value in given.items() if name not in ("format", "plot", *kept)}
 
 

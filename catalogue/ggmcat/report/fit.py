@@ -1,5 +1,6 @@
 """The result of `ggmcat fit`, in plain words."""
 
+from ggmcat.analyses.fit.centrality import STABLE
 from ggmcat.analyses.fit.result import FitResult
 from ggmcat.analyses.fit.trust import DOUBTFUL
 from ggmcat.io.output import Format, note, print_json, print_rows, say
@@ -33,7 +34,14 @@ def print_fit(result: FitResult, format: Format) -> None:
         planning = [] if result.selection == "graph" else [ON_PLANNING]
         existence = [threshold(result), *planning, *verdict(result)]
         for lines in filter(
-            None, [trust(result), about_intervals(result), stability(result), existence]
+            None,
+            [
+                trust(result),
+                about_intervals(result),
+                stability(result),
+                centrality(result),
+                existence,
+            ],
         ):
             say("\n" + "\n".join(lines))
         say(f"\nMethods: {result.methods}")
@@ -73,15 +81,15 @@ def readable_edges(result: FitResult) -> Rows:
         result.edge_rows().dicts(), key=lambda e: -abs(e["partial_correlation"] or 0)
     ):
         row = {"a": edge["a"], "b": edge["b"]}
-        row["partial correlation"] = _signed(edge["partial_correlation"])
+        row["partial correlation"] = signed(edge["partial_correlation"])
         if result.mle and is_lasso:
-            row["refitted"] = _signed(edge["refitted"])
+            row["refitted"] = signed(edge["refitted"])
         if has_intervals:
-            row["95% interval"] = _signed(edge["ci_low"], edge["ci_high"])
+            row["95% interval"] = signed(edge["ci_low"], edge["ci_high"])
         if result.bootstrap and result.selection != "graph":
             row["frequency"] = None if edge["frequency"] is None else f"{edge['frequency']:4.0%}"
         if result.bootstrap and result.bootstrap.has_intervals:
-            row["bootstrap interval"] = _signed(edge["bootstrap_low"], edge["bootstrap_high"])
+            row["bootstrap interval"] = signed(edge["bootstrap_low"], edge["bootstrap_high"])
         if has_doubts:
             row["doubtful"] = "yes" if edge["doubtful"] else ""
         shown.append(row)
@@ -199,6 +207,25 @@ def proof(result: FitResult) -> list[str]:
     ]
 
 
+def centrality(result: FitResult) -> list[str]:
+    """The strongest variables, and whether their order can be believed."""
+    if len(result.edges) < 2 or not result.nodes:
+        return []
+    strongest = sorted(result.nodes, key=lambda node: -node.strength)[:3]
+    names = listed([f"{node.name} ({node.strength:.2f})" for node in strongest])
+    lines = [f"The most central variables, by the sum of the sizes of their edges, are {names}."]
+    kept = result.bootstrap.order_kept if result.bootstrap else None
+    if kept is None:
+        lines.append("Such an order is often unstable, which a bootstrap would show.")
+    else:
+        verdict = "stable as a whole" if kept >= STABLE else "not stable, so do not interpret it"
+        lines.append(
+            f"The order of strength is {verdict}: 95% of the resamples correlate with it by at "
+            f"least {kept:.2f}, where {STABLE} is the usual bar."
+        )
+    return lines
+
+
 def stability(result: FitResult) -> list[str]:
     """What the bootstrap found, beside the edges' frequencies."""
     bootstrap, lines = result.bootstrap, list[str]()
@@ -253,5 +280,5 @@ def _test(result: FitResult) -> list[str]:
     return lines
 
 
-def _signed(*values: float | None) -> str | None:
+def signed(*values: float | None) -> str | None:
     return None if None in values else " to ".join(f"{value:+.3f}" for value in values)

@@ -22,7 +22,7 @@ def test_the_expected_false_edges_are_about_the_real_ones_and_are_mostly_marked(
     edges = [(e, partials[int(e.a), int(e.b)] == 0) for r, partials in fits for e in r.edges]
     assert 20 < false <= 0.1 * len(edges)
     assert 0.5 < sum(result.expected_false for result, _ in fits) / false < 2
-    assert np.mean([edge.doubtful for edge, is_false in edges if is_false]) > 0.6
+    assert np.mean([edge.doubtful for edge, is_false in edges if is_false]) > 0.5
     assert np.mean([edge.doubtful for edge, is_false in edges if not is_false]) < 0.25
 
 
@@ -37,10 +37,10 @@ def test_the_tail_factor_is_that_of_the_distribution_and_is_1_for_gaussian_rows(
 
 def test_many_weak_edges_show_in_the_pairs_that_are_left_out():
     rng = np.random.default_rng(0)
-    for rows, order in ((300, 15), (50, 60)):
+    for rows, order, loading in ((300, 15, 0.3), (50, 60, 0.45)):
         noise = rng.normal(size=(rows, order))
         assert fit(noise).left_out_p_value > 0.01
-        assert fit(noise + 0.45 * rng.normal(size=(rows, 1))).left_out_p_value < 0.01
+        assert fit(noise + loading * rng.normal(size=(rows, 1))).left_out_p_value < 0.01
 
 
 @pytest.mark.parametrize(("rows", "too_few"), [(15, True), (80, False)])

@@ -39,7 +39,7 @@ def test_a_large_pilot_gives_the_plan_of_its_truth_in_any_units():
     assert (result.graph6, result.pilot.rows) == (supposed.graph6, 50_000)
     assert result.rows == pytest.approx(supposed.rows, rel=0.15)
     assert (result.weakest, result.strongest) == pytest.approx((0.25, 0.25), abs=0.015)
-    assert "overstates" in result.notes[-1]
+    assert result.rows_low <= result.rows <= result.rows_high
 
 
 def test_a_pilot_of_ratings_is_told_that_they_take_more_rows():

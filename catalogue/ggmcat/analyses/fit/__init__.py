@@ -1,4 +1,5 @@
 """From a sample to a graph, and to the maximum likelihood estimate on that graph.
 
-Other packages may import: `estimator`, `pipeline`, `result`, `selectors`, `sentence`, `trust`.
+Other packages may import: `centrality`, `estimator`, `pipeline`, `refit`, `result`, `selectors`,
+`sentence`, `trust`.
 """

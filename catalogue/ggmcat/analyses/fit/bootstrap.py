@@ -1,15 +1,16 @@
 """Repeat the choice of a graph, and its MLE, on resampled rows."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
 from enum import Enum, auto
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from ggmcat.analyses.fit.centrality import centralities, nodes_of, order_kept
 from ggmcat.analyses.fit.refit import partial_correlations
-from ggmcat.analyses.fit.result import LEAST_FITTED_SHARE, Bootstrap, EdgeFrequency
+from ggmcat.analyses.fit.result import LEAST_FITTED_SHARE, Bootstrap, EdgeFrequency, FitResult
 from ggmcat.analyses.fit.selectors.choice import Choice
 from ggmcat.analyses.fit.selectors.selector import Selector
 from ggmcat.data.sample.preparation import Sample
@@ -51,17 +52,20 @@ class _Tally(NamedTuple):
     """Each chosen edge of each resample, as its place in a flattened matrix."""
     partials: Floats
     """Its partial correlation in the MLE; NaN without one."""
+    centralities: Floats
+    """Those of each resample that has an MLE."""
 
 
-def run_bootstrap(
+def with_bootstrap(
+    result: FitResult,
     sample: Sample,
     selector: Selector | Bools,
     count: int,
     seed: int,
     workers: Workers,
     progress: Progress,
-) -> Bootstrap:
-    """How often each edge is chosen, its interval, and how often the resample's MLE exists."""
+) -> FitResult:
+    """The result with how often each edge is chosen, and with intervals for edges and variables."""
     size = len(sample.names)
     # A piece of work has few enough resamples that it is brief and its tables are small.
     step = max(1, min(100, 10**6 // (sample.rows * size), 10**5 // size**3))
@@ -84,7 +88,12 @@ def run_bootstrap(
         EdgeFrequency(names[i], names[j], len(values) / used, *_interval(values, estimates))
         for i, j, values in zip(*divmod(places, size), np.split(partials, ends), strict=False)
     )
-    return Bootstrap(
+    nodes, kept = result.nodes, None
+    if nodes and estimates:
+        own = np.array([astuple(node)[1:4] for node in nodes])
+        resampled = np.concatenate([tally.centralities for tally in tallies])
+        nodes, kept = nodes_of(names, own, resampled), order_kept(own, resampled)
+    bootstrap = Bootstrap(
         resamples=count,
         used=used,
         constant_column=outcomes[_Outcome.CONSTANT_COLUMN],
@@ -92,7 +101,9 @@ def run_bootstrap(
         undecided=outcomes[_Outcome.UNDECIDED],
         fitted_share=with_mle / used if used else None,
         edges=tuple(edges),
+        order_kept=kept,
     )
+    return replace(result, nodes=nodes, bootstrap=bootstrap)
 
 
 def _interval(partials: Floats, estimates: int) -> list[float] | list[None]:
@@ -126,6 +137,7 @@ def _resample(job: _Job, numbers: range) -> _Tally:
         else:
             outcomes[_Outcome.FITTED] += 1
             precisions[k] = K
+    central = centralities(precisions[~np.isnan(precisions[:, 0, 0])])
     chosen = np.triu(graphs, 1)
     pairs = np.flatnonzero(chosen) % size**2
-    return _Tally(outcomes, pairs, partial_correlations(precisions)[chosen])
+    return _Tally(outcomes, pairs, partial_correlations(precisions)[chosen], central)

@@ -6,7 +6,8 @@ from typing import Any, Unpack
 import numpy as np
 
 from ggmcat.analyses.fit import fittable, refit
-from ggmcat.analyses.fit.bootstrap import MAX_RESAMPLES, run_bootstrap
+from ggmcat.analyses.fit.bootstrap import MAX_RESAMPLES, with_bootstrap
+from ggmcat.analyses.fit.centrality import centralities, nodes_of
 from ggmcat.analyses.fit.result import FitResult, PathPoint
 from ggmcat.analyses.fit.selectors.choice import Choice, ScoredPath, penalties
 from ggmcat.analyses.fit.selectors.penalised import (
@@ -131,8 +132,7 @@ def fit(
     result = fit_sample(sample, selector, given, seed, table, progress, recorded)
     if bootstrap:
         repeated = selector if given is None else given.adjacency()
-        resampled = run_bootstrap(sample, repeated, bootstrap, seed, pool, progress)
-        result = replace(result, bootstrap=resampled)
+        result = with_bootstrap(result, sample, repeated, bootstrap, seed, pool, progress)
     if out is not None:
         result.save(out)
     if report is not None:
@@ -187,7 +187,7 @@ def fit_sample(
     settings = {"select": selection, "alpha": selector.alpha, "gamma": selector.gamma}
     settings |= asdict(sample.recipe) | {"bootstrap": 0, "seed": seed} | (recorded or {})
     settings = plain(settings | {"version": __version__})
-    spent = sample.rows_spent + sample.recipe.center
+    K, spent = fitted.precision, sample.rows_spent + sample.recipe.center
     return FitResult(
         variables=sample.names,
         rows=sample.table_rows,
@@ -202,6 +202,7 @@ def fit_sample(
         alpha=choice.alpha,
         graph6=graph.graph6,
         edges=edges,
+        nodes=() if K is None else nodes_of(sample.names, centralities(K)),
         expected_false=trust.expected_false,
         left_out_p_value=trust.left_out_p_value,
         weakest_found=trust.weakest_found,

@@ -39,6 +39,25 @@ class Edge:
 
 
 @dataclass(frozen=True)
+class Node:
+    """A variable's centrality in the MLE. The ends of its 95% intervals need a bootstrap."""
+
+    name: str
+    strength: float
+    """The sum of the sizes of its partial correlations."""
+    expected_influence: float
+    """Their sum with their signs."""
+    predictability: float
+    """The share of its variance that its neighbours explain."""
+    strength_low: float | None
+    strength_high: float | None
+    expected_influence_low: float | None
+    expected_influence_high: float | None
+    predictability_low: float | None
+    predictability_high: float | None
+
+
+@dataclass(frozen=True)
 class MissingEdge:
     a: str
     b: str
@@ -107,6 +126,8 @@ class Bootstrap:
     fitted_share: float | None
     edges: tuple[EdgeFrequency, ...]
     """Every pair that was chosen at least once."""
+    order_kept: float | None
+    """The correlation with the table's strengths that 95% of the resamples' strengths reach."""
 
     @property
     def has_intervals(self) -> bool:
@@ -131,6 +152,8 @@ class FitResult(Reportable):
     alpha: float | None
     graph6: str
     edges: tuple[Edge, ...]
+    nodes: tuple[Node, ...]
+    """Empty without an MLE."""
     expected_false: float | None
     """About how many of the edges are false; None for a given graph."""
     left_out_p_value: float | None

@@ -35,15 +35,21 @@ _CHOICES = {
 }
 
 
+def correlations_phrase(sample: Sample, observations: str = "") -> str:
+    """Such as "Pearson correlations", with any `observations` and the treatment of their gaps."""
+    recipe = sample.recipe
+    phrase = _CORRELATIONS[recipe.correlation] if recipe.standardize else "covariances"
+    phrase += ("" if recipe.center else " about a known mean of zero") + observations
+    has_gaps = sample.values is not None and np.isnan(sample.values).any()
+    return phrase + _MISSING[recipe.missing] if has_gaps else phrase
+
+
 def data_phrase(sample: Sample) -> str:
     """What was analysed, such as "the Pearson correlations of 120 observations"."""
-    recipe = sample.recipe
-    matrix = _CORRELATIONS[recipe.correlation] if recipe.standardize else "covariances"
-    matrix += "" if recipe.center else " about a known mean of zero"
-    kind = "complete " * (recipe.missing == "drop")
-    phrase = f"the {matrix} of {counted(sample.table_rows, kind + 'observation')}"
-    if sample.values is not None and np.isnan(sample.values).any():
-        phrase += _MISSING[recipe.missing]
+    rows = counted(
+        sample.table_rows, "complete " * (sample.recipe.missing == "drop") + "observation"
+    )
+    phrase = f"the {correlations_phrase(sample, f' of {rows}')}"
     if sample.held_fixed:
         phrase += (
             f", with {listed(sample.held_fixed)} held fixed by linear regression, which left "

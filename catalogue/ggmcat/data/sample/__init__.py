@@ -1,5 +1,5 @@
 """From a table to what is analysed: its moments, and how many samples stand behind them.
 
-Other packages may import: `design`, `independence`, `preparation`, `recipe`, `remarks`,
-`resampling`, `simulation`.
+Other packages may import: `design`, `independence`, `latent`, `missing_cells`, `preparation`,
+`recipe`, `remarks`, `resampling`, `simulation`.
 """

@@ -30,7 +30,7 @@ _ROWS_EXAMINED = 5000  # for their order
 _MOST_COMPARED = 10  # groups, for which comparing their networks is worth a mention
 
 
-def on_dependent_rows(sample: Sample, stops: bool) -> list[str]:
+def on_dependent_rows(sample: Sample, stops: bool, offers_compare: bool = True) -> list[str]:
     """A note if the rows are not independent, or else an error if the caller `stops` at that."""
     table, scores = sample.table, sample.scores
     if table is None or scores is None or table.as_it_is is None or len(sample.names) < 2:
@@ -47,7 +47,7 @@ def on_dependent_rows(sample: Sample, stops: bool) -> list[str]:
         holding: dict[str, Any] = {"within": [name]} | ({"exclude": flat} if flat else {})
         pooling = as_it_is | {"exclude": [*dict.fromkeys([*moves, *as_it_is.get("exclude", ())])]}
         readings = [f"To hold them fixed, as for sites or a person's visits: {rerun(**holding)}"]
-        if count <= _MOST_COMPARED:
+        if offers_compare and count <= _MOST_COMPARED:
             readings.append(f"To compare their networks: {rerun('compare', by=name)}")
         readings.append(f"To pool them all the same: {rerun(**pooling)}")
         if name in sample.names:

@@ -137,7 +137,11 @@ def prepare_sample(
 def sample_of(table: Table, recipe: Recipe, gaussian: bool = False) -> Sample:
     """The sample in which every column of the table is a variable."""
     require_width(len(table.names))
-    table, recipe = usable_rows(table, recipe)
+    return sample_of_usable(*usable_rows(table, recipe), gaussian)
+
+
+def sample_of_usable(table: Table, recipe: Recipe, gaussian: bool) -> Sample:
+    """`sample_of`, once it is settled which rows are used and how their gaps are treated."""
     table_rows, (table, design) = len(table.values), with_design(table)
     values, names = table.values, table.names
     if design and not recipe.center:

@@ -8,10 +8,12 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from ggmcat.analyses.compare.result import Comparison
 from ggmcat.analyses.fit.result import FitResult
 from ggmcat.analyses.posterior.result import Posterior
 from ggmcat.io.output import shown
-from ggmcat.report import fit, posterior
+from ggmcat.report import compare, fit, posterior
+from ggmcat.report.plots.centrality import plot_centrality
 from ggmcat.report.plots.penalties import plot_path
 from ggmcat.report.plots.registry import svg_of
 from ggmcat.runtime.version import __version__
@@ -22,7 +24,11 @@ _QUOTED_OR_KEYWORD = re.compile(r"""((?<!\w)'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|
 
 
 def html_of(
-    result: FitResult | Posterior, title: str = "", *, in_notebook: bool = False, **options: Any
+    result: FitResult | Posterior | Comparison,
+    title: str = "",
+    *,
+    in_notebook: bool = False,
+    **options: Any,
 ) -> str:
     """A whole page that refers to no other file, or for a notebook one element with fewer rows.
 
@@ -35,6 +41,10 @@ def html_of(
         values = {"intervals": _intervals(result, "refitted")}
         if result.path and not in_notebook:
             values["path"] = Markup(svg_of(result, plot_path))
+        if result.edges and result.nodes and not in_notebook:
+            values["centrality"] = Markup(svg_of(result, plot_centrality))
+    elif isinstance(result, Comparison):
+        template, words, values = "compare.html", compare, {}
     else:
         template, words = "posterior.html", posterior
         values = {"intervals": _intervals(result, "partial_correlation")}

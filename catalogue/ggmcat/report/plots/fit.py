@@ -4,22 +4,21 @@ from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
-from matplotlib.axes import Axes
 from matplotlib.colors import to_hex
 from matplotlib.lines import Line2D
 
 from ggmcat.analyses.fit.result import FitResult
 from ggmcat.data.given.groups import GroupsLike, groups_on
 from ggmcat.io.output import note
-from ggmcat.report.plots.canvas import BLUE, GREY, RED, PlotTarget, figure, label
+from ggmcat.report.plots.canvas import RED, PlotTarget, figure, label
 from ggmcat.report.plots.network.drawing import (
     OUTLINE,
     PLAIN_FILL,
     QUESTION_MARK,
-    dashes,
     draw_network,
     font_for,
 )
+from ggmcat.report.plots.network.keys import Pens, draw_key
 from ggmcat.report.plots.network.placement import lay_out
 from ggmcat.report.plots.penalties import draw_path
 from ggmcat.runtime.wording import counted, span
@@ -29,12 +28,11 @@ _PATH_WIDTH = 4.0  # these four are in inches
 _PATH_HEIGHT = 5.0
 _LEAST_SIDE = 3.0  # of the network
 _MARGIN = 0.2
+_RARE = 0.7  # of the resamples
 # Okabe and Ito's palette, which colour-blind readers can tell apart, and then five more.
 _COLOURS = ["#e69f00", "#56b4e9", "#009e73", "#f0e442", "#cc79a7", "#0072b2", "#d55e00"]
 _COLOURS += ["#332288", "#999933", "#882255", "#aaddcc", "#444444"]
 _MANY_COLOURS = [to_hex(colormaps[name](k)) for name in ("tab20", "tab20b") for k in range(20)]
-_LEAST_FULL_STRENGTH = 0.3
-"""The strongest edge gets the thickest line, unless it is weaker than this."""
 
 
 def plot_fit(
@@ -54,10 +52,15 @@ def plot_fit(
     """
     fills, group_colours = _colours(result, groups)
     strengths = [edge.partial_correlation or 0.0 for edge in result.edges]
-    doubtful = [bool(edge.doubtful) for edge in result.edges]
+    # A question mark is for an edge that may be false, or that many resamples do without.
+    doubtful = [
+        bool(edge["doubtful"]) or (edge.get("frequency") is not None and edge["frequency"] < _RARE)
+        for edge in result.edge_rows().dicts()
+    ]
+    doubt = f"doubtful, or in under\n{_RARE:.0%} of resamples" if result.bootstrap else "doubtful"
     responsible = result.certificate.variables if result.certificate else ()
     font = font_for(len(result.variables))
-    pens = _Pens(strengths, thickest=0.65 * font)
+    pens = Pens(strengths, thickest=0.65 * font)
     has_path = bool(result.path) and not network_only
 
     with figure(path, _LEAST_SIDE, _LEAST_SIDE, dpi=200) as drawing:
@@ -68,22 +71,20 @@ def plot_fit(
             axes,
             result.graph,
             layout,
-            colours=[pens.colour(value) for value in strengths],
-            widths=[pens.width(value) for value in strengths],
-            dashed=np.less(strengths, 0),
+            **pens.styles(strengths),
             fills=fills,
             marked=[result.variables.index(name) for name in responsible],
             doubtful=doubtful,
         )
         if not network_only:
             edges, mlt = counted(len(strengths), "edge"), span(result.mlt_lower, result.mlt_upper)
-            doubt = "\nToo few rows to rely on these edges" if result.too_few_rows else ""
-            axes.set_title(f"{edges}, MLT {mlt}: {_VERDICTS[result.mle_exists]}{doubt}")
+            caution = "\nToo few rows to rely on these edges" if result.too_few_rows else ""
+            axes.set_title(f"{edges}, MLT {mlt}: {_VERDICTS[result.mle_exists]}{caution}")
         dots = _dots(group_colours, bool(responsible))
-        lines = pens.samples() + [Line2D([], [], ms=8, label="doubtful", **QUESTION_MARK)] * any(
+        lines = pens.samples() + [Line2D([], [], ms=8, label=doubt, **QUESTION_MARK)] * any(
             doubtful
         )
-        key_width, key_height = _draw_key(drawing.add_subplot(grid[1]), lines, dots)
+        key_width, key_height = draw_key(drawing.add_subplot(grid[1]), lines, dots)
         widths = [max(layout.size.real * font / 72, _LEAST_SIDE), key_width + _MARGIN]
         height = max(layout.size.imag * font / 72, key_height, 1)
         if has_path:
@@ -110,37 +111,6 @@ def _colours(result: FitResult, groups: GroupsLike | None) -> tuple[list[str], d
     return [colours.get(group_of.get(name), PLAIN_FILL) for name in result.variables], colours
 
 
-class _Pens:
-    """How each partial correlation is drawn. An edge with no estimate counts as 0, and is grey."""
-
-    def __init__(self, values: list[float], thickest: float) -> None:
-        self._values, self._thickest = values, thickest
-        self._strongest = max([_LEAST_FULL_STRENGTH, *map(abs, values)])
-        # The more edges there are, the more the weak ones must fade.
-        crowding = min(len(values) / 2000, 1)
-        self._faintest, self._fading = 0.28 - 0.14 * crowding, 1 + 0.7 * crowding
-
-    def width(self, value: float) -> float:
-        share = abs(value) / self._strongest if value else 0.2
-        return 0.35 + self._thickest * share**1.3
-
-    def colour(self, value: float) -> tuple[str, float]:
-        opacity = min(self._faintest + (1.2 * abs(value) / self._strongest) ** self._fading, 1)
-        return (BLUE if value > 0 else RED, opacity) if value else (GREY, 1)
-
-    def samples(self) -> list[Line2D]:
-        """Lines for the key: the strongest edge of each sign, and a weaker value."""
-        extremes = {max([0, *self._values]), min([0, *self._values])} - {0}
-        shown = {float(text) for v in extremes for text in (f"{v:.2g}", f"{v / 3:.1g}")}
-        lines = []
-        for value in sorted(shown, reverse=True):
-            width, text = self.width(value), f"{value:+g}".replace("-", "−")
-            line = Line2D([], [], lw=width, ls=dashes(width) if value < 0 else "-", label=text)
-            line.set(color=self.colour(value), solid_capstyle="butt")
-            lines.append(line)
-        return lines
-
-
 def _dots(group_colours: dict[str, str], has_responsible: bool) -> list[Line2D]:
     """The key to the vertices."""
     entries = [(label(group, 32), colour, OUTLINE, 0.6) for group, colour in group_colours.items()]
@@ -149,17 +119,3 @@ def _dots(group_colours: dict[str, str], has_responsible: bool) -> list[Line2D]:
         Line2D([], [], ls="", marker="o", ms=8, mfc=fill, mec=outline, mew=width, label=text)
         for text, fill, outline, width in entries
     ]
-
-
-def _draw_key(axes: Axes, lines: list[Line2D], dots: list[Line2D]) -> tuple[float, float]:
-    """Put the key in these axes, and return its width and height in inches."""
-    axes.set_axis_off()
-    handles = lines + [Line2D([], [], ls="", label=" ")] * bool(lines and dots) + dots
-    if not handles:
-        return 0, 0
-    labels = [str(handle.get_label()) for handle in handles]
-    style: Any = {"loc": "center", "alignment": "left", "handlelength": 2.8}
-    key = axes.legend(handles, labels, title="Partial correlation" if lines else None, **style)
-    key.set_in_layout(False)
-    width, height = np.array(key.get_window_extent().size) / axes.figure.dpi
-    return width, height

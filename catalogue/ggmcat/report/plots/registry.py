@@ -8,6 +8,7 @@ from ggmcat.report.plots.canvas import PlotTarget
 
 # By name, so that drawing one kind of result does not load the code behind the others.
 _MODULES = {
+    "Comparison": "compare",
     "Plan": "plan",
     "FitResult": "fit",
     "Posterior": "posterior",
