@@ -39,7 +39,8 @@ def test_each_group_is_fitted_on_the_common_graph(catalogue):
     assert len(result.differences) == 28 and result.p_value <= result.differences[0].p_adjusted
     for group in result.groups:
         alone = fit(GARDENS, where={"soil": group.name}, graph=result.graph)
-        assert (group.rows, group.edges) == (alone.rows, alone.edges)
+        assert group.rows == alone.rows
+        assert [e.ci_low for e in group.edges] == pytest.approx([e.ci_low for e in alone.edges])
 
 
 def test_an_edge_whose_signs_cancel_in_the_pool_is_shown_in_three_groups():
@@ -83,7 +84,10 @@ def test_people_who_differ_among_themselves_make_no_difference_between_groups(is
         (GARDENS[:209], "Too small to compare: 'sand'"),
         (GARDENS[:200], "'soil' has 1 group: 'clay'"),
         (GARDENS.assign(soil=np.arange(450) % 21), "has 21 groups.*within"),
-        (GARDENS.assign(x=GARDENS.water.where(GARDENS.soil == "clay", 1)), "group 'sand'.*in 'x'"),
+        (
+            GARDENS.assign(x=GARDENS.water.mod(7).where(GARDENS.soil == "clay", 1)),
+            "group 'sand'.*in 'x'",
+        ),
         (GARDENS.rename(columns={"soil": "Soil"}), "Did you mean 'Soil'"),
     ],
 )

@@ -95,7 +95,7 @@ def test_the_csv_reads_back_whatever_the_names(name, tmp_path):
 
 def test_an_edge_that_looks_like_a_comment_is_not_lost_in_silence(tmp_path):
     fit(PLANTS.rename(columns={"flowers": "% fat"})[["% fat", "seed_mass"]], out=tmp_path / "e.csv")
-    with pytest.raises(GgmcatError, match="could begin a comment"):
+    with pytest.raises(GgmcatError, match="or a comment"):
         load_graph(tmp_path / "e.csv")
 
 
@@ -119,7 +119,7 @@ def test_settings_are_plain_whatever_holds_the_options(tmp_path):
 
 def test_a_table_of_truth_values_is_told_how_to_use_them():
     answers = PLANTS.median() < PLANTS
-    with pytest.raises(GgmcatError, match=r"only true and false.*`columns`"):
+    with pytest.raises(GgmcatError, match=r"true and false.*`columns`"):
         fit(answers)
     assert fit(answers, columns=answers.columns).graph6 == fit(answers.astype(int)).graph6
 

@@ -15,6 +15,7 @@ from ggmcat.analyses.fit.sentence import correlations_phrase
 from ggmcat.analyses.presentation import REPORT_SUFFIXES, title_for
 from ggmcat.data.correlations.result import Correlations
 from ggmcat.data.reading import DataLike, TableOptions, checked_options, read_data
+from ggmcat.data.sample.design import are_people
 from ggmcat.data.sample.independence import on_dependent_rows
 from ggmcat.data.sample.latent import latent_draws
 from ggmcat.data.sample.missing_cells import usable_rows
@@ -208,10 +209,9 @@ def _units(samples: list[Sample], names: list[str]) -> Units:
     """Rows, or else whole people. Someone who is in several groups only swaps those."""
     tables = [sample.table for sample in samples if sample.table]
     groups = np.arange(len(tables)).repeat([len(table.values) for table in tables])
-    if not any(sample.design and sample.design.has_people for sample in samples):
-        return Units(np.arange(len(groups)), groups, np.zeros(len(groups), int))
     keys = [np.concatenate([table.beside[key] for table in tables]) for key in tables[0].within]
-    people = pd.MultiIndex.from_arrays(keys).factorize()[0]
+    if not keys or not are_people(people := pd.MultiIndex.from_arrays(keys).factorize()[0]):
+        return Units(np.arange(len(groups)), groups, np.zeros(len(groups), int))
     cells, of_rows = np.unique(people * len(tables) + groups, return_inverse=True)
     person, groups = np.divmod(cells, len(tables))
     if small := np.array(names)[np.bincount(groups) < _FEWEST_PEOPLE].tolist():

@@ -20,6 +20,7 @@ PREVIOUS_ROW = "the previous row"
 OWN_PREVIOUS = "each variable's previous value"
 
 _MOST_GROUPS = 200  # in a column to adjust for, each of whose groups becomes a covariate
+_FEWEST_PEOPLE = 12
 _ROWS_FOR_EACH_LAG = 3  # with fewer rows for each variable, the whole previous row costs too much
 
 
@@ -42,8 +43,7 @@ class Design:
 
     @property
     def has_people(self) -> bool:
-        """Whether there are more groups than rows in each, as with people and unlike sites."""
-        return bool((self.groups.max() + 1) ** 2 > len(self.groups))
+        return are_people(self.groups)
 
     def of_rows(self, rows: Ints, groups: Ints | None = None) -> "Design":
         """The design of some of the rows, which may be put in new groups."""
@@ -91,6 +91,12 @@ class Design:
         vectors, sizes, _ = np.linalg.svd(scaled, full_matrices=False)
         basis = vectors[:, sizes > 1e-7 * np.sqrt(len(groups))]
         return basis, 1 / np.bincount(groups)[groups] + (basis**2).sum(axis=1)
+
+
+def are_people(groups: Ints) -> bool:
+    """Whether the groups are many or small, so that they are what was sampled, not their rows."""
+    count = int(groups.max()) + 1
+    return count >= _FEWEST_PEOPLE or count**2 > len(groups)
 
 
 def with_design(table: Table) -> tuple[Table, Design | None]:
