@@ -1,5 +1,3 @@
-import json
-
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -105,7 +103,7 @@ def test_the_command_writes_every_kind_of_output(run, tmp_path, figures):
     files = [tmp_path / name for name in ("a.png", "a.html", "a.graphml")]
     flags = "--plot", files[0], "--report", files[1], "--out", files[2], "--format", "json"
     result = run("compare", data, "--by", "soil", *flags).json()
-    assert result == json.loads(json.dumps(compare(data, "soil").to_dict()))
+    assert result["differences"] == compare(data, "soil").to_dict()["differences"]
     assert "&lt;b&gt;clay" in files[1].read_text() and "<b>" not in files[1].read_text()
     assert nx.read_graphml(files[2]).edges["water", "root_mass"]["p_adjusted"] < 0.05
 

@@ -66,8 +66,8 @@ def is_identifier(sheet: Sheet, column: int) -> bool:
     if not (copies.min() == copies.max() or stand_together or np.mean(copies == 1) >= _MOSTLY):
         raise GgmcatError(
             f"Column {quoted(name)} of {sheet.source} is named like labels, but some of its values "
-            f"repeat. Add {option('exclude', [name])} if it is no variable, or "
-            f"{option('as_is', True)} if it is one."
+            f"repeat. Add {option('within', [name])} if these are repeated measures, "
+            f"{option('exclude', [name])} to ignore it, or {option('as_is', True)} for a variable."
         )
     return True
 
