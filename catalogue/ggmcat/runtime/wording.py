@@ -21,13 +21,13 @@ def command_line(words: Sequence[str] = ("fit",)) -> Iterator[None]:
 def rerun(command: str = "", /, **added: object) -> str:
     """The user's whole command with more options, or in Python the keywords to add.
 
-    `command` stands in for the one that was typed.
+    `command` stands in for the one that was typed. An empty list adds nothing.
 
     >>> with command_line(["fit", "my data.csv"]):
     ...     rerun(within=["site"])
     "ggmcat fit 'my data.csv' --within site"
     """
-    options = [option(keyword, value) for keyword, value in added.items()]
+    options = [option(keyword, value) for keyword, value in added.items() if value != []]
     if not _typed:
         return (
             f"ggmcat.{command}(data, {', '.join(options)})"

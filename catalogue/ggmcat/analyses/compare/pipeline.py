@@ -16,7 +16,7 @@ from ggmcat.analyses.presentation import REPORT_SUFFIXES, title_for
 from ggmcat.data.correlations.result import Correlations
 from ggmcat.data.reading import DataLike, TableOptions, checked_options, read_data
 from ggmcat.data.sample.design import are_people
-from ggmcat.data.sample.independence import on_dependent_rows
+from ggmcat.data.sample.independence import FEWEST_COMPARED, on_dependent_rows
 from ggmcat.data.sample.latent import latent_draws
 from ggmcat.data.sample.missing_cells import usable_rows
 from ggmcat.data.sample.preparation import Sample, on_dependence, sample_of_usable
@@ -38,7 +38,6 @@ from ggmcat.runtime.workers import Progress, no_progress
 
 MAX_GROUPS = 20
 MAX_VARIABLES = 300
-_FEWEST_ROWS = 10  # in a group
 _FEWEST_PEOPLE = 4  # with fewer in each of two groups, no permutation could reach the 5% level
 _DRAWS = 10  # of the values that gaps and ratings hide
 _POWER = 0.8
@@ -164,10 +163,10 @@ def _groups_in(table: Table, by: str) -> tuple[Ints, list[str]]:
             f"A comparison takes 2 to {MAX_GROUPS}. Name another column, or choose some groups "
             f"with {option('where')}; to hold many groups fixed, give fit {option('within', [by])}."
         )
-    if small := np.array(names)[sizes < _FEWEST_ROWS].tolist():
+    if small := np.array(names)[sizes < FEWEST_COMPARED].tolist():
         raise GgmcatError(
-            f"Too small to compare: {named(small)} in {quoted(by)}, with under {_FEWEST_ROWS} "
-            f"rows. Merge such groups, or choose the others with {option('where')}."
+            f"Too small to compare: {named(small)} in {quoted(by)}, with under "
+            f"{FEWEST_COMPARED} rows. Merge such groups, or choose the others with {option('where')}."
         )
     return codes, names
 

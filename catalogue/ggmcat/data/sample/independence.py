@@ -5,7 +5,6 @@ Either makes false edges, and only the user can say what to hold fixed, so a def
 
 import math
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -27,7 +26,10 @@ _INFLATION = 0.3  # or the share by which they must raise the variance of a typi
 _AUTOCORRELATION = 0.35  # tables that are merely sorted by kind reach about 0.26
 _SERIAL_ERRORS = 4.0  # standard errors by which an autocorrelation must pass chance
 _ROWS_EXAMINED = 5000  # for their order
-_MOST_COMPARED = 10  # groups, for which comparing their networks is worth a mention
+_FEW_GROUPS = 10  # so many are worth comparing, or adjusting for
+
+FEWEST_COMPARED = 10
+"""The rows that each group needs for its network to be compared."""
 
 
 def on_dependent_rows(sample: Sample, stops: bool, offers_compare: bool = True) -> list[str]:
@@ -36,40 +38,55 @@ def on_dependent_rows(sample: Sample, stops: bool, offers_compare: bool = True) 
     if table is None or scores is None or table.as_it_is is None or len(sample.names) < 2:
         return []
     is_serial = not table.is_series and _follow_each_other(scores, sample.design)
-    as_it_is = table.as_it_is if is_serial else {}
-    moves = dict(_groups_that_matter(sample, scores))
-    if moves:
-        name = max(moves, key=moves.__getitem__)
-        cells = table.beside[name]
-        count = len(pd.unique(cells[~pd.isna(cells)]))
-        flat = np.array(sample.names)[_constant_within(sample, cells)].tolist()
-        flat = [other for other in flat if other != name]
-        holding: dict[str, Any] = {"within": [name]} | ({"exclude": flat} if flat else {})
-        pooling = as_it_is | {"exclude": [*dict.fromkeys([*moves, *as_it_is.get("exclude", ())])]}
-        readings = [f"To hold them fixed, as for sites or a person's visits: {rerun(**holding)}"]
-        if offers_compare and count <= _MOST_COMPARED:
-            readings.append(f"To compare their networks: {rerun('compare', by=name)}")
-        readings.append(f"To pool them all the same: {rerun(**pooling)}")
-        if name in sample.names:
-            readings.append(f"If it is a variable like the others: {rerun(**table.as_it_is)}")
-        text = (
-            f"The rows fall into {counted(count, 'group')} by {quoted(name)}, which differ enough "
-            "to make or hide edges."
-        )
-        if others := [other for other in moves if other != name]:
-            text += f" So do those by {named(others)}."
+    if moves := dict(_groups_that_matter(sample, scores)):
+        order = sorted(moves, key=moves.__getitem__, reverse=True)
+        lines = _readings_of_groups(sample, order, is_serial, offers_compare)
     elif is_serial:
-        text = "Each row is like the one before it, which makes false edges."
-        readings = [
+        lines = [
+            "Each row is like the one before it, which makes false edges.",
             f"If the rows are a time series: {rerun(time=True)}",
             f"If they are sorted into groups, name the column: {rerun(within=['COLUMN'])}",
-            f"If they are independent, and only sorted: {rerun(**as_it_is)}",
+            f"If they are independent, and only sorted: {rerun(**table.as_it_is)}",
         ]
     else:
         return []
     if stops:
-        raise GgmcatError("\n  ".join([text, *readings]))
-    return [f"{text} {readings[0]}"]
+        raise GgmcatError("\n  ".join(lines))
+    return [" ".join(lines[:2])]
+
+
+def _readings_of_groups(
+    sample: Sample, columns: list[str], is_serial: bool, offers_compare: bool
+) -> list[str]:
+    """What is wrong, and then each way forward. The first of the columns matters most."""
+    assert sample.table and sample.table.as_it_is is not None and sample.values is not None
+    as_it_is, sizes = sample.table.as_it_is, {}
+    for name in columns:
+        sizes[name] = pd.Series(sample.table.beside[name]).value_counts()
+    # The groups of one column are held fixed, and those of the others are adjusted for.
+    name = max(columns, key=lambda name: len(sizes[name]) * (len(sizes[name]) > _FEW_GROUPS))
+    others = [other for other in columns if other != name and other not in sample.names]
+    groups = pd.factorize(sample.table.beside[name], use_na_sentinel=False)[0]
+    left = np.fmax.reduce(np.abs(_within(groups, sample.values)))
+    is_flat = ~(left > 1e-9 * np.nanstd(sample.values, axis=0))
+    flat = [other for other in np.array(sample.names)[is_flat].tolist() if other != name]
+    adjusted = [other for other in others if len(sizes[other]) <= _FEW_GROUPS]
+    pooling = as_it_is if is_serial else {}
+    pooling = pooling | {"exclude": [*dict.fromkeys([*columns, *pooling.get("exclude", ())])]}
+
+    found = f"The rows fall into {counted(len(sizes[name]), 'group')} by {quoted(name)}"
+    also = f" So do those by {named(others)}." if others else ""
+    holding = rerun(within=[name], adjust=adjusted, exclude=flat)
+    lines = [
+        f"{found}, which differ enough to make or hide edges.{also}",
+        f"To hold them fixed, as for sites or a person's visits: {holding}",
+    ]
+    if offers_compare and len(sizes[name]) <= _FEW_GROUPS and sizes[name].min() >= FEWEST_COMPARED:
+        lines.append(f"To compare their networks: {rerun('compare', by=name, adjust=adjusted)}")
+    lines.append(f"To pool them all the same: {rerun(**pooling)}")
+    if name in sample.names:
+        lines.append(f"If it is a variable like the others: {rerun(**as_it_is)}")
+    return lines
 
 
 def _groups_that_matter(sample: Sample, scores: Floats) -> Iterator[tuple[str, float]]:
@@ -118,12 +135,6 @@ def _coefficients(scores: Floats, samples: int) -> Floats:
     if samples > 3 * len(R):
         found.append(correlation(np.linalg.inv(R + 1e-6 * np.eye(len(R))).astype(float))[pairs])
     return np.arctanh(np.clip(np.concatenate(found), -0.999, 0.999))
-
-
-def _constant_within(sample: Sample, cells: Any) -> Any:
-    assert sample.values is not None
-    left = _within(pd.factorize(cells, use_na_sentinel=False)[0], sample.values)
-    return ~(np.fmax.reduce(np.abs(left)) > 1e-9 * np.nanstd(sample.values, axis=0))
 
 
 def _follow_each_other(scores: Floats, design: Design | None) -> bool:
