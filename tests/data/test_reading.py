@@ -560,3 +560,10 @@ def test_the_first_line_says_what_was_left_out():
         "row 4 (as asked), row 10 (no numbers) and column 'site' (not numbers). "
         "Variables: 'größe' to 'c'."
     )
+
+
+def test_a_space_is_a_missing_cell_as_spss_saves_it_even_far_down():
+    for above in (0, 600):
+        table = read(CSV + "1,2,3\n" * above + "4, ,6\n \n ,7,8\n")
+        np.testing.assert_array_equal(table.values[-1], [np.nan, 7, 8])
+        assert np.isfinite(table.values).sum() == 3 * (7 + above) + 4

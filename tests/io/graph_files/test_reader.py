@@ -200,6 +200,7 @@ def test_numbers_and_dashes_as_names(text, labels, edges, read):
         ("a,b,probability\nx,y,0.01", "no one graph"),
         ("1.5,2.5\n2.5,1.1\n2.2,0.7\n4,1", "'1.5' does not look like a name"),
         ('"1" "a" "b"\n"2" "b" "c"', "id,from,to if the rows are numbered"),
+        ('"from","to"\n"a","b",0.5\n"b","c",2', "a heading for each column"),
         ("from to\n1 1 2\n2 2 3", "line 2.*a heading for each column"),
         ("gene,partner,score\na,b,0.9\nb,c,0.8", "line 1.*from,to,weight"),
         ("u,v\n1,2\n2,3", "line 1.*header_row=1"),

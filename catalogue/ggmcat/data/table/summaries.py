@@ -12,7 +12,7 @@ from itertools import groupby, pairwise, takewhile
 import numpy as np
 import pandas as pd
 
-from ggmcat.data.table.profile import Profile, resolution
+from ggmcat.data.table.profile import Profile, profile_of, resolution
 from ggmcat.io.tables.sheets import Texts
 from ggmcat.runtime.arrays import Bools, Floats
 
@@ -75,7 +75,9 @@ def unlabelled_total(
             is_telling = (np.nan_to_num(others) != 0).sum(axis=0) >= _FEWEST_TERMS
             if _are_most(is_telling & np.isclose(cells, sums, rtol=_EXACT, atol=0), cells):
                 return row, True
-            if _are_most(is_telling & _agree(cells, sums, others, coarsest=4), cells):
+            if _are_most(
+                is_telling & _agree(cells, sums, others, is_total=True, coarsest=4), cells
+            ):
                 return row, False
     return None
 
@@ -107,12 +109,15 @@ def _borne_out(claimed: list[int], labels: Texts, values: Floats) -> list[int]:
     others = np.delete(np.arange(len(values)), claimed)
     places = np.searchsorted(others, claimed)
     cuts = np.unique([0, *places, len(others)])
+    columns = values.T  # taken a column at a time, as they lie in memory
     place_of = dict(zip(claimed, places, strict=True))
 
     def holds(row: int) -> bool:
         cut = np.searchsorted(cuts, place_of[row])
         spans = {(0, len(others)), *pairwise(cuts[max(cut - 1, 0) : cut + 2])}
-        groups = (values[others[start:stop]] for start, stop in spans if stop - start > 1)
+        groups = (
+            columns.take(others[start:stop], axis=1).T for start, stop in spans if stop - start > 1
+        )
         return any(_summarises(labels[row], values[row], group) for group in groups)
 
     # A label that recurs, like "average" among ratings, must be true every time.
@@ -122,25 +127,26 @@ def _borne_out(claimed: list[int], labels: Texts, values: Floats) -> list[int]:
 
 
 def _summarises(label: str, cells: Floats, group: Floats) -> bool:
+    sums, counts, low, high = profile_of(group)
     if compute := _statistics_for(label):
         targets = [target.to_numpy(float) for target in compute(pd.DataFrame(group))]
+    elif _are_most(_agree(cells, sums, group, is_total=True) & (cells != 0), cells):
+        return True  # the other columns may hold rates, which are not added up
     else:
-        sums = np.nansum(group, axis=0)
-        if _are_most(_agree(cells, sums, group) & (cells != 0), cells):
-            return True  # the other columns may hold rates, which are not added up
-        targets = [sums, sums / (~np.isnan(group)).sum(axis=0)]
+        targets = [sums, sums / counts]
     # An ordinary rating of 3 is no rounded mean of 3.3.
-    near = _NEAR * (np.fmax.reduce(group) - np.fmin.reduce(group)) + _EXACT * np.abs(cells)
+    near = _NEAR * (high - low) + _EXACT * np.abs(cells)
     agree = np.any([_agree(cells, t, group) & (np.abs(cells - t) <= near) for t in targets], axis=0)
     return bool(agree.any() and agree[~np.isnan(cells)].all())
 
 
-def _agree(cells: Floats, targets: Floats, group: Floats, coarsest: int = 0) -> Bools:
+def _agree(
+    cells: Floats, targets: Floats, group: Floats, is_total: bool = False, coarsest: int = 0
+) -> Bools:
     """Whether each cell is its target but for rounding, its own or that of the terms."""
     leeway = 0.501 * resolution(cells[None], coarsest) + _EXACT * np.abs(targets)
-    is_total = np.abs(targets) > np.fmax.reduce(np.abs(group), axis=0)
     terms = np.where(resolution(group) < 1, resolution(group), 0)  # counts are exact
-    return np.abs(cells - targets) <= leeway + terms * np.where(is_total, len(group) ** 0.5, 0.5)
+    return np.abs(cells - targets) <= leeway + terms * (len(group) ** 0.5 if is_total else 0.5)
 
 
 def _are_most(agree: Bools, cells: Floats) -> bool:

@@ -28,11 +28,11 @@ class Header(NamedTuple):
 
 def without_row_names(rows: Rows, text: str) -> Rows | None:
     """The rows less their names, if the first row is a header that has no cell for those."""
-    (number, top), *body = rows.items()
+    top, *body = rows.values()
     # R's write.table leaves the cell out. Its quotes tell that from `from,to` above weighted edges.
-    is_short = all(len(row) == len(top) + 1 for _, row in body)
+    is_short = all(len(row) == len(top) + 1 and spelled(row[0]).isdigit() for row in body)
     if body and (top[0] == "" or (is_short and text.lstrip().startswith('"'))):
-        return {number: top[1:] if top[0] == "" else top} | {k: row[1:] for k, row in body}
+        return {k: row if row is top and top[0] != "" else row[1:] for k, row in rows.items()}
     return None
 
 
@@ -84,16 +84,19 @@ def begins_with_header(rows: Rows, known: Collection[str]) -> bool:
 
 def _could_be_counts(first: list[str], body: list[list[Cell]], vertices: int) -> bool:
     """Many programs begin with the numbers of vertices and edges, and may list each edge twice."""
-    edges = len(body), len({frozenset(row[:2]) for row in body})
     orders = (first, first[::-1]) if len(first) == 2 and len(body) > 1 else ()
-    return any(int(v) >= vertices and int(e) in edges for v, e in orders)
+    counts = [int(edges) for order, edges in orders if int(order) >= vertices]
+    if len(body) in counts:
+        return True
+    return len(body) / 2 in counts and len(set(map(frozenset, body))) in counts
 
 
 def _could_be_numbered(rows: list[list[Cell]]) -> bool:
     """Whether three whole numbers may be a row's number and two ends. Weights of 1 are not ends."""
+    if len({row[0] for row in rows}) < len(rows):
+        return False
     thirds = {"".join(map(spelled, row[2:])) for row in rows}
-    is_whole = thirds != {"1"} and all(map(str.isdigit, thirds))
-    return is_whole and len({row[0] for row in rows}) == len(rows)
+    return thirds != {"1"} and all(map(str.isdigit, thirds))
 
 
 def doubt_about_line(number: int) -> LineError:

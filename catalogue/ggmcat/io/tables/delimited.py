@@ -50,11 +50,12 @@ def delimited_sheet(content: bytes | Path, source: str, options: Mapping[str, An
         samples = {k: samples[k] for k in used if k in samples}
     usual = "," if separator == ";" else "."
     mark = options.get("decimal") or decimal_mark(samples.values(), usual, source)
+    types = {k: float if k in numeric else "str" for k in range(layout.width)}
     settings = {
         "sep": r"\s+" if separator == " " else separator,
         "decimal": mark,
         "skipinitialspace": any(f"{separator} " in separator + line for line in lines),  # slow
-        "dtype": {k: float if k in numeric else "str" for k in range(layout.width)},
+        "dtype": float if len(numeric) == layout.width else types,  # one type for all is faster
     }
     cells = interruptibly(_read_cells, content, settings, layout, source, options)
     sheet = sheet_of(cells, cells.index.to_numpy(), layout.header, source, mark)
@@ -125,7 +126,7 @@ def _read_cells(
             index_col=False,
             names=range(layout.width),
             keep_default_na=False,
-            na_values=[*MISSING, " ", *marks],
+            na_values=[*MISSING, *marks],
             **(settings | changes | _EVERY_DIGIT),
         )
 
