@@ -128,7 +128,7 @@ def test_a_header_names_half_of_the_columns(saved, names, is_header):
 
 @pytest.mark.parametrize(("lines", "separator"), [(10, ";"), (9, " ")])
 def test_a_separator_is_on_half_as_many_lines_as_the_commonest_mark(lines, separator):
-    assert find_separator("1;2;3;4;5;6;7;8\n" * lines + "a note\n" * 20) == separator
+    assert find_separator(("1;" * 40 + "2\n") * lines + "a note\n" * 20) == separator
 
 
 @pytest.mark.parametrize(("cells", "is_stray"), [(206, False), (207, True)])

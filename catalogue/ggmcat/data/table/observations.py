@@ -61,7 +61,7 @@ def without_total(
 ) -> Sheet:
     """Without a row that is the exact total of the others. A mere likeness to one is an error."""
     size, rows = len(measured), len(sheet.values)
-    if 2 < size < rows and is_matrix(square := sheet.values[-size:, measured]):
+    if 0 < size < rows and is_matrix(square := sheet.values[-size:, measured]):
         # Missing cells can leave a triangle by chance, so it must hold ones or these variances.
         variances = np.ma.masked_invalid(sheet.values[:-size, measured]).var(axis=0)
         if (square.diagonal() == 1).all() or np.allclose(square.diagonal(), variances, rtol=0.5):

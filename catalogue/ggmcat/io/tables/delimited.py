@@ -50,12 +50,13 @@ def delimited_sheet(content: bytes | Path, source: str, options: Mapping[str, An
         samples = {k: samples[k] for k in used if k in samples}
     usual = "," if separator == ";" else "."
     mark = options.get("decimal") or decimal_mark(samples.values(), usual, source)
+    # pandas reads a wide table faster with one type for all columns, and a long one more slowly.
     types = {k: float if k in numeric else "str" for k in range(layout.width)}
     settings = {
         "sep": r"\s+" if separator == " " else separator,
         "decimal": mark,
         "skipinitialspace": any(f"{separator} " in separator + line for line in lines),  # slow
-        "dtype": float if len(numeric) == layout.width else types,  # one type for all is faster
+        "dtype": float if len(body) < len(numeric) == layout.width else types,
     }
     cells = interruptibly(_read_cells, content, settings, layout, source, options)
     sheet = sheet_of(cells, cells.index.to_numpy(), layout.header, source, mark)

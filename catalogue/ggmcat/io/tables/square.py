@@ -242,7 +242,7 @@ def _find_square(block: _Block) -> tuple[list[int], list[int]]:
         down = across = list(range(len(block.rows)))  # a variable is named like a statistic
     size = min(len(down), len(across))
     for rows, columns in product((down[:size], down[-size:]), (across[:size], across[-size:])):
-        if size > 2 and is_matrix(block.values[np.ix_(rows, columns)]):
+        if size and is_matrix(block.values[np.ix_(rows, columns)]):
             return rows, columns
     return down, across
 
