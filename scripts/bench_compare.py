@@ -3,6 +3,7 @@
 import tempfile
 import warnings
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -25,12 +26,20 @@ NULLS = {
 
 
 def two_groups(
-    rng: np.random.Generator, kinds: tuple[str, str], sizes: tuple[int, int], change: float = 0
+    rng: np.random.Generator,
+    kinds: tuple[str, str],
+    sizes: tuple[int, int],
+    change: float = 0,
+    strength: float = 1,
 ) -> tuple[pd.DataFrame, dict[str, str]]:
-    """Groups on different scales. In the second, the strongest edge is weaker by `change`."""
-    first = random_model(rng, 12)
-    second, (i, j) = first.copy(), np.unravel_index(np.abs(first).argmax(), first.shape)
-    second[i, j] = second[j, i] = first[i, j] - change * np.sign(first[i, j])
+    """Groups on different scales. In the second, a random pair's partial correlation is changed."""
+    first = random_model(rng, 12) * strength
+    # A positive change weakens an edge, and a negative one adds an edge where there was none.
+    i, j = rng.choice(np.argwhere(np.triu((first != 0) == (change > 0), 1)))
+    second = first.copy()
+    second[i, j] = second[j, i] = first[i, j] - change * (np.sign(first[i, j]) or 1)
+    if (largest := np.linalg.eigvalsh(second)[-1]) > 0.95:
+        first, second = first * 0.95 / largest, second * 0.95 / largest
     studies = [study(rng, *design) for design in zip(kinds, sizes, (first, second), strict=True)]
     tables = [each.table.assign(group=k) for k, each in enumerate(studies)]
     tables[1]["0"] *= 5
@@ -39,17 +48,21 @@ def two_groups(
     return pd.concat(tables, ignore_index=True), studies[0].options
 
 
-def rejected(kinds: tuple[str, str], sizes: tuple[int, int], change: float, tables: int) -> float:
+def rejected(
+    kinds: tuple[str, str], sizes: tuple[int, int], change: float, tables: int, strength: float = 1
+) -> float:
     rng, p_values = np.random.default_rng(81), []
     for _ in range(tables):
-        table, options = two_groups(rng, kinds, sizes, change)
+        table, options = two_groups(rng, kinds, sizes, change, strength)
         p_values += [
             ggmcat.compare(table, "group", permutations=299, as_is=True, **options).p_value
         ]
     return float(np.mean(np.array(p_values) <= 0.05))
 
 
-def rejected_by_refitting(change: float, tables: int, permutations: int = 39) -> float:
+def rejected_by_refitting(
+    change: float, tables: int, strength: float, permutations: int = 39
+) -> float:
     """NetworkComparisonTest's test on the same tables, with ggmcat's quicker EBIC graphs."""
 
     def network(rows: np.ndarray) -> np.ndarray:
@@ -63,7 +76,7 @@ def rejected_by_refitting(change: float, tables: int, permutations: int = 39) ->
 
     rng, shuffler, count = np.random.default_rng(81), np.random.default_rng(0), 0
     for _ in range(tables):
-        table = two_groups(rng, ("plain", "plain"), (300, 300), change)[0]
+        table = two_groups(rng, ("plain", "plain"), (300, 300), change, strength)[0]
         rows = table.groupby("group").transform(lambda column: column / column.std()).to_numpy()
         null = [largest(shuffler.permutation(rows)) for _ in range(permutations)]
         count += np.mean(np.array([*null, np.inf]) >= largest(rows)) <= 0.05
@@ -84,10 +97,10 @@ if __name__ == "__main__":
     for name, kinds in NULLS.items():
         shares = [rejected(kinds, sizes, 0, 400) for sizes in ((200, 200), (60, 400))]
         print(f"{name}: {shares[0]:.1%} rejected at 200 + 200, {shares[1]:.1%} at 60 + 400")
-    ours, peer = (
-        rejected(("plain", "plain"), (300, 300), 0.25, 200),
-        rejected_by_refitting(0.25, 100),
-    )
-    print(f"One edge that differs by 0.25 is found in {ours:.0%}; by refitting, in {peer:.0%}")
+    for change, strength in product((0.25, -0.25), (1, 0.5)):
+        ours = rejected(("plain", "plain"), (300, 300), change, 100, strength)
+        peer = rejected_by_refitting(change, 100, strength)
+        job = f"One edge {'weaker' if change > 0 else 'added'}, among edges of {0.3 * strength:g}"
+        print(f"{job}: found in {ours:.0%}; by refitting, in {peer:.0%}", flush=True)
     if have_r("qgraph") and have_r("psychTools"):
         speed_on_bfi()

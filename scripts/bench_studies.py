@@ -11,7 +11,7 @@ DESIGNS = ("plain", "sites", "visits", "series", "walks", "covariate", "t5")
 
 
 def search(kind: str, rows: int, order: int, tables: int) -> str:
-    rng, edges, false, expected = np.random.default_rng([rows, order, 71]), 0, 0, 0.0
+    rng, edges, false, expected = np.random.default_rng([rows, order, 171]), 0, 0, 0.0
     for _ in range(tables):
         table, options, partials = study(rng, kind, rows, random_model(rng, order))
         result = ggmcat.fit(table, as_is=True, **options)

@@ -51,7 +51,6 @@ def test_the_level_and_the_coverage_hold_at_35_rows_of_20_variables(truth):
     assert not graph.any() or 0.93 < np.mean(covered) < 0.97
 
 
-def test_only_a_given_graph_and_plain_correlations_are_tested():
+def test_only_a_given_graph_with_missing_edges_is_tested():
     assert fit(ROWS).mle.p_value is None
-    assert fit(ROWS, graph="P4", correlation="spearman").mle.p_value is None
     assert fit(ROWS, graph="K4").mle.p_value is None

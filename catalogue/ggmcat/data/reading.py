@@ -68,6 +68,8 @@ def checked_options(options: TableOptions) -> dict[str, Any]:
     given = {name: value for name, value in options.items() if value is not None}
     for name in given.keys() & {"columns", "adjust", "within"}:
         given[name] = names_in(given[name])  # type: ignore[arg-type]
+    if not isinstance(given.get("time", True), bool | np.bool_):
+        raise GgmcatError("`time` is True or False. Put the rows in the order of time first.")
     if "where" in given:
         given["where"] = conditions(given["where"])
     return given | checked(options)

@@ -7,6 +7,7 @@ errors for the parameters of graphical Gaussian models".
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import cho_solve
 from scipy.sparse.csgraph import connected_components
 from scipy.special import digamma, gammaincc, ndtri, polygamma
 
@@ -59,13 +60,34 @@ def _variances(K: Floats, W: Floats, adjacency: Bools) -> Floats:
         return variances
     for first in range(0, len(edges), _EDGES_AT_ONCE):
         i, j = edges[first : first + _EDGES_AT_ONCE].T
-        # Each column is a gradient. It is zero in the earlier edges, so their rows are left out.
-        slopes, own = np.zeros((len(pairs) - first, len(i))), np.arange(len(i))
-        slopes[own, own] = 1.0
-        slopes[i - len(K), own], slopes[j - len(K), own] = -K[i, j] / K[i, i], -K[i, j] / K[j, j]
+        # A gradient is zero in the earlier edges, so their rows are left out.
+        slopes = _gradients(K, i, j, len(pairs) - first)
         whitened = solve_in_panels(factor[first:, first:], slopes)
         variances[i, j] = variances[j, i] = (whitened**2).sum(axis=0) / (K[i, i] * K[j, j])
     return variances
+
+
+def _gradients(K: Floats, i: Ints, j: Ints, parameters: int) -> Floats:
+    """Each column is that of an edge's partial correlation, times −√(K_ii K_jj).
+
+    The first parameters are these edges, and the last are the diagonal.
+    """
+    slopes, own = np.zeros((parameters, len(i))), np.arange(len(i))
+    slopes[own, own] = 1.0
+    slopes[i - len(K), own], slopes[j - len(K), own] = -K[i, j] / K[i, i], -K[i, j] / K[j, j]
+    return slopes
+
+
+def edge_gradients(K: Floats, adjacency: Bools) -> tuple[Ints, Floats | None]:
+    """The entries of S that the MLE depends on, with the edges first, and entries × edges.
+
+    Up to a factor, each column says how an edge's partial correlation changes with those entries.
+    """
+    pairs, factor = _information_factor(np.linalg.inv(K).astype(float), adjacency)
+    if factor is None:
+        return pairs, None
+    i, j = pairs[: -len(K)].T
+    return pairs, cho_solve((factor, True), _gradients(K, i, j, len(pairs)))
 
 
 def score_tests(S: Floats, W: Floats, adjacency: Bools, absent: Ints) -> Floats:

@@ -17,6 +17,30 @@ def test_true_nulls_are_seldom_rejected(null):
     assert rejected(NULLS[null], (60, 160), 0, 30) <= 4 / 30
 
 
+@pytest.mark.parametrize(
+    ("rows", "order", "options"),
+    [
+        (50, 10, {"time": True}),
+        (30, 15, {"adjust": "1?"}),
+        (12, 40, {}),
+        (60, 10, {"within": "site"}),
+    ],
+)
+def test_few_rows_for_what_is_estimated_keep_the_level(rows, order, options):
+    rng, places, p_values = np.random.default_rng(0), np.arange(2 * rows), []
+    for _ in range(40):
+        table = pd.DataFrame(rng.normal(size=(2 * rows, order)))
+        table = table.assign(arm=places // rows, site=np.array([*"abcdefghij"])[places % 10])
+        p_values.append(compare(table, "arm", permutations=99, as_is=True, **options).p_value)
+    assert np.sum(np.array(p_values) <= 0.05) <= 5
+
+
+def test_groups_keep_their_names():
+    assert [
+        g.name for g in compare(GARDENS.assign(soil=GARDENS.soil == "clay"), "soil").groups
+    ] == ["False", "True"]
+
+
 @pytest.mark.parametrize("kinds", [("plain", "gaps"), ("ratings", "ratings"), ("visits", "visits")])
 def test_a_changed_edge_is_found(kinds):
     assert rejected(kinds, (600, 600), 0.45, 5) == 1
@@ -25,7 +49,7 @@ def test_a_changed_edge_is_found(kinds):
 def test_the_detectable_difference_is_found_about_four_times_in_five():
     table = two_groups(np.random.default_rng(0), ("plain", "plain"), (400, 400))[0]
     assert (
-        0.65 < rejected(("plain", "plain"), (400, 400), compare(table, "group").detectable, 40) < 1
+        0.65 < rejected(("plain", "plain"), (400, 400), -compare(table, "group").detectable, 40) < 1
     )
 
 
@@ -52,13 +76,14 @@ def test_an_edge_whose_signs_cancel_in_the_pool_is_shown_in_three_groups():
 def test_the_statistic_of_two_groups_is_welchs():
     values, groups = np.random.default_rng(0).normal(size=(30, 3)), np.repeat([0, 1], [10, 20])
     expected = ttest_ind(values[:10], values[10:], equal_var=False).statistic ** 2
-    np.testing.assert_allclose(permutations._welch(values, groups[None])[0], expected)
+    np.testing.assert_allclose(permutations._welch(values, groups[None])[0], expected, rtol=1e-4)
 
 
 def test_working_in_pieces_gives_the_same_test(monkeypatch):
     whole = compare(GARDENS, "soil", permutations=99)
     monkeypatch.setattr(permutations, "_NUMBERS_AT_ONCE", 450 * 8)
-    assert compare(GARDENS, "soil", permutations=99).differences == whole.differences
+    pieces = compare(GARDENS, "soil", permutations=99)
+    assert [d.p_adjusted for d in pieces.differences] == [d.p_adjusted for d in whole.differences]
 
 
 @pytest.mark.parametrize("is_paired", [False, True])

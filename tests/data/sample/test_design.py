@@ -77,6 +77,34 @@ def test_holding_fixed_leaves_few_false_edges_whatever_the_correlation(kind):
     assert false <= 0.1 * edges and edges - false > 0.7 * true
 
 
+@pytest.mark.parametrize("correlation", ["nonparanormal", "spearman", "polychoric"])
+def test_under_ranks_the_scale_of_a_covariate_does_not_matter(correlation):
+    table = study(np.random.default_rng(3), "covariate+ratings", 200, MODEL).table
+    tables = table, table.assign(age=np.exp(2 * table.age))
+    first, second = (prepare_sample(t, adjust="age", correlation=correlation) for t in tables)
+    np.testing.assert_allclose(first.correlations, second.correlations, atol=1e-9)
+
+
+def test_cells_that_are_missing_at_random_do_not_bias_an_adjusted_edge():
+    z, a, b = np.random.default_rng(0).normal(size=(3, 4000)).cumsum(axis=0)
+    table = pd.DataFrame({"z": z, "a": a, "b": np.where(a > 0, np.nan, b)})
+    assert fit(table, adjust="z").edges[0].refitted == pytest.approx(0.5**0.5, abs=0.03)
+
+
+def test_dates_are_held_fixed_by_a_straight_line():
+    table, days = TABLE[NAMES], np.arange(90) ** 2
+    dated = table.assign(day=pd.Timestamp("2020-01-01") + pd.to_timedelta(days, "D"))
+    first, second = (prepare_sample(t, adjust="day") for t in (dated, table.assign(day=days)))
+    np.testing.assert_allclose(first.moments, second.moments)
+
+
+def test_a_plan_for_people_spends_the_same_share_of_any_number_of_rows():
+    result = plan(
+        study(np.random.default_rng(0), "visits", 400, MODEL).table, within="id", trials=10
+    )
+    assert result.minimum_rows == result.curve[0].rows < 10 < result.rows_low
+
+
 def test_a_bootstrap_draws_whole_people_but_rows_within_sites():
     rng = np.random.default_rng(2)
     people = prepare_sample(study(rng, "visits", 80, MODEL).table, within="id")
@@ -96,6 +124,7 @@ def test_the_estimator_and_the_plan_hold_the_same_things_fixed():
     model = GraphicalLassoMLE(within="site", adjust=["age"]).fit(TABLE)
     np.testing.assert_allclose(model.precision_, result.precision)
     assert list(model.graph_) == NAMES and np.isfinite(model.score(TABLE))
+    assert model.mahalanobis(TABLE).sum() == pytest.approx(85 * 5)
     by_number = GraphicalLassoMLE(within=5, adjust=[6]).fit(TABLE.to_numpy())
     np.testing.assert_allclose(by_number.precision_, result.precision)
     assert plan(TABLE, within="site", adjust="age", trials=10).minimum_rows == result.rows_needed

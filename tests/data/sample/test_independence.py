@@ -50,6 +50,20 @@ def test_groups_with_numbers_for_codes_stop_too():
         fit(table.assign(site=table.site.map(ord)))
 
 
+def test_codes_of_groups_stop_where_a_straight_line_does_not_hold_them_fixed():
+    table, region = table_with("plain"), np.arange(120) % 3
+    assert fit(table.add(3 * region, axis=0).assign(region=region), adjust="region").rows == 120
+    with pytest.raises(GgmcatError, match=r"within=\['region'\]"):
+        fit(table.add(3 * (region == 1), axis=0).assign(region=region), adjust="region")
+
+
+@pytest.mark.parametrize(("walks", "stops"), [(2, False), (4, True)])
+def test_a_few_series_among_other_columns(walks, stops):
+    values = np.random.default_rng(0).normal(size=(300, 10))
+    values[:, :walks] = values[:, :walks].cumsum(axis=0)
+    assert stops == any("before it" in note for note in fit(values, alpha=0.3).notes)
+
+
 def test_a_series_within_groups_stops_until_its_past_is_held_fixed():
     with pytest.raises(GgmcatError, match="time=True"):
         fit(table_with("series").assign(half=["a"] * 60 + ["b"] * 60), within="half")

@@ -90,21 +90,20 @@ def compare(
     draws = _DRAWS if pooled.estimate else 1
     scores = np.hstack([latent_draws(sample, choice.precision, draws, rng) for sample in samples])
     units = _units(samples, labels)
-    test = permutation_test(scores @ choice.precision, units, permutations, LEVEL, seed, progress)
+    test = permutation_test(scores, choice, units, permutations, seed, progress)
 
     # A pair whose sign differs between the groups may cancel out in the pooled rows.
-    pairs, differs = np.triu_indices(len(table.names), 1), np.zeros_like(choice.adjacency)
-    differs[pairs] = test.adjusted <= LEVEL
+    pairs, differs = np.triu_indices(len(table.names), 1), np.triu(test.adjusted <= LEVEL, 1)
     graph = Graph.from_adjacency(choice.adjacency | differs | differs.T, table.names)
     groups = tuple(
         _group(name, sample, graph) for name, sample in zip(labels, samples, strict=True)
     )
     partials = {group.name: {(e.a, e.b): e.refitted for e in group.edges} for group in groups}
     differences = []
-    for k in np.argsort(-test.statistics, kind="stable"):
-        a, b = table.names[pairs[0][k]], table.names[pairs[1][k]]
+    for i, j in np.transpose(pairs)[np.lexsort([-test.statistics[pairs], test.adjusted[pairs]])]:
+        a, b = table.names[i], table.names[j]
         values = {name: edges.get((a, b), 0.0) for name, edges in partials.items()}
-        differences.append(Difference(a, b, values, float(test.adjusted[k])))
+        differences.append(Difference(a, b, values, float(test.adjusted[i, j])))
 
     variances = sorted(np.median(1 / s.pair_rows(choice.precision)[pairs]) for s in samples)
     notes = [*table.notes, *on_shapes(table.values, table.names, recipe)]
@@ -154,8 +153,7 @@ def _table(data: DataLike, by: str, recipe: Recipe, options: Any) -> tuple[Table
 
 
 def _groups_in(table: Table, by: str) -> tuple[Ints, list[str]]:
-    cells = table.beside[by]
-    codes, labels = pd.factorize(cells.astype(str) if cells.dtype == object else cells, sort=True)
+    codes, labels = pd.factorize(table.beside[by], sort=True)
     names, sizes = [spelled(label) for label in labels.tolist()], np.bincount(codes)
     if not 2 <= len(names) <= MAX_GROUPS:
         raise GgmcatError(
@@ -165,8 +163,8 @@ def _groups_in(table: Table, by: str) -> tuple[Ints, list[str]]:
         )
     if small := np.array(names)[sizes < FEWEST_COMPARED].tolist():
         raise GgmcatError(
-            f"Too small to compare: {named(small)} in {quoted(by)}, with under "
-            f"{FEWEST_COMPARED} rows. Merge such groups, or choose the others with {option('where')}."
+            f"Too small to compare: {named(small)} in {quoted(by)}, with under {FEWEST_COMPARED} "
+            f"rows. Merge such groups, or choose the others with {option('where')}."
         )
     return codes, names
 
@@ -208,16 +206,20 @@ def _units(samples: list[Sample], names: list[str]) -> Units:
     """Rows, or else whole people. Someone who is in several groups only swaps those."""
     tables = [sample.table for sample in samples if sample.table]
     groups = np.arange(len(tables)).repeat([len(table.values) for table in tables])
+    left = np.array([sample.rows - 1 for sample in samples])  # the samples of each group
     keys = [np.concatenate([table.beside[key] for table in tables]) for key in tables[0].within]
     if not keys or not are_people(people := pd.MultiIndex.from_arrays(keys).factorize()[0]):
-        return Units(np.arange(len(groups)), groups, np.zeros(len(groups), int))
+        inflation = (1 / left).sum() / (1 / np.bincount(groups)).sum()
+        return Units(np.arange(len(groups)), groups, np.zeros(len(groups), int), inflation)
     cells, of_rows = np.unique(people * len(tables) + groups, return_inverse=True)
     person, groups = np.divmod(cells, len(tables))
     if small := np.array(names)[np.bincount(groups) < _FEWEST_PEOPLE].tolist():
         raise GgmcatError(
             f"Too small to compare: {named(small)}, with under {_FEWEST_PEOPLE} people."
         )
-    return Units(of_rows, groups, np.where(np.bincount(person)[person] > 1, person, -1))
+    # A person's own mean goes wherever they do, so only the covariates count.
+    inflation = (1 / left).sum() / (1 / np.bincount(groups, np.bincount(of_rows) - 1)).sum()
+    return Units(of_rows, groups, np.where(np.bincount(person)[person] > 1, person, -1), inflation)
 
 
 def _group(name: str, sample: Sample, graph: Graph) -> Group:
@@ -234,7 +236,7 @@ def _methods(pooled: Sample, groups: tuple[Group, ...], by: str, count: int, peo
         f"{correlations_phrase(pooled)}{held}; each observation's influence on each partial "
         "correlation was computed from one pooled model, and the groups' means were compared by "
         f"Welch's statistic in {count:,} permutations of {'people' if people else 'observations'}, "
-        "with the largest and the sum of the statistics combined, and p-values adjusted for all "
+        "with the largest statistics and their sum combined, and p-values adjusted for all "
         "pairs; each group's partial correlations were estimated by maximum likelihood on one "
         "common graph."
     )

@@ -146,6 +146,16 @@ class GraphicalLassoMLE(EmpiricalCovariance):
                 total += len(rows) * log_likelihood(rows.T @ rows / len(rows), marginal)
         return float(total / len(offsets))
 
+    def mahalanobis(self, X: Any) -> Floats:
+        """Each row's squared distance. With columns held fixed, it is that of the residuals."""
+        check_is_fitted(self)
+        if not self.result_.held_fixed:
+            return super().mahalanobis(X)
+        sample = self._sample(X, reset=False)
+        assert sample.design and sample.values is not None
+        left = sample.design.residuals(sample.values)
+        return np.einsum("ij,jk,ik->i", left, self.precision_, left)
+
     def _sample(self, X: Any, reset: bool) -> Sample:
         recipe = Recipe(bool(self.center), bool(self.standardize), self.correlation, self.missing)
         if self.adjust is None and self.within is None:

@@ -23,9 +23,10 @@ DOUBTFUL = 0.2
 
 _SIZES = np.array([0, 1.5, 2.5, 3.5, 5, 7, 10, 14, 20])  # of true z statistics; 0 is no edge
 _SPREADS = np.maximum(1, _SIZES / 4)  # so that the large sizes cover the gaps between them
-# These three were tuned on simulated sparse, dense, collinear and empty graphs.
+# These four were tuned on simulated sparse, dense, collinear and empty graphs.
 _OWN_VOTE = 3.0  # a pair's pull on the shares, directly and through the pairs like it
 _LEAST_VOTE = 0.02
+_CHANCE_WEIGHT = 0.75
 _RIVAL_WEIGHT = 0.7
 _BLIND = 0.5  # rows that would miss a partial correlation this strong are too few
 _MOSTLY_GUESSED = 0.3  # so are rows that miss half that, and leave this share of edges false
@@ -118,6 +119,7 @@ def _chances_false(tests: PairTests, adjacency: Bools) -> Floats:
     # A pair is judged by the other pairs, or one that stands out by chance would vouch for itself.
     own = shares * densities / (densities @ shares)[:, None]
     weights = (np.maximum(counts.sum() * shares - _OWN_VOTE * own, 0) + _LEAST_VOTE) * densities
+    weights[:, 0] *= _CHANCE_WEIGHT
     by_chance = (weights[:, 0] / weights.sum(axis=1))[bins]
     odds = _RIVAL_WEIGHT * tests.rivals
     return np.where(adjacency, np.maximum(by_chance, odds / (1 + odds)), np.nan)

@@ -168,7 +168,7 @@ def plan(
         ends = plausible_rows(sample, graph.adjacency(), recall, rows)
         low, high, rows = (_as_in_pilot(count, sample) for count in (*ends, rows))
         curve = [point._replace(rows=_as_in_pilot(point.rows, sample)) for point in curve]
-        least += sample.rows_spent
+        least = _with_design(least, sample)
     result = Plan(
         *(rows, low, high, recall, least, bounds.mlt, tuple(curve)),
         *(graph.order, graph.size, graph.graph6, min(model.sizes), max(model.sizes)),
@@ -194,7 +194,10 @@ class _Model(NamedTuple):
 
 def _as_in_pilot(rows: int, sample: Sample) -> int:
     """From independent Gaussian rows to rows with the pilot's tails and with its design."""
-    rows = math.ceil(rows * sample.tail_factor ** (1 + EXTRA_FOR_TAILS))
+    return _with_design(math.ceil(rows * sample.tail_factor ** (1 + EXTRA_FOR_TAILS)), sample)
+
+
+def _with_design(rows: int, sample: Sample) -> int:
     if sample.design and sample.design.has_people:  # More rows mean more people to hold fixed.
         return math.ceil(rows * sample.table_rows / sample.rows)
     return rows + sample.rows_spent

@@ -6,7 +6,7 @@ of any EM algorithm". The ridge prior is in Schafer (1997), "Analysis of incompl
 data".
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -70,6 +70,23 @@ def full_information(values: Floats, center: bool = True) -> FullInformation:
         covariance=covariance * np.outer(units, units),
         log_likelihood=log_likelihood,
         singular=singular,
+    )
+
+
+def given_covariates(values: Floats, covariates: Floats, center: bool = True) -> FullInformation:
+    """`full_information` with complete covariates held fixed, which help to fill the gaps."""
+    if not covariates.size:
+        return full_information(values, center)
+    found, size = full_information(np.hstack([values, covariates]), center), values.shape[1]
+    own, across = found.covariance[:size, :size], found.covariance[size:, :size]
+    left = own - across.T @ np.linalg.solve(found.covariance[size:, size:], across)
+    return replace(
+        found,
+        matrix=correlation(left := (left + left.T) / 2),
+        covariance=left,
+        effective_rows=found.effective_rows[:size, :size],
+        noise=found.noise[:size],
+        mean=found.mean[:size],
     )
 
 

@@ -56,8 +56,15 @@ class Design:
         )
 
     def rescaled(self, scores: Callable[[Floats], Floats]) -> "Design":
-        """With the previous row on the same scale as variables that have become ranks or scores."""
-        return self if self.previous is None else replace(self, previous=scores(self.previous))
+        """With all on the same scale as variables that have become ranks or normal scores."""
+        previous = None if self.previous is None else scores(self.previous)
+        covariates = scores(self.covariates) if self.covariates.size else self.covariates
+        return replace(self, covariates=covariates, previous=previous)
+
+    def shared_basis(self) -> Floats:
+        """The covariates of every variable, made orthonormal within the groups."""
+        shared = replace(self, previous=None) if self.is_own_past else self
+        return shared._fitted(np.ones(len(self.groups), bool), 0)[0]
 
     def residuals(self, values: Floats, evenly: bool = False) -> Floats:
         """What is left of each column, with NaN where it is missing.
@@ -123,15 +130,18 @@ def with_design(table: Table) -> tuple[Table, Design | None]:
 
 
 def _covariates(name: str, table: Table) -> Floats:
-    """A column of numbers as it is, or a column of 0 and 1 for each group in one of text."""
+    """Numbers as they are, many dates as numbers, and other text as 0 and 1 for each group."""
     cells = table.beside[name]
     if cells.dtype != object:
         return cells
     codes, groups = pd.factorize(cells)
+    dates = pd.to_datetime(pd.Series(groups), format="ISO8601", errors="coerce", utc=True)
+    if len(groups) >= _FEWEST_PEOPLE and dates.notna().all():
+        return (dates - dates.min()).dt.total_seconds().to_numpy()[codes]
     if len(groups) > _MOST_GROUPS:
         raise GgmcatError(
             f"{quoted(name)} has {len(groups):,} groups, and {option('adjust')} takes "
-            f"{_MOST_GROUPS}. {option('within', [name])} takes any number."
+            f"{_MOST_GROUPS}. Add {option('within', [name])}, or write any dates as 2024-12-31."
         )
     return np.eye(len(groups))[codes, 1:]
 

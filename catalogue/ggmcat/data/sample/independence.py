@@ -24,6 +24,8 @@ _MOVE = 2.0  # standard errors by which the groups must move a correlation, beyo
 _LEAST_MOVE = 0.03  # however many rows there are
 _INFLATION = 0.3  # or the share by which they must raise the variance of a typical correlation
 _AUTOCORRELATION = 0.35  # tables that are merely sorted by kind reach about 0.26
+_DRIFT = 0.8  # an autocorrelation so high suffices in a few components
+_FEWEST_DRIFTING = 3  # rows that are sorted into three kinds put two components in order
 _SERIAL_ERRORS = 4.0  # standard errors by which an autocorrelation must pass chance
 _ROWS_EXAMINED = 5000  # for their order
 _FEW_GROUPS = 10  # so many are worth comparing, or adjusting for
@@ -71,7 +73,7 @@ def _readings_of_groups(
     is_flat = ~(left > 1e-9 * np.nanstd(sample.values, axis=0))
     flat = [other for other in np.array(sample.names)[is_flat].tolist() if other != name]
     adjusted = [other for other in others if len(sizes[other]) <= _FEW_GROUPS]
-    pooling = as_it_is if is_serial else {}
+    pooling = as_it_is if is_serial or set(columns) & set(sample.table.adjust) else {}
     pooling = pooling | {"exclude": [*dict.fromkeys([*columns, *pooling.get("exclude", ())])]}
 
     found = f"The rows fall into {counted(len(sizes[name]), 'group')} by {quoted(name)}"
@@ -138,7 +140,7 @@ def _coefficients(scores: Floats, samples: int) -> Floats:
 
 
 def _follow_each_other(scores: Floats, design: Design | None) -> bool:
-    """Whether most of the table's principal components are like their previous value."""
+    """Whether most of the table's principal components follow their last value, or several do."""
     order = np.arange(len(scores)) if design is None else design.groups.argsort(kind="stable")
     rows = scores[order[:_ROWS_EXAMINED]]
     rows = rows[:, np.fmin.reduce(rows) < np.fmax.reduce(rows)]
@@ -152,5 +154,7 @@ def _follow_each_other(scores: Floats, design: Design | None) -> bool:
     components = components[:, sizes > 1e-6][:, : len(rows) // 4]
     if not (count := components.shape[1]):
         return False
-    likeness = np.sort((components[1:] * components[:-1]).sum(axis=0))[(count - 1) // 2]
-    return bool(likeness > max(_AUTOCORRELATION, _SERIAL_ERRORS / math.sqrt(len(rows) * count)))
+    likeness, chance = np.sort((components[1:] * components[:-1]).sum(axis=0)), len(rows) ** -0.5
+    if likeness[(count - 1) // 2] > max(_AUTOCORRELATION, _SERIAL_ERRORS * chance / count**0.5):
+        return True
+    return bool((likeness > max(_DRIFT, _SERIAL_ERRORS * chance)).sum() >= _FEWEST_DRIFTING)

@@ -147,11 +147,15 @@ def sample_of_usable(table: Table, recipe: Recipe, gaussian: bool) -> Sample:
     if design and not recipe.center:
         raise GgmcatError(f"Holding columns fixed estimates means; drop {option('center', False)}.")
     spent = design.rank if design and len(values) else recipe.center
-    if len(values) <= spent:
-        because = " once these columns are held fixed: each group takes a row" if design else ""
+    if design and len(values) <= spent:
         raise GgmcatError(
-            f"The table has {counted(table_rows, 'row')} of data; give at least "
-            f"{table_rows - len(values) + spent + 1}{because}."
+            f"Nothing is left of the {counted(table_rows, 'row')} with {listed(design.held_fixed)} "
+            "held fixed: each group takes a row, and so does each covariate and the start of each "
+            f"series. Hold less fixed; groups of one row need no {option('within')}."
+        )
+    if len(values) <= spent:
+        raise GgmcatError(
+            f"The table has {counted(table_rows, 'row')} of data; give at least {spent + 1}."
         )
     _require_variance(values, names, recipe, design)
     with np.errstate(all="ignore"):

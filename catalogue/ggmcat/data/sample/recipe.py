@@ -84,7 +84,8 @@ class Recipe:
                 latent = design.rescaled(ranks.normal_scores)
                 found = polychoric.partialled(found, values, ordinal, latent.residuals, growth)
         elif self.missing == "em":
-            found = em.full_information(scores, self.center)
+            basis = design.rescaled(self.scores).shared_basis() if design else scores[:, :0]
+            found = em.given_covariates(scores, basis, self.center)
             if self.correlation == "pearson":
                 units = unit_products(found.covariance) * growth
         elif self.correlation == "spearman" and not design:

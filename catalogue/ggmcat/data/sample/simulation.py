@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ggmcat.data.correlations.ranks import normal_scores
 from ggmcat.data.sample.preparation import Sample
 from ggmcat.linalg.covariance import correlation
 from ggmcat.linalg.dense import lower_factors
@@ -29,8 +30,13 @@ def tables_like(
         return
     is_missing, in_order = np.isnan(real), np.sort(real, axis=0)
     root = lower_factors(correlations[np.ix_(order, order)])[order.argsort()]
+    # What is held fixed keeps its effect, which matters wherever only ranks are used.
+    explained = np.where(is_missing, np.nan, 0.0)
+    if design and recipe.correlation != "pearson":
+        left = design.rescaled(normal_scores).residuals(scores := normal_scores(real))
+        explained += (scores - np.nan_to_num(left)) / np.nanstd(left, axis=0)
     for _ in range(count):
-        values = np.where(is_missing, np.nan, rng.standard_normal(real.shape) @ root.T)
+        values = explained + rng.standard_normal(real.shape) @ root.T
         if recipe.correlation != "pearson":  # Each column gets the real values, in the drawn order.
             np.put_along_axis(values, values.argsort(axis=0), in_order, axis=0)
         with np.errstate(all="ignore"):

@@ -27,7 +27,7 @@ _ROW_NAME = re.compile(
 )
 _SHORTEST_COUNT = 6  # fewer numbers may be consecutive by chance
 _MOSTLY = 0.9
-_MOST_ANSWERS = 11  # a column with no more values may be a rating, as from 0 to 10
+MOST_ANSWERS = 11  # a column with no more values may be a rating, as from 0 to 10
 
 
 def is_index(column: int, names: Sequence[str]) -> bool:
@@ -59,7 +59,7 @@ def is_identifier(sheet: Sheet, column: int) -> bool:
     copies = np.unique(numbers[~np.isnan(numbers)], return_counts=True)[1]
     if copies.max() == 1:
         return bool(len(copies) > 3 or UNIT_NAME.fullmatch(name))
-    if not UNIT_NAME.fullmatch(name) or len(copies) <= _MOST_ANSWERS:
+    if not UNIT_NAME.fullmatch(name) or len(copies) <= MOST_ANSWERS:
         return False
     # Unlike ratings, people have as many rows each, or rows that stand together, or mostly one.
     stand_together = np.count_nonzero(np.diff(numbers)) < len(copies)

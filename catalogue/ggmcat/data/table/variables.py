@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from ggmcat.data.table import observations
 from ggmcat.data.table.identifiers import (
     GROUP_NAME,
+    MOST_ANSWERS,
     UNIT_NAME,
     has_label_name,
     is_identifier,
@@ -51,7 +52,11 @@ class Table:
 
     @property
     def possible_groups(self) -> list[str]:
-        return [name for name in self.beside if name not in (*self.adjust, *self.within)]
+        """The unused columns, and any of a few numbers that only a straight line holds fixed."""
+        is_coded = {name: _may_be_codes(self.beside[name]) for name in self.adjust}
+        return [
+            name for name in self.beside if name not in self.within and is_coded.get(name, True)
+        ]
 
     def of_rows(self, rows: Ints | Bools) -> "Table":
         beside = {name: cells[rows] for name, cells in self.beside.items()}
@@ -131,12 +136,17 @@ def table_of(sheet: Sheet, options: Mapping[str, Any], is_array: bool) -> Table:
     )
 
 
+def _may_be_codes(cells: NDArray[Any]) -> bool:
+    return cells.dtype != object and 2 < len(np.unique(cells)) <= MOST_ANSWERS
+
+
 def _cells(sheet: Sheet, column: int, is_text: bool) -> NDArray[Any]:
     """A column as numbers, or else as text with None for a missing cell."""
     if not (is_text or sheet.words(column).any()):
         return sheet.values[:, column]
-    cells, has_number = sheet.texts[column].copy(), ~np.isnan(sheet.values[:, column])
-    cells[has_number] = sheet.values[has_number, column]
+    cells = sheet.texts[column].copy()
+    is_typed = (cells == "") & ~np.isnan(sheet.values[:, column])
+    cells[is_typed] = [f"{number:.15g}" for number in sheet.values[is_typed, column]]
     cells[cells == ""] = None
     return cells
 

@@ -1,4 +1,5 @@
 """Plots, in a module for each kind of result.
 
-Other packages may import: `canvas`, `lookup`, `penalties`, `registry`, `simulation`, `wishart`.
+Other packages may import: `canvas`, `centrality`, `lookup`, `penalties`, `registry`,
+`simulation`, `wishart`.
 """
