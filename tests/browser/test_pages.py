@@ -1,18 +1,29 @@
 import re
-from itertools import combinations
+from itertools import combinations, pairwise
 from pathlib import Path
 
 import networkx as nx
+import numpy as np
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
 import ggmcat
 
 PLANTS = Path(__file__).parents[2] / "examples" / "plants.csv"
+SIDES = ("left", "right"), ("top", "bottom")
 
 
 def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
+
+
+def line(page, number):
+    return page.get_by_role("group", name=f"Filter {number}")
+
+
+def boxes(locator):
+    return locator.evaluate_all("all => all.map(each => each.getBoundingClientRect().toJSON())")
 
 
 def vertex(page, number):
@@ -24,6 +35,13 @@ def expect_mlt(page, mlt, size):
     expect(page.locator("#answer h2")).to_have_text(f"MLT {mlt}")
 
 
+def expect_light_ink_only_on_a_dark_screen(page):
+    for media, is_light in ("screen", True), ("print", False):
+        page.emulate_media(color_scheme="dark", media=media)
+        colour = page.locator("h1").evaluate("heading => getComputedStyle(heading).color")
+        assert (int(re.findall(r"\d+", colour)[0]) > 128) == is_light
+
+
 def fits_the_window(page):
     return page.evaluate("() => document.documentElement.scrollWidth <= innerWidth")
 
@@ -32,18 +50,18 @@ def test_from_filters_through_the_chart_to_a_graph(page):
     page.goto("/")
     count = page.locator("#count")
     expect(count).to_have_text("288,266 graphs")
-    page.get_by_label("Column").select_option("vertices")
-    expect(page.locator("#meaning")).to_contain_text("The number of vertices")
-    page.get_by_label("Value").fill("4")
-    button(page, "Add filter").click()
-    expect(count).to_have_text("11 graphs")
-    page.get_by_label("The subgraph").fill("C4")
-    button(page, "Search").click()
-    expect(count).to_have_text("3 graphs")  # C4, with one chord, and with both
+    number, subgraph = line(page, 1), line(page, 2)
+    number.get_by_label("Column").select_option("vertices")
+    expect(number).to_contain_text("The number of vertices")
+    number.get_by_label("Value").fill("4")
+    subgraph.get_by_label("Value").fill("4-cycle")
+    expect(subgraph).to_contain_text("Read as a name: 4 vertices, 4 edges")
     page.get_by_label("Order").select_option("down")
     page.get_by_label("Sort by").select_option("edges")
-    button(page, "Sort").click()
-    expect(page.locator(".cards a").first).to_contain_text("6 edges")
+    button(page, "Sort").click()  # any button sends the whole form
+    expect(count).to_have_text("3 graphs")  # C4, with one chord, and with both
+    expect(page.locator("#sql")).not_to_contain_text("LIMIT")
+    expect(page.locator(".cards a").first).to_contain_text("4 vertices 6 edges")
     with page.expect_download() as download:
         page.get_by_role("link", name="graph6", exact=True).click()
     assert [graph.size() for graph in nx.read_graph6(download.value.path())] == [6, 5, 4]
@@ -52,8 +70,40 @@ def test_from_filters_through_the_chart_to_a_graph(page):
     page.reload()
     page.locator(".cards a").click()
     expect(page.locator(".verdict")).to_contain_text("C4 has MLT 3")
-    for part in "3 or more", "9.26105", "One edge fewer":
+    for part in "3 or more", "9.26105", "variables responsible", "Without ":
         expect(page.locator("main")).to_contain_text(part)
+
+
+def test_a_filter_offers_what_it_takes_and_a_bad_one_is_mended_in_place(page):
+    page.goto("/?where=vertices=6&where=kcore_bound>many")
+    expect(page.locator("#count")).to_have_text("156 graphs")
+    expect(line(page, 2).get_by_role("alert")).to_contain_text("another column")
+    offered = "input => [...input.list.options].map(option => option.value)"
+    assert "mlt" in line(page, 2).get_by_label("Value").evaluate(offered)
+    line(page, 2).get_by_label("Value").fill("MLT")
+    line(page, 3).get_by_label("Column").select_option("name")
+    assert "utility" in line(page, 3).get_by_label("Value").evaluate(offered)
+    line(page, 3).get_by_label("Value").fill("k3,3")
+    page.get_by_label("Sort by").select_option("girth")
+    line(page, 3).get_by_label("Value").press("Enter")
+    expect(page.locator(".cards b").first).to_have_text("K3,3")
+    page.go_back()
+    expect(page.locator("#count")).to_have_text("156 graphs")
+    expect(page.get_by_label("Sort by")).to_have_value("vertices")
+    expect(line(page, 2).get_by_label("Value")).to_have_value("many")
+    expect(line(page, 3).get_by_label("Column")).to_have_value("mlt")
+
+
+def test_a_chance_that_was_simulated_is_never_a_certainty(page):
+    page.goto("/graph/chance?g=C10")  # two samples fail once in 181,440 times
+    expect(page.locator("tr").nth(2)).to_have_text(re.compile(r"2\s+probably over 98%\s+simulated"))
+
+
+def test_a_wheel_has_its_hub_in_the_middle(page):
+    page.goto("/draw?g=W7")
+    expect_mlt(page, 4, "7 vertices")
+    hub, *rim = (complex(box["x"], box["y"]) for box in boxes(page.locator(".vertex")))
+    assert abs(hub - sum(rim) / 6) < 2 and min(abs(hub - each) for each in rim) > 100
 
 
 def test_drawing_with_the_pointer(page):
@@ -70,7 +120,12 @@ def test_drawing_with_the_pointer(page):
     page.locator("#canvas").click(position={"x": 275, "y": 100})
     expect_mlt(page, 3, "5 edges")
     vertex(page, 0).drag_to(page.locator("#canvas"), target_position={"x": 100, "y": 200})
+    dragged = boxes(vertex(page, 0))
     button(page, "Undo").click()
+    assert boxes(vertex(page, 0)) != dragged and page.locator(".edge").count() == 5
+    button(page, "Redo").click()
+    assert boxes(vertex(page, 0)) == dragged
+    button(page, "Undo").click(click_count=2)
     expect_mlt(page, 4, "6 edges")
     page.reload()
     expect_mlt(page, 4, "6 edges")
@@ -89,6 +144,24 @@ def test_drawing_with_the_keyboard(page):
     expect_mlt(page, 2, "2 vertices, 1 edge")
     page.keyboard.press("z")
     expect_mlt(page, 3, "3 vertices, 3 edges")
+    page.keyboard.press("y")
+    expect_mlt(page, 2, "2 vertices, 1 edge")
+
+
+def test_typing_is_undone_at_once_and_long_names_keep_apart(page):
+    page.goto("/draw?g=C5")
+    expect_mlt(page, 3, "5 vertices")
+    names = [f"how often did you feel tired on day {day}" for day in range(9)]
+    for count in 3, 9:
+        page.locator("#text").fill(",".join(map("-".join, pairwise(names[:count]))))
+        expect_mlt(page, 2, f"{count} vertices")
+    (canvas,), found = boxes(page.locator("#canvas")), boxes(page.locator(".vertex text"))
+    assert all(canvas["left"] <= box["left"] and box["right"] <= canvas["right"] for box in found)
+    for a, b in combinations(found, 2):
+        gaps = (max(a[low], b[low]) - min(a[high], b[high]) for low, high in SIDES)
+        assert max(gaps) > -0.5
+    button(page, "Undo").click()
+    expect_mlt(page, 3, "5 vertices")
 
 
 def test_a_pasted_graph_keeps_its_names_and_edges_through_an_edit(page):
@@ -101,7 +174,7 @@ def test_a_pasted_graph_keeps_its_names_and_edges_through_an_edit(page):
     expect(vertex(page, 0)).to_have_text("<img src=x>")
     expect(vertex(page, 2)).to_have_accessible_name("Vertex c, joined to b, d, g")
     page.locator("#text").fill("petersn")
-    expect(page.get_by_role("alert")).to_contain_text("Did you mean petersen?")
+    expect(page.get_by_role("alert")).to_have_text(re.compile("^Write a graph.*mean petersen"))
     expect(page.locator("#answer")).to_be_empty()
 
 
@@ -111,13 +184,32 @@ def test_a_part_that_fails_says_why(page):
 
 
 @pytest.mark.parametrize(
-    "address", ["/", "/?where=mlt=99", "/?where=x", "/graph?g=K3,3", "/draw?g=C5", "/nothing"]
+    "address", ["/", "/?where=mlt=99&where=x", "/graph?g=K3,3", "/draw?g=C5", "/glossary", "/no"]
 )
-def test_no_page_is_wider_than_a_phone(page, address):
+def test_each_page_suits_a_phone_the_dark_and_paper(page, address):
     page.set_viewport_size({"width": 360, "height": 700})
     page.goto(address)
     expect(page.locator(".waiting")).to_have_count(0)
     assert fits_the_window(page)
+    page.keyboard.press("Tab")
+    expect(page.locator(":focus")).to_have_text("Skip to the content")
+    expect_light_ink_only_on_a_dark_screen(page)
+    expect(page.get_by_role("navigation").first).to_be_hidden()
+
+
+def test_a_report_of_few_rows_warns_first_and_can_be_read_on_a_phone(page, tmp_path):
+    names = [f"睡眠の質 {number}" for number in range(14)]
+    values = np.random.default_rng(0).normal(size=(7, 14)).cumsum(axis=1)
+    ggmcat.fit(pd.DataFrame(values, columns=names), alpha=0.7, report=tmp_path / "r.html")
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto((tmp_path / "r.html").as_uri())
+    expect(page.locator("h2")).to_contain_text(["was found", "trust it", "analysed", "fewest rows"])
+    expect(page.locator(".warning")).to_contain_text(re.compile("Do not rely.*shrinks them", re.S))
+    assert not re.search(r"--\w|\w=|ggmcat plan", page.locator("article").inner_text())
+    drawn = page.locator("figure").first.locator("text", has_text="睡眠の質")
+    assert len(found := boxes(drawn)) == 14 and min(box["height"] for box in found) >= 10
+    assert max(box["right"] for box in boxes(page.locator("td"))) <= 360 and fits_the_window(page)
+    expect_light_ink_only_on_a_dark_screen(page)
 
 
 def test_a_report_sorts_offline_and_fits_a_phone(page, tmp_path):

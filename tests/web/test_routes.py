@@ -3,20 +3,23 @@
 import csv
 import html
 import io
+import math
 import random
 import re
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, repeat
 from urllib.parse import parse_qs, unquote, urlsplit
 
 import duckdb
 import networkx as nx
 import pytest
 from networkx.algorithms.isomorphism import GraphMatcher
+from threadpoolctl import threadpool_info, threadpool_limits
 
-from ggmcat import log_constant
+from ggmcat import Graph, log_constant
 from ggmcat.graphs.subgraphs import Pattern
 from ggmcat.invariants.columns import COLUMNS
 from ggmcat.web.routes import create_app
@@ -38,7 +41,9 @@ def get(client):
 
 
 def text_of(page):
-    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", page)).split())
+    return " ".join(
+        html.unescape(re.sub(r"<[^>]*>", " ", re.sub(r"</?a\b[^>]*>", "", page))).split()
+    )
 
 
 def count_on(page):
@@ -46,7 +51,7 @@ def count_on(page):
 
 
 def cards_on(page):
-    return [unquote(code) for code in re.findall(r'<li><a href="/graph\?g=([^"]*)', page)]
+    return [unquote(code) for code in re.findall(r'<li><a href="/graph\?g=([^"&]*)', page)]
 
 
 def atlas(order):
@@ -70,6 +75,9 @@ def holds(graph, pattern, induced=False):
         ("degree_sequence=1,2,2,1,2,2", lambda g: nx.degree_histogram(g) == [0, 2, 4]),
         ("graph6=a-b-c-d-e-f", lambda g: nx.is_isomorphic(g, nx.path_graph(6))),
         ("name=C6", lambda g: nx.is_isomorphic(g, nx.cycle_graph(6))),
+        ("NAME=utility", lambda g: nx.is_isomorphic(g, nx.complete_bipartite_graph(3, 3))),
+        ("name!=c6", lambda g: not nx.is_isomorphic(g, nx.cycle_graph(6))),
+        ("Max_Degree = MIN_degree", nx.is_regular),
         ("subgraph=C5", lambda g: holds(g, nx.cycle_graph(5))),
         ("subgraph=K7", lambda g: False),
         ("induced_subgraph!=a-b,b-c,c-d", lambda g: not holds(g, nx.path_graph(4), induced=True)),
@@ -80,7 +88,8 @@ def test_filters_agree_with_networkx_and_with_the_sql_shown(get, catalogue, wher
     assert count_on(page) == sum(map(oracle, atlas(6)))
     assert all(oracle(nx.from_graph6_bytes(code.encode())) for code in cards_on(page))
     sql = html.unescape(re.search(r'(?s)id="sql">(.*?)</pre>', page)[1])
-    assert catalogue.query(sql).column("graph6") == cards_on(page)
+    listed = catalogue.query(sql).column("graph6")
+    assert len(listed) == count_on(page) and listed[:30] == cards_on(page)
 
 
 def test_the_pages_hold_each_graph_once_and_in_the_order_of_the_downloads(get):
@@ -98,7 +107,6 @@ def test_the_pages_hold_each_graph_once_and_in_the_order_of_the_downloads(get):
 def test_late_pages_go_on_where_early_ones_end(get, order):
     state = {"where": "vertices=7", "sort": "diameter", "order": order}  # 1,044, some with nulls
     pages = [get("/", **state, page=page) for page in (34, 35)]
-    assert ["rowid IN" in page for page in pages] == [False, True]
     assert cards_on(pages[0]) + cards_on(pages[1]) == get("/graphs.g6", **state).split()[990:]
 
 
@@ -122,7 +130,7 @@ def test_a_form_adds_its_filter_to_the_address(client):
 
 def test_a_graphs_page_marks_the_clique_and_explains_every_column(get, catalogue):
     page = get("/graph", g="a-b-c-a,c-d,d-e")
-    assert "has MLT 3" in page and "a, b, c form a clique" in page
+    assert "has MLT 3" in text_of(page) and "a, b, c form a clique" in text_of(page)
     assert re.search(r'edge marked" d="([^"]*)', page)[1].count("M") == 3
     assert page.count("vertex marked") == 3
     described = "SELECT column_name, comment FROM duckdb_columns() WHERE table_name = 'graphs'"
@@ -133,7 +141,8 @@ def test_a_graphs_page_marks_the_clique_and_explains_every_column(get, catalogue
 def test_the_parts_that_load_later(get):
     # With two samples the MLE on C4 exists for 2 of the 3 circular orders (Buhl, 1993).
     chances = text_of(get("/graph/chance", g="C4"))
-    low, high = re.search(r"1 0% exact 2 \d+% (\d+)% to (\d+)% 3 or more 100%", chances).groups()
+    told = r"1 never proved 2 about \d+% \((\d+)% to (\d+)%\) simulated 3 or more almost surely"
+    low, high = re.search(told, chances).groups()
     assert int(low) < 66.7 < int(high)
     assert f"{log_constant('C4').log_constant:.9f}"[:-1] in get("/graph/constant", g="C4")
     for graph, additions in ("C5", 1), ("C12", 5):  # a path, and a chord of each length
@@ -141,14 +150,58 @@ def test_the_parts_that_load_later(get):
         assert len(cards_on(page)) == 1 + additions and "MLT 2 ↓ lower" in text_of(page)
 
 
+@pytest.mark.parametrize("spelling", ["a-b-c-d-e-a,a-c,e-f", "C12"])
+def test_each_neighbour_is_the_graph_with_the_edge_that_it_names(get, spelling):
+    graph, page = Graph(spelling).to_networkx(), get("/graph/neighbours", g=spelling)
+    graph, named = nx.relabel_nodes(graph, str), []
+    for query, verb, pairs in re.findall(
+        r'href="/graph\?([^"]*)" title="(\w+) any one of ([^"]*)', page
+    ):
+        shown = nx.from_graph6_bytes(parse_qs(html.unescape(query))["g"][0].encode())
+        for pair in pairs.split(", "):
+            named.append(ends := tuple(pair.split("–")))
+            assert graph.has_edge(*ends) == (verb == "Without")
+            changed = graph.copy()
+            (changed.remove_edge if verb == "Without" else changed.add_edge)(*ends)
+            assert nx.is_isomorphic(changed, shown)
+    assert len(set(named)) == len(named) == math.comb(len(graph), 2)
+
+
+def test_every_link_to_the_glossary_has_its_entry(get):
+    glossary = get("/glossary")
+    pages = [glossary, get("/"), *(get("/graph", g=g) for g in ("K3,3", "W5", "double-banana"))]
+    anchors = {anchor for page in pages for anchor in re.findall(r'"/glossary#([^"]*)', page)}
+    assert len(anchors) > 10 and anchors <= set(re.findall(r'id="([^"]*)', glossary))
+
+
+@pytest.mark.parametrize(("part", "graph"), [("constant", "grid7x7"), ("chance", "C6")])
+def test_work_stops_when_its_reader_hangs_up(client, part, graph):
+    hung_up = chain([False], repeat(True))  # only after the work has begun
+    hooks = {"waitress.client_disconnected": lambda: next(hung_up)}
+    assert client.get(f"/graph/{part}?g={graph}", environ_overrides=hooks).status_code == 408
+
+
+def test_the_constant_takes_one_blas_thread(get, monkeypatch):
+    threads = []
+
+    def counting(graph, **options):
+        threads.extend(pool["num_threads"] for pool in threadpool_info())
+        return log_constant(graph, **options)
+
+    monkeypatch.setattr("ggmcat.wishart.constant.log_constant", counting)
+    with threadpool_limits(2):
+        get("/graph/constant", g="C4")
+    assert set(threads) == {1}
+
+
 def test_a_graph_past_the_catalogue_gets_its_columns_later(get):
     page = get("/graph", g="petersen")
-    assert "petersen has MLT 3" in page and 'data-load="/graph/columns' in page
+    assert "petersen has MLT 3" in text_of(page) and 'data-load="/graph/columns' in page
     assert "automorphisms 120 " in text_of(get("/graph/columns", g="petersen"))
 
 
 def test_the_smallest_graph_has_every_part(get):
-    for part in "", "/chance", "/constant", "/neighbours":
+    for part in "", "/chance", "/constant", "/example", "/neighbours":
         assert text_of(get(f"/graph{part}", g="@"))
 
 
@@ -168,7 +221,7 @@ def test_the_smallest_graph_has_every_part(get):
 def test_draw_takes_any_spelling(client, triangle):
     answer = client.get("/draw/answer", query_string={"g": triangle}).json
     assert answer["edges"] == answer["marked"]["edges"] == [[0, 1], [0, 2], [1, 2]]
-    assert "has MLT 3" in answer["html"]
+    assert "has MLT 3" in text_of(answer["html"])
 
 
 @pytest.mark.parametrize(
@@ -190,7 +243,8 @@ def test_draw_takes_any_spelling(client, triangle):
         ("/graph", {"g": " "}, "Give a graph"),
         ("/graph", {"g": "Dh"}, "not usable graph6"),
         ("/graph", {"g": "5-wheel"}, "two dashes"),
-        ("/results", {"where": "subgraph=triple-banana"}, "two dashes"),
+        ("/", {"where": "subgraph=triple-banana"}, "two dashes"),
+        ("/graphs.csv", {"where": "subgraph=triple-banana"}, "two dashes"),
         ("/graph", {"g": "K51"}, "up to 50"),
         ("/graph", {"g": "a-b," * 20_000}, "80,000 characters"),
         ("/graph", {"g": "(" + "," * 50_000}, "not usable graph6"),
@@ -231,7 +285,7 @@ def test_any_address_gives_a_page_or_the_cause(small):
         state = {key: damaged(columns) for key in draws.sample(["sort", "x", "y"], 1)}
         state |= {"where": a_filter(), "page": damaged(["1", "2"]), "order": "down"}
         graph = {"g": damaged(graphs), "name": [damaged(values) for _ in range(draws.randrange(2))]}
-        part = draws.choice(["", "/chance", "/columns", "/constant", "/neighbours"])
+        part = draws.choice(["", "/chance", "/columns", "/constant", "/example", "/neighbours"])
         for path, query in [
             (draws.choice(["/", "/results", "/graphs.csv", "/graphs.g6"]), state),
             (draws.choice([f"/graph{part}", "/draw/answer"]), graph),
@@ -273,7 +327,7 @@ def test_names_stay_text(get):
     name = "x\"'><img src=x>{{7*7}}"
     for page in (
         get("/graph", g=f"{name}-b"),
-        get("/", where=f"name={name}"),
+        get("/", 400, where=f"name={name}"),
         get("/", 400, where=name, sort=name),
     ):
         assert "<img src=x" not in page and name in html.unescape(page)

@@ -6,16 +6,16 @@ from ggmcat.analyses.fit.trust import DOUBTFUL
 from ggmcat.io.output import Format, note, print_json, print_rows, say
 from ggmcat.io.rows import Rows
 from ggmcat.report.first_line import further_notes, what_was_done, what_was_read
-from ggmcat.runtime.wording import counted, listed, option, span
+from ggmcat.runtime.wording import advised, counted, listed, option, span
 
 _CHOSEN_BY = {"ebic": "EBIC", "bic": "BIC", "cv": "cross-validation"}
 _SHOWN_EDGES = 40
 _SURPRISING = 0.01  # a p-value below which the pairs left out are said to hold evidence
 _SHOWN_MISSING = 5
 _LEAST_SHOWN_STATISTIC = 3.84  # χ² at the 5% level
-ON_PLANNING = (
-    "That is only a floor, and no sign that the edges are right. Finding them takes many more "
-    "rows; ggmcat plan estimates how many."
+ON_PLANNING = advised(
+    "That is only a floor, and no sign that the edges are right. Finding them takes many more rows",
+    "; ggmcat plan estimates how many.",
 )
 
 
@@ -147,7 +147,7 @@ def about_intervals(result: FitResult) -> list[str]:
         return [f"{text}; the bootstrap's include the choice."]
     if result.bootstrap or result.settings.get("covariance"):
         return [f"{text}."]
-    return [f"{text}; {option('bootstrap', 1000)} includes the choice."]
+    return [advised(text, f"; {option('bootstrap', 1000)} includes the choice.")]
 
 
 def threshold(result: FitResult) -> str:
@@ -184,11 +184,12 @@ def verdict(result: FitResult) -> list[str]:
     if distinct < result.rows and result.effective_samples < result.mlt_upper:
         lines.append(f"Only {distinct:,} of the {result.rows:,} rows are distinct.")
     if point := result.nearest_fittable:
-        lines.append(
+        advice = (
             "The nearest penalty whose graph can be fitted is "
             f"{option('alpha', float(f'{point.alpha:.6g}'))}, with "
             f"{counted(point.edges, 'edge')} and MLT {span(point.mlt_lower, point.mlt_upper)}."
         )
+        lines.append(advised("", advice))
     return lines
 
 
@@ -198,12 +199,13 @@ def proof(result: FitResult) -> list[str]:
         return []
     if certificate.kind == "completion":
         return [
-            "The verdict is proved by a positive definite matrix that has the sample correlations "
-            f"on the graph's edges. Its smallest eigenvalue is {certificate.margin:.3g}."
+            "That the MLE exists is proved by a positive definite matrix that has the sample "
+            f"correlations on the edges. Its smallest eigenvalue is {certificate.margin:.3g}."
         ]
     return [
-        "The verdict is proved by a semidefinite matrix Ω on the graph, along which the likelihood "
-        f"rises for ever: with S the correlations, SΩ is 0 to within {certificate.margin:.1e}."
+        "That there is no MLE is proved by a semidefinite matrix Ω on the graph, along which the "
+        f"likelihood rises for ever: with S the correlations, SΩ is 0 to within "
+        f"{certificate.margin:.1e}."
     ]
 
 

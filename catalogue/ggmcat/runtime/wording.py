@@ -69,6 +69,28 @@ def comma_list(names: Sequence[str]) -> str:
     return ",".join('"{}"'.format(n.replace('"', '""')) if {*',"'} & {*n} else n for n in names)
 
 
+class Advised(str):
+    """A message that ends in advice on what to type. A report gives only its `finding`."""
+
+    finding: str
+
+
+def advised(finding: str, advice: str) -> str:
+    """The two as one message. The advice begins with the space or the mark that joins them.
+
+    >>> message = advised("It is rough", "; try --fine.")
+    >>> message, without_advice(message)
+    ('It is rough; try --fine.', 'It is rough.')
+    """
+    message = Advised(finding + advice)
+    message.finding = finding and finding.removesuffix(".") + "."
+    return message
+
+
+def without_advice(message: str) -> str:
+    return message.finding if isinstance(message, Advised) else message
+
+
 def warn(message: str) -> None:
     """A warning in Python, where nobody sees a first line. The command line prints its notes."""
     if not _typed:

@@ -15,7 +15,7 @@ from ggmcat.io.rows import Rows
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import quoted
 from ggmcat.store.catalogue import Catalogue
-from ggmcat.web.filters import Condition, condition_of, field_named, fields_of, remembered
+from ggmcat.web.filters import Condition, field_named, fields_of, filter_of, remembered
 
 PAGE_SIZE = 30
 # An address from a user must not be able to keep the server busy for long.
@@ -40,7 +40,7 @@ class View(NamedTuple):
 
     @classmethod
     def of(cls, arguments: MultiDict[str, str]) -> View:
-        given = {name: arguments[name] for name in cls._fields[1:] if name in arguments}
+        given = {name: arguments[name].lower() for name in cls._fields[1:] if name in arguments}
         where = tuple(arguments.getlist("where"))
         if len(where) > _MOST_FILTERS or sum(map(len, where)) > _MOST_CHARACTERS:
             raise GgmcatError(
@@ -64,7 +64,7 @@ class Listing:
     """The graphs that pass the filters of a view."""
 
     def __init__(self, catalogue: Catalogue, view: View) -> None:
-        self.catalogue, self.view, self.fields = catalogue, view, fields_of(catalogue)
+        self.catalogue, self.fields = catalogue, fields_of(catalogue)
         if not (view.page.isdecimal() and len(view.page) < 10 and int(view.page)):
             raise GgmcatError(f"There is no page {quoted(view.page)}.")
         if view.order not in ("up", "down"):
@@ -73,7 +73,11 @@ class Listing:
             if not field_named(axis, self.fields).is_numeric:
                 raise GgmcatError(f"The chart needs numbers, and {axis} does not hold one.")
         field_named(view.sort, self.fields)
-        self._conditions = [condition_of(text, self.fields) for text in view.where]
+        lines = [filter_of(text, self.fields) for text in view.where]
+        self.problems = [line.problem for line in lines if line.problem]
+        """Why some filters could not be read. The list is made without them."""
+        self.view = view._replace(where=tuple(line.text for line in lines if line.condition))
+        self._conditions = [line.condition for line in lines if line.condition]
         self.searches = sum(condition.is_search for condition in self._conditions)
 
     @cached_property
@@ -97,19 +101,22 @@ class Listing:
 
     def graphs(self) -> list[dict[str, Any]]:
         """The graphs on this page."""
-        records = remembered(self.catalogue, *self._page_query(self._quick_conditions))
+        records = remembered(self.catalogue, *self._page_query())
         return [dict(zip(self._columns, record, strict=True)) for record in records]
 
     @property
     def sql(self) -> str:
-        """The query for this page, with its values written in, as `ggmcat query` takes it."""
-        sql, values = self._page_query(self._conditions)
+        """The query for the whole list, with its values written in, as `ggmcat query` takes it."""
+        sql, values = _query(", ".join(self._columns), self._conditions, self._order())
+        sql = sql.replace("rowid", "graph6")  # the same order, in a column that a reader knows
         return sql.replace("?", "{}").format(*map(_written, values))
 
     def select(self, columns: str, ending: str = "") -> Sequence[Any]:
         return remembered(self.catalogue, *_query(columns, self._quick_conditions, ending))
 
     def all_rows(self, only_graph6: bool) -> Rows:
+        if self.problems:
+            raise GgmcatError(self.problems[0])
         if self.count > _MOST_DOWNLOADED:
             raise GgmcatError(
                 f"A download holds up to {_MOST_DOWNLOADED:,} graphs, and there are "
@@ -138,12 +145,13 @@ class Listing:
         others = [name + " DESC" * is_reversed for name in _TIE_BREAKERS if name != self.view.sort]
         return "ORDER BY " + ", ".join([first + " NULLS FIRST" * is_reversed, *others])
 
-    def _page_query(self, conditions: list[Condition]) -> tuple[str, list[Any]]:
+    def _page_query(self) -> tuple[str, list[Any]]:
         """The query for this page.
 
         DuckDB has to sort every row that an OFFSET skips. So for a page far down the list we sort
         only row numbers, and start from whichever end of the list is nearer.
         """
+        conditions = self._quick_conditions
         is_late = self._before > max(self._after, _FEW_ROWS)
         skipped = self._after if is_late else self._before
         size = self.count - self._before - self._after if is_late else PAGE_SIZE

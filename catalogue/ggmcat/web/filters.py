@@ -10,11 +10,11 @@ from ggmcat.graphs.forms.parse import beyond_doubt
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import quoted
 from ggmcat.store.catalogue import Catalogue
-from ggmcat.web.spellings import read_spelling
+from ggmcat.web.spellings import Spelled, read_spelling
 
 _FILTER = re.compile(r"\s*(\w+)\s*(<=|>=|!=|=|<|>)(.*)", re.DOTALL)
-_SEARCHES = {"subgraph": "has_subgraph", "induced_subgraph": "has_induced_subgraph"}
 _NUMBER_TYPES = {"INTEGER", "BIGINT", "DOUBLE"}
+_KINDS = {"BOOLEAN": "truth", "INTEGER[]": "degrees"}
 _TRUTHS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
 _NUMBER = re.compile(r"[-+]?[0-9]{0,18}\.?[0-9]{1,18}")
 _DEGREES = re.compile(r"\[?([0-9]{1,2}[, ]+){0,50}[0-9]{1,2}\]?")
@@ -32,12 +32,47 @@ class Field(NamedTuple):
     def is_numeric(self) -> bool:
         return self.type in _NUMBER_TYPES or self.type == "BOOLEAN"
 
+    @property
+    def kind(self) -> str:
+        """What a filter compares it with, which decides the tests and values that are offered."""
+        if self.name in ("graph6", "name", "complement"):
+            return "graph"
+        return "number" if self.type in _NUMBER_TYPES else _KINDS.get(self.type, "search")
+
+
+SEARCHES = {
+    name: Field(name, "", "Subgraphs", meaning)
+    for name, meaning in [
+        (
+            "subgraph",
+            "Whether it contains this graph, perhaps with more edges among those vertices.",
+        ),
+        (
+            "induced_subgraph",
+            "Whether it contains this graph, with no other edge among those vertices.",
+        ),
+    ]
+}
+
 
 class Condition(NamedTuple):
     sql: str
     values: tuple[Any, ...] = ()
     is_search: bool = False
     """Whether it seeks a subgraph, which is slow."""
+
+
+class Filter(NamedTuple):
+    """A line of the form. It has a `condition` if it could be read, and else a `problem`."""
+
+    text: str
+    name: str = ""
+    test: str = "="
+    value: str = ""
+    condition: Condition | None = None
+    given: Spelled | None = None
+    """The graph that the value stands for, if any."""
+    problem: str = ""
 
 
 def fields_of(catalogue: Catalogue) -> dict[str, Field]:
@@ -69,38 +104,42 @@ def field_named(name: str, fields: dict[str, Field]) -> Field:
     return fields[name]
 
 
-def condition_of(text: str, fields: dict[str, Field]) -> Condition:
+def filter_of(text: str, fields: dict[str, Field]) -> Filter:
     if not (parts := _FILTER.fullmatch(text)):
-        raise GgmcatError(f"{quoted(text)} is not a filter. One looks like mlt>=4.")
-    name, test, value = parts[1], parts[2], parts[3].strip()
-    field = None if name in _SEARCHES else field_named(name, fields)
-    is_null = value.lower() == "null"
-    if test not in ("=", "!=") and (is_null or not field or not field.is_numeric):
-        raise GgmcatError(f"{'null' if is_null else name} can be compared only with = or ≠.")
+        problem = f"{quoted(text)} is not a filter. One looks like mlt>=4."
+        return Filter(text, value=text, problem=problem)
+    line = Filter(text, parts[1].lower(), parts[2], parts[3].strip())
+    try:
+        field = field_named(line.name, fields | SEARCHES)
+        if field.kind == "search" or (field.kind == "graph" and line.value.lower() != "null"):
+            line = line._replace(given=(given := read_spelling(line.value)))
+            beyond_doubt(given.reading)
+        return line._replace(condition=_condition(line, field, fields))
+    except GgmcatError as error:
+        return line._replace(problem=str(error))
+
+
+def _condition(line: Filter, field: Field, fields: dict[str, Field]) -> Condition:
+    name, test, word = line.name, line.test, line.value.lower()
+    if test not in ("=", "!=") and (word == "null" or not field.is_numeric):
+        raise GgmcatError(f"{'null' if word == 'null' else name} can be compared only with = or ≠.")
     negation = "NOT " * (test == "!=")
-    if field is None:
-        search = f"{negation}{_SEARCHES[name]}(graph6, ?)"
-        return Condition(search, (_graph6_of(value),), is_search=True)
-    if is_null:
+    if line.given:
+        code = (line.given.graph.graph6,)
+        if field.kind == "search":
+            return Condition(f"{negation}has_{name}(graph6, ?)", code, is_search=True)
+        # A graph has several names, and the catalogue stores only one.
+        return Condition(f"{'graph6' if name == 'name' else name} {test} canonical(?)", code)
+    if word == "null":
         return Condition(f"{name} IS {negation}NULL")
-    if name in ("graph6", "complement"):
-        return Condition(f"{name} {test} canonical(?)", (_graph6_of(value),))
-    if value in fields and {field.type, fields[value].type} <= _NUMBER_TYPES:
-        return Condition(f"{name} {test} {value}")
-    return Condition(f"{name} {test} ?", (_typed(value, field),))
-
-
-def _graph6_of(text: str) -> str:
-    given = read_spelling(text)
-    beyond_doubt(given.reading)
-    return given.graph.graph6
+    if word in fields and field.is_numeric and field.kind == fields[word].kind:
+        return Condition(f"{name} {test} {word}")
+    return Condition(f"{name} {test} ?", (_typed(line.value, field),))
 
 
 def _typed(value: str, field: Field) -> Any:
     typed: Any
     match field.type:
-        case "VARCHAR":
-            wanted, typed = "a short name", value if 0 < len(value) < 100 else None
         case "BOOLEAN":
             wanted, typed = "yes or no", _TRUTHS.get(value.lower())
         case "INTEGER[]":
@@ -109,7 +148,8 @@ def _typed(value: str, field: Field) -> Any:
             typed = tuple(sorted(degrees, reverse=True)) if _DEGREES.fullmatch(value) else None
         case _:
             number = float if "." in value else int
-            wanted, typed = "a number", number(value) if _NUMBER.fullmatch(value) else None
+            wanted = "a number or another column of numbers"
+            typed = number(value) if _NUMBER.fullmatch(value) else None
     if typed is None:
         raise GgmcatError(f"{field.name} takes {wanted}, and not {quoted(value)}.")
     return typed

@@ -1,7 +1,9 @@
 """The explorer's addresses, and what each may take from a request."""
 
+from collections import defaultdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Lock
 from typing import Any
 
 from flask import (
@@ -18,18 +20,19 @@ from flask import (
 from jinja2 import StrictUndefined
 from werkzeug.exceptions import HTTPException, SecurityError
 
+from ggmcat.graphs.forms.names import WELL_KNOWN
 from ggmcat.graphs.graph import Graph
 from ggmcat.io.export import export
 from ggmcat.io.output import shown
 from ggmcat.report import lookup
+from ggmcat.report.plots.network.shapes import shape_of
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import counted, shortened, span
 from ggmcat.store.catalogue import Catalogue, open_catalogue
-from ggmcat.web import filters, slow_parts
+from ggmcat.web import filters, glossary, slow_parts
 from ggmcat.web.browsing import Listing, View
-from ggmcat.web.circle import on_circle
 from ggmcat.web.scatter import Scatter
-from ggmcat.web.spellings import MOST_VERTICES, Spelled, read_spelling
+from ggmcat.web.spellings import MOST_VERTICES, Spelled, query_of, read_spelling
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -38,6 +41,9 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
 }
+
+_RADIUS = 100  # of a drawing, in the units of its viewBox
+_TURNS: dict[str, Lock] = defaultdict(Lock)
 
 pages = Blueprint("pages", __name__)
 
@@ -48,7 +54,9 @@ def create_app(path: Path) -> Flask:
     app.config.update(CATALOGUE=path, TRUSTED_HOSTS=["127.0.0.1", "localhost"])
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True, "undefined": StrictUndefined}
     app.jinja_env.filters.update(shown=shown, counted=counted, shortened=shortened)
-    app.jinja_env.globals.update(Graph=Graph, on_circle=on_circle, span=span, words=lookup)
+    app.jinja_env.filters.update(linked=glossary.linked, query=query_of)
+    app.jinja_env.globals.update(Graph=Graph, points_of=_points, span=span, words=lookup)
+    app.jinja_env.globals.update(well_known=WELL_KNOWN, Filter=filters.Filter)
     app.register_blueprint(pages)
     with app.app_context():
         _catalogue()
@@ -67,19 +75,45 @@ def _graph() -> Spelled:
     return read_spelling(request.args.get("g", ""), request.args.getlist("name"))
 
 
+def _points(graph: Graph, is_quick: bool = False) -> list[tuple[int, int]]:
+    points = (_RADIUS * shape_of(graph.rows, is_quick)).tolist()
+    return [(round(point.real), round(point.imag)) for point in points]
+
+
+def _fields() -> dict[str, filters.Field]:
+    """All that a filter can be on."""
+    return filters.SEARCHES | filters.fields_of(_catalogue())
+
+
+def _sent_filters() -> list[str]:
+    """The lines of the form that have a value."""
+    parts = map(request.args.getlist, ("column", "test", "value"))
+    lines = zip(*parts, strict=False)
+    return [column + test + value.strip() for column, test, value in lines if value.strip()]
+
+
 @pages.get("/")
 def browse() -> Any:
-    view, catalogue = View.of(request.args), _catalogue()
-    if "column" in request.args:  # from a form that adds a filter
-        added = (request.args.get(part, "").strip() for part in ("column", "test", "value"))
-        return redirect(view.address(where=(*view.where, "".join(added))))
-    page = {"view": view, "fields": filters.fields_of(catalogue), "info": catalogue.info}
+    view, catalogue, fields = View.of(request.args), _catalogue(), _fields()
+    if "column" in request.args:
+        return redirect(view.address(where=(*view.where, *_sent_filters())))
+    lines = [filters.filter_of(text, fields) for text in view.where]
+    page = {"view": view, "fields": fields, "lines": lines, "info": catalogue.info}
     try:
         listing = Listing(catalogue, view)
         results = None if listing.slow_work else _results(listing)
     except GgmcatError as error:
         return render_template("browse.html", **page, error=error), 400
-    return render_template("browse.html", **page, results=results, work=listing.slow_work)
+    html = render_template("browse.html", **page, results=results, work=listing.slow_work)
+    return html, 400 if listing.problems else 200
+
+
+@pages.get("/filter")
+def filter_line() -> str:
+    """How a line of the form reads, while it is typed."""
+    fields = _fields()
+    line = filters.filter_of("".join(_sent_filters()[:1]), fields)
+    return render_template("filter.html", line=line, fields=fields)
 
 
 @pages.get("/results")
@@ -114,10 +148,25 @@ def graph() -> str:
     )
 
 
-@pages.get("/graph/<any(chance, columns, constant, neighbours):part>")
+@pages.get("/graph/<any(chance, columns, constant, example, neighbours):part>")
 def graph_part(part: str) -> str:
-    values = getattr(slow_parts, part)(_graph().graph, _catalogue())
-    return render_template(f"{part}.html", **values)
+    given = _graph()
+    is_abandoned = request.environ.get("waitress.client_disconnected", lambda: False)
+
+    def stop_if_abandoned(*_: object) -> None:
+        if is_abandoned():
+            abort(408)
+
+    # Requests for one part take turns, so those from pages that were left meanwhile never start.
+    with _TURNS[part]:
+        stop_if_abandoned()
+        values = getattr(slow_parts, part)(given.graph, _catalogue(), stop_if_abandoned)
+    return render_template(f"{part}.html", given=given, **values)
+
+
+@pages.get("/glossary")
+def terms() -> str:
+    return render_template("glossary.html", glossary=glossary.SECTIONS, fields=_fields())
 
 
 @pages.get("/draw")
@@ -133,7 +182,7 @@ def answer() -> dict[str, Any]:
     return {
         "html": render_template("answer.html", given=given, bounds=bounds),
         "names": [str(name) for name in given.graph.names],
-        "points": on_circle(given.graph),
+        "points": _points(given.graph),
         "edges": given.graph.edges,
         "marked": {"vertices": bounds.lower_reason.vertices, "edges": bounds.lower_reason.edges},
     }

@@ -26,6 +26,7 @@ _FIRST_REQUESTS = [
     "/",
     "/draw/answer?g=K3,3",
     "/graph/neighbours?g=C5",
+    "/graph/example?g=C5",
     "/graph/constant?g=K3,3",
     "/results?where=vertices=4&where=subgraph=C4",
     "/graph/chance?g=K3,3",
@@ -45,7 +46,11 @@ def serve(port: int | None = None, *, open: bool = True, catalogue: PathLike | N
     app = create_app(catalogue_path(catalogue).absolute())
     listener = _listener(port)
     server = create_server(
-        app, sockets=[listener], threads=_THREADS, max_request_header_size=_LONGEST_REQUEST
+        app,
+        sockets=[listener],
+        threads=_THREADS,
+        max_request_header_size=_LONGEST_REQUEST,
+        channel_request_lookahead=1,  # so that waitress notices when a browser hangs up
     )
     queue_log = logging.getLogger("waitress.queue")  # it warns whenever a request has to wait
     level = queue_log.level

@@ -1,9 +1,15 @@
-"""The parts of a graph's page that load after the rest. Each gives the values for its template."""
+"""The parts of a graph's page that load after the rest. Each gives the values for its template.
 
+A part's `progress` raises an error once the reader has left the page.
+"""
+
+from itertools import combinations
 from typing import Any
 
+from ggmcat.graphs.canonical import canonical
 from ggmcat.graphs.graph import Graph
 from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.workers import Progress, one_blas_thread
 from ggmcat.store.catalogue import Catalogue
 from ggmcat.web.filters import fields_of
 
@@ -11,7 +17,7 @@ _TRIALS = 300
 _MOST_VERTICES = 16  # for a simulation or for neighbours, which take seconds on more
 
 
-def chance(graph: Graph, catalogue: Catalogue) -> dict[str, Any]:
+def chance(graph: Graph, catalogue: Catalogue, progress: Progress) -> dict[str, Any]:
     """How often the MLE exists, for the numbers of samples at which no threshold settles that."""
     from ggmcat.analyses.simulate import simulate
 
@@ -19,37 +25,64 @@ def chance(graph: Graph, catalogue: Catalogue) -> dict[str, Any]:
     entry = catalogue.lookup(graph, columns=["weak_mlt", "clique_number", "mlt_upper"])
     doubtful, cells = range(entry.weak_mlt or entry.clique_number, entry.mlt_upper), []
     if doubtful:
-        run = simulate(graph=graph, n=doubtful, trials=_TRIALS, workers=1, catalogue=catalogue)
+        run = simulate(
+            graph=graph,
+            n=doubtful,
+            trials=_TRIALS,
+            workers=1,
+            catalogue=catalogue,
+            progress=progress,
+        )
         cells = run.cells.dicts()
     return {"doubtful": doubtful, "cells": cells, "trials": _TRIALS}
 
 
-def columns(graph: Graph, catalogue: Catalogue) -> dict[str, Any]:
+def columns(graph: Graph, catalogue: Catalogue, _: Progress) -> dict[str, Any]:
     """For a graph that is too large for the catalogue, whose columns have to be computed."""
     entry, fields = catalogue.lookup(graph), fields_of(catalogue)
     return {"entry": entry, "fields": fields, "is_catalogued": False}
 
 
-def constant(graph: Graph, _: Catalogue) -> dict[str, Any]:
+def constant(graph: Graph, _: Catalogue, progress: Progress) -> dict[str, Any]:
     from ggmcat.report.wishart import constant_lines, constant_notes
     from ggmcat.wishart.constant import log_constant
 
-    result = log_constant(graph)
+    with one_blas_thread():  # on a busy machine, more threads mostly wait for each other
+        result = log_constant(graph, progress=progress)
     return {"lines": constant_lines(result), "notes": constant_notes(result, None)}
 
 
-def neighbours(graph: Graph, catalogue: Catalogue) -> dict[str, Any]:
-    """The graphs with one edge fewer and one more, up to isomorphism."""
+def example(graph: Graph, catalogue: Catalogue, _: Progress) -> dict[str, Any]:
+    """A table with one sample too few, on the variables that force the MLT."""
+    from ggmcat.report.failing_table import failing_table
+
+    bounds = catalogue.explain(graph)
+    assert bounds.lower_reason
+    reason = bounds.lower_reason
+    if not 1 < len(reason.vertices) <= _MOST_VERTICES:
+        return {"table": None, "most": _MOST_VERTICES}
+    forcing = Graph.from_edges(graph.order, reason.edges, graph.names).subgraph(reason.vertices)
+    return {"table": failing_table(forcing, bounds.lower - 1), "most": None, "forcing": forcing}
+
+
+def neighbours(graph: Graph, catalogue: Catalogue, _: Progress) -> dict[str, Any]:
+    """The graphs with one edge fewer or more, up to isomorphism, and the pairs that make each."""
     _require_small(graph, "edge_deletions and edge_additions in `ggmcat query` take larger ones.")
+    found: dict[str, dict[str, Any]] = {}
+    for pair in combinations(range(graph.order), 2):
+        changed = Graph.from_edges(graph.order, {*graph.edges} ^ {pair}, graph.labels)
+        found.setdefault(canonical(changed).graph6, {"graph": changed, "pairs": []})["pairs"] += [
+            pair
+        ]
     if graph.order <= catalogue.max_vertices:
-        sql = "SELECT graph6, name, mlt FROM graphs WHERE graph6 IN (SELECT unnest({}(?)))"
+        sql = "SELECT graph6, name, mlt FROM graphs WHERE graph6 IN (SELECT unnest(?::VARCHAR[]))"
     else:
-        sql = "SELECT graph6, NULL AS name, mlt(graph6) AS mlt FROM unnest({}(?)) AS t(graph6)"
-    values: dict[str, Any] = {"mlt": catalogue.bounds(graph).mlt}
-    for edit, order in ("edge_deletions", "mlt"), ("edge_additions", "mlt DESC"):
-        query = f"{sql.format(edit)} ORDER BY {order}, graph6"
-        values[edit] = catalogue.query(query, [graph.graph6]).dicts()
-    return values
+        sql = "SELECT graph6, NULL AS name, mlt(graph6) AS mlt FROM unnest(?) AS t(graph6)"
+    rows = catalogue.query(f"{sql} ORDER BY mlt, graph6", [list(found)]).dicts()
+    return {
+        "mlt": catalogue.bounds(graph).mlt,
+        "rows": [row | found[row["graph6"]] for row in rows],
+    }
 
 
 def _require_small(graph: Graph, remedy: str) -> None:

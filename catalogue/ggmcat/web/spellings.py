@@ -22,10 +22,10 @@ class Spelled(NamedTuple):
     reading: Reading
     is_graph6: bool
 
-    @property
-    def query(self) -> str:
-        """The part of an address that stands for this graph, with the names of its vertices."""
-        return urlencode({"g": self.graph.graph6, "name": self.graph.labels or ()}, doseq=True)
+
+def query_of(graph: Graph) -> str:
+    """The part of an address that stands for a graph, with the names of its vertices."""
+    return urlencode({"g": graph.graph6, "name": graph.labels or ()}, doseq=True)
 
 
 def read_spelling(text: str, names: Sequence[str] = ()) -> Spelled:

@@ -93,6 +93,7 @@ def _integrate(cover: Cover, delta: float, scale: Floats, effort: WorkGoal) -> L
     floor = min(determinant_rounding(delta, scale) / 4, _FINE)
 
     def integrate(tolerance: float, work: float) -> LogConstant:
+        effort.progress("Integrating", 0, 0)
         (value,), (error,) = fourier.integrate(integrand, max(tolerance, floor), effort.seed, work)
         return LogConstant(float(value), float(error), fourier.method_name(integrand))
 
@@ -113,8 +114,8 @@ def _anneal(cover: Cover, delta: float, scale: Floats, effort: WorkGoal) -> LogC
     cover, asked = connected_cover(cover), (effort.error or 0) * effort.share
     with one_blas_thread():  # the products are small, and threads would change their rounding
         annealing = Annealing(cover, delta, completion, effort.seed, max(usable_work, _FINE_WORK))
-        annealing.improve(asked or _FINE, _FINE_WORK)
-        result = annealing.improve(max(asked, _USABLE), usable_work)
+        annealing.improve(asked or _FINE, _FINE_WORK, effort.progress)
+        result = annealing.improve(max(asked, _USABLE), usable_work, effort.progress)
         if asked and annealing.work_needed(asked) < 2 * MAX_WORK:
             return annealing.improve(asked, MAX_WORK, effort.progress)
     return result

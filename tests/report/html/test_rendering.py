@@ -1,7 +1,6 @@
 """Reports, from the command line and from Python. tests/browser has what needs a browser."""
 
 import re
-from dataclasses import replace
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -41,14 +40,16 @@ class Page(HTMLParser):
         ("posterior", PLANTS, *FOUR),
     ],
 )
-def test_a_report_says_all_that_the_terminal_does(run, tmp_path, command):
+def test_a_report_says_all_that_the_terminal_does_but_what_to_type(run, tmp_path, command):
     outcome = run(*command, "--report", tmp_path / "report.html")
     html = (tmp_path / "report.html").read_text(encoding="utf-8")
     page = Page(html)
     lines = [line for line in outcome.stdout.splitlines() if re.search(r"\w", line)]
     assert len(lines) > 4
     for line in lines:
-        assert " ".join(line.removeprefix("Methods:").split()) in page.text
+        if not line.startswith(("a  ", "The nearest penalty")):
+            finding = re.sub(r"; (--|ggmcat |CSV ).*", ".", line.removeprefix("Methods:"))
+            assert " ".join(finding.split()) in page.text
     assert "svg" in page.tags and command[1].name in page.text and str(EXAMPLES) not in html
     assert all(address.startswith(("#", "data:")) for address in page.addresses)
 
@@ -64,17 +65,28 @@ def test_names_stay_text(catalogue, tmp_path, analysis):
         assert not {"img", "b"} & set(page.tags) and page.tags.count("script") == 1
 
 
-def test_a_notes_keywords_are_code_and_a_users_backticks_are_text(catalogue):
-    notes = (
-        "It's not '`gone`' or \"it's `quoted`\"; see `sheet`.",
-        "Did not join `mine`–<b>; see `exclude`.",
-    )
-    table = pd.DataFrame(np.random.default_rng(0).normal(size=(9, 2)), columns=["`mine`", "<b>"])
-    html = replace(ggmcat.fit(table), notes=notes)._repr_html_()
-    assert re.findall("<code>(.*?)</code>", html) == ["sheet", "exclude"]
-    page = Page(html)
-    assert "It's not '`gone`' or \"it's `quoted`\"; see" in page.text
-    assert "Did not join `mine`–<b>; see" in page.text and "b" not in page.tags
+@pytest.mark.parametrize(
+    ("command", "finding"),
+    [
+        (("fit",), "An extreme row"),
+        (("fit", "--columns", "q*"), "at most 7 distinct values"),
+        (("fit", "--select", "bic", "--columns", "walk*"), "like the one before it"),
+        (("compare", "--by", "site", "--exclude", "walk*"), "Very skewed"),
+    ],
+)
+def test_a_report_keeps_a_notes_finding_and_drops_its_advice(run, tmp_path, command, finding):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.integers(1, 6, (90, 3)), columns=["q1", "q2", "q3"])
+    table[["x1", "x2", "x3", "x4"]] = random.normal(size=(90, 4))
+    table.loc[5, "x1"] = 60
+    if command != ("fit",):
+        table[["walk1", "walk2", "walk3"]] = random.normal(size=(90, 3)).cumsum(axis=0)
+        table["site"] = ["north", "south"] * 45
+    table.to_csv(data := tmp_path / "data.csv", index=False)
+    outcome = run(command[0], data, *command[1:], "--report", tmp_path / "r.html")
+    text = Page((tmp_path / "r.html").read_text("utf-8").partition("<header>")[2]).text
+    assert finding in outcome.stderr and " --" in outcome.stderr and finding in text
+    assert not re.search(r" --\w|ggmcat [a-z]", text.partition("Made by")[0])
 
 
 def verdict_of(result):
@@ -84,8 +96,10 @@ def verdict_of(result):
 
 
 def test_the_verdict_warns_of_a_missing_estimate_and_of_chains_that_fall_short(catalogue):
+    is_warning, text = verdict_of(ggmcat.fit(PLANTS))
+    assert not is_warning and "MLT" not in text
     is_warning, text = verdict_of(ggmcat.fit(PLANTS, graph="sunlight-water"))
-    assert not is_warning and "plan" not in text
+    assert is_warning and "speak against this graph" in text
     is_warning, text = verdict_of(ggmcat.fit(EXAMPLES / "pilot.csv", graph="K8"))
     assert is_warning and "does not exist" in text
     is_warning, text = verdict_of(ggmcat.posterior(PLANTS, error=0.002, max_work=0.05))
@@ -94,7 +108,9 @@ def test_the_verdict_warns_of_a_missing_estimate_and_of_chains_that_fall_short(c
 
 def test_each_interval_is_drawn_where_it_lies(catalogue):
     result = ggmcat.fit(PLANTS)
-    drawn = re.findall(r'd="M(\S+) 0H(\S+)"/><circle cx="(\S+)"', result._repr_html_())
+    drawn = re.findall(
+        r'd="M(\S+) 0H(\S+)"/><path class="estimate" d="M(\S+) ', result._repr_html_()
+    )
     edges = sorted(result.edges, key=lambda edge: -abs(edge.partial_correlation))
     expected = [(edge.ci_low, edge.ci_high, edge.refitted) for edge in edges]
     np.testing.assert_allclose(np.array(drawn, float), expected, atol=1e-3)

@@ -33,7 +33,7 @@ from ggmcat.runtime.arrays import Ints
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.plain import plain
 from ggmcat.runtime.version import __version__
-from ggmcat.runtime.wording import counted, listed, named, option, quoted
+from ggmcat.runtime.wording import counted, listed, named, option, quoted, without_advice
 from ggmcat.runtime.workers import Progress, no_progress
 
 MAX_GROUPS = 20
@@ -108,7 +108,9 @@ def compare(
     variances = sorted(np.median(1 / s.pair_rows(choice.precision)[pairs]) for s in samples)
     notes = [*table.notes, *on_shapes(table.values, table.names, recipe)]
     notes += [
-        f"In {quoted(g.name)}: {n}" for g, s in zip(groups, samples, strict=True) for n in s.notes
+        f"In {quoted(g.name)}: {without_advice(n)}"
+        for g, s in zip(groups, samples, strict=True)
+        for n in s.notes
     ]
     settings = {"permutations": permutations, "gamma": gamma, "seed": seed, "version": __version__}
     result = Comparison(

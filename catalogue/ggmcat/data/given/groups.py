@@ -13,7 +13,7 @@ from ggmcat.io.tables.columns import matches
 from ggmcat.io.tables.file_options import names_in
 from ggmcat.io.tables.numbers import spelled
 from ggmcat.runtime.errors import GgmcatError
-from ggmcat.runtime.wording import named, option, quoted
+from ggmcat.runtime.wording import advised, named, option, quoted
 
 GroupsLike = Mapping[Any, Any] | Sequence[Any] | PathLike
 
@@ -42,7 +42,8 @@ def groups_on(variables: Sequence[str], groups: GroupsLike, notes: list[str]) ->
     if (count := len(set(group_of.values()))) > MAX_GROUPS:
         raise GgmcatError(f"There are {count:,} groups, but only {MAX_GROUPS} colours.")
     if unknown:
-        notes.append(f"{option('groups')} has names that are no variables: {named(unknown)}.")
+        advice = f"{option('groups')} has names that are no variables: {named(unknown)}."
+        notes.append(advised("", advice))
     return group_of
 
 

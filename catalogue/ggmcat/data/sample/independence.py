@@ -17,7 +17,7 @@ from ggmcat.data.table.identifiers import UNIT_NAME
 from ggmcat.linalg.covariance import correlation
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.errors import GgmcatError
-from ggmcat.runtime.wording import counted, named, quoted, rerun
+from ggmcat.runtime.wording import advised, counted, named, quoted, rerun
 
 _CHANCE = 1e-3  # of groups that differ so much, where they do not differ at all
 _MOVE = 2.0  # standard errors by which the groups must move a correlation, beyond chance
@@ -54,7 +54,7 @@ def on_dependent_rows(sample: Sample, stops: bool, offers_compare: bool = True) 
         return []
     if stops:
         raise GgmcatError("\n  ".join(lines))
-    return [" ".join(lines[:2])]
+    return [advised(lines[0], f" {lines[1]}")]
 
 
 def _readings_of_groups(

@@ -9,7 +9,7 @@ from ggmcat.data.table.profile import spaced_rows
 from ggmcat.data.table.variables import Table
 from ggmcat.linalg.covariance import SINGULAR
 from ggmcat.runtime.arrays import Floats
-from ggmcat.runtime.wording import counted, listed, option, quoted, rerun
+from ggmcat.runtime.wording import advised, counted, listed, option, quoted, rerun
 
 _ROWS_EXAMINED = 1000
 _FEWEST_ROWS = 30  # to judge the shape of a column
@@ -61,10 +61,8 @@ def on_extremes(table: Table, variances: Floats) -> list[str]:
         worst.setdefault(row, f"row {row} makes {share:.0%} of the variance of {quoted(name)}")
     if not worst or rows < _FEWEST_ROWS_FOR_EXTREMES:
         return []
-    return [
-        f"An extreme row can make or hide edges: {listed(list(worst.values()), 3)}. Check it, or "
-        f"compare {option('skip_rows', next(iter(worst)))}."
-    ]
+    finding = f"An extreme row can make or hide edges: {listed(list(worst.values()), 3)}."
+    return [advised(finding, f" Check it, or compare {option('skip_rows', next(iter(worst)))}.")]
 
 
 def on_estimate(moments: Moments) -> list[str]:
@@ -95,11 +93,10 @@ def on_shapes(values: Floats | None, names: Sequence[str], recipe: Recipe) -> li
     is_coarse = _levels(rows) <= _MOST_ANSWERS
     if 2 * is_coarse.sum() >= len(names):
         gaps = {"missing": "pairwise"} if recipe.missing == "em" else {}
-        return [
-            f"{counted(int(is_coarse.sum()), 'column has', 'columns have')} at most "
-            f"{_MOST_ANSWERS} distinct values. If these are ratings, allow for their coarse scale: "
-            f"{rerun(correlation='polychoric', **gaps)}"
-        ]
+        coarse = counted(int(is_coarse.sum()), "column has", "columns have")
+        better = rerun(correlation="polychoric", **gaps)
+        advice = f" If these are ratings, allow for their coarse scale: {better}"
+        return [advised(f"{coarse} at most {_MOST_ANSWERS} distinct values.", advice)]
     with np.errstate(all="ignore"):
         seen = ~np.isnan(rows)
         counts, scores = seen.sum(axis=0), np.where(seen, rows, 0)
@@ -109,10 +106,9 @@ def on_shapes(values: Floats | None, names: Sequence[str], recipe: Recipe) -> li
         skewness, kurtosis = (squares * scores).sum(axis=0), (squares * squares).sum(axis=0)
         is_wild = (np.abs(skewness) > _SKEWNESS * counts) | (kurtosis > (3 + _KURTOSIS) * counts)
     if wild := np.array(names)[is_wild & ~is_coarse].tolist():
-        return [
-            f"Very skewed or heavy-tailed: {listed([*map(quoted, wild)], 4)}. Their ranks may show "
-            f"the edges better: {rerun(correlation='nonparanormal')}"
-        ]
+        finding = f"Very skewed or heavy-tailed: {listed([*map(quoted, wild)], 4)}."
+        finding += " Their ranks may show the edges better"
+        return [advised(finding, f": {rerun(correlation='nonparanormal')}")]
     return []
 
 

@@ -15,7 +15,7 @@ from ggmcat.io.tables.numbers import is_number
 from ggmcat.io.tables.sheets import Sheet
 from ggmcat.io.tables.square import is_matrix
 from ggmcat.runtime.errors import GgmcatError
-from ggmcat.runtime.wording import listed, named, option, quoted
+from ggmcat.runtime.wording import advised, listed, named, option, quoted
 
 _RULE = re.compile(r"[-=:+| ]{3,}")
 _TOWERING = 1.5  # a row that is so many times the largest of the others may be a total after all
@@ -86,7 +86,9 @@ def on_false_totals(sheet: Sheet, measured: list[int], left_out: list[LeftOut]) 
                 if np.mean(sheet.values[row, measured] > _TOWERING * np.abs(others)) > 0.5:
                     raise _doubt(sheet, [row], what, left_out)
                 number = int(sheet.row_numbers[row])
-                notes += [f"Kept row {number}, which has {what}. See {option('skip_rows')}."]
+                notes += [
+                    advised(f"Kept row {number}, which has {what}.", f" See {option('skip_rows')}.")
+                ]
     return notes
 
 

@@ -28,7 +28,7 @@ from ggmcat.io.tables.header import Numbered, no_numbers
 from ggmcat.io.tables.sheets import Sheet
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.errors import GgmcatError
-from ggmcat.runtime.wording import listed, named, option, quoted
+from ggmcat.runtime.wording import advised, listed, named, option, quoted
 
 _LABELS = "row labels"
 _EMPTY = "empty"  # such a column is only a margin, and is not reported, unless it has a name
@@ -240,7 +240,7 @@ def _on_labels(values: Floats, names: tuple[str, ...]) -> list[str]:
         name for k, name in enumerate(names) if UNIT_NAME.fullmatch(name) or (rises and not k)
     ]
     advice = f"If it only names rows or groups, add {option('exclude', doubtful)}."
-    return [f"Took {named(doubtful)} for a variable. {advice}"] if doubtful else []
+    return [advised(f"Took {named(doubtful)} for a variable.", f" {advice}")] if doubtful else []
 
 
 def _columns(values: Floats, columns: list[int]) -> Floats:

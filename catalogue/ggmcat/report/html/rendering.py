@@ -1,12 +1,11 @@
 """A result as HTML. The templates take their sentences from the modules that the terminal uses."""
 
 import re
-from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from ggmcat.analyses.compare.result import Comparison
 from ggmcat.analyses.fit.result import FitResult
@@ -17,10 +16,10 @@ from ggmcat.report.plots.centrality import plot_centrality
 from ggmcat.report.plots.penalties import plot_path
 from ggmcat.report.plots.registry import svg_of
 from ggmcat.runtime.version import __version__
+from ggmcat.runtime.wording import counted, without_advice
 
 _NOTEBOOK_ROWS = 40
-# A user's text in quotes, as `quoted` writes it, or else a `keyword` in backticks.
-_QUOTED_OR_KEYWORD = re.compile(r"""((?<!\w)'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`\w+`)""")
+_LEAST_FONT = 10  # pixels; on a phone, a figure scrolls sideways and shrinks its text no further
 
 
 def html_of(
@@ -40,9 +39,9 @@ def html_of(
         template, words = "fit.html", fit
         values = {"intervals": _intervals(result, "refitted")}
         if result.path and not in_notebook:
-            values["path"] = Markup(svg_of(result, plot_path))
+            values["path"] = _figure(svg_of(result, plot_path))
         if result.edges and result.nodes and not in_notebook:
-            values["centrality"] = Markup(svg_of(result, plot_centrality))
+            values["centrality"] = _figure(svg_of(result, plot_centrality))
     elif isinstance(result, Comparison):
         template, words, values = "compare.html", compare, {}
     else:
@@ -56,7 +55,7 @@ def html_of(
         title=title,
         in_notebook=in_notebook,
         most_rows=_NOTEBOOK_ROWS if in_notebook else None,
-        network=Markup(svg_of(result, network_only=True, **options)),
+        network=_figure(svg_of(result, network_only=True, **options)),
         version=__version__,
     )
 
@@ -70,15 +69,13 @@ def _intervals(result: FitResult | Posterior, estimate: str) -> dict[Any, tuple[
     }
 
 
-def _with_code(note: str, variables: Sequence[str]) -> Markup:
-    """A note with its `keywords` set as code. Backticks in a user's own text stay as they are."""
-
-    def marked(piece: str) -> Markup:
-        if re.fullmatch(r"`\w+`", piece) and not any(piece in name for name in variables):
-            return Markup("<code>{}</code>").format(piece.strip("`"))
-        return escape(piece)
-
-    return Markup().join(map(marked, _QUOTED_OR_KEYWORD.split(note)))
+def _figure(svg: str) -> Markup:
+    """A plot, with the least width at which its text can be read."""
+    width = float(re.findall(r'viewBox="0 0 ([\d.]+)', svg)[0])
+    font = min(map(float, re.findall(r"font(?:-size)?: ([\d.]+)px", svg)), default=_LEAST_FONT)
+    return Markup(
+        svg.replace("<svg", f'<svg style="--least: {width * _LEAST_FONT / font:.0f}px"', 1)
+    )
 
 
 @cache
@@ -90,5 +87,5 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters.update(shown=shown, with_code=_with_code)
+    templates.filters.update(shown=shown, counted=counted, without_advice=without_advice)
     return templates

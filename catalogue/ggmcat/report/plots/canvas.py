@@ -65,7 +65,10 @@ def figure(target: PlotTarget, width: float, height: float, dpi: float = 130) ->
     else:
         check_output(target, suffixes=PLOT_SUFFIXES)
         kind, destination = Path(target).suffix.lower()[1:], atomic(target)
-    with _ONE_AT_A_TIME, rc_context(_STYLE), warnings.catch_warnings(record=True) as caught:
+    # In a page the names stay text, so the browser finds a font for any script.
+    is_in_page = isinstance(target, StringIO)
+    style = _STYLE | {"svg.fonttype": "none"} if is_in_page else _STYLE
+    with _ONE_AT_A_TIME, rc_context(style), warnings.catch_warnings(record=True) as caught:
         warnings.filterwarnings("always", "Glyph .* missing")
         drawing = Figure(figsize=(width, height), layout="constrained")
         yield drawing
@@ -75,7 +78,7 @@ def figure(target: PlotTarget, width: float, height: float, dpi: float = 130) ->
         drawing.set_layout_engine(None)
         with destination as file:
             drawing.savefig(file, format=kind, dpi=drawing.dpi, **_SAVING[kind])
-    if any("Glyph" in str(warning.message) for warning in caught):
+    if not is_in_page and any("Glyph" in str(warning.message) for warning in caught):
         note("Some letters are not in matplotlib's font; set font.family in your matplotlibrc.")
 
 

@@ -1,5 +1,6 @@
 // The Draw page. It holds the drawing; the server reads graphs, and says what their MLT is.
 
+import { placeNames } from "./labels.js";
 import { ask, say } from "./parts.js";
 
 const byId = (id) => document.getElementById(id);
@@ -12,12 +13,20 @@ let marked = UNMARKED; // the part that forces the MLT
 let selected = null; // the vertex that waits for a second one
 let drag = null;
 let latestQuestion = 0;
+let run = null; // typing, or moving one vertex, which is undone in one step however long it goes on
 const past = [];
+const future = [];
 
 // Edits
 
+function remember(kind = null) {
+  if (kind === null || kind !== run) past.push(structuredClone(graph));
+  run = kind;
+  future.length = 0;
+}
+
 function edit(change) {
-  past.push(structuredClone(graph));
+  remember();
   change();
   showEdit();
 }
@@ -75,15 +84,21 @@ function select(vertex) {
 }
 
 function move(vertex, [x, y]) {
+  remember(`moving ${vertex}`);
   graph.points[vertex] = [Math.max(-130, Math.min(x, 130)), Math.max(-115, Math.min(y, 115))];
   render();
 }
 
-function undo() {
-  if (!past.length) return;
-  graph = past.pop();
+function travel(from, to) {
+  if (!from.length) return;
+  to.push(graph);
+  graph = from.pop();
+  run = null;
   showEdit();
 }
+
+const undo = () => travel(past, future);
+const redo = () => travel(future, past);
 
 const placeOf = (edges, a, b) => edges.findIndex((edge) => edge.includes(a) && edge.includes(b));
 
@@ -119,7 +134,7 @@ async function update(query, replacesDrawing = false) {
     const answer = isEmpty ? null : await (await ask(`/draw/answer?${query}`)).json();
     if (!isLatest()) return;
     if (answer && replacesDrawing) {
-      if (graph.names.length) past.push(graph);
+      if (byId("text").value) remember("typing");
       graph = { names: answer.names, points: answer.points, edges: answer.edges };
       selected = null;
     }
@@ -147,7 +162,7 @@ function shape(parent, tag, attributes) {
 
 function render() {
   const focused = vertexOf(document.activeElement);
-  const isCrowded = graph.names.length > 24;
+  const isCrowded = graph.names.length > 30;
   canvas.replaceChildren();
   canvas.classList.toggle("crowded", isCrowded);
   for (const [a, b] of graph.edges) {
@@ -155,6 +170,7 @@ function render() {
     shape(canvas, "path", { d, class: "target", "data-edge": [a, b] });
     shape(canvas, "path", { d, class: placeOf(marked.edges, a, b) < 0 ? "edge" : "edge marked" });
   }
+  const fits = graph.names.every((name) => name.length <= 2);
   graph.names.forEach((name, vertex) => {
     const ends = graph.edges.filter((edge) => edge.includes(vertex));
     const neighbours = ends.map(([a, b]) => graph.names[a + b - vertex]).join(", ");
@@ -167,14 +183,15 @@ function render() {
       "aria-label": `Vertex ${name}, joined to ${neighbours || "none"}`,
       "data-vertex": vertex,
     });
-    shape(group, "circle", { class: "ring", r: isCrowded ? 7 : 14 });
-    shape(group, "circle", { r: isCrowded ? 5 : 9 });
-    const outside = { class: "outside", y: graph.points[vertex][1] > 0 ? 17 : -17 };
-    shape(group, "text", name.length > 2 ? outside : {}).textContent = name;
+    shape(group, "circle", { class: "ring", r: isCrowded ? 7 : fits ? 14 : 10 });
+    shape(group, "circle", { r: isCrowded || !fits ? 5 : 9 });
+    shape(group, "text", fits ? {} : { class: "outside" }).textContent = name;
   });
+  placeNames(canvas, [140, 125], Boolean(drag)); // a change of scale would move the vertex in hand
   focusOn(focused);
   byId("remove").disabled = selected === null;
   byId("undo").disabled = !past.length;
+  byId("redo").disabled = !future.length;
 }
 
 function vertexOf(element) {
@@ -193,6 +210,7 @@ function pointOf(event) {
 
 canvas.addEventListener("pointerdown", (event) => {
   if (event.button) return;
+  run = null;
   drag = { vertex: vertexOf(event.target), edge: event.target.dataset.edge, start: pointOf(event) };
   canvas.setPointerCapture(event.pointerId);
 });
@@ -207,7 +225,8 @@ canvas.addEventListener("pointermove", (event) => {
 canvas.addEventListener("pointerup", () => {
   const click = drag;
   drag = null;
-  if (!click || click.hasMoved) return;
+  if (!click) return;
+  if (click.hasMoved) return render();
   if (click.vertex !== null) choose(click.vertex);
   else if (selected !== null) select(null);
   else if (click.edge) toggleEdge(...click.edge.split(",").map(Number));
@@ -220,7 +239,8 @@ document.addEventListener("keydown", (event) => {
   if (event.target.matches("input, textarea") || event.altKey) return;
   const vertex = vertexOf(event.target);
   const key = event.key;
-  if (key.toLowerCase() === "z") undo();
+  if (key.toLowerCase() === "z") (event.shiftKey ? redo : undo)();
+  else if (key.toLowerCase() === "y") redo();
   else if (event.ctrlKey || event.metaKey) return;
   else if (key.toLowerCase() === "n") addVertex();
   else if (key === "Escape") select(null);
@@ -235,6 +255,8 @@ document.addEventListener("keydown", (event) => {
 byId("add").onclick = () => addVertex();
 byId("remove").onclick = () => removeVertex(selected);
 byId("undo").onclick = undo;
+byId("redo").onclick = redo;
+byId("text").onfocus = () => (run = null);
 byId("clear").onclick = () => edit(() => (graph = { names: [], points: [], edges: [] }));
 byId("text").oninput = ({ target }) =>
   target.value.trim() ? update(new URLSearchParams({ g: target.value }), true) : showEdit();

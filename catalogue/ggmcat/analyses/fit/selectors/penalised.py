@@ -19,7 +19,7 @@ from ggmcat.linalg.covariance import SINGULAR, correlation, unit_products
 from ggmcat.linalg.dense import log_dets, lower_factors
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.errors import GgmcatError
-from ggmcat.runtime.wording import counted, option
+from ggmcat.runtime.wording import advised, counted, option
 from ggmcat.runtime.workers import Progress
 
 FOLDS = 5
@@ -38,10 +38,10 @@ def by_information(sample: Sample, gamma: float, progress: Progress) -> Choice:
     path = information_path(sample, penalties(sample.analysed), gamma, progress)
     notes = unconverged_note(path)
     if sample.effective_samples < len(sample.names):
-        notes += (
-            "With fewer samples than variables, this criterion tends to pick an end of the path. "
-            f"Compare {option('select', 'stepwise')}.",
+        finding = (
+            "With fewer samples than variables, this criterion tends to pick an end of the path."
         )
+        notes += (advised(finding, f" Compare {option('select', 'stepwise')}."),)
     return _best_of(path, notes)
 
 

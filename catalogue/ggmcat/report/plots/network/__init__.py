@@ -3,5 +3,5 @@
 Lengths are in units of the names' font size, so a layout in which nothing overlaps can be drawn at
 any size.
 
-Other packages may import: `drawing`, `keys`, `placement`.
+Other packages may import: `drawing`, `keys`, `placement`, `shapes`.
 """

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from unicodedata import east_asian_width
 
 import numpy as np
 from matplotlib.font_manager import FontProperties
@@ -13,10 +14,11 @@ from ggmcat.graphs.graph import Graph
 from ggmcat.report.plots.canvas import labels
 from ggmcat.report.plots.network.labels import place_labels
 from ggmcat.report.plots.network.plane import Complexes, as_xy, frame
+from ggmcat.report.plots.network.shapes import shape_of
 from ggmcat.report.plots.network.springs import make_room, spring_shape
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 
-_MOST_ON_A_CIRCLE = 30
+_MOST_FOR_A_SHAPE = 30
 _MOST_WITH_NAMES_INSIDE = 60  # with more vertices, discs that hold names would crowd the edges
 _WEAKEST = 0.02  # the least pull of an edge, as a share of the strongest's
 
@@ -51,7 +53,7 @@ def lay_out(
     ----------
     graph : its names are the labels.
     weights : the strength of each of `graph.edges`; the sign is ignored. Without them, a small
-        graph goes on a circle, where no edge passes behind a vertex.
+        graph takes the shape that the explorer gives it.
     positions : an (x, y) for each vertex, on any scale, to use in place of the springs.
     """
     names, edges = (
@@ -71,10 +73,8 @@ def lay_out(
 
     if positions is not None:
         points = _spread(np.asarray(positions, float) @ [1, 1j], boxes, gap=2)
-    elif weights is None and graph.order <= _MOST_ON_A_CIRCLE:
-        circle = 1j * np.exp(-2j * np.pi * np.arange(graph.order) / graph.order)
-        points = _spread(circle, boxes if is_inside else boxes.imag * (1.5 + 1j), gap=1.5)
-        points = _spread(points, boxes, least=1)
+    elif weights is None and graph.order <= _MOST_FOR_A_SHAPE:
+        points = _spread(shape_of(graph.rows).conj(), boxes, gap=1.5)
     else:
         points = _by_components(edges, strengths, boxes)
     if len(edges):
@@ -90,7 +90,9 @@ def lay_out(
 
 def _widths(names: Sequence[str]) -> Floats:
     font, measure = FontProperties(size=100), text_to_path.get_text_width_height_descent
-    return np.array([measure(name, font, ismath=False)[0] for name in names]) / 100
+    # The font may lack East Asian letters, each of which is as wide as two of its digits.
+    plain = ("".join("00" if east_asian_width(c) in "WF" else c for c in name) for name in names)
+    return np.array([measure(name, font, ismath=False)[0] for name in plain]) / 100
 
 
 def _by_components(edges: Ints, weights: Floats, boxes: Complexes) -> Complexes:
