@@ -10,6 +10,7 @@ def start() -> None:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is not signal.SIG_IGN:
             signal.signal(number, _interrupt)
+    os.environ.pop("MPLBACKEND", None)  # a notebook names one that may not be installed here
     from ggmcat.cli.app import announce_compilation, main
 
     announce_compilation()

@@ -4,10 +4,12 @@ import gzip
 import json
 import os
 import re
+import shutil
 import sys
+import tempfile
 import zlib
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
@@ -120,12 +122,12 @@ def source_name(path: PathLike) -> str:
 def atomic(path: PathLike) -> Iterator[Path]:
     """A temporary path with the same extension, which replaces `path` if the block succeeds."""
     target = Path(path).resolve()
-    temporary = target.with_name(f".{target.stem}.{os.getpid()}{Path(path).suffix}")
-    try:
-        yield temporary
+    # Each writer has a private folder, so nobody reads the file before it has the old one's mode.
+    with tempfile.TemporaryDirectory(prefix=".ggmcat-", dir=target.parent) as folder:
+        yield (temporary := Path(folder, "new" + Path(path).suffix))
+        with suppress(FileNotFoundError):
+            shutil.copymode(target, temporary)
         move_into_place(temporary, target)
-    finally:
-        temporary.unlink(missing_ok=True)
 
 
 def move_into_place(temporary: Path, target: Path) -> None:

@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 import pytest
 from matplotlib import rc_context
 
-from ggmcat.report.plots.canvas import figure
+from ggmcat.report.plots.canvas import figure, labels
 
 
 def test_ticks_are_numbers_whatever_the_matplotlibrc_says(tmp_path):
@@ -26,3 +26,16 @@ def test_an_explanation_is_well_formed_whatever_the_names(run, tmp_path):
     edges = "a\x01,b\nb,c\nc,a\x01\nc,d\n"
     assert run("lookup", "--plot", tmp_path / "plot.svg", stdin=edges).exit_code == 0
     ElementTree.parse(tmp_path / "plot.svg")
+
+
+def test_long_names_can_be_told_apart_wherever_they_differ():
+    start = "How often in the past two weeks were you bothered by"
+    assert labels([f"{start} [worry]", f"{start} [low mood]", "age"]) == [
+        "…worry]",
+        "…low mood]",
+        "age",
+    ]
+    names = [
+        f"{start} {trouble} at home, and {how}" for trouble in ("noise", "cold") for how in "xy"
+    ]
+    assert len(set(labels(names))) == 4

@@ -60,8 +60,12 @@ class EdgeList:
         if is_fit and not self.known:
             self.caveats.append("no isolated variables, which only fit's JSON and GraphML keep")
         blanks = ["", *options.get("na", ())]
+
+        def given(cell: str) -> str:
+            return as_given(cell) if is_fit and cell not in self.known else cell
+
         names = {
-            cell: "" if cell in blanks else self._name(as_given(cell) if is_fit else cell, header)
+            cell: "" if cell in blanks else self._name(given(cell), header)
             for cell in dict.fromkeys(chain.from_iterable(walks))
         }
         if any(not name or name != cell for cell, name in names.items()):
