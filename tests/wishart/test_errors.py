@@ -70,6 +70,20 @@ def test_grids_against_a_direct_integral(tolerance):
     assert max(errors) <= tolerance
 
 
+@pytest.mark.parametrize("delta", [0.001, 0.1, 0.5])
+@pytest.mark.parametrize("ridge", [1e-6, 3e-8])
+def test_the_error_covers_the_heavy_tails_of_a_nearly_singular_scale(delta, ridge):
+    angles = np.cumsum([0, 0.5, 0.9, 0.7])  # the last edge's angle is the sum of the others'
+    scale = np.cos(angles[:, None] - angles) + ridge * np.eye(4)
+    logs = np.arange(-40, 12, 0.02)  # of the Fourier variable, on the chord 0–2
+    shifted = np.tile(scale + 0j, (len(logs), 1, 1))
+    shifted[:, [0, 2], [2, 0]] += 1j * np.exp(logs)[:, None]
+    cover = nx.Graph([*nx.cycle_graph(4).edges, (0, 2)])
+    exact = np.exp(oracles.log_chordal(cover, delta, shifted) + logs).real.sum() * 0.02 / np.pi
+    result = log_constant("C4", delta, scale)
+    assert abs(result.log_constant - np.log(exact)) <= result.error < 1e-5
+
+
 def test_lattices_against_a_fine_grid():
     rng, misses, errors = np.random.default_rng(2), [], []
     for seed, graph in zip(range(CASES), graphs_with_fill(8, [4], rng), strict=False):

@@ -73,6 +73,11 @@ def test_the_strength_is_the_partial_correlation_on_each_edge(strength):
     np.testing.assert_allclose(partials, strength * Graph("petersen").adjacency(), atol=3e-4)
 
 
+def test_a_model_that_exists_but_is_nearly_singular_is_not_said_not_to():
+    with pytest.raises(GgmcatError, match=r"of 0\.33333333 on every.*too near to singular"):
+        simulate(truth="K4", strength=0.33333333)
+
+
 @pytest.mark.parametrize(
     ("truth", "strength", "limit"), [("C5", 0.5, 0.5), ("K1,3", -1, -(3**-0.5))]
 )

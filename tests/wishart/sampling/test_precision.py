@@ -86,3 +86,10 @@ def test_rows_follow_the_names_of_the_scale():
 def test_bad_arguments_are_refused_with_the_cause(options, cause):
     with pytest.raises(GgmcatError, match=cause):
         sample_precision(**{"graph": "C4", "delta": 3} | options)
+
+
+@pytest.mark.parametrize("graph", ["P5", "C4", "K4"])
+def test_draws_at_a_tiny_delta_are_positive_definite(graph):
+    draws = sample_precision(graph, 0.04, size=2000)
+    least = np.linalg.eigvalsh(draws)[:, 0]
+    assert least.min() > 0 and np.mean(least < 1e-10) > 0.2

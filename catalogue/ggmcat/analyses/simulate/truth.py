@@ -11,6 +11,7 @@ from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option
 
 _MARGIN = 1e-6  # the smallest eigenvalue that the precision matrix may have
+_ROUNDING = 1e-14  # in an eigenvalue of the graph
 
 
 def true_covariance(truth: Graph, strength: float) -> Floats:
@@ -40,10 +41,13 @@ def checked_strength(truth: Graph | None, strength: float | None) -> float | Non
     ):
         raise GgmcatError(f"{option('strength')} must be a number other than 0, not {strength!r}.")
     if truth.size and abs(strength) > _limit(truth, strength):
+        if abs(strength) < _limit(truth, strength) / (1 - _MARGIN) * (1 - _ROUNDING):
+            cause = "The model with {} is too near to singular to simulate."
+        else:
+            cause = "No Gaussian model has {}: the precision would not be positive definite."
         raise GgmcatError(
-            f"No Gaussian model has a partial correlation of {strength:g} on every edge of this "
-            f"graph, as its precision matrix would not be positive definite. The "
-            f"{'largest' if strength > 0 else 'most negative'} that works is "
+            cause.format(f"a partial correlation of {strength} on every edge of this graph")
+            + f" To four places, the {'largest' if strength > 0 else 'most negative'} is "
             f"{option('strength', _strongest(truth, strength))}."
         )
     return float(strength)

@@ -19,6 +19,7 @@ WORK = 1e10
 _DIGITS = (2.5, 3.5, 5, 7, 9.5, 13, 18, 26, 38, 55, 80, 120)
 _SAFETY = 2  # the stated error is so many times the change from one grid to the next
 _MAX_GAIN = 15  # one refinement is believed to divide the error by at most this
+_WIDEST_DIGITS = 13  # grids for more digits than this are finer, but reach no further
 _MAX_GRID_POINTS = 4e6
 
 
@@ -57,13 +58,27 @@ def _on_grids(integrand: Integrand, tolerances: Floats) -> tuple[Floats, Floats]
         pending = np.flatnonzero(~(errors <= tolerances) & (first <= level))
         if len(pending):
             points, weights = trapezoid(dimension, delta, ladder[level])
-            finer = integrand.only(pending).values(points) @ weights
+            values = integrand.only(pending).values(points)
+            finer = values @ weights
             change = _SAFETY * abs(sums[pending] / finer - 1)
             # Two grids may agree by chance, so the error may fall only so fast, and only so far.
             gradual = np.maximum(change, np.nan_to_num(changes[pending]) / _MAX_GAIN)
             errors[pending] = gradual + 10 ** (0.5 - min(ladder[level], 14))
+            if ladder[level] > _WIDEST_DIGITS:  # the change no longer shows what lies beyond
+                errors[pending] += _SAFETY * _mass_beyond(values, points, weights, delta) / finer
             sums[pending], changes[pending] = finer, change
     return np.log(sums), errors
+
+
+def _mass_beyond(values: Floats, points: Floats, weights: Floats, delta: float) -> Floats:
+    """What a grid leaves out, judged by the outer half of its radius.
+
+    The tails are heaviest where the scale matrix is nearly singular. The mass beyond a radius then
+    falls only as that radius to the power −(δ + 1).
+    """
+    radii = np.linalg.norm(points, axis=0)
+    is_outer, ratio = radii > radii.max() / 2, 0.5 ** (delta + 1)
+    return abs(values[:, is_outer]) @ weights[is_outer] * ratio / (1 - ratio)
 
 
 def _on_lattices(

@@ -21,7 +21,7 @@ LATTICE_SIZES = (257, 769, 1601, 3457, 7681, 18433, 40961, 114689, 331777)
 """Primes n for which n − 1, the length of an FFT, has only small factors."""
 
 _KEPT_COORDINATES = 100_000  # sets of points up to this size are cached for the next graph
-_FARTHEST = 1e6  # beyond it the pivots are mostly rounding, and less than 1e-12 of the mass is left
+_FARTHEST = 1e6  # beyond it the pivots are mostly rounding
 _INTERACTION = 0.3  # the weight of each further coordinate in a lattice's figure of merit
 
 
@@ -54,7 +54,7 @@ def _all_shifts(dimension: int, delta: float, size: int, seed: int) -> WeightedP
 
 
 def _reach_and_step(delta: float, digits: float) -> tuple[float, float]:
-    """The grid's range and step in u. With x = √ν·sinh u, the tails fall as cosh(u)^−ν at worst."""
+    """The grid's range and step in u. With x = √ν·sinh u, the tails usually fall as cosh(u)^−ν."""
     freedom, nats = delta + 2, digits * math.log(10)
     farthest = math.sqrt(math.expm1(2 * min(nats + 1.6, 32) / freedom))
     # The first term resolves a Gaussian peak, the second the singularities off the real axis.

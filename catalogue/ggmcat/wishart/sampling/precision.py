@@ -32,6 +32,8 @@ MAX_OPERATIONS = 3e12
 """The most work in Gibbs sweeps: some minutes."""
 
 _BATCH_ENTRIES = 1 << 22
+_SAFE_DELTA = 2  # below it, a draw is often singular to within rounding
+_ROUNDING = 1e-14  # in K, relative to its largest entry, for each vertex
 _TRIAL_DRAWS = 100  # enough to tell an autocorrelation to about 0.1
 _MAX_LAG = 4096  # sweeps between two trial draws
 
@@ -52,7 +54,8 @@ def sample_precision(
     size : the number of matrices.
     seed : the same seed gives the same matrices.
 
-    Returns an array of shape (size, p, p), with rows in the order of D's.
+    Returns an array of shape (size, p, p), with rows in the order of D's. Each matrix is positive
+    definite, though at δ below 1 the smallest eigenvalue of some is no more than rounding.
 
     >>> sample_precision("C4", 3, size=10).shape
     (10, 4, 4)
@@ -72,7 +75,22 @@ def sample_precision(
     units = support(graph.adjacency()) / unit_products(scale) / 2
     for batch in _batches(draws, graph.order):
         batch[:] = (batch + batch.mT) * units
+        if delta < _SAFE_DELTA:
+            _keep_definite(batch, scale.diagonal(), delta)
     return draws
+
+
+def _keep_definite(draws: Floats, variances: Floats, delta: float) -> None:
+    """Round the diagonals up. The exact draws are positive definite, but some only just."""
+    diagonal = np.arange(len(variances))
+    largest = (draws[:, diagonal, diagonal] * variances).max(axis=1, keepdims=True)
+    draws[:, diagonal, diagonal] += len(variances) * _ROUNDING * largest / variances
+    try:
+        np.linalg.cholesky(draws)
+    except np.linalg.LinAlgError:
+        raise GgmcatError(
+            f"At δ = {delta:g}, some draws are singular in double precision. Use a larger δ."
+        ) from None
 
 
 def _batches(draws: Floats, order: int) -> list[Floats]:
