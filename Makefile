@@ -8,14 +8,15 @@ PYTEST := pytest -q -n auto --maxprocesses 4 --dist worksteal
 catalogue: $(VENV)/.installed
 	@$(BIN)/ggmcat build --db db/catalogue.duckdb \
 		$(if $(MAX_VERTICES),--max-vertices $(MAX_VERTICES)) \
-		$(if $(WISHART_VERTICES),--wishart-vertices $(WISHART_VERTICES))
+		$(if $(WISHART_VERTICES),--wishart-vertices $(WISHART_VERTICES)) \
+		$(if $(ML_DEGREE_VERTICES),--ml-degree-vertices $(ML_DEGREE_VERTICES))
 
 test: $(VENV)/.installed-test
 	$(BIN)/$(PYTEST)
 
 # The kernels' tests with every index checked. The cache ignores that option, so it gets a new one.
 KERNEL_TESTS := wishart linalg likelihood lasso thresholds invariants graphs \
-	data/correlations analyses/posterior
+	degrees data/correlations analyses/posterior
 test-bounds: $(VENV)/.installed-test
 	cache=$$(mktemp -d) && trap 'rm -r "$$cache"' EXIT && \
 		NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$$cache $(BIN)/$(PYTEST) $(KERNEL_TESTS:%=tests/%)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ggmcat.graphs.graph import Graph
     from ggmcat.io.graph_files.source import load_graph
     from ggmcat.lasso.estimates import graphical_lasso, graphical_lasso_path
-    from ggmcat.store.catalogue import Catalogue, mlt
+    from ggmcat.store.catalogue import Catalogue, ml_degree, mlt
     from ggmcat.thresholds.bounds import UndecidedThreshold
     from ggmcat.web.server import serve
     from ggmcat.wishart.constant import log_constant
@@ -35,6 +35,7 @@ _HOMES = {
     "graphical_lasso_path": "lasso.estimates",
     "load_graph": "io.graph_files.source",
     "log_constant": "wishart.constant",
+    "ml_degree": "store.catalogue",
     "mlt": "store.catalogue",
     "plan": "analyses.simulate.planning",
     "posterior": "analyses.posterior.pipeline",

@@ -3,12 +3,14 @@
 from functools import cache
 from itertools import combinations, count, permutations
 from math import factorial
+from unittest.mock import ANY
 
 import networkx as nx
 import numpy as np
 import pytest
 from scipy.linalg import null_space
 
+from ggmcat.degrees.monodromy import count_solutions
 from ggmcat.graphs.convert import as_graph
 from ggmcat.invariants.columns import COLUMNS
 
@@ -118,6 +120,13 @@ def degrees(graph):
     return sorted(dict(graph.degree).values(), reverse=True)
 
 
+def ml_degree(graph):
+    """By a count on the whole graph, where that is quick. tests/degrees has the other oracles."""
+    if nx.is_chordal(graph):
+        return 1
+    return count_solutions(as_graph(graph)) if len(graph) <= 7 else ANY
+
+
 ORACLES = {
     "vertices": len,
     "edges": nx.number_of_edges,
@@ -152,8 +161,9 @@ ORACLES = {
     "is_planar": nx.is_planar,
     "is_perfect": is_perfect,
     "is_regular": nx.is_regular,
-    "weak_mlt": clique_number,  # tests/thresholds/test_weak.py checks the samples that show it
+    "weak_mlt": clique_number,  # tests/thresholds/weak/ checks the samples that show it
     "global_rigid_dimension": global_rigid_dimension,
+    "ml_degree": ml_degree,
     "cut_vertices": cut_vertices,
     "matching_number": lambda g: len(nx.max_weight_matching(g)),
     "is_hamiltonian": is_hamiltonian,
@@ -213,7 +223,7 @@ def test_known_values_of_large_graphs(name, expected, catalogue):
     assert {column: getattr(entry, column) for column in expected} == expected
 
 
-def test_the_weak_mlt_is_null_where_it_exceeds_the_clique_number(catalogue):
+def test_the_weak_mlt_can_exceed_the_clique_number(catalogue):
     """The Grötzsch graph has no triangle, and yet no MLE with two samples."""
     grotzsch = nx.mycielski_graph(4)
     bits = {edge: 1 << place for place, edge in enumerate(grotzsch.edges)}
@@ -225,4 +235,4 @@ def test_the_weak_mlt_is_null_where_it_exceeds_the_clique_number(catalogue):
         orientations = orientations[(forward > 1) & (forward < len(cycle) - 1)]
     assert not len(orientations)
     for entry in catalogue.lookup_many([grotzsch, nx.disjoint_union(grotzsch, nx.path_graph(2))]):
-        assert (entry.clique_number, entry.chromatic_number, entry.weak_mlt) == (2, 4, None)
+        assert (entry.clique_number, entry.chromatic_number, entry.weak_mlt) == (2, 4, 3)

@@ -45,6 +45,8 @@ def test_answers_come_in_input_order_whatever_the_sizes(catalogue):
         *(c.name for c in COLUMNS),
         "mlt_lower",
         "mlt_upper",
+        "weak_mlt_lower",
+        "weak_mlt_upper",
     ]
     assert len(catalogue.lookup_many([])) == 0
     with pytest.raises(GgmcatError, match="one graph"):

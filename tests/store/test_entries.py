@@ -41,7 +41,7 @@ def test_codes_are_read_from_the_table_in_any_order(order):
     connection = duckdb.connect()
     connection.execute(
         f"CREATE TABLE graphs AS SELECT {order} AS vertices, unnest(?) AS graph6, "
-        "unnest(?) AS mlt, 1 AS clique_number, 1 AS gcr",
+        "unnest(?) AS mlt, 1 AS clique_number, 1 AS gcr, 1 AS weak_mlt",
         [[graph.graph6 for graph in graphs], [graph.size for graph in graphs]],
     )
     loaded = LoadedGraphs(connection, order)

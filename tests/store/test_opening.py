@@ -1,4 +1,8 @@
-"""The old file is from version 0.1.0: `ggmcat build --max-vertices 5 --wishart-vertices 4`."""
+"""The old files are from versions 0.1.0 and 0.2.0, in formats 1 and 2.
+
+Each was made by `ggmcat build --max-vertices 5 --wishart-vertices 4`. The runs in format 2 are from
+`ggmcat simulate --p 5 --n 3 --alpha 0.2 --trials 40 --classes --out`.
+"""
 
 import gzip
 import os
@@ -23,6 +27,7 @@ ADDITIONS = """
     CREATE MACRO twice(x) AS 2 * x; CREATE INDEX by_mlt ON graphs (mlt)"""
 
 LOOKUP = [sys.executable, "-m", "ggmcat", "lookup", "C5", "--db"]
+both_formats = pytest.mark.parametrize("old", [1, 2], indirect=True)
 
 
 def edit(path, sql):
@@ -30,10 +35,15 @@ def edit(path, sql):
         return connection.execute(sql).fetchall()
 
 
+def unpacked(name, folder):
+    packed = Path(__file__).with_name(name + ".gz")
+    (path := folder / name).write_bytes(gzip.decompress(packed.read_bytes()))
+    return path
+
+
 @pytest.fixture
-def old(tmp_path):
-    path, packed = tmp_path / "old.duckdb", Path(__file__).with_name("catalogue_format_1.duckdb.gz")
-    path.write_bytes(gzip.decompress(packed.read_bytes()))
+def old(tmp_path, request):
+    path = unpacked(f"catalogue_format_{getattr(request, 'param', 2)}.duckdb", tmp_path)
     edit(path, ADDITIONS)
     return path
 
@@ -42,10 +52,11 @@ def assert_upgraded(path):
     with Catalogue(path) as catalogue:
         assert catalogue.info[:4] == (identity.FORMAT_VERSION, identity.labelling(), 5, 4)
         assert catalogue.query(
-            "SELECT twice(id), mood, weak_mlt, x FROM notes, lab.noted, lab.weak_samples"
-        ).records == [(14, "good", 2, "é")]
+            "SELECT twice(id), mood, weak_mlt, ml_degree, x FROM notes, lab.noted, lab.weak_samples"
+        ).records == [(14, "good", 2, 17, "é")]
 
 
+@both_formats
 def test_the_first_use_upgrades_it_with_all_that_was_added(old, run):
     before = edit(old, "FROM graphs")
     first, second = run("lookup", "C5", "--db", old), run("lookup", "C5", "--db", old)
@@ -59,16 +70,27 @@ def test_the_first_use_upgrades_it_with_all_that_was_added(old, run):
     assert ("mine",) in edit(old, "SELECT comment FROM duckdb_tables()")
 
 
+@both_formats
+def test_stored_runs_still_join_with_it(old, tmp_path):
+    runs = unpacked("runs_format_2.duckdb", tmp_path)
+    before = runs.read_bytes()
+    with Catalogue(old, attach=runs) as catalogue:
+        sql = "SELECT sum(selected) FROM run_selections JOIN graphs USING (graph6) WHERE ml_degree"
+        assert catalogue.query(sql + " > 0").records == [(40,)]
+    assert runs.read_bytes() == before
+
+
+@both_formats
 def test_columns_added_to_graphs_are_set_aside(old, capsys):
     edit(old, 'ALTER TABLE graphs ADD "my score" INT DEFAULT 3')
-    edit(old, "ALTER TABLE graphs ADD spanning_trees TEXT DEFAULT 'many'")
+    edit(old, "ALTER TABLE graphs ADD ml_degree TEXT DEFAULT 'many'")
     assert mlt("C5", catalogue=old) == 3
     assert "graphs_added_columns" in capsys.readouterr().err
     with Catalogue(old) as catalogue:
         assert catalogue.query(
-            """SELECT "my score", a.spanning_trees, n.spanning_trees
+            """SELECT "my score", a.ml_degree, n.ml_degree
                FROM graphs_added_columns a JOIN lab.noted n USING (graph6)"""
-        ).records == [(3, "many", 5)]
+        ).records == [(3, "many", 17)]
 
 
 def test_two_processes_at_once(old):

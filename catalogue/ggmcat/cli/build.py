@@ -24,6 +24,14 @@ def build(
         int | None,
         Option(metavar="N", help="Up to 9, for prior constants.", show_default="6, or as it is"),
     ] = None,
+    ml_degree_vertices: Annotated[
+        int | None,
+        Option(
+            metavar="N",
+            help="Up to 8, which takes minutes, for the primes whose ML degrees are counted.",
+            show_default="7, or as it is",
+        ),
+    ] = None,
     force: Annotated[
         bool, Option("--force", help="Rebuild a current catalogue, or swap it for a smaller one.")
     ] = False,
@@ -46,9 +54,8 @@ def build(
 
     path, pool = catalogue_path(db), Workers(workers, scheduler)
     with progress_bar() as progress:
-        built = build(
-            path, max_vertices, wishart_vertices, force=force, workers=pool, progress=progress
-        )
+        sizes = max_vertices, wishart_vertices, ml_degree_vertices
+        built = build(path, *sizes, force=force, workers=pool, progress=progress)
     with Catalogue(path) as catalogue:
         counts = catalogue.query(_COUNTS)
         if format != Format.table:

@@ -25,9 +25,10 @@ def info(db: Db = None, format: OutputFormat = Format.table) -> None:
         print_rows(Rows.from_dicts([facts]), format)
     else:
         say(
-            "{path}\nAll {graphs:,} graphs on 1 to {max_vertices} vertices, and G-Wishart "
-            "constants up to {wishart_vertices}.\n{bytes:,} bytes, format {format_version}, "
-            "labelling {labelling}, built by ggmcat {built_by}.\n".format_map(facts)
+            "{path}\nAll {graphs:,} graphs on 1 to {max_vertices} vertices, G-Wishart constants "
+            "up to {wishart_vertices}, and ML degrees of primes up to {ml_degree_vertices}.\n"
+            "{bytes:,} bytes, format {format_version}, labelling {labelling}, built by ggmcat "
+            "{built_by}.\n".format_map(facts)
         )
         listed = [(name, rows, fill(", ".join(columns), 64)) for name, rows, columns, _ in tables]
         print_rows(Rows(["table", "rows", "columns"], listed), format)

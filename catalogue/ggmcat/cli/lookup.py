@@ -11,6 +11,7 @@ from typer import Argument, Option
 
 from ggmcat.cli.data_options import file_flags
 from ggmcat.cli.options import Db, OutputFormat, Plot, check_plot
+from ggmcat.degrees.product import QUICKLY_COUNTED_VERTICES
 from ggmcat.graphs.convert import graphs_of, inputs_of
 from ggmcat.graphs.forms.interpretation import Reading, in_batches
 from ggmcat.graphs.forms.objects import TOLERANCE
@@ -19,9 +20,10 @@ from ggmcat.graphs.graph import Graph
 from ggmcat.io.graph_files.source import read_file, read_unless_file
 from ggmcat.io.output import TABLE_ROWS, Format, note, print_rows, say, say_cut
 from ggmcat.io.rows import Rows
-from ggmcat.report.lookup import explained_rows, print_answers
+from ggmcat.report.lookup import MOST_IN_FULL, Explanation, explained_rows, print_answers
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.store.catalogue import Catalogue
+from ggmcat.store.entries import Entries
 from ggmcat.thresholds.bounds import Bounds
 
 MAX_PLOTTED = 12
@@ -51,7 +53,7 @@ def lookup(
     tolerance: Annotated[
         float, Option(metavar="T", help="Smaller partial correlations in a matrix are no edges.")
     ] = TOLERANCE,
-    explain: Annotated[bool, Option("--explain", help="Show why the MLT is what it is.")] = False,
+    explain: Annotated[bool, Option("--explain", help="Give the reason for each bound.")] = False,
     plot: Plot = None,
     db: Db = None,
     format: OutputFormat = Format.table,
@@ -78,7 +80,9 @@ def lookup(
     else:
         from ggmcat.io.export import print_exported
 
-        parts = (_rows(catalogue, batch, columns, explain) for batch in chain([first], batches))
+        parts = (
+            _rows(catalogue, batch, columns, explain, format) for batch in chain([first], batches)
+        )
         print_exported(parts, format)
     if plot:
         from ggmcat.report.plots.lookup import plot_explanations
@@ -92,23 +96,44 @@ def _print_table(
     catalogue: Catalogue, readings: list[Reading], columns: str | None, explain: bool
 ) -> None:
     if columns is not None:
-        print_rows(_rows(catalogue, readings, columns, explain), Format.table, limit=None)
+        print_rows(
+            _rows(catalogue, readings, columns, explain, Format.table), Format.table, limit=None
+        )
         return
     for remark in filter(None, map(doubt_about, readings)):
         say(remark)
-    reasons = _reasons(catalogue, readings) if explain else []
-    print_answers(readings, catalogue.entries(readings), reasons, catalogue.column_groups())
+    reasons = _explanations(catalogue, readings) if explain else []
+    print_answers(readings, _entries(catalogue, readings, None), reasons, catalogue.column_groups())
 
 
 def _rows(
-    catalogue: Catalogue, readings: list[Reading], columns: str | None, explain: bool
+    catalogue: Catalogue,
+    readings: list[Reading],
+    columns: str | None,
+    explain: bool,
+    format: Format,
 ) -> Rows:
     """The rows of some graphs. They do not say how each was read, so a note does if need be."""
     caveats = [f"Read as {reading.form}." for reading in readings if reading.has_caveat]
     for remark in dict.fromkeys([*filter(None, map(doubt_about, readings)), *caveats]):
         note(remark)
-    entries = catalogue.entries(readings, columns)
-    return explained_rows(entries, _reasons(catalogue, readings)) if explain else entries
+    entries = _entries(catalogue, readings, columns)
+    if not explain:
+        return entries
+    return explained_rows(entries, _explanations(catalogue, readings), format != Format.table)
+
+
+def _entries(catalogue: Catalogue, readings: list[Reading], columns: str | None) -> Entries:
+    """A few graphs are worth the seconds that it can take to count their ML degrees."""
+    are_few = sum(len(reading.codes) for reading in readings) <= MOST_IN_FULL
+    return catalogue.entries(readings, columns, QUICKLY_COUNTED_VERTICES if are_few else 0)
+
+
+def _explanations(catalogue: Catalogue, readings: list[Reading]) -> list[Explanation]:
+    return [
+        Explanation(bounds, catalogue.explain_weak(graph, bounds.upper))
+        for graph, bounds in zip(_graphs(readings), _reasons(catalogue, readings), strict=True)
+    ]
 
 
 def _graphs(readings: list[Reading]) -> list[Graph]:

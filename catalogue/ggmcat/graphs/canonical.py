@@ -63,6 +63,11 @@ def canonical(graph: Graph) -> Graph:
     return Graph(graph.order, _certificate_code(memoryview(certificate).cast("Q")))
 
 
+def canonical_order(graph: Graph) -> list[int]:
+    """The vertices, in the order that `canonical` gives them."""
+    return pynauty.canon_label(_one(graph.complement() if _is_large_and_dense(graph) else graph))
+
+
 def canonical_codes(order: int, codes: Ints) -> Ints:
     """`canonical` for an array of codes."""
     import numpy as np

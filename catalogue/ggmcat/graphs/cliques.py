@@ -13,6 +13,18 @@ def largest_clique(graph: Graph) -> int:
     return largest_independent_set(graph.complement())
 
 
+def find_clique(rows: Sequence[int], vertices: int, size: int) -> int:
+    """A clique of this size among `vertices`, or 0. It suits small sizes in any graph."""
+    while vertices.bit_count() >= size:
+        vertex = vertices.bit_length() - 1
+        vertices ^= 1 << vertex
+        if size == 1:
+            return 1 << vertex
+        if rest := find_clique(rows, vertices & rows[vertex], size - 1):
+            return rest | 1 << vertex
+    return 0
+
+
 def largest_independent_set(graph: Graph) -> int:
     return _among(graph.rows, (1 << graph.order) - 1)
 

@@ -5,29 +5,38 @@ from typing import Any
 
 import numpy as np
 
+from ggmcat.degrees.batch import ml_degrees
+from ggmcat.degrees.product import Stored
 from ggmcat.graphs.enumeration import Classes, described
+from ggmcat.graphs.graph import Graph
 from ggmcat.graphs.packed import adjacency_of, rows_of
 from ggmcat.invariants import subsets
 from ggmcat.invariants.colouring import colourings
 from ggmcat.invariants.distances import component_counts, distances
 from ggmcat.invariants.elimination import best_covers
 from ggmcat.invariants.spectra import spectra
-from ggmcat.runtime.arrays import Ints
+from ggmcat.runtime.arrays import Bools, Ints
 from ggmcat.thresholds.many import bounds_of_many
+from ggmcat.thresholds.peeling import best_clique
 from ggmcat.thresholds.rigidity import columns as rigidity
 from ggmcat.thresholds.ten_vertices import MAX_EXACT_VERTICES, exact_thresholds
-from ggmcat.thresholds.weak import Samples, find_samples
+from ggmcat.thresholds.weak.maximal import are_maximal
+from ggmcat.thresholds.weak.samples import Samples, find_samples
+from ggmcat.thresholds.weak.search import weak_bounds
 
 
 class Batch:
     """Graphs given by their canonical codes, with each name in `_SHARED` as an attribute.
 
     The last axis of each array runs over the graphs, except in `rows`, which has a row of
-    neighbour bitmasks for each graph. `neighbours` is its transpose.
+    neighbour bitmasks for each graph. `neighbours` is its transpose. `stored` has the ML degrees
+    that are known.
     """
 
-    def __init__(self, order: int, codes: Ints, classes: Classes | None = None) -> None:
-        self.order, self.codes = order, codes
+    def __init__(
+        self, order: int, codes: Ints, stored: Stored, classes: Classes | None = None
+    ) -> None:
+        self.order, self.codes, self.stored = order, codes, stored
         self.edges, self.rows = np.bitwise_count(codes), rows_of(order, codes)
         if classes:
             self.classes = classes
@@ -46,11 +55,32 @@ def _mlt_bounds(batch: Batch) -> tuple[Ints, Ints]:
     return np.where(mlt, mlt, batch.clique_number), np.where(mlt, mlt, batch.gcr)
 
 
-def _weak_samples(batch: Batch) -> list[Samples]:
-    """For the graphs that no colouring settles, samples as small as their largest cliques."""
-    in_doubt, found = batch.chromatic_number > batch.clique_number, []
-    for size in np.unique(batch.clique_number[in_doubt]):
-        (graphs,) = np.nonzero(in_doubt & (batch.clique_number == size))
+def _weak_mlt_bounds(batch: Batch) -> tuple[Ints, Ints]:
+    """Up to 10 vertices both are the clique number, by the samples of the maximal graphs."""
+    lower, upper = batch.clique_number.copy(), batch.clique_number.copy()
+    if batch.order > MAX_EXACT_VERTICES:
+        in_doubt = batch.chromatic_number > batch.clique_number
+        for samples in _samples(batch, in_doubt):
+            in_doubt[samples.graphs] = False
+        for place in np.flatnonzero(in_doubt):
+            graph = Graph(batch.order, int(batch.codes[place]))
+            found = weak_bounds(graph, best_clique(graph)[0], int(batch.mlt_bounds[1][place]))
+            lower[place], upper[place] = found.lower, found.upper
+    return lower, upper
+
+
+def _needs_sample(batch: Batch) -> Bools:
+    """The graphs that are maximal for their clique number, and need more colours than that."""
+    needs = batch.chromatic_number > batch.clique_number
+    needs[needs] = are_maximal(batch.rows[needs], batch.clique_number[needs])
+    return needs
+
+
+def _samples(batch: Batch, wanted: Bools) -> list[Samples]:
+    """Samples as small as the largest cliques, for those of the graphs that the search solves."""
+    found = []
+    for size in np.unique(batch.clique_number[wanted]):
+        (graphs,) = np.nonzero(wanted & (batch.clique_number == size))
         samples = find_samples(adjacency_of(batch.rows[graphs]), size)
         found.append(samples._replace(graphs=graphs[samples.graphs]))
     return found
@@ -71,7 +101,11 @@ _SHARED: dict[str, Callable[[Batch], Any]] = {
     "subset_connected": lambda g: subsets.connected_table(g.subset_edges),
     "clique_number": lambda g: subsets.independence_numbers(g.subset_gaps).astype(np.int64),
     "chromatic_number": lambda g: colourings(g.rows, g.clique_number).max(axis=1) + 1,
-    "weak_samples": _weak_samples,
+    "is_prime": lambda g: subsets.are_prime(g.subset_connected, g.subset_gaps),
+    "ml_degree": lambda g: ml_degrees(g.rows, g.min_fill_in == 0, g.is_prime, g.stored),
+    "needs_sample": _needs_sample,
+    "weak_samples": lambda g: _samples(g, g.needs_sample),
+    "weak_mlt_bounds": _weak_mlt_bounds,
     "spectra": lambda g: spectra(g.neighbours),
     "peelings": lambda g: rigidity.peel_each(g.rows),
     "gcr": lambda g: rigidity.completion_ranks(g.rows, g.peelings),

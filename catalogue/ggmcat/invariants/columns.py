@@ -30,12 +30,8 @@ def _names(batch: Batch) -> list[str | None]:
     return list(map(names_by_code(batch.order).get, batch.codes.tolist()))
 
 
-def _weak_mlts(batch: Batch) -> Any:
-    """The clique number, which is a lower bound, where a colouring or a sample attains it."""
-    is_unproved = batch.chromatic_number > batch.clique_number
-    for samples in batch.weak_samples:
-        is_unproved[samples.graphs] = False
-    return masked_array(batch.clique_number, is_unproved)
+def _where_bounds_meet(lower: Any, upper: Any) -> Any:
+    return masked_array(lower, lower < upper)
 
 
 def _are_perfect(batch: Batch) -> Any:
@@ -58,10 +54,10 @@ GROUPS = {
     "Thresholds": [
         Column("mlt", int, "The maximum likelihood threshold: the fewest samples for which the MLE "
                "almost surely exists, with a known mean. An estimated mean costs one more.",
-               lambda g: masked_array(g.mlt_bounds[0], np.less(*g.mlt_bounds))),
+               lambda g: _where_bounds_meet(*g.mlt_bounds)),
         Column("weak_mlt", int, "The weak MLT: the fewest samples for which the MLE exists with "
                "positive probability, with a known mean. From clique_number to mlt; NULL if it is "
-               "not proved.", _weak_mlts, since=2),
+               "not proved.", lambda g: _where_bounds_meet(*g.weak_mlt_bounds), since=2),
         Column("gcr", int, "The generic completion rank: the least n for which the edges are "
                "independent in the rigidity matroid of dimension n − 1. At least mlt.",
                lambda g: g.gcr),
@@ -76,9 +72,13 @@ GROUPS = {
         Column("is_chordal", bool, "Every cycle of four or more vertices has a chord: the model is "
                "decomposable.", lambda g: g.min_fill_in == 0),
         Column("is_prime", bool, "Connected, with no clique separator. Complete graphs are prime.",
-               lambda g: subsets.are_prime(g.subset_connected, g.subset_gaps)),
+               lambda g: g.is_prime),
         Column("min_fill_in", int, "The fewest added edges that make the graph chordal.",
                lambda g: g.min_fill_in),
+        Column("ml_degree", np.int64, "The ML degree: the number of complex solutions of the "
+               "likelihood equations for generic data. 1 just for chordal graphs; NULL if a prime "
+               "component is too large to have been counted.",
+               lambda g: masked_equal(g.ml_degree, 0), since=3),
         Column("components", int, "The number of connected components.", lambda g: g.components),
         Column("vertex_connectivity", int, "The fewest vertices whose removal disconnects the "
                "graph or leaves one vertex.",

@@ -8,18 +8,19 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
+from ggmcat.degrees.product import Stored, ml_degree_cell
 from ggmcat.graphs import decomposition
 from ggmcat.graphs.canonical import MAX_CANONICAL_VERTICES, canonical, names_by_code, symmetry
-from ggmcat.graphs.cliques import largest_clique, largest_independent_set
+from ggmcat.graphs.cliques import largest_independent_set
 from ggmcat.graphs.graph import Graph
 from ggmcat.invariants.colouring import colourings
 from ggmcat.invariants.hamiltonicity import are_hamiltonian
 from ggmcat.invariants.spectra import DECIMALS
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.thresholds.bounds import Bounds
-from ggmcat.thresholds.peeling import peel
+from ggmcat.thresholds.peeling import best_clique, peel
 from ggmcat.thresholds.rigidity import columns as rigidity
-from ggmcat.thresholds.weak import MAX_SAMPLE_VERTICES, find_samples
+from ggmcat.thresholds.weak.search import weak_bounds
 
 _MOST_FOR_NAMES = 20  # vertices; also the last whose factorial fits the column
 _MOST_FOR_SUBSETS = 20  # vertices, for searches whose time can grow exponentially
@@ -27,7 +28,6 @@ _MOST_FOR_SEARCHES = 50  # vertices
 _MOST_FOR_MATCHINGS = 400  # vertices
 _MOST_FOR_SPECTRA = 1000  # vertices
 _MOST_FOR_DISTANCES = 2_000_000  # vertices × edges
-_MOST_CORE_FOR_CLIQUES = 16  # with a larger k-core bound, cliques can be too many to list
 _MOST_FOR_NETWORKX = 100_000  # edges
 
 
@@ -81,11 +81,12 @@ BY_NETWORKX: dict[str, Callable[[nx.Graph], Any]] = {
 class LargeGraph:
     """`large[name]` is a column's value, computed when first needed, or None if it is too costly.
 
-    `find_bounds` gives the bounds on the graph's MLT.
+    `find_bounds` gives the bounds on the graph's MLT, and `stored` has the known ML degrees.
     """
 
-    def __init__(self, graph: Graph, find_bounds: Callable[[], Bounds]) -> None:
+    def __init__(self, graph: Graph, find_bounds: Callable[[], Bounds], stored: Stored) -> None:
         self.graph, self.order, self._find_bounds = graph, graph.order, find_bounds
+        self.stored = stored
         self._values: dict[str, Any] = {}
 
     def __getitem__(self, name: str) -> Any:
@@ -122,21 +123,6 @@ def _is_circuit(g: LargeGraph) -> bool | None:
     return g["gcr"] and bool(rigidity.are_circuits(g.rows, np.array([g["gcr"]]))[0])
 
 
-def _weak_mlt(g: LargeGraph) -> int | None:
-    """The clique number, if a colouring, the MLT or a sample shows that so few can suffice."""
-    clique = g["clique_number"]
-    is_attained = (
-        clique == (g["chromatic_number"] or max(nx.greedy_color(g.network).values()) + 1)
-        or clique == g.bounds.upper
-        or (g.order <= MAX_SAMPLE_VERTICES and _has_sample(g, clique))
-    )
-    return clique if is_attained else None
-
-
-def _has_sample(g: LargeGraph, size: int) -> bool:
-    return len(find_samples(g.graph.adjacency()[None], size).graphs) > 0
-
-
 def _chromatic_number(g: LargeGraph) -> int:
     by_degree = sorted(range(g.order), key=lambda vertex: g.graph.rows[vertex].bit_count())
     rows = np.array([g.graph.subgraph(by_degree).rows])
@@ -158,6 +144,10 @@ _METHODS: list[tuple[Callable[[LargeGraph], Any], _Methods]] = [
         "mlt_lower": lambda g: g.bounds.lower,
         "mlt_upper": lambda g: g.bounds.upper,
         "gcr": lambda g: g.bounds.gcr,
+        "clique": lambda g: best_clique(g.graph),
+        "weak_bounds": lambda g: weak_bounds(g.graph, g["clique"][0], g.bounds.upper),
+        "weak_mlt_lower": lambda g: g["weak_bounds"].lower,
+        "weak_mlt_upper": lambda g: g["weak_bounds"].upper,
     }),
     (lambda g: g.graph.size <= _MOST_FOR_NETWORKX, {
         "is_chordal": lambda g: decomposition.is_chordal(g.graph),
@@ -169,6 +159,7 @@ _METHODS: list[tuple[Callable[[LargeGraph], Any], _Methods]] = [
         "chromatic_number": lambda g: g["kcore_bound"],
         "treewidth": lambda g: g["kcore_bound"] - 1,
         "min_fill_in": lambda g: 0,
+        "ml_degree": lambda g: 1,
         "is_perfect": lambda g: True,
     }),
     (lambda g: g["is_bipartite"], {
@@ -187,16 +178,18 @@ _METHODS: list[tuple[Callable[[LargeGraph], Any], _Methods]] = [
         "is_hamiltonian": lambda g: True,
         "spanning_trees": lambda g: g.order,
     }),
-    (lambda g: g["clique_number"], {"weak_mlt": _weak_mlt}),
-    (lambda g: g["kcore_bound"] <= _MOST_CORE_FOR_CLIQUES and g.graph.size <= _MOST_FOR_NETWORKX, {
-        "clique_number": lambda g: max(map(len, nx.find_cliques(g.network))),
+    (lambda g: g["weak_mlt_lower"] == g["weak_mlt_upper"], {
+        "weak_mlt": lambda g: g["weak_mlt_lower"],
     }),
+    (lambda g: g["clique"][1], {"clique_number": lambda g: g["clique"][0].bit_count()}),
     (lambda g: g.order <= _MOST_FOR_SPECTRA and g.graph.size <= _MOST_FOR_NETWORKX,
         _by_networkx("spectral_radius", "algebraic_connectivity")),
     (lambda g: g.order <= _MOST_FOR_MATCHINGS and g.order * g.graph.size <= _MOST_FOR_DISTANCES,
         _by_networkx("matching_number")),
     (lambda g: g.graph.size <= min(_MOST_FOR_DISTANCES // g.order, _MOST_FOR_NETWORKX), {
-        "is_prime": lambda g: len(decomposition.prime_components(g.graph)) == 1,
+        "primes": lambda g: decomposition.prime_components(g.graph),
+        "is_prime": lambda g: len(g["primes"]) == 1,
+        "ml_degree": lambda g: ml_degree_cell(g.graph, g.stored, 0, g["primes"]),
         **_by_networkx("girth", "diameter", "radius"),
     }),
     (lambda g: g.order <= MAX_CANONICAL_VERTICES, {
@@ -212,7 +205,6 @@ _METHODS: list[tuple[Callable[[LargeGraph], Any], _Methods]] = [
         "dimensions": lambda g: [int(d[0]) or None for d in rigidity.rigid_dimensions(g.rows)],
         "rigid_dimension": lambda g: g["dimensions"][0],
         "global_rigid_dimension": lambda g: g["dimensions"][1],
-        "clique_number": lambda g: largest_clique(g.graph).bit_count(),
         "independence_number": lambda g: largest_independent_set(g.graph).bit_count(),
         **_by_networkx("vertex_connectivity", "edge_connectivity", "spanning_trees"),
     }),

@@ -2,34 +2,50 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Sequence
 from textwrap import fill
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from ggmcat.graphs.forms.interpretation import Reading
 from ggmcat.io.output import Format, print_rows, say, shown, terminal_width
-from ggmcat.io.rows import Rows
+from ggmcat.io.rows import Rows, SqlRows
 from ggmcat.runtime.wording import counted, shortened, span
 from ggmcat.thresholds.bounds import Bounds, Reason
 
 if TYPE_CHECKING:
     from ggmcat.store.entries import Entries, Entry
 
-_MOST_IN_FULL = 3  # more graphs than this get a line each
+MOST_IN_FULL = 3  # more graphs than this get a line each
 _WIDTH = 100
 _HEADING_WIDTH = 14
 _LONGEST_TEXT = 48
+_REASON_COLUMNS = ["lower_reason", "upper_reason", "weak_lower_reason", "weak_upper_reason"]
+_REASON_HEADINGS = ["Lower bound", "Upper bound", "Weak, lower", "Weak, upper"]
+_WITNESS_KEYS = ["mlt_lower", "mlt_upper", "weak_mlt_lower", "weak_mlt_upper"]
+
+
+class Explanation(NamedTuple):
+    """The bounds on a graph's two thresholds, with their reasons."""
+
+    mlt: Bounds
+    weak_mlt: Bounds
+
+    @property
+    def reasons(self) -> list[Reason]:
+        pairs = ((bounds.lower_reason, bounds.upper_reason) for bounds in self)
+        return [reason or Reason("") for pair in pairs for reason in pair]
 
 
 def print_answers(
     readings: Sequence[Reading],
     entries: Entries,
-    reasons: Sequence[Bounds],
+    reasons: Sequence[Explanation],
     groups: dict[str, list[str]],
 ) -> None:
     """A few graphs in full, or many with a line each."""
     forms = [reading.form for reading in readings for _ in reading.codes]
-    if len(forms) > _MOST_IN_FULL and not reasons:
+    if len(forms) > MOST_IN_FULL and not reasons:
         _print_summary(entries, forms)
         return
     for index, (entry, form) in enumerate(zip(entries, forms, strict=True)):
@@ -41,10 +57,9 @@ def print_answers(
             say(fill(text, min(_WIDTH, terminal_width())))
         if reasons:
             say()
-            found = reasons[index]
-            _print_wrapped("Lower bound", _text(found.lower_reason).split(" "))
-            _print_wrapped("Upper bound", _text(found.upper_reason).split(" "))
-        if len(forms) <= _MOST_IN_FULL:
+            for heading, reason in zip(_REASON_HEADINGS, reasons[index].reasons, strict=True):
+                _print_wrapped(heading, reason.text.split(" "))
+        if len(forms) <= MOST_IN_FULL:
             say()
             _print_columns(entry, groups)
 
@@ -63,24 +78,28 @@ def verdict(name: str, lower: int, upper: int) -> str:
 
 
 def weak_verdict(entry: Entry) -> str | None:
-    """With how many samples the MLE never, sometimes and almost surely exists, if that is known."""
-    weak, clique = (getattr(entry, name, None) for name in ("weak_mlt", "clique_number"))
-    if weak == 1 or not (weak or clique):
+    """With how many samples the MLE never, sometimes and almost surely exists."""
+    lower, upper = entry.weak_mlt_lower, entry.weak_mlt_upper
+    if upper == 1:
         return None
-    never = f"with a known mean, the MLE never exists with fewer than {weak or clique} samples"
-    if weak is None:
-        return f"Its weak MLT is not settled, but {never}."
-    sometimes = "" if weak == entry.mlt_upper else f"sometimes exists from {weak}, "
-    surely = f"almost surely exists from {entry.mlt_upper}"
-    return f"Its weak MLT is {weak}: {never}, {sometimes}and {surely}."
+    value = f"from {lower} to {upper}" if lower < upper else lower
+    sometimes = "" if upper == entry.mlt_upper else f"sometimes exists from {upper}, "
+    return (
+        f"Its weak MLT is {value}: with a known mean, the MLE never exists with fewer than {lower} "
+        f"samples, {sometimes}and almost surely exists from {entry.mlt_upper}."
+    )
 
 
-def explained_rows(entries: Entries, reasons: Sequence[Bounds]) -> Rows:
-    records = [
-        (*record, _text(found.lower_reason), _text(found.upper_reason))
-        for record, found in zip(entries.records, reasons, strict=True)
-    ]
-    return Rows([*entries.columns, "lower_reason", "upper_reason"], records)
+def explained_rows(entries: Entries, found: Sequence[Explanation], with_witness: bool) -> Rows:
+    """The entries with their reasons in words, and perhaps their witnesses as one JSON column."""
+    records = []
+    for record, explanation in zip(entries.records, found, strict=True):
+        texts, _, _, witnesses = zip(*explanation.reasons, strict=True)
+        witness = json.dumps(dict(zip(_WITNESS_KEYS, witnesses, strict=True)), default=str)
+        records.append((*record, *texts, witness))
+    rows = Rows([*entries.columns, *_REASON_COLUMNS, "witness"], records)
+    kept = "* REPLACE (witness::JSON AS witness)" if with_witness else "* EXCLUDE (witness)"
+    return SqlRows(rows.connection, rows.relation.project(kept))
 
 
 def graph_size(vertices: int, edges: int) -> str:
@@ -124,7 +143,3 @@ def _print_wrapped(heading: str, items: list[str]) -> None:
             line = " " * _HEADING_WIDTH
         line += " " + item
     say(line)
-
-
-def _text(reason: Reason | None) -> str:
-    return reason.text if reason else ""

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 from weakref import WeakMethod, WeakValueDictionary
 
+from ggmcat.degrees.product import MAX_COUNTED_VERTICES, Stored, ml_degree_of
 from ggmcat.graphs.canonical import canonical
 from ggmcat.graphs.convert import inputs_of
 from ggmcat.graphs.forms.interpretation import Reading
@@ -20,6 +21,7 @@ from ggmcat.io.rows import Rows
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.interrupts import calling_python
 from ggmcat.store import identity
+from ggmcat.store.degrees import stored_degrees
 from ggmcat.store.entries import WITH_BOUNDS, Cells, Entries, Entry, LoadedEntries
 from ggmcat.store.lookup import chosen_columns, codes_by_order, entries_at, look_up
 from ggmcat.store.opening import attach_current
@@ -77,18 +79,19 @@ class Catalogue:
         graph : A name, graph6, an edge list, a networkx graph, an adjacency or precision matrix,
             or the path of a file that holds one graph.
         tolerance : In a precision matrix, smaller partial correlations are not edges.
-        columns : The only columns to give, which saves time past the catalogue's size.
+        columns : The only columns to give, which saves time past the catalogue's size. If
+            they include `ml_degree`, one that is not stored is counted, as by `ggmcat.ml_degree`.
 
         Returns
         -------
         An `Entry`, which has each column of the table `graphs` as an attribute.
         """
-        reading = read_source(graph, tolerance)
-        if not self._answers_from_memory(reading.order, 1):
+        reading, chosen = read_source(graph, tolerance), self._chosen(columns)
+        if not self._answers_from_memory(reading.order, 1, chosen):
             return self.entries([reading], columns)[0]
         order, (code,) = reading.order, reading.codes
         place = self.thresholds(order).place(canonical(Graph(order, code)).code)
-        return Entry(inputs_of(reading)[0], self._cells_of(order, self._chosen(columns)), place)
+        return Entry(inputs_of(reading)[0], self._cells_of(order, chosen), place)
 
     def lookup_many(
         self,
@@ -104,7 +107,7 @@ class Catalogue:
         readings, chosen = read_sources(graphs, tolerance), self._chosen(columns)
         codes, query = codes_by_order(readings), partial(self.entries, readings, columns)
         count = sum(map(len, codes.values()))
-        if not codes or not self._answers_from_memory(max(codes), count):
+        if not codes or not self._answers_from_memory(max(codes), count, chosen):
             return query()
 
         def find() -> list[Entry]:
@@ -115,10 +118,18 @@ class Catalogue:
             ["input", *(self._columns if chosen is None else chosen)], count, find, query
         )
 
-    def entries(self, readings: Sequence[Reading], columns: ColumnNames = None) -> Entries:
-        """`lookup_many` for graphs that have been read already, as one query."""
-        chosen = self._chosen(columns)
-        return look_up(self.cursor(), readings, self.max_vertices, self.bounds, chosen)
+    def entries(
+        self, readings: Sequence[Reading], columns: ColumnNames = None, count_up_to: int = 0
+    ) -> Entries:
+        """`lookup_many` for graphs that have been read already, as one query.
+
+        With no `columns`, ML degrees are counted for factors of up to `count_up_to` vertices.
+        """
+        if (chosen := self._chosen(columns)) is not None:
+            count_up_to = MAX_COUNTED_VERTICES if "ml_degree" in chosen else 0
+        if all(reading.order <= self.info.ml_degree_vertices for reading in readings):
+            count_up_to = 0
+        return look_up(self.cursor(), readings, self.max_vertices, self.bounds, chosen, count_up_to)
 
     def query(
         self,
@@ -166,6 +177,18 @@ class Catalogue:
 
         return explain(load_graph(graph), self.catalogued_mlt)
 
+    def explain_weak(self, graph: GraphSource, mlt_upper: int | None = None) -> Bounds:
+        """Likewise for the weak MLT. `mlt_upper` is a bound on the MLT, if one is at hand."""
+        from ggmcat.thresholds.weak.explain import explain_weak
+
+        loaded = load_graph(graph)
+        return explain_weak(loaded, mlt_upper or self.bounds(loaded).upper)
+
+    @cached_property
+    def stored_degrees(self) -> Stored:
+        """The ML degrees that the build counted, by graph6."""
+        return stored_degrees(self.cursor())
+
     def catalogued_mlt(self, graph: Graph) -> int | None:
         """The MLT in the table, or None for a graph that is too large for it."""
         if graph.order > self.max_vertices:
@@ -180,7 +203,9 @@ class Catalogue:
         table = self.thresholds(graph.order)
         return table.mlt.item(table.place(canonical(graph).code)) or None
 
-    def _answers_from_memory(self, order: int, count: int) -> bool:
+    def _answers_from_memory(self, order: int, count: int, chosen: tuple[str, ...] | None) -> bool:
+        if chosen and "ml_degree" in chosen and order > self.info.ml_degree_vertices:
+            return False
         self._looked_up += count
         fits = order <= min(self.max_vertices, _MOST_VERTICES_IN_MEMORY)
         return fits and self._looked_up >= _WORTH_LOADING
@@ -284,6 +309,24 @@ def mlt(graph: GraphSource, *, catalogue: Catalogue | PathLike | None = None) ->
     if bounds.mlt is None:
         raise UndecidedThreshold(bounds.lower, bounds.upper)
     return bounds.mlt
+
+
+def ml_degree(graph: GraphSource, *, catalogue: Catalogue | PathLike | None = None) -> int:
+    """The maximum likelihood degree of a graph.
+
+    It is the number of complex solutions of the likelihood equations for generic data, and is 1
+    just for chordal graphs. What the catalogue lacks is counted, which can take some minutes.
+
+    Parameters
+    ----------
+    graph : A graph of any size, in any form that `mlt` takes. Each prime component must be a cycle
+        or have at most 9 vertices, not counting those that are joined to all its others.
+    catalogue : A `Catalogue`, or its path. By default, the one that the commands use.
+
+    Raises `GgmcatError` past that limit, or if no count passes its checks.
+    """
+    stored = open_catalogue(catalogue).stored_degrees
+    return ml_degree_of(load_graph(graph), stored, MAX_COUNTED_VERTICES)
 
 
 @lru_cache(1)

@@ -8,7 +8,8 @@ from typing import Any
 from ggmcat.io.rows import Record, Rows, SqlRows
 
 # Where the MLT is undecided, the clique number and the generic completion rank bound it.
-WITH_BOUNDS = "*, coalesce(mlt, clique_number) AS mlt_lower, coalesce(mlt, gcr) AS mlt_upper"
+WITH_BOUNDS = """*, coalesce(mlt, clique_number) AS mlt_lower, coalesce(mlt, gcr) AS mlt_upper,
+    weak_mlt AS weak_mlt_lower, weak_mlt AS weak_mlt_upper"""
 
 
 class Cells:
@@ -32,6 +33,9 @@ class Entry:
     gcr: int | None
     mlt_lower: int
     mlt_upper: int
+    weak_mlt_lower: int
+    weak_mlt_upper: int
+    ml_degree: int | None
 
     def __init__(self, input: str, cells: Cells, row: Any) -> None:
         self.input, self._cells, self._row = input, cells, row

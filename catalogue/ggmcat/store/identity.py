@@ -2,6 +2,7 @@
 
 import os
 import zlib
+from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -15,20 +16,21 @@ from ggmcat.io.duck import Connection, DamagedFile, literal, plain_errors
 from ggmcat.io.files import PathLike
 from ggmcat.runtime.errors import GgmcatError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 STORAGE = "STORAGE_VERSION 'v1.2.0'"  # so that any client from DuckDB 1.2 on opens a new file
 
 _IN_CHECKOUT = "db/catalogue.duckdb"
 
 
 class Info(NamedTuple):
-    """The row of the table `ggmcat_info`."""
+    """The row of the table `ggmcat_info`, and then how far `ggmcat_ml_degrees` goes."""
 
     format_version: int
     labelling: str
     max_vertices: int
     wishart_vertices: int
     built_by: str
+    ml_degree_vertices: int = 0
 
     def why_outdated(self) -> str | None:
         if self.format_version > FORMAT_VERSION:
@@ -82,13 +84,16 @@ def attach_catalogue(connection: Connection, path: Path, alias: str) -> Info:
     attach(connection, path, alias)
     try:
         with plain_errors():
-            fields = ", ".join(Info._fields)
+            fields = ", ".join(Info._fields[:-1])
             (row,) = connection.execute(f"SELECT {fields} FROM {alias}.ggmcat_info").fetchall()
     except ValueError:
         raise GgmcatError(
             f"{path} is not a ggmcat catalogue, or is damaged. Move it away or choose another "
             "--db, then run `ggmcat build`."
         ) from None
+    with suppress(duckdb.Error):  # an older or a damaged catalogue lacks this table
+        largest = f"SELECT coalesce(max(vertices), 0) FROM {alias}.ggmcat_ml_degrees"
+        row += connection.execute(largest).fetchall()[0]
     return Info(*row)
 
 
@@ -96,8 +101,9 @@ def why_incomplete(connection: Connection) -> str | None:
     """Whether the attached `catalogue` lacks a table or column that commands rely on."""
     try:
         connection.execute(
-            "SELECT g.graph6, vertices, mlt, gcr, weak_mlt, clique_number "
-            "FROM catalogue.graphs g, catalogue.wishart_priors, catalogue.witnesses LIMIT 0"
+            "SELECT g.graph6, g.vertices, mlt, gcr, weak_mlt, clique_number, g.ml_degree "
+            "FROM catalogue.graphs g, catalogue.wishart_priors, catalogue.witnesses, "
+            "catalogue.ggmcat_ml_degrees LIMIT 0"
         )
     except duckdb.Error:
         return "is damaged, or has lost a table or a column"

@@ -12,6 +12,7 @@ from ggmcat.io.duck import Connection, identifier, literal, plain_errors, text_l
 from ggmcat.io.tables.file_options import names_in
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option, quoted
+from ggmcat.store.degrees import with_counted_degrees
 from ggmcat.store.entries import WITH_BOUNDS, Cells, Entries, Entry
 from ggmcat.store.identity import missing_row
 from ggmcat.thresholds.bounds import Bounds
@@ -56,8 +57,12 @@ def look_up(
     max_vertices: int,
     bounds: Callable[[Graph], Bounds],
     columns: Sequence[str] | None = None,
+    count_up_to: int = 0,
 ) -> Entries:
-    """The rows of the graphs read. Those on more than `max_vertices` vertices are computed."""
+    """The rows of the graphs read. Those on more than `max_vertices` vertices are computed.
+
+    An ML degree that is not stored is counted, if no factor has more than `count_up_to` vertices.
+    """
     codes = codes_by_order(readings)
     keys = {p: canonical_graph6(p, found) for p, found in codes.items() if p <= max_vertices}
     known = f"SELECT graph6 AS key, {WITH_BOUNDS} FROM graphs WHERE {_narrowed(keys)}"
@@ -67,6 +72,13 @@ def look_up(
 
             keys |= compute_rows(connection, larger, bounds, columns)
             known += " UNION ALL BY NAME FROM computed"
+        if count_up_to:
+            graphs = {
+                key: Graph(order, code)
+                for order in codes
+                for key, code in zip(keys[order], codes[order], strict=True)
+            }
+            known = with_counted_degrees(connection, known, graphs, count_up_to)
         if columns is not None:
             known = f"SELECT {', '.join(map(identifier, ['key', *columns]))} FROM ({known})"
         remaining = {order: iter(found) for order, found in keys.items()}

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from ggmcat.degrees.product import Stored
 from ggmcat.graphs import graph6
 from ggmcat.graphs.canonical import canonical_codes
 from ggmcat.graphs.graph import Graph
@@ -13,6 +14,8 @@ from ggmcat.invariants.batch import Batch
 from ggmcat.invariants.columns import COLUMNS, column_values
 from ggmcat.io.duck import Connection, infer_types_exactly
 from ggmcat.runtime.arrays import Ints
+from ggmcat.store.degrees import stored_degrees
+from ggmcat.store.entries import WITH_BOUNDS
 from ggmcat.store.loading import insert
 from ggmcat.thresholds.bounds import Bounds
 from ggmcat.thresholds.many import bounds_of_many
@@ -20,6 +23,7 @@ from ggmcat.thresholds.many import bounds_of_many
 _GRAPHS_PER_BATCH = 4096
 _WORTH_A_BATCH = 20  # fewer large graphs than this have their bounds found one at a time
 _BOUNDS = ("mlt_lower", "mlt_upper")
+_WEAK_BOUNDS = ("weak_mlt_lower", "weak_mlt_upper")
 
 FindBounds = Callable[[Graph], Bounds]
 
@@ -35,23 +39,22 @@ def compute_rows(
     `codes` has the graphs of each order. If `columns` is given, the others stay NULL.
     """
     connection.execute(
-        "CREATE TEMP TABLE computed AS "
-        "SELECT graph6 AS key, *, mlt AS mlt_lower, mlt AS mlt_upper FROM graphs LIMIT 0"
+        f"CREATE TEMP TABLE computed AS SELECT graph6 AS key, {WITH_BOUNDS} FROM graphs LIMIT 0"
     )
-    names = {*(column.name for column in COLUMNS), *_BOUNDS}
+    names = {*(column.name for column in COLUMNS), *_BOUNDS, *_WEAK_BOUNDS}
     names = names if columns is None else names.intersection(columns)
+    stored = stored_degrees(connection) if "ml_degree" in names else {}
     return {
-        order: _insert_small(connection, order, found, names)
+        order: _insert_small(connection, order, found, names, stored)
         if order <= MAX_PACKED_VERTICES
-        else _insert_large(connection, order, found, names, bounds)
+        else _insert_large(connection, order, found, names, stored, bounds)
         for order, found in codes.items()
     }
 
 
-def mlts(order: int, codes: Sequence[int]) -> list[int | None]:
-    """The MLT of each graph, in any labelling, or None where the bounds do not meet."""
-    lower, upper, _ = _bounds_of_codes(order, codes)
-    return [int(low) if low == high else None for low, high in zip(lower, upper, strict=True)]
+def thresholds_of(graph: Graph) -> Bounds:
+    """Bounds on the MLT of a graph in any labelling, and its gcr if that is found."""
+    return _found_together(graph.order, [graph.code])(graph)
 
 
 def _bounds_of_codes(order: int, codes: Sequence[int]) -> tuple[Ints, Ints, Ints]:
@@ -61,22 +64,29 @@ def _bounds_of_codes(order: int, codes: Sequence[int]) -> tuple[Ints, Ints, Ints
 
 
 def _insert_small(
-    connection: Connection, order: int, codes: list[int], names: set[str]
+    connection: Connection, order: int, codes: list[int], names: set[str], stored: Stored
 ) -> list[str]:
     """The values are just those that a larger catalogue would have."""
     canonical = canonical_codes(order, np.array(codes))
     distinct = np.unique(canonical)
     for start in range(0, len(distinct), _GRAPHS_PER_BATCH):
-        batch = Batch(order, distinct[start : start + _GRAPHS_PER_BATCH])
+        batch = Batch(order, distinct[start : start + _GRAPHS_PER_BATCH], stored)
         values = column_values(batch, names | {"graph6"})
         if names.intersection(_BOUNDS):
             values.update(zip(_BOUNDS, batch.mlt_bounds, strict=True))
+        if names.intersection(_WEAK_BOUNDS):
+            values.update(zip(_WEAK_BOUNDS, batch.weak_mlt_bounds, strict=True))
         insert(connection, "computed", [values | {"key": values["graph6"]}])
     return graph6.encode(order, canonical.tolist())
 
 
 def _insert_large(
-    connection: Connection, order: int, codes: list[int], names: set[str], bounds: FindBounds
+    connection: Connection,
+    order: int,
+    codes: list[int],
+    names: set[str],
+    stored: Stored,
+    bounds: FindBounds,
 ) -> list[str]:
     from ggmcat.invariants.large import LargeGraph
 
@@ -86,7 +96,7 @@ def _insert_large(
     values: dict[str, list[object]] = {name: [] for name in names}
     for code in keys:
         graph = Graph(order, code)
-        large = LargeGraph(graph, partial(bounds, graph))
+        large = LargeGraph(graph, partial(bounds, graph), stored)
         for name in names:
             values[name].append(large[name])
     infer_types_exactly(connection)

@@ -19,6 +19,9 @@ GCR_IS_MLT_RANK = 4
 MAX_CIRCUIT_EDGES = 8000
 """The circuits of a graph with more edges are not sought."""
 
+MAX_LISTED = 20
+"""The most names or edges in the text of a reason."""
+
 
 class Effort(IntEnum):
     """How far to go for bounds. Each level includes the earlier ones."""
@@ -37,6 +40,8 @@ class Reason(NamedTuple):
     text: str
     vertices: tuple[int, ...] = ()
     edges: tuple[tuple[int, int], ...] = ()
+    witness: dict[str, Any] | None = None
+    """What a reader needs to check the bound, as plain data in the graph's own labels."""
 
 
 class Bounds(NamedTuple):

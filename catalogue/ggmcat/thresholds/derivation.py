@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from enum import Enum, auto
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
     from ggmcat.runtime.arrays import Bools, Ints
 
 
@@ -19,6 +21,7 @@ class Argument(Enum):
     GLOBALLY_RIGID = auto()
     ORTHOGONAL = auto()
     WITNESS = auto()
+    GLUED = auto()
     # Upper bounds
     PEELING = auto()
     RANK = auto()
@@ -38,8 +41,10 @@ class Obstruction(NamedTuple):
     argument: Argument
     vertices: Ints
     adjacency: Bools
-    witness: Ints | None = None
-    """Like `adjacency`, it has a row for each of `vertices`."""
+    witness: NDArray[Any] | None = None
+    """Data with a semidefinite stress. Like `adjacency`, it has a row for each of `vertices`."""
+    pieces: tuple[Obstruction, ...] = ()
+    """The circuits that it is glued from, with their vertices numbered as its own are."""
 
 
 class Derivation(NamedTuple):
@@ -52,6 +57,8 @@ class Derivation(NamedTuple):
     """The bound on a smaller graph that the argument extends."""
     obstruction: Obstruction | None = None
     """Its vertices are numbered by their order within `vertices`."""
+    parts: tuple[Derivation, ...] = ()
+    """The bound on every piece of a graph that splits. `part` is the largest of them."""
 
 
 class Finding(NamedTuple):

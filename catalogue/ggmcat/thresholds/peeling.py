@@ -8,13 +8,19 @@ takes.
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from ggmcat.graphs.cliques import find_clique, largest_clique
 from ggmcat.graphs.decomposition import neighbourhood
-from ggmcat.graphs.graph import members
+from ggmcat.graphs.graph import Graph, members
 from ggmcat.thresholds.bounds import full_rank
 
 # numba's integers lack these methods. As functions, they can be swapped for compiled ones.
 popcount = int.bit_count
 bit_length = int.bit_length
+
+# The search for a largest clique can take exponential time, so it needs a small or a sparse graph.
+_SMALL_ORDER = 50
+_SPARSE_KCORE_BOUND = 16
+_SPARSE_EDGES = 100_000
 
 
 class Core(NamedTuple):
@@ -94,6 +100,21 @@ def large_clique(rows: Any, cores: Any) -> int:
             if popcount(clique) > popcount(best):
                 best = clique
     return best
+
+
+def best_clique(graph: Graph) -> tuple[int, bool]:
+    """A large clique, and whether it is surely a largest."""
+    peeling = peel(graph.rows, (1 << graph.order) - 1)
+    clique = large_clique(graph.rows, [core.vertices for core in peeling.cores])
+    if peeling.kcore_bound <= _SPARSE_KCORE_BOUND and graph.size <= _SPARSE_EDGES:
+        while larger := find_clique(
+            graph.rows, peeling.cores[clique.bit_count()].vertices, clique.bit_count() + 1
+        ):
+            clique = larger
+        return clique, True
+    if graph.order <= _SMALL_ORDER:
+        return largest_clique(graph), True
+    return clique, clique.bit_count() == peeling.kcore_bound
 
 
 def bipartition(rows: Sequence[int], vertices: int) -> tuple[int, int] | None:

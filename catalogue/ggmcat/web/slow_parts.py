@@ -22,8 +22,8 @@ def chance(graph: Graph, catalogue: Catalogue, progress: Progress) -> dict[str, 
     from ggmcat.analyses.simulate import simulate
 
     _require_small(graph, "`ggmcat simulate --graph` does it for larger ones.")
-    entry = catalogue.lookup(graph, columns=["weak_mlt", "clique_number", "mlt_upper"])
-    doubtful, cells = range(entry.weak_mlt or entry.clique_number, entry.mlt_upper), []
+    entry = catalogue.lookup(graph, columns=["weak_mlt_lower", "mlt_upper"])
+    doubtful, cells = range(entry.weak_mlt_lower, entry.mlt_upper), []
     if doubtful:
         run = simulate(
             graph=graph,

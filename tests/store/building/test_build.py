@@ -29,6 +29,11 @@ def contents(path):
         return {name: catalogue.query(f'FROM "{name}"').records for name in names}
 
 
+def thresholds_and_structure(catalogue):
+    """A catalogue that grows keeps its size for ML degrees, so that column may be less full."""
+    return catalogue.query("SELECT * EXCLUDE (ml_degree) FROM graphs WHERE vertices <= 8").records
+
+
 def leftovers(path):
     return [p.name for p in path.parent.iterdir() if p != path and p.suffix != ".lock"]
 
@@ -52,7 +57,7 @@ def test_only_force_shrinks(small):
     assert len(contents(small)["graphs"]) == 1252
 
 
-@pytest.mark.parametrize("sizes", [(11, None), (0, None), (6, 7), (10, 10)])
+@pytest.mark.parametrize("sizes", [(11, None), (0, None), (6, 7), (10, 10), (6, 6, 7), (9, 6, 9)])
 def test_sizes_out_of_range(sizes, tmp_path):
     with pytest.raises(GgmcatError, match="must be"):
         build(tmp_path / "c.duckdb", *sizes)
@@ -147,6 +152,11 @@ def test_a_lost_table_or_column_names_the_remedy(loss, small, run):
         "UPDATE graphs SET graph6 = 'Dhc' WHERE name = 'C5'",
         "DELETE FROM graphs WHERE name = 'C5'",
         "UPDATE graphs SET weak_mlt = 3 WHERE name = 'C5'",
+        "UPDATE graphs SET ml_degree = 15 WHERE name = 'W6'",
+        "UPDATE graphs SET ml_degree = NULL WHERE name = 'house'",
+        "DELETE FROM ggmcat_ml_degrees WHERE ml_degree = 63",
+        "UPDATE graphs SET ml_degree = 61 WHERE ml_degree = 63; "
+        "UPDATE ggmcat_ml_degrees SET ml_degree = 61 WHERE ml_degree = 63",
         "UPDATE graphs SET spectral_radius = spectral_radius - 1e-8 WHERE name = 'W6'",
     ],
 )
@@ -182,7 +192,28 @@ def test_a_stopped_build_goes_on_from_its_last_commit(small, monkeypatch, catalo
     build(small, 8, progress=lambda *step: seen.append(step))
     assert next(done for stage, done, _ in seen if stage == "Computing columns") == 8192
     assert not any(stage == "Enumerating 8 vertices" for stage, *_ in seen)
-    assert contents(small)["graphs"] == catalogue.query("FROM graphs WHERE vertices <= 8").records
+    assert thresholds_and_structure(Catalogue(small)) == thresholds_and_structure(catalogue)
+
+
+def test_a_stopped_count_of_ml_degrees_goes_on_and_no_count_is_repeated(small, monkeypatch):
+    build(small, 6, ml_degree_vertices=5, force=True)
+    assert Catalogue(small).lookup("K3,3").ml_degree is None
+    monkeypatch.setattr(fill, "_COUNTS_PER_COMMIT", 5)
+    seen = []
+
+    def stop_once(stage, done, total):
+        if stage == "Counting ML degrees":
+            seen.append(done)
+            if len(seen) == 7:
+                raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        build(small, ml_degree_vertices=6, progress=stop_once)
+    build(small, ml_degree_vertices=6, progress=stop_once)
+    assert seen == [*range(5, 12), *range(10, 24)]  # there are 4 factors on up to 5 vertices
+    assert Catalogue(small).lookup("K3,3").ml_degree == 63
+    with pytest.raises(GgmcatError, match=r"6 for ML degrees.*--force"):
+        build(small, ml_degree_vertices=5)
 
 
 def test_kills_at_random_moments_leave_a_whole_catalogue(small, catalogue):
@@ -198,7 +229,7 @@ def test_kills_at_random_moments_leave_a_whole_catalogue(small, catalogue):
         assert len(contents(small)["graphs"]) in (208, 13598)
         assert leftovers(small) in ([], [work.name])
     build(small, 8, force=True)
-    assert contents(small)["graphs"] == catalogue.query("FROM graphs WHERE vertices <= 8").records
+    assert thresholds_and_structure(Catalogue(small)) == thresholds_and_structure(catalogue)
     assert not leftovers(small)
 
 

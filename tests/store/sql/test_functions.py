@@ -57,6 +57,20 @@ def test_any_spelling_gives_the_catalogues_key_and_mlt(catalogue):
     assert one(catalogue, "vertex_deletions('K1') || edge_additions('K3')") == []
 
 
+def test_complements_joins_and_ranks(catalogue):
+    wrong = """SELECT graph6 FROM (FROM graphs ORDER BY hash(graph6) LIMIT 500)
+        WHERE gcr(graph6) <> gcr OR complement(graph6) <> complement
+            OR graph_join('K1', graph6) <> cone(graph6)"""
+    assert not catalogue.query(wrong).records
+    first, second = nx.bull_graph(), nx.gnp_random_graph(7, 0.4, 0)
+    join = one(catalogue, "graph_join(?, ?)", Graph(first).graph6, Graph(second).graph6)
+    assert join == one(catalogue, "canonical(?)", Graph(nx.full_join(first, second, "ab")).graph6)
+    assert one(catalogue, "[gcr('K5,5'), gcr('K6,6'), gcr('grid10x10')]") == [5, 6, 3]
+    assert one(catalogue, "complement('E70')") == Graph("K70").graph6
+    calls = "gcr(NULL)", "ml_degree(NULL)", "complement(NULL)", "graph_join('K1', NULL)"
+    assert [one(catalogue, call) for call in (*calls, "has_minor(NULL, 'K1')")] == [None] * 5
+
+
 def test_counts_of_graphs_by_their_subgraphs(catalogue):
     counts = catalogue.query(
         """SELECT count_if(NOT has_subgraph(graph6, 'K3')), count_if(has_subgraph(graph6, 'C7')),
@@ -95,7 +109,7 @@ def test_ctrl_c_reaches_a_slow_function_in_planning_or_on_any_thread(sql, catalo
         raise GgmcatError("It was not interrupted.")
 
     monkeypatch.setattr(Pattern, "is_in", slow)
-    monkeypatch.setattr(uncatalogued, "mlts", slow)
+    monkeypatch.setattr(uncatalogued, "thresholds_of", slow)
     with pytest.raises(KeyboardInterrupt):
         list(catalogue.query(sql))
     assert not finished

@@ -45,7 +45,8 @@ def test_what_a_reason_marks_bears_it_out(order):
         (nx.restricted_view(K(8, 8), [], [(0, 8)]), "globally rigid in dimension 4", "every such"),
         (nx.disjoint_union(K(5, 5), K(5, 5)), "circuit in dimension 2", "zeros on its diagonal"),
         (nx.disjoint_union(K(90, 90), K(9, 9)), "Blekherman", "splits into components"),
-        (two_sum(6), "semidefinite on an open set", "more than 5 of its neighbours"),
+        (two_sum(6), "comes apart at pairs of vertices into 2 circuits", "in the order"),
+        ("Jt~^jwtLHi_", "semidefinite on an open set", "more than 5 of its neighbours"),
         ("C1000", "1,000 edges among 0, 1, 2", "and 980 more"),
     ],
 )

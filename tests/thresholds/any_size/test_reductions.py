@@ -112,7 +112,8 @@ def test_a_core_that_fits_is_looked_up():
 
 
 def test_the_gcr_is_not_passed_off_as_the_mlt(monkeypatch):
-    monkeypatch.setattr(search, "has_semidefinite_stress", lambda *_: False)
+    monkeypatch.setattr(search, "data_with_semidefinite_stress", lambda *_: None)
+    monkeypatch.setattr(search, "split_at_hinges", lambda circuit, _: [circuit])
     assert bounds_of(two_sum(6)).mlt == 6  # by a witness
     found = bounds_of(two_sum(12))  # too large for one
     assert found[:3] == (11, 12, 12)

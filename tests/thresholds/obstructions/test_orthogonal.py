@@ -7,7 +7,7 @@ from ggmcat.graphs.convert import as_graph
 from ggmcat.thresholds.bounds import Effort
 from ggmcat.thresholds.many import bounds_of_many
 from ggmcat.thresholds.obstructions import search
-from ggmcat.thresholds.obstructions.orthogonal import has_semidefinite_stress
+from ggmcat.thresholds.obstructions.orthogonal import data_with_semidefinite_stress
 from ggmcat.thresholds.rigidity.framework import Framework
 from rigidity_oracles import completion_rank, cone, matrix_of
 
@@ -17,7 +17,7 @@ K55 = nx.complete_bipartite_graph(5, 5)
 def is_proved(circuit, dimension):
     framework = Framework(circuit, dimension)
     assert framework.stress_count == 1
-    return has_semidefinite_stress(circuit, dimension, framework.stress_rank())
+    return data_with_semidefinite_stress(circuit, dimension, framework.stress_rank()) is not None
 
 
 def test_every_circuit_on_8_vertices(catalogue):
@@ -50,7 +50,7 @@ def test_the_lassos_graphs_from_very_few_rows_are_decided(monkeypatch):
     graphs &= ~np.eye(20, dtype=bool)
     lower, upper, _ = bounds_of_many(graphs, Effort.RANKS)
     assert np.array_equal(lower, upper)
-    monkeypatch.setattr(search, "has_semidefinite_stress", lambda *_: False)
+    monkeypatch.setattr(search, "data_with_semidefinite_stress", lambda *_: None)
     (hard,) = np.nonzero(bounds_of_many(graphs, Effort.RANKS)[0] < upper)
     assert len(hard) > 0
     assert upper[hard].tolist() == [completion_rank(nx.Graph(graph)) for graph in graphs[hard]]

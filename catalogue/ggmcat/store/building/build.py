@@ -4,6 +4,7 @@ The work goes on in a hidden folder, so the catalogue is always absent or whole,
 was stopped goes on from its last commit.
 """
 
+import operator
 import shutil
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -21,7 +22,7 @@ from ggmcat.runtime.jit import source_digest
 from ggmcat.runtime.version import __version__
 from ggmcat.runtime.workers import Progress, Workers, no_progress
 from ggmcat.store.building import fill
-from ggmcat.store.building.schema import metadata
+from ggmcat.store.building.schema import metadata, ml_degrees
 from ggmcat.store.building.swap import swap_in
 from ggmcat.store.identity import FORMAT_VERSION, STORAGE, Info, attach, attach_catalogue, labelling
 from ggmcat.thresholds.ten_vertices import MAX_EXACT_VERTICES
@@ -29,15 +30,20 @@ from ggmcat.thresholds.ten_vertices import MAX_EXACT_VERTICES
 DEFAULT_VERTICES = 9
 DEFAULT_WISHART_VERTICES = 6
 MAX_WISHART_VERTICES = 9
+DEFAULT_ML_DEGREE_VERTICES = 7
+MAX_ML_DEGREE_VERTICES = 8
 
 _WRITE_ERRORS = duckdb.IOException, duckdb.TransactionException, duckdb.FatalException
 _LABELLED_GRAPHS = "SELECT sum(labelled_count) FROM old.graphs"
+
+_Sizes = tuple[int | None, int | None, int | None]
 
 
 def build(
     path: Path,
     max_vertices: int | None = None,
     wishart_vertices: int | None = None,
+    ml_degree_vertices: int | None = None,
     *,
     force: bool = False,
     workers: Workers | None = None,
@@ -48,7 +54,7 @@ def build(
     A size that is not given stays as it is.
     """
     path = path.resolve()
-    plan = partial(_plan, path, max_vertices, wishart_vertices, force)
+    plan = partial(_plan, path, (max_vertices, wishart_vertices, ml_degree_vertices), force)
     if plan() is None:  # a current catalogue may be in a folder that we cannot write to
         return False
     with _only_builder(path):
@@ -59,6 +65,7 @@ def build(
             with plain_errors():
                 connection = _open_new(folder, wanted, reusable, path)
             with closing(connection), plain_errors(connection):
+                fill.fill_ml_degrees(connection, wanted.ml_degree_vertices, pool, progress)
                 fill.fill_graphs(connection, wanted.max_vertices, folder, pool, progress)
                 fill.fill_wishart(connection, wanted.wishart_vertices, pool, progress)
                 connection.execute("CHECKPOINT new")
@@ -66,12 +73,10 @@ def build(
     return True
 
 
-def _plan(
-    path: Path, vertices: int | None, wishart: int | None, force: bool
-) -> tuple[Info, Info | None] | None:
+def _plan(path: Path, sizes: _Sizes, force: bool) -> tuple[Info, Info | None] | None:
     """The catalogue to build, and the old one if its rows can be reused. None if it is current."""
     old, is_sound = _examine(path) if path.exists() else (None, False)
-    wanted = _wanted(old, vertices, wishart, force)
+    wanted = _wanted(old, sizes, force)
     reusable = old if is_sound and not force else None
     is_current = reusable and reusable._replace(built_by=wanted.built_by) == wanted
     return None if is_current else (wanted, reusable)
@@ -113,23 +118,31 @@ def _examine(path: Path) -> tuple[Info, bool]:
         return info, total == labelled and not info.why_outdated()
 
 
-def _wanted(old: Info | None, vertices: int | None, wishart: int | None, force: bool) -> Info:
-    had = (old.max_vertices, old.wishart_vertices) if old else (0, 0)
-    if vertices is None:
-        vertices = had[0] or DEFAULT_VERTICES
-    if wishart is None:
-        wishart = min(had[1] or DEFAULT_WISHART_VERTICES, vertices)
-    if not 4 <= vertices <= MAX_EXACT_VERTICES:
-        raise GgmcatError(f"--max-vertices must be 4 to {MAX_EXACT_VERTICES}, not {vertices}.")
-    most = min(vertices, MAX_WISHART_VERTICES)
-    if not 4 <= wishart <= most:
-        raise GgmcatError(f"--wishart-vertices must be 4 to {most} here, not {wishart}.")
-    if not force and (vertices < had[0] or wishart < had[1]):
+def _wanted(old: Info | None, sizes: _Sizes, force: bool) -> Info:
+    had = (old.max_vertices, old.wishart_vertices, old.ml_degree_vertices) if old else (0, 0, 0)
+    vertices = _size("max", sizes[0], had[0] or DEFAULT_VERTICES, MAX_EXACT_VERTICES)
+    wishart = _size(
+        "wishart", sizes[1], had[1] or DEFAULT_WISHART_VERTICES, min(vertices, MAX_WISHART_VERTICES)
+    )
+    degrees = _size(
+        "ml-degree",
+        sizes[2],
+        had[2] or DEFAULT_ML_DEGREE_VERTICES,
+        min(vertices, MAX_ML_DEGREE_VERTICES),
+    )
+    if not force and any(map(operator.lt, (vertices, wishart, degrees), had)):
         raise GgmcatError(
-            f"The catalogue already goes up to {had[0]} vertices, and {had[1]} for G-Wishart "
-            "constants. Add --force to swap it for a smaller one."
+            f"The catalogue already goes up to {had[0]} vertices, {had[1]} for G-Wishart constants "
+            f"and {had[2]} for ML degrees. Add --force to swap it for a smaller one."
         )
-    return Info(FORMAT_VERSION, labelling(), vertices, wishart, __version__)
+    return Info(FORMAT_VERSION, labelling(), vertices, wishart, __version__, degrees)
+
+
+def _size(flag: str, given: int | None, otherwise: int, most: int) -> int:
+    size = min(otherwise, most) if given is None else given
+    if not 4 <= size <= most:
+        raise GgmcatError(f"--{flag}-vertices must be 4 to {most} here, not {size}.")
+    return size
 
 
 @contextmanager
@@ -165,11 +178,15 @@ def _open_new(folder: Path, wanted: Info, reusable: Info | None, old_path: Path)
         note("Resuming a build that was stopped.")
         return connection
     fill.create_tables(connection)
-    connection.execute(f"INSERT INTO ggmcat_info VALUES ({', '.join(map(literal, wanted))})")
+    connection.execute(f"INSERT INTO ggmcat_info VALUES ({', '.join(map(literal, wanted[:-1]))})")
     if reusable:
-        same_wishart = reusable.wishart_vertices == wanted.wishart_vertices
+        tables = [ml_degrees.name]
+        if reusable.ml_degree_vertices == wanted.ml_degree_vertices:
+            tables += fill.GRAPH_TABLES
+        if reusable.wishart_vertices == wanted.wishart_vertices:
+            tables += fill.WISHART_TABLES
         attach(connection, old_path, "old")
-        for table in fill.GRAPH_TABLES + (fill.WISHART_TABLES if same_wishart else []):
+        for table in tables:
             columns = ", ".join(metadata.tables[table].columns.keys())
             connection.execute(f"INSERT INTO {table} SELECT {columns} FROM old.{table}")
         connection.execute("DETACH old")

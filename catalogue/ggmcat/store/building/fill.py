@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from sqlalchemy import create_mock_engine
 
+from ggmcat.degrees.monodromy import count_solutions
+from ggmcat.degrees.product import Stored
 from ggmcat.graphs.enumeration import Classes, graph_classes, next_classes
 from ggmcat.graphs.graph import Graph
 from ggmcat.graphs.packed import adjacency_of
@@ -16,21 +18,24 @@ from ggmcat.invariants.batch import Batch
 from ggmcat.invariants.columns import column_values
 from ggmcat.io.duck import Connection
 from ggmcat.io.files import move_into_place
+from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.workers import Progress, Workers
-from ggmcat.store.building.schema import graphs, metadata, weak_samples, witnesses
+from ggmcat.store.building.schema import graphs, metadata, ml_degrees, weak_samples, witnesses
 from ggmcat.store.building.wishart_tables import (
     iris_graphs,
     wishart_priors,
     wishart_ratios,
     wishart_rows,
 )
+from ggmcat.store.degrees import stored_degrees
 from ggmcat.store.loading import Columns, insert
 from ggmcat.thresholds.ten_vertices import Witness
-from ggmcat.thresholds.weak import zero_completions
+from ggmcat.thresholds.weak.samples import zero_completions
 
 GRAPH_TABLES = [graphs.name, witnesses.name, weak_samples.name]
 WISHART_TABLES = [wishart_priors.name, wishart_ratios.name, iris_graphs.name]
 
+_COUNTS_PER_COMMIT = 64  # some seconds of work on 8 vertices
 _GRAPHS_PER_PIECE = 4096
 _GRAPHS_PER_COMMIT = 122_880  # one of DuckDB's row groups, which it writes once, compressed
 
@@ -43,6 +48,29 @@ def create_tables(connection: Connection) -> None:
     metadata.create_all(engine, checkfirst=False)
 
 
+def fill_ml_degrees(
+    connection: Connection, vertices: int, workers: Workers, progress: Progress
+) -> None:
+    """Count the solutions for each factor that `ggmcat_ml_degrees` lacks, in order."""
+    factors = []
+    for order in range(4, vertices + 1):
+        batch = Batch(order, graph_classes(order), {})
+        is_factor = batch.is_prime & (batch.degrees.max(axis=0) < order - 1)
+        factors += [Graph(order, code) for code in batch.codes[is_factor].tolist()]
+    committed, counts = _row_count(connection, ml_degrees.name), []
+    for done, count in enumerate(workers.map(count_solutions, factors[committed:]), committed + 1):
+        counts.append(count or 0)
+        if len(counts) == _COUNTS_PER_COMMIT or done == len(factors):
+            columns = {
+                "graph6": [graph.graph6 for graph in factors[committed:done]],
+                "vertices": [graph.order for graph in factors[committed:done]],
+                "ml_degree": np.ma.masked_equal(counts, 0),
+            }
+            insert(connection, ml_degrees.name, [columns])
+            committed, counts = done, []
+        progress("Counting ML degrees", done, len(factors))
+
+
 def fill_graphs(
     connection: Connection, max_vertices: int, folder: Path, workers: Workers, progress: Progress
 ) -> None:
@@ -51,8 +79,8 @@ def fill_graphs(
     levels = list(_levels(max_vertices, folder, workers, progress))
     total = sum(len(classes.codes) for classes in levels)
     progress("Computing columns", done, total)
-    waiting = []
-    for result in workers.map(_piece_columns, _pieces(levels, done)):
+    waiting, piece_columns = [], partial(_piece_columns, stored_degrees(connection, "new"))
+    for result in workers.map(piece_columns, _pieces(levels, done)):
         waiting.append(result)
         done += len(result[0]["graph6"])
         progress("Computing columns", done, total)
@@ -114,9 +142,9 @@ def _pieces(levels: list[Classes], skipped: int) -> Iterator[tuple[int, Classes]
         position += len(classes.codes)
 
 
-def _piece_columns(piece: tuple[int, Classes]) -> tuple[Columns, ...]:
+def _piece_columns(stored: Stored, piece: tuple[int, Classes]) -> tuple[Columns, ...]:
     order, classes = piece
-    batch = Batch(order, classes.codes, classes)
+    batch = Batch(order, classes.codes, stored, classes)
     values = column_values(batch)
     names, (_, found) = values["graph6"], batch.exact_thresholds
     return values, witness_columns(names, found), _weak_sample_columns(names, batch)
@@ -130,6 +158,8 @@ def _weak_sample_columns(graph6_of_batch: Any, batch: Batch) -> Columns:
         for index in np.flatnonzero(~is_plain.all(axis=(1, 2))):
             texts[index] = json.dumps(completions[index].tolist())
         rows += zip(places.tolist(), map(json.dumps, data.tolist()), texts, strict=True)
+    if len(rows) < np.count_nonzero(batch.needs_sample):  # other graphs' weak_mlt rests on them
+        raise GgmcatError("No sample was found for a maximal graph, so weak_mlt is not proved.")
     rows.sort()
     return {
         "graph6": [graph6_of_batch[place] for place, _, _ in rows],

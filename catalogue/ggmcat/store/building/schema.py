@@ -66,7 +66,18 @@ weak_samples = Table(
         comment="A positive definite JSON matrix that equals XXᵀ on the diagonal and the edges; "
         "NULL if XXᵀ with zeros at the non-edges is one.",
     ),
-    comment="A proof of weak_mlt for each graph in which it is below the chromatic number.",
+    comment="A sample for each graph that is maximal for its clique number and needs more colours "
+    "than that. With the colourings of the other maximal graphs, they prove every weak_mlt.",
+)
+
+ml_degrees = Table(
+    "ggmcat_ml_degrees",
+    metadata,
+    Column("graph6", String, nullable=False, comment="The graph, as in the table graphs."),
+    Column("vertices", Integer, nullable=False, comment="Its number of vertices."),
+    Column("ml_degree", BigInteger, comment="Its count; NULL if none passed the checks."),
+    comment="The ML degrees that were counted: those of the prime graphs with no vertex that is "
+    "joined to all others. Every other ml_degree is a product of these.",
 )
 
 catalogue_info = Table(

@@ -8,12 +8,14 @@ from typing import Any, NamedTuple
 import networkx as nx
 import numpy as np
 
+from ggmcat.degrees.product import ml_degree_cell
 from ggmcat.graphs.canonical import canonical
 from ggmcat.graphs.convert import as_graph
 from ggmcat.graphs.graph6 import pair_count
 from ggmcat.invariants.large import BY_NETWORKX
 from ggmcat.runtime.workers import Progress, no_progress
 from ggmcat.store.catalogue import Catalogue
+from ggmcat.store.checking.ml_degrees import check_ml_degrees
 from ggmcat.store.checking.weak_samples import check_weak_samples
 from ggmcat.store.checking.witnesses import check_witnesses
 from ggmcat.thresholds.bounds import GCR_IS_MLT_VERTICES
@@ -39,6 +41,7 @@ _LAWS = {
         AND degree_sequence[1] = max_degree AND degree_sequence[-1] = min_degree
         AND vertex_connectivity <= edge_connectivity AND edge_connectivity <= min_degree""",
     "weak MLT": "weak_mlt = clique_number",
+    "ML degree": "coalesce(ml_degree = 1, false) = is_chordal AND coalesce(ml_degree, 1) > 0",
     "cycles and matchings": """(cut_vertices > 0 AND is_connected)
             = (vertex_connectivity = 1 AND vertices > 2)
         AND 2 * matching_number <= vertices AND (matching_number > 0) = (edges > 0)
@@ -85,7 +88,9 @@ def verify(
     checks.append(_check("complements", _complement_faults(catalogue), "each is in the table"))
     checks.append(_check("witnesses", check_witnesses(catalogue), "hold in exact arithmetic"))
     unproved = list(islice(check_weak_samples(catalogue), 4))
-    checks.append(_check("weak MLT samples", unproved, "each has an MLE, in exact arithmetic"))
+    checks.append(_check("weak MLT samples", unproved, "hold for each maximal graph"))
+    miscounted, recounted = check_ml_degrees(catalogue, everything, seed, progress)
+    checks.append(_check("ML degrees", miscounted, f"{recounted:,} counted again from new data"))
     count = total if everything else min(SAMPLE, total)
     faults = list(_disagreements(catalogue, count, total, seed, progress))
     return [*checks, _check("networkx and Algorithm 1", faults, f"agree on {count:,} graphs")]
@@ -124,11 +129,11 @@ def _disagreements(
     rows, done = catalogue.query(sql), 0
     for records in rows.batches(_ROWS_AT_A_TIME):
         for record in records:
-            yield from _row_faults(dict(zip(rows.columns, record, strict=True)), rng)
+            yield from _row_faults(catalogue, dict(zip(rows.columns, record, strict=True)), rng)
         progress("Checking with networkx", done := done + len(records), count)
 
 
-def _row_faults(row: dict[str, Any], rng: np.random.Generator) -> list[str]:
+def _row_faults(catalogue: Catalogue, row: dict[str, Any], rng: np.random.Generator) -> list[str]:
     try:
         network = nx.from_graph6_bytes(row["graph6"].encode())
     except (nx.NetworkXError, ValueError, AttributeError, IndexError):
@@ -144,6 +149,8 @@ def _row_faults(row: dict[str, Any], rng: np.random.Generator) -> list[str]:
         expected["gcr"] = algorithm_1(adjacency, rng)
         if expected["gcr"] == row["gcr"]:
             break
+    if row["ml_degree"] or row["vertices"] <= catalogue.info.ml_degree_vertices:
+        expected["ml_degree"] = ml_degree_cell(as_graph(network), catalogue.stored_degrees, 0)
     return [
         f"{row['graph6']}, whose {name} is {value}, not {row[name]}"
         for name, value in expected.items()

@@ -9,6 +9,7 @@ from functools import lru_cache
 from threading import Lock
 from typing import Any
 
+from ggmcat.degrees.product import MAX_COUNTED_VERTICES, Stored, ml_degree_cell
 from ggmcat.graphs import edits, graph6
 from ggmcat.graphs.canonical import (
     MAX_CANONICAL_VERTICES,
@@ -25,16 +26,17 @@ from ggmcat.io.output import note
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.interrupts import stop_if_interrupted
 from ggmcat.runtime.wording import counted
+from ggmcat.store.degrees import stored_degrees
 from ggmcat.store.lookup import codes_by_order
+from ggmcat.thresholds.bounds import GCR_IS_MLT_VERTICES, Bounds
 
 _EDITS = {
     "edge_deletions": edits.edge_deletions,
     "edge_additions": edits.edge_additions,
     "vertex_deletions": edits.vertex_deletions,
 }
-_CALL = re.compile(
-    rf'(?i)(canonical|mlt|cone|has_(induced_)?subgraph|{"|".join(_EDITS)})"?\s*[(/-]'
-)
+_OTHERS = "canonical|mlt|gcr|ml_degree|cone|complement|graph_join|has_minor|has_(induced_)?subgraph"
+_CALL = re.compile(rf'(?i)({_OTHERS}|{"|".join(_EDITS)})"?\s*[(/-]')
 
 CataloguedMlt = Callable[[Graph], int | None]
 
@@ -58,10 +60,15 @@ class GraphFunctions:
             if self._are_registered:
                 return
             import_before_duckdb("numpy")
-            catalogued = self._catalogued_mlt
+            catalogued, stored = self._catalogued_mlt, stored_degrees(self._connection)
             self._add("canonical", _canonical, "VARCHAR")
-            self._add("cone", _cone, "VARCHAR")
+            self._add("cone", _graph_after(edits.cone), "VARCHAR")
+            self._add("complement", _graph_after(edits.complement), "VARCHAR")
+            self._add("graph_join", _join, "VARCHAR")
             self._add("mlt", lambda text: _mlt(text, catalogued()), "INTEGER")
+            self._add("gcr", lambda text: _gcr(text, catalogued()), "INTEGER")
+            self._add("ml_degree", lambda text: _ml_degree(text, stored), "BIGINT", is_slow=True)
+            self._add("has_minor", _has_minor, "BOOLEAN", is_slow=True)
             self._add("has_subgraph", _subgraph_test(induced=False), "BOOLEAN", is_slow=True)
             self._add("has_induced_subgraph", _subgraph_test(induced=True), "BOOLEAN", is_slow=True)
             for name, edit in _EDITS.items():
@@ -87,11 +94,19 @@ def _canonical(text: str | None) -> str | None:
     return _canonical_or_null(order, [code])[0]
 
 
-def _cone(text: str | None) -> str | None:
-    if text is None:
+def _graph_after(edit: edits.Edit) -> Callable[[str | None], str | None]:
+    return lambda text: None if text is None else _written(*edit(*_read(text)))
+
+
+def _join(first: str | None, second: str | None) -> str | None:
+    if first is None or second is None:
         return None
-    cone = edits.cone(*_read(text))
-    return _canonical_or_null(*cone)[0] or graph6.encode(*cone)[0]
+    return _written(*edits.join(Graph(*_read(first)), Graph(*_read(second))))
+
+
+def _written(order: int, codes: list[int]) -> str:
+    """The graph6 of one graph: canonical, unless it is too large for that."""
+    return _canonical_or_null(order, codes)[0] or graph6.encode(order, codes)[0]
 
 
 def _canonical_or_null(order: int, codes: list[int]) -> Sequence[str | None]:
@@ -103,13 +118,41 @@ def _canonical_or_null(order: int, codes: list[int]) -> Sequence[str | None]:
 def _mlt(text: str | None, catalogued_mlt: CataloguedMlt) -> int | None:
     if text is None:
         return None
-    order, code = _read(text)
-    if threshold := catalogued_mlt(Graph(order, code)):
-        return threshold
-    from ggmcat.store.uncatalogued import mlts
+    graph = Graph(*_read(text))
+    return catalogued_mlt(graph) or _computed(graph).mlt
+
+
+def _gcr(text: str | None, catalogued_mlt: CataloguedMlt) -> int | None:
+    if text is None:
+        return None
+    graph = Graph(*_read(text))
+    return (graph.order <= GCR_IS_MLT_VERTICES and catalogued_mlt(graph)) or _computed(graph).gcr
+
+
+def _computed(graph: Graph) -> Bounds:
+    from ggmcat.store.uncatalogued import thresholds_of
 
     stop_if_interrupted()  # DuckDB calls again if Ctrl-C ended a call that it made while planning
-    return mlts(order, [code])[0]
+    return thresholds_of(graph)
+
+
+def _ml_degree(text: str | None, stored: Stored) -> int | None:
+    if text is None:
+        return None
+    return ml_degree_cell(Graph(*_read(text)), stored, MAX_COUNTED_VERTICES)
+
+
+def _has_minor(graph: str | None, minor: str | None) -> bool | None:
+    if graph is None or minor is None:
+        return None
+    return _minor(minor).is_in(Graph(*_read(graph)))
+
+
+@lru_cache(64)
+def _minor(text: str) -> Any:
+    from ggmcat.graphs.minors import Minor
+
+    return Minor(Graph(*_read(text)))
 
 
 def _subgraph_test(induced: bool) -> Callable[[str | None, str | None], bool | None]:

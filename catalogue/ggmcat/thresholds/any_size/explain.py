@@ -11,12 +11,12 @@ from ggmcat.runtime.arrays import Bools
 from ggmcat.runtime.wording import listed
 from ggmcat.thresholds import bounds
 from ggmcat.thresholds.any_size.reductions import Known, find_bounds
-from ggmcat.thresholds.bounds import MAX_CIRCUIT_EDGES, Bounds, Reason, full_rank
+from ggmcat.thresholds.any_size.witnesses import witness_of
+from ggmcat.thresholds.bounds import MAX_CIRCUIT_EDGES, MAX_LISTED, Bounds, Reason, full_rank
 from ggmcat.thresholds.derivation import Argument, Derivation
 from ggmcat.thresholds.peeling import bipartition, peel
 from ggmcat.thresholds.rigidity.framework import Framework
 
-_MAX_LISTED = 20  # names or edges; a `Reason` holds them all
 _MAX_CLIQUE_SEARCH = 40  # vertices; the search for a largest clique can be exponential
 _CIRCUITS_COMPARED = 8  # of which the smallest is shown
 
@@ -31,10 +31,17 @@ def explain(graph: Graph, known: Known | None = None) -> Bounds:
     # "The catalogue says so" may explain a piece of a large graph, but not a catalogued graph.
     known = known if graph.order > bounds.GCR_IS_MLT_VERTICES else None
     lower, upper, gcr = find_bounds(graph, known)
-    words = _Words(graph)
-    below, above = words.lower(_simplest(graph, lower)), words.upper(upper)
-    below = below._replace(text=f"The MLT is at least {lower.value}: {below.text}.")
-    above = above._replace(text=f"The MLT is at most {upper.value}: {above.text}.")
+    words, lower = _Words(graph), _simplest(graph, lower)
+    below, above = (
+        reason._replace(
+            text=f"The MLT is at {side} {evidence.value}: {reason.text}.",
+            witness=witness_of(graph, evidence),
+        )
+        for side, evidence, reason in [
+            ("least", lower, words.lower(lower)),
+            ("most", upper, words.upper(upper)),
+        ]
+    )
     return Bounds(lower.value, upper.value, gcr, below, above)
 
 
@@ -159,6 +166,11 @@ class _Words:
                 claim += ", whose stress is semidefinite on an open set of data"
             elif evidence.argument is Argument.WITNESS:
                 claim += ", with a semidefinite stress that was checked in exact arithmetic"
+            elif found and found.pieces:
+                claim += (
+                    f", which comes apart at pairs of vertices into {len(found.pieces)} circuits "
+                    "that each need as many samples"
+                )
         edges = _edges(vertices.tolist(), adjacency)
         touched = tuple(vertices[adjacency.any(axis=0)].tolist())
         return Reason(f"{self.edges(edges, touched)} {claim}", touched, edges)
@@ -172,13 +184,13 @@ class _Words:
         return "between " + " and ".join(f"{{{self.names(side)}}}" for side in sides)
 
     def edges(self, edges: tuple[tuple[int, int], ...], vertices: Iterable[int]) -> str:
-        if len(edges) > _MAX_LISTED:
+        if len(edges) > MAX_LISTED:
             return f"{len(edges):,} edges among {self.names(vertices)}"
         names = self.graph.names
         return "the edges " + ", ".join(f"{names[i]}–{names[j]}" for i, j in edges)
 
     def names(self, vertices: Iterable[int]) -> str:
-        return listed([str(self.graph.names[vertex]) for vertex in vertices], _MAX_LISTED)
+        return listed([str(self.graph.names[vertex]) for vertex in vertices], MAX_LISTED)
 
 
 def _edges(vertices: list[int], adjacency: Bools) -> tuple[tuple[int, int], ...]:

@@ -162,7 +162,8 @@ class _SubgraphBounds:
         lowers, uppers, gcrs = zip(*(self.bound(part, depth - 1) for part in parts), strict=True)
         lower, upper = (max(each, key=lambda bound: bound.value) for each in (lowers, uppers))
         gcr = None if None in gcrs else max(gcrs)
-        return Finding(lower, Derivation(upper.value, Argument.SPLIT, core.vertices, upper), gcr)
+        upper = Derivation(upper.value, Argument.SPLIT, core.vertices, upper, parts=uppers)
+        return Finding(lower, upper, gcr)
 
 
 def _through_core(found: Finding, vertices: int, k: int, core: Finding) -> Finding:

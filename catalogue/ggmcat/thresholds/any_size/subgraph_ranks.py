@@ -13,7 +13,9 @@ from ggmcat.thresholds.bounds import MAX_CIRCUIT_EDGES, full_rank
 from ggmcat.thresholds.derivation import Argument, Derivation, Finding, Obstruction
 from ggmcat.thresholds.obstructions.search import (
     AnyFramework,
+    CircuitSearch,
     Miss,
+    by_gluing,
     by_orthogonal_vectors,
     by_witness,
     find_obstruction,
@@ -40,7 +42,8 @@ class RankBounds:
     def __init__(self, graph: Graph, *, seek_witnesses: bool) -> None:
         self.was_too_large = False
         """Whether some step has been cut short, so that a part of the graph may show more."""
-        self._searches = [by_orthogonal_vectors] + ([by_witness] if seek_witnesses else [])
+        searches = [by_orthogonal_vectors] + ([by_witness] if seek_witnesses else [])
+        self._searches: list[CircuitSearch] = [partial(by_gluing, searches), *searches]
         self._adjacency = graph.adjacency()
         self._allowance, self._held_back = _ALLOWANCE, _LARGEST_RANK
         self._last_dependent: dict[tuple[int, int], AnyFramework] = {}

@@ -19,8 +19,10 @@ _NEGLIGIBLE = 1e-9  # a singular value up to this counts as zero
 _SAFETY = 1e4  # the factor by which the proof must outweigh rounding errors
 
 
-def has_semidefinite_stress(circuit: Bools, dimension: int, stress_rank: int) -> bool:
-    """Whether a proof was found that the circuit's MLT is dimension + 2."""
+def data_with_semidefinite_stress(
+    circuit: Bools, dimension: int, stress_rank: int
+) -> Floats | None:
+    """Data that prove the circuit's MLT to be dimension + 2, if any are found."""
     rng = np.random.default_rng(0)
     support = circuit | np.eye(len(circuit), dtype=bool)
     for _ in range(_ORDERS):
@@ -33,8 +35,8 @@ def has_semidefinite_stress(circuit: Bools, dimension: int, stress_rank: int) ->
         data = np.linalg.qr(kernel @ rng.standard_normal((kernel.shape[1], dimension + 1))).Q
         least = values[-stress_rank]
         if least > _NEGLIGIBLE and least > _SAFETY * _distance_to_exact(support, stress, data):
-            return True
-    return False
+            return data
+    return None
 
 
 def _orthogonal_vectors(

@@ -9,7 +9,11 @@ import numpy as np
 from ggmcat.runtime.arrays import Bools, Ints
 from ggmcat.thresholds.bounds import GCR_IS_MLT_RANK, GCR_IS_MLT_VERTICES
 from ggmcat.thresholds.derivation import Argument, Obstruction
-from ggmcat.thresholds.obstructions.orthogonal import MAX_ORTHOGONAL_EDGES, has_semidefinite_stress
+from ggmcat.thresholds.obstructions.gluing import split_at_hinges
+from ggmcat.thresholds.obstructions.orthogonal import (
+    MAX_ORTHOGONAL_EDGES,
+    data_with_semidefinite_stress,
+)
 from ggmcat.thresholds.obstructions.witness import find_witness
 from ggmcat.thresholds.rigidity.framework import Framework
 from ggmcat.thresholds.rigidity.lanczos import LargeFramework
@@ -38,9 +42,14 @@ class Miss(Enum):
 
 def by_orthogonal_vectors(circuit: Framework, vertices: Ints) -> Obstruction | None:
     """A search of some milliseconds, which nearly always succeeds if any can."""
-    if has_semidefinite_stress(circuit.adjacency, circuit.dimension, circuit.stress_rank()):
-        return Obstruction(Argument.ORTHOGONAL, vertices, circuit.adjacency)
-    return None
+    if np.count_nonzero(circuit.adjacency) > 2 * MAX_ORTHOGONAL_EDGES:
+        return None
+    data = data_with_semidefinite_stress(
+        circuit.adjacency, circuit.dimension, circuit.stress_rank()
+    )
+    if data is None:
+        return None
+    return Obstruction(Argument.ORTHOGONAL, vertices, circuit.adjacency, data)
 
 
 def by_witness(circuit: Framework, vertices: Ints) -> Obstruction | None:
@@ -51,6 +60,21 @@ def by_witness(circuit: Framework, vertices: Ints) -> Obstruction | None:
     if data is None:
         return None
     return Obstruction(Argument.WITNESS, vertices, circuit.adjacency, data)
+
+
+def by_gluing(
+    searches: Sequence[CircuitSearch], circuit: Framework, vertices: Ints
+) -> Obstruction | None:
+    """If the circuit comes apart at pairs of vertices, an obstruction in each piece makes one."""
+    pieces, proofs = split_at_hinges(circuit.adjacency, circuit.dimension), []
+    if len(pieces) == 1:
+        return None
+    for kept, adjacency in pieces:
+        proof = find_obstruction(Framework(adjacency, circuit.dimension), searches)
+        if isinstance(proof, Miss):
+            return None
+        proofs.append(proof._replace(vertices=vertices[kept[proof.vertices]]))
+    return Obstruction(Argument.GLUED, vertices, circuit.adjacency, pieces=tuple(proofs))
 
 
 def find_obstruction(
@@ -85,9 +109,8 @@ def _among_circuits(
         circuit = make(edges[np.ix_(touched, touched)], framework.dimension)
         if argument := _by_theorem(circuit):
             return Obstruction(argument, vertices[touched], circuit.adjacency)
-        is_small = np.count_nonzero(edges) <= 2 * MAX_ORTHOGONAL_EDGES
-        can_be_searched = is_small and len(unsettled) < _CIRCUITS_SEARCHED
-        if can_be_searched and isinstance(circuit, Framework) and circuit.stressed_diagonal().all():
+        has_room = len(unsettled) < _CIRCUITS_SEARCHED
+        if has_room and isinstance(circuit, Framework) and circuit.stressed_diagonal().all():
             unsettled.append((circuit, vertices[touched]))
     return next(filter(None, (search(*each) for search in searches for each in unsettled)), None)
 

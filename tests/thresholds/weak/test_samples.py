@@ -1,5 +1,4 @@
 import json
-from fractions import Fraction
 
 import duckdb
 import networkx as nx
@@ -8,25 +7,17 @@ import pytest
 
 from ggmcat import Catalogue
 from ggmcat.store.checking.weak_samples import check_weak_samples
-from ggmcat.thresholds.weak import are_completions, find_samples, zero_completions
+from ggmcat.thresholds.weak.samples import are_completions, find_samples, zero_completions
 from rigidity_oracles import matrix_of
-
-
-def is_positive_definite(matrix):
-    """By elimination in fractions."""
-    rest = np.array(matrix, object) * Fraction(1)
-    while len(rest) and rest[0, 0] > 0:
-        rest = rest[1:, 1:] - np.outer(rest[0, 1:], rest[0, 1:]) / rest[0, 0]
-    return not len(rest)
+from witness_checks import is_positive_definite
 
 
 def test_stored_samples_have_an_mle(catalogue):
     rows = catalogue.query(
         """SELECT graph6, weak_mlt, data, completion FROM ggmcat_weak_samples JOIN graphs
-           USING (graph6) WHERE vertices <= 7 OR hash(graph6) % 200 = 0
-               OR completion IS NOT NULL AND hash(graph6) % 10 = 0"""
+           USING (graph6)"""
     ).records
-    assert 5 < sum(completion is not None for *_, completion in rows) < len(rows) - 100
+    assert len(rows) > 50
     for graph6, weak_mlt, data, completion in rows:
         data = np.array(json.loads(data))
         known = matrix_of(nx.from_graph6_bytes(graph6.encode())) | np.eye(len(data), dtype=bool)
@@ -36,13 +27,14 @@ def test_stored_samples_have_an_mle(catalogue):
         assert np.array_equal(matrix, matrix.T) and is_positive_definite(matrix.tolist())
 
 
-def test_the_weak_mlt_is_the_clique_number_in_the_catalogue(catalogue):
-    ((differing, unsampled),) = catalogue.query(
-        """SELECT count_if(weak_mlt IS DISTINCT FROM clique_number),
-               count_if((data IS NULL) <> (chromatic_number = clique_number))
-           FROM graphs LEFT JOIN ggmcat_weak_samples USING (graph6)"""
-    ).records
-    assert differing == unsampled == 0
+def test_just_the_maximal_graphs_that_no_colouring_settles_have_samples(catalogue):
+    maximal = catalogue.query(
+        """SELECT g.graph6 FROM (FROM graphs WHERE vertices <= 8 AND chromatic_number > weak_mlt) g,
+               unnest(edge_additions(g.graph6)) AS t(denser) JOIN graphs h ON h.graph6 = denser
+           GROUP BY g.graph6 HAVING bool_and(h.clique_number > g.clique_number)"""
+    )
+    stored = catalogue.query("SELECT graph6 FROM ggmcat_weak_samples WHERE graph6 < 'H'")
+    assert sorted(stored) == sorted(maximal) and len(stored) > 10
 
 
 def test_no_sample_is_smaller_than_a_clique_and_none_depends_on_the_batch():

@@ -1,8 +1,8 @@
 """Samples at which the MLE exists, which bound the weak MLT from above.
 
-The weak MLT is the least n for which the MLE exists with positive probability. The MLE exists at
-data X when XXᵀ, on the diagonal and the edges, has a positive definite completion. That then holds
-near X too, so one such X with n columns proves that the weak MLT is at most n.
+The MLE exists at data X when XXᵀ, on the diagonal and the edges, has a positive definite
+completion. That then holds near X too, so one such X with n columns proves that the weak MLT is at
+most n.
 
 Floating point only proposes X and its completion, which are rounded and checked in integers.
 
@@ -74,7 +74,7 @@ def are_completions(adjacency: Bools, data: Ints, completions: Ints) -> Bools:
     """Whether each is positive definite, and equals XXᵀ on the diagonal and the edges. Exact.
 
     A matrix is positive definite if, for some L, it exceeds LLᵀ by a symmetric matrix whose
-    diagonal dominates each row. Any L will do, so a rounded Cholesky factor is safe.
+    diagonal strictly dominates each row. Any L will do, so a rounded Cholesky factor is safe.
     """
     identity = np.eye(adjacency.shape[-1], dtype=bool)
     factors = np.rint(_FACTOR_SCALE * _cholesky(completions - identity)).astype(int)
