@@ -99,6 +99,32 @@ def test_a_chance_that_was_simulated_is_never_a_certainty(page):
     expect(page.locator("tr").nth(2)).to_have_text(re.compile(r"2\s+probably over 98%\s+simulated"))
 
 
+def test_a_reason_leads_to_its_method(page):
+    page.goto("/graph?g=K3,3")
+    expect(page.locator("main")).to_contain_text(re.compile("weak MLT is 2.*ML degree is", re.S))
+    expect(page.locator(".reason").first).to_contain_text("With 2 samples each variable")
+    page.get_by_role("link", name="the theorem on cycles").press("Enter")
+    expect(page.locator(":target")).to_contain_text("Buhl (1993)")
+
+
+def test_an_undecided_mlt_is_shown_as_its_bounds(page):
+    # Two cliques, and a set with no edges of its own that is joined to both.
+    graph = nx.stochastic_block_model([11, 14, 14], [[1, 1, 0], [1, 0, 1], [0, 1, 1]])
+    code = ggmcat.Graph(nx.Graph(graph.edges)).graph6
+    with pytest.raises(ggmcat.UndecidedThreshold) as undecided:
+        ggmcat.mlt(code)
+    bounds = f"{undecided.value.lower} to {undecided.value.upper}"
+    page.goto("/draw")
+    page.locator("#text").fill(code)
+    expect_mlt(page, bounds, "39 vertices")
+    page.route("**/graph/*", lambda route: route.abort())  # the slow parts take seconds
+    page.get_by_role("link", name="All about this graph").click()
+    expect(page.locator(".verdict").first).to_contain_text(
+        f"from {bounds}, which the bounds do not"
+    )
+    expect(page.locator("figcaption")).to_contain_text("force the lower bound")
+
+
 def test_a_wheel_has_its_hub_in_the_middle(page):
     page.goto("/draw?g=W7")
     expect_mlt(page, 4, "7 vertices")

@@ -9,6 +9,7 @@ import re
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, repeat
 from urllib.parse import parse_qs, unquote, urlsplit
@@ -167,6 +168,31 @@ def test_each_neighbour_is_the_graph_with_the_edge_that_it_names(get, spelling):
     assert len(set(named)) == len(named) == math.comb(len(graph), 2)
 
 
+@pytest.mark.parametrize(
+    ("graph", "part", "said"),
+    [
+        ("a-b-c-a,c-d", "", ["any 3 variables satisfy", "regressed on fewer than 3"]),
+        ("K3,3", "", ["in the order of the cycle", "With 3 samples, no equation ties"]),
+        ("K4,4", "", ["With 3 samples, the correlations", "With 4 samples, no equation"]),
+        ("K6,6", "", ["With 4 samples, the correlations", "With 5 samples, the MLE exists"]),
+        ("K1,6,6", "", ["uses up one sample", "With 5 samples, the MLE exists"]),
+        ("grotzsch", "/weak", ["In any order of these", "some table of 3 samples"]),
+    ],
+)
+def test_the_page_and_the_terminal_say_what_a_reason_means(get, run, graph, part, said):
+    page, printed = get(f"/graph{part}", g=graph), run("lookup", graph, "--explain").stdout
+    for words in said:
+        assert words in text_of(page) and words in " ".join(printed.split())
+    methods = set(re.findall(r'"/glossary#(by-[^"]*)', page))
+    assert len(methods) > 1 and methods <= set(re.findall(r'id="([^"]*)', get("/glossary")))
+
+
+def test_the_ml_degree_is_shown_or_said_to_be_out_of_reach(get):
+    assert "ML degree is 17 " in text_of(get("/graph/degree", g="C5"))  # Drton and others, 2009
+    assert "by a formula" in get("/graph/degree", g="P20")
+    assert "limit for an ML degree" in get("/graph/degree", 400, g="petersen")
+
+
 def test_every_link_to_the_glossary_has_its_entry(get):
     glossary = get("/glossary")
     pages = [glossary, get("/"), *(get("/graph", g=g) for g in ("K3,3", "W5", "double-banana"))]
@@ -201,7 +227,7 @@ def test_a_graph_past_the_catalogue_gets_its_columns_later(get):
 
 
 def test_the_smallest_graph_has_every_part(get):
-    for part in "", "/chance", "/constant", "/example", "/neighbours":
+    for part in "", "/chance", "/constant", "/degree", "/example", "/neighbours", "/weak":
         assert text_of(get(f"/graph{part}", g="@"))
 
 
@@ -355,5 +381,10 @@ def test_a_rebuild_finishes_and_the_next_page_shows_it(small, has_log):
     assert count_on(client.get("/").text) == 1 + 2 + 4 + 11 + 34 + 156
     assert client.get("/graph/neighbours?g=C5").status_code == 200
     build = ["build", "--db", small, "--force", "--max-vertices", "5", "--wishart-vertices", "4"]
-    subprocess.run([sys.executable, "-m", "ggmcat", *build], check=True, capture_output=True)
+    with subprocess.Popen([sys.executable, "-m", "ggmcat", *build]) as building:
+        counts = set()
+        while building.poll() is None:  # every page meanwhile is of one whole catalogue
+            counts.add(count_on(client.get("/").text))
+            time.sleep(0.1)
+    assert building.returncode == 0 and counts - {1 + 2 + 4 + 11 + 34} == {208}
     assert count_on(client.get("/").text) == 1 + 2 + 4 + 11 + 34

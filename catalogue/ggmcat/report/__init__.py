@@ -1,5 +1,5 @@
 """What a result says and how it looks.
 
 Other packages may import: `compare`, `failing_table`, `fit`, `lookup`, `media`, `plan`, `plots`,
-`posterior`, `reproduction`, `simulation`, `wishart`.
+`posterior`, `reasons`, `reproduction`, `simulation`, `wishart`.
 """

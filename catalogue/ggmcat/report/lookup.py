@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ggmcat.graphs.forms.interpretation import Reading
 from ggmcat.io.output import Format, print_rows, say, shown, terminal_width
 from ggmcat.io.rows import Rows, SqlRows
+from ggmcat.report.reasons import in_words
 from ggmcat.runtime.wording import counted, shortened, span
 from ggmcat.thresholds.bounds import Bounds, Reason
 
@@ -57,8 +58,9 @@ def print_answers(
             say(fill(text, min(_WIDTH, terminal_width())))
         if reasons:
             say()
-            for heading, reason in zip(_REASON_HEADINGS, reasons[index].reasons, strict=True):
-                _print_wrapped(heading, reason.text.split(" "))
+            for place, reason in enumerate(reasons[index].reasons):
+                text = in_words(reason, is_lower=place % 2 == 0)
+                _print_wrapped(_REASON_HEADINGS[place], text.split(" "))
         if len(forms) <= MOST_IN_FULL:
             say()
             _print_columns(entry, groups)

@@ -26,6 +26,7 @@ from ggmcat.io.export import export
 from ggmcat.io.output import shown
 from ggmcat.report import lookup
 from ggmcat.report.plots.network.shapes import shape_of
+from ggmcat.report.reasons import meanings
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import counted, shortened, span
 from ggmcat.store.catalogue import Catalogue, open_catalogue
@@ -56,7 +57,7 @@ def create_app(path: Path) -> Flask:
     app.jinja_env.filters.update(shown=shown, counted=counted, shortened=shortened)
     app.jinja_env.filters.update(linked=glossary.linked, query=query_of)
     app.jinja_env.globals.update(Graph=Graph, points_of=_points, span=span, words=lookup)
-    app.jinja_env.globals.update(well_known=WELL_KNOWN, Filter=filters.Filter)
+    app.jinja_env.globals.update(well_known=WELL_KNOWN, Filter=filters.Filter, meanings=meanings)
     app.register_blueprint(pages)
     with app.app_context():
         _catalogue()
@@ -148,7 +149,7 @@ def graph() -> str:
     )
 
 
-@pages.get("/graph/<any(chance, columns, constant, example, neighbours):part>")
+@pages.get("/graph/<any(chance, columns, constant, degree, example, neighbours, weak):part>")
 def graph_part(part: str) -> str:
     given = _graph()
     is_abandoned = request.environ.get("waitress.client_disconnected", lambda: False)

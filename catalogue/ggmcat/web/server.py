@@ -26,6 +26,7 @@ _FIRST_REQUESTS = [
     "/",
     "/draw/answer?g=K3,3",
     "/graph/neighbours?g=C5",
+    "/graph/weak?g=C5",
     "/graph/example?g=C5",
     "/graph/constant?g=K3,3",
     "/results?where=vertices=4&where=subgraph=C4",

@@ -6,6 +6,7 @@ A part's `progress` raises an error once the reader has left the page.
 from itertools import combinations
 from typing import Any
 
+from ggmcat.degrees.product import QUICKLY_COUNTED_VERTICES, ml_degree_of
 from ggmcat.graphs.canonical import canonical
 from ggmcat.graphs.graph import Graph
 from ggmcat.runtime.errors import GgmcatError
@@ -50,6 +51,14 @@ def constant(graph: Graph, _: Catalogue, progress: Progress) -> dict[str, Any]:
     with one_blas_thread():  # on a busy machine, more threads mostly wait for each other
         result = log_constant(graph, progress=progress)
     return {"lines": constant_lines(result), "notes": constant_notes(result, None)}
+
+
+def degree(graph: Graph, catalogue: Catalogue, _: Progress) -> dict[str, Any]:
+    return {"degree": ml_degree_of(graph, catalogue.stored_degrees, QUICKLY_COUNTED_VERTICES)}
+
+
+def weak(graph: Graph, catalogue: Catalogue, _: Progress) -> dict[str, Any]:
+    return {"bounds": catalogue.explain_weak(graph)}
 
 
 def example(graph: Graph, catalogue: Catalogue, _: Progress) -> dict[str, Any]:
