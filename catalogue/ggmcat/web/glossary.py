@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from functools import lru_cache
 from importlib.resources import files
 
 from markupsafe import Markup, escape
@@ -18,6 +19,7 @@ _ANCHORS = {
 _WORD = re.compile(rf"\b({'|'.join(sorted(_ANCHORS, key=len, reverse=True))})\b")
 
 
+@lru_cache(512)
 def linked(text: str, here: str = "") -> Markup:
     """The text with a link on each term's first use, but for the term whose anchor is `here`."""
     pieces, seen = _WORD.split(text), {here}

@@ -25,6 +25,7 @@ _LONGEST_REQUEST = 2**22  # more than a browser sends, so that the page can say 
 _FIRST_REQUESTS = [
     "/",
     "/draw/answer?g=K3,3",
+    "/graph?g=cube",
     "/graph/neighbours?g=C5",
     "/graph/weak?g=C5",
     "/graph/example?g=C5",
