@@ -39,6 +39,20 @@ def test_laws_of_the_whole_column(catalogue):
     assert not below_a_subgraph.records
 
 
+@pytest.mark.parametrize("order", [9, 11, 12])
+def test_a_batch_multiplies_out_as_one_graph_does(order, catalogue):
+    graphs = [Graph(nx.gnp_random_graph(order, seed / 150, seed)) for seed in range(15, 145)]
+    expected = [product.ml_degree_cell(graph, catalogue.stored_degrees, 0) for graph in graphs]
+    for entry, degree in zip(catalogue.lookup_many(graphs), expected, strict=True):
+        is_long_cycle = entry.ml_degree is None and degree and degree >= 321  # not in the column
+        assert entry.ml_degree == degree or is_long_cycle
+    assert len(set(expected)) > 5
+
+
+def test_an_even_ml_degree():
+    assert count_solutions(Graph("G@N~vo")) == 84  # as in Singular
+
+
 def test_graphs_of_any_size(catalogue):
     assert ml_degree("grid2x40") == 5**39  # past 64 bits, where the column is null
     assert [catalogue.lookup(f"grid2x{k}").ml_degree for k in (5, 20, 40)] == [625, 5**19, None]

@@ -25,8 +25,9 @@ def test_classes_that_forbid_a_minor(forbidden, column, catalogue):
 def test_larger_graphs(monkeypatch):
     assert Minor(Graph("K5")).is_in(Graph("petersen"))
     assert not Minor(Graph("K6")).is_in(Graph("petersen"))
-    assert Minor(Graph("K4")).is_in(Graph("grid5x5"))
+    assert Minor(Graph("K4")).is_in(Graph("grid10x10"))
+    assert not Minor(Graph("K5")).is_in(Graph("grid30x30"))
     assert not Minor(Graph("K4")).is_in(Graph(nx.ladder_graph(100)))
     monkeypatch.setattr(minors, "_MOST_WORK", 1000)
     with pytest.raises(GgmcatError, match="reached its limit"):
-        Minor(Graph("K5")).is_in(Graph("grid5x5"))
+        Minor(Graph("K7")).is_in(Graph("Q4"))

@@ -31,6 +31,7 @@ MAX_PLOTTED_VERTICES = 1000
 MAX_PLOTTED_EDGES = 10_000
 
 _GRAPHS_AT_A_TIME = 2**16
+_MOST_VERTICES_TO_COUNT = 100  # in a larger graph, even finding the prime components is slow
 
 
 @file_flags
@@ -126,7 +127,9 @@ def _rows(
 def _entries(catalogue: Catalogue, readings: list[Reading], columns: str | None) -> Entries:
     """A few graphs are worth the seconds that it can take to count their ML degrees."""
     are_few = sum(len(reading.codes) for reading in readings) <= MOST_IN_FULL
-    return catalogue.entries(readings, columns, QUICKLY_COUNTED_VERTICES if are_few else 0)
+    are_small = all(reading.order <= _MOST_VERTICES_TO_COUNT for reading in readings)
+    count_up_to = QUICKLY_COUNTED_VERTICES if are_few and are_small else 0
+    return catalogue.entries(readings, columns, count_up_to)
 
 
 def _explanations(catalogue: Catalogue, readings: list[Reading]) -> list[Explanation]:

@@ -4,12 +4,16 @@ The search contracts one edge at a time, and remembers the answer for each isomo
 meets. So a query over many small graphs does the work for each class once.
 """
 
+import networkx as nx
+
 from ggmcat.graphs.canonical import MAX_CANONICAL_VERTICES, canonical
 from ggmcat.graphs.graph import Graph, members
+from ggmcat.graphs.packed import MAX_PACKED_VERTICES
 from ggmcat.graphs.subgraphs import Pattern
 from ggmcat.runtime.errors import GgmcatError
 
-_MOST_WORK = 2_000_000  # vertices in all the graphs that one search meets: about ten seconds
+_MOST_VERTICES = 300  # each contraction is a level of recursion
+_MOST_WORK = 2_000_000  # vertices in all the graphs that one search meets: some seconds
 _MOST_REMEMBERED = 2**20  # classes
 
 
@@ -18,12 +22,15 @@ class Minor:
 
     def __init__(self, graph: Graph) -> None:
         self._pattern = Pattern(graph, induced=False)
+        self._is_planar = _is_planar(graph)
         self._least_degree = min(row.bit_count() for row in graph.rows)
         self._answers: dict[Graph, bool] = {}
 
     def is_in(self, graph: Graph) -> bool:
         if len(self._answers) > _MOST_REMEMBERED:
             self._answers = {}
+        if graph.order > MAX_PACKED_VERTICES and not self._is_planar and _is_planar(graph):
+            return False  # minors of a planar graph are planar, and the search would be long
         return self._search(list(graph.rows), [0])
 
     def _search(self, rows: list[int], work: list[int]) -> bool:
@@ -31,12 +38,12 @@ class Minor:
         if graph.order < self._pattern.order or graph.size < self._pattern.size:
             return False
         work[0] += graph.order
-        if graph.order > MAX_CANONICAL_VERTICES or work[0] > _MOST_WORK:
+        if graph.order > _MOST_VERTICES or work[0] > _MOST_WORK:
             raise GgmcatError(
                 f"The search for a minor on {self._pattern.order:,} vertices reached its limit. "
-                "Try a smaller graph; for K5 and K3,3 together, there is the column is_planar."
+                "Try a smaller graph."
             )
-        key = canonical(graph)
+        key = canonical(graph) if graph.order <= MAX_CANONICAL_VERTICES else graph
         if (answer := self._answers.get(key)) is None:
             # Edges on few triangles go first, since contracting them loses few others.
             edges = sorted(graph.edges, key=lambda e: (rows[e[0]] & rows[e[1]]).bit_count())
@@ -57,6 +64,10 @@ class Minor:
                 rows, vertex, rows[vertex].bit_length() - 1 if rows[vertex] else vertex
             )
         return rows
+
+
+def _is_planar(graph: Graph) -> bool:
+    return nx.is_planar(graph.to_networkx())
 
 
 def _contracted(rows: list[int], gone: int, kept: int) -> list[int]:

@@ -15,7 +15,7 @@ def explain_weak(graph: Graph, mlt_upper: int) -> Bounds:
     >>> explain_weak(Graph("a-b-c-d-a"), 3).upper_reason.witness["classes"]
     [['b', 'd'], ['a', 'c']]
     """
-    found = weak_bounds(graph, best_clique(graph)[0], mlt_upper)
+    found = weak_bounds(Graph(graph.order, graph.code), best_clique(graph)[0], mlt_upper)
     reasons = [
         Reason(f"The weak MLT is at {side} {bound}: {text}.", witness={"bound": bound} | witness)
         for side, bound, (text, witness) in [

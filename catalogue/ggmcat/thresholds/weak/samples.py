@@ -40,16 +40,17 @@ class Samples(NamedTuple):
     completions: Ints
 
 
-def find_samples(adjacency: Bools, size: int) -> Samples:
+def find_samples(adjacency: Bools, size: int, *, briefly: bool = False) -> Samples:
     """Search for data of `size` samples for each of a stack of graphs.
 
     Variables that are joined are made nearly orthogonal. The completion with zeros at the
     non-edges is then close to diagonal, and nearly always positive definite as it stands.
+    `briefly` leaves out the last two rounds, which take nearly all the time of a search that fails.
     """
     count, order, _ = adjacency.shape
     data, completions = np.zeros((count, order, size), int), np.zeros((count, order, order), int)
     is_found, rng = np.zeros(count, bool), np.random.default_rng(0)
-    for starts, steps in _ROUNDS:
+    for starts, steps in _ROUNDS[:-2] if briefly else _ROUNDS:
         if is_found.all():
             break
         # All graphs share the starts, so that no result depends on the rest of the batch.

@@ -4,6 +4,7 @@ A set of vertices is a bitmask.
 """
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from ggmcat.graphs.canonical import MAX_CANONICAL_VERTICES, canonical_order
@@ -45,6 +46,7 @@ class WeakBounds(NamedTuple):
     """None if `upper` is only the bound on the MLT."""
 
 
+@lru_cache(4)  # a look-up asks once for its columns, and again for its reasons
 def weak_bounds(graph: Graph, clique: int, mlt_upper: int) -> WeakBounds:
     """Bounds on the weak MLT, given a large clique and an upper bound on the MLT."""
     peeling = peel(graph.rows, (1 << graph.order) - 1)
@@ -104,8 +106,8 @@ class _Folding:
 
     def sample(self) -> Sample | None:
         """Try the graph merged as far as it can be, and then the first that is small enough."""
-        order = len(self.classes)
-        if order > MAX_SAMPLE_VERTICES and self.edges - (self.samples - 1) * order > _MOST_SURPLUS:
+        is_large = (order := len(self.classes)) > MAX_SAMPLE_VERTICES
+        if is_large and self.edges - (self.samples - 1) * order > _MOST_SURPLUS:
             return None
         self._fold(self._compatible, down_to=MAX_SAMPLE_VERTICES)
         least_merged = list(self.classes.values()), self._merged_graph()
@@ -117,7 +119,7 @@ class _Folding:
             candidates.append(least_merged)
         for classes, graph in candidates:
             if graph.order <= MAX_SAMPLE_VERTICES:
-                found = find_samples(graph.adjacency()[None], self.samples)
+                found = find_samples(graph.adjacency()[None], self.samples, briefly=is_large)
                 if len(found.graphs):
                     return Sample(classes, self.removed, found.data[0], found.completions[0])
         return None
