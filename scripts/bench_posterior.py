@@ -1,7 +1,7 @@
 """The posterior over graphs against BDgraph's sampler, by the error in the same processor time.
 
-Each of BDgraph's two algorithms gets the whole time, and the better one counts. Give `exact` or
-`chains` to run only that half.
+Each of BDgraph's two algorithms gets the whole time, and the better one counts. Both use the
+standard prior. Give `exact` or `chains` to run only that half.
 """
 
 import sys
@@ -32,7 +32,7 @@ def simulated(rows: int, order: int, seed: int = 0, degree: float = 3) -> tuple[
 
 def timed_posterior(data: np.ndarray, **options: Any) -> tuple[Posterior, float]:
     start = time.process_time()
-    return posterior(data, workers=1, **options), time.process_time() - start
+    return posterior(data, prior="standard", workers=1, **options), time.process_time() - start
 
 
 def bdgraph(data: np.ndarray, seconds: float, edge_prior: float) -> Iterator[np.ndarray]:

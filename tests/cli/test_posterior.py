@@ -1,3 +1,6 @@
+import json
+
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -30,7 +33,9 @@ def test_json_in_the_papers_setting(run, flowers):
 
 
 def test_names_stay_text_in_the_table_the_csv_and_the_plot(run, flowers, tmp_path):
-    shown = run("posterior", flowers, "--plot", tmp_path / "edges.svg").stdout
+    shown = run(
+        "posterior", flowers, "--prior", "standard", "--plot", tmp_path / "edges.svg"
+    ).stdout
     assert all(name in shown for name in NAMES)
     assert "0.511067" in shown
     assert "$x_1$" in (tmp_path / "edges.svg").read_text()
@@ -58,7 +63,8 @@ def test_a_wide_table_says_what_was_read_its_prior_and_its_error(run):
     table["v1"] -= table["v0"]
     lines = run("posterior", "-", stdin=table.to_csv(index=False)).stdout.splitlines()
     assert lines[0].startswith("Read 200 rows of 13 variables. Variables: ")
-    assert lines[1].startswith("Each edge has prior probability 0.25;")
+    assert lines[1].startswith("The prior is fitted to the table: each edge has prior prob")
+    assert lines[-1].startswith("Methods: The posterior over Gaussian graphical models")
     assert lines[2].startswith("16 chains of") and "agree" in lines[2]
     assert lines[6].split()[:3] == ["v0", "v1", "1.000"] and "-0.7" in lines[6]
 
@@ -75,6 +81,25 @@ def test_chains_that_disagree_say_so_in_every_format(run):
     assert {edge[key] for edge in disputed for key in NEW_KEYS} == {None}
     assert result["median_graph"] is None and not result["graphs"]
     assert "There is no median graph" in shown.stdout and "disputed" in shown.stdout
+
+
+def test_out_graph_and_groups(run, tmp_path):
+    table = pd.DataFrame(load_iris().data[100:], columns=list("abcd")).to_csv(index=False)
+    options = ["--graph", "a-b,a-c", "--groups", "sepal=a,b", "--plot", tmp_path / "plot.svg"]
+    shown = run("posterior", "-", *options, "--out", tmp_path / "all.json", stdin=table).stdout
+    result = json.loads((tmp_path / "all.json").read_text())
+    assert "Against it: it lacks b-d" in shown and result["methods"] in shown
+    assert result["given_graph"]["against"][0]["a"] == "b" and result["prior"] == "fitted"
+    assert "sepal" in (tmp_path / "plot.svg").read_text()
+    for name in "edges.csv", "median.graphml":
+        run("posterior", "-", "--out", tmp_path / name, stdin=table)
+    assert pd.read_csv(tmp_path / "edges.csv").probability.tolist() == pytest.approx(
+        [edge["probability"] for edge in result["edges"]]
+    )
+    network = nx.read_graphml(tmp_path / "median.graphml")
+    assert list(map(list, network.edges)) == result["median_graph"]["edges"]
+    assert network.edges["a", "c"]["weight"] == result["edges"][1]["partial_correlation"]
+    assert "--plot" in run("posterior", "-", "--groups", "sepal=a,b", stdin=table).stderr
 
 
 def test_the_plot_never_replaces_the_data(run, flowers):

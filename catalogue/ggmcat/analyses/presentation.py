@@ -17,7 +17,7 @@ class Plottable:
         Parameters
         ----------
         path : the file to write. Its extension sets the format.
-        **options : for a fit, `network_only=True` leaves out the title and the path of penalties,
+        **options : for a fit or a posterior, `network_only=True` draws the network alone,
             and `groups`, such as {"size": ["height", "mass"]}, colours the variables.
         """
         from ggmcat.report.media import plot_result
@@ -35,7 +35,7 @@ class Reportable(Plottable):
         ----------
         path : the .html file to write.
         title : a line for below the heading, such as the name of the study.
-        **options : for a fit, `groups` colours the variables, as in `plot`.
+        **options : `groups` colours the variables, as in `plot`.
         """
         from ggmcat.report.media import write_report
 

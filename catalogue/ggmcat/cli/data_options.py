@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from inspect import Parameter, Signature, signature
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
@@ -15,6 +16,15 @@ Data = Annotated[
         metavar="DATA",
         help="A table in a CSV, Excel, SPSS, Stata or Parquet file; - reads standard input.",
         show_default=False,
+    ),
+]
+Out = Annotated[Path | None, Option(metavar="FILE", help="Write a .csv, .graphml or .json file.")]
+Groups = Annotated[
+    str | None,
+    Option(
+        "--groups",
+        metavar="GROUPS",
+        help='Colour the plot by groups: "size=height,mass;light=sun*", or a file of them.',
     ),
 ]
 Missing = Annotated[

@@ -1,11 +1,19 @@
 """`ggmcat fit`"""
 
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from typer import Context, Option
 
-from ggmcat.cli.data_options import Correlation, Data, Gamma, Missing, Standardize, table_flags
+from ggmcat.cli.data_options import (
+    Correlation,
+    Data,
+    Gamma,
+    Groups,
+    Missing,
+    Out,
+    Standardize,
+    table_flags,
+)
 from ggmcat.cli.options import (
     Db,
     OutputFormat,
@@ -49,22 +57,13 @@ def fit(
     ] = 0,
     seed: Seed = 0,
     workers: WorkerCount = None,
-    out: Annotated[
-        Path | None, Option(metavar="FILE", help="Write a .csv, .graphml or .json file.")
-    ] = None,
+    out: Out = None,
     plot: Plot = None,
     report: Report = None,
     network_only: Annotated[
         bool, Option("--network-only", help="Plot the network with no title and no path.")
     ] = False,
-    groups: Annotated[
-        str | None,
-        Option(
-            "--groups",
-            metavar="GROUPS",
-            help='Colour the plot by groups: "size=height,mass;light=sun*", or a file of them.',
-        ),
-    ] = None,
+    groups: Groups = None,
     format: OutputFormat = Format.table,
     db: Db = None,
     **reading: Any,

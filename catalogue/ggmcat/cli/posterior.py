@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Context, Option
 
-from ggmcat.cli.data_options import Data, Standardize, table_flags
+from ggmcat.cli.data_options import Data, Groups, Out, Standardize, table_flags
 from ggmcat.cli.options import (
     Db,
     OutputFormat,
@@ -17,6 +17,7 @@ from ggmcat.cli.options import (
     check_plot,
 )
 from ggmcat.io.output import Format
+from ggmcat.runtime.errors import GgmcatError
 
 
 @table_flags
@@ -25,7 +26,7 @@ def posterior(
     data: Data,
     method: Annotated[
         Literal["auto", "exact", "mcmc"],
-        Option(help="Sum over every graph, as auto does up to 7 variables, or run Markov chains."),
+        Option(help="Sum over every graph, as auto does up to 6 variables, or run Markov chains."),
     ] = "auto",
     error: Annotated[
         float, Option(metavar="E", help="Run the chains until every edge is known to within this.")
@@ -33,13 +34,16 @@ def posterior(
     max_work: Annotated[
         float, Option(metavar="W", help="Or until this much work is done: about W core-seconds.")
     ] = 60,
-    delta: Annotated[float, Option(help="The shape δ of the G-Wishart prior.")] = 3,
-    edge_prior: Annotated[
+    prior: Annotated[
+        Literal["fitted", "standard"] | None,
+        Option(help="Fit the prior to the table, or take the literature's.", show_default="fitted"),
+    ] = None,
+    delta: Annotated[
         float | None,
-        Option(
-            help="The prior probability of each edge.",
-            show_default="3/(variables − 1), at most 0.5",
-        ),
+        Option(help="Fix the shape δ of the G-Wishart prior: more means weaker edges."),
+    ] = None,
+    edge_prior: Annotated[
+        float | None, Option(help="Fix the prior probability of each edge.")
     ] = None,
     beta_binomial: Annotated[
         str | None,
@@ -65,9 +69,15 @@ def posterior(
             help="pearson; nonparanormal for skewed columns; polychoric for ratings.",
         ),
     ] = "pearson",
+    graph: Annotated[
+        str | None,
+        Option("--graph", metavar="GRAPH", help="Give this graph's probability, such as a-b,b-c."),
+    ] = None,
     top: Annotated[int, Option(metavar="N", help="How many graphs to list.")] = 10,
+    out: Out = None,
     plot: Plot = None,
     report: Report = None,
+    groups: Groups = None,
     seed: Seed = 0,
     workers: WorkerCount = None,
     scheduler: Scheduler = None,
@@ -82,5 +92,7 @@ def posterior(
     from ggmcat.analyses.posterior.pipeline import posterior
     from ggmcat.report.posterior import print_posterior
 
-    check_plot(plot, db, data)
+    check_plot(plot, db, data, graph, groups)
+    if groups and not (plot or report):
+        raise GgmcatError("--groups changes the plot; add --plot network.png.")
     print_posterior(analysed(posterior, context), format)

@@ -19,6 +19,16 @@ class Network(Protocol):
     def to_dict(self) -> dict[str, Any]: ...
 
 
+def with_edge_columns(graph: Any, rows: Rows) -> Any:
+    """A networkx graph, once each edge has its row's columns that are not null, and a `weight`."""
+    for row in rows.dicts():
+        if (edge := graph.edges.get((row.pop("a"), row.pop("b")))) is not None:
+            edge.update({name: value for name, value in row.items() if value is not None})
+            if "partial_correlation" in edge:
+                edge["weight"] = abs(edge["partial_correlation"])
+    return graph
+
+
 def write_network(network: Network, path: PathLike) -> None:
     check_output(path, suffixes=NETWORK_SUFFIXES)
     suffix = Path(path).suffix.lower()

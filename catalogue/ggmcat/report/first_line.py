@@ -6,7 +6,11 @@ from ggmcat.data.table.left_out import LeftOut
 from ggmcat.runtime.wording import counted, listed, quoted
 
 _MOST_NAMED = 3
-_FOR_GAPS = {"em": "maximum likelihood (EM)", "pairwise": "pairwise correlations"}
+_FOR_GAPS = {
+    "em": "maximum likelihood (EM)",
+    "pairwise": "pairwise correlations",
+    "imputed": "imputing inside the chains",
+}
 
 
 def what_was_read(

@@ -7,7 +7,7 @@ import numpy as np
 from ggmcat.analyses.posterior.result import Posterior, ProbableEdge, ProbableGraph
 from ggmcat.io.output import TABLE_ROWS, Format, note, print_json, print_rows, say
 from ggmcat.io.rows import Rows
-from ggmcat.report.first_line import further_notes, what_was_read
+from ggmcat.report.first_line import further_notes, what_was_done, what_was_read
 from ggmcat.runtime.wording import counted, listed, span
 
 LEAST_LISTED = 0.25
@@ -17,7 +17,6 @@ _MOST_PAIRS_IN_FULL = 28
 _LEAST_MLT_SHARE = 0.005  # a less probable MLT would be printed with probability 0.00
 _CLEAR_FACTOR = 1000  # a larger Bayes factor is shown only as being larger
 _ROUGH_ERROR = 0.05  # past it, a Bayes factor is shown as the range that the error allows
-_CORRELATIONS = {"nonparanormal": "normal scores", "polychoric": "polychoric correlations"}
 
 
 def print_posterior(result: Posterior, format: Format) -> None:
@@ -35,6 +34,7 @@ def print_posterior(result: Posterior, format: Format) -> None:
         if result.graphs:
             say(f"\n{best_graph(result)}\n")
             print_rows(readable_graphs(result), format, limit=None)
+        say(f"\nMethods: {result.methods}")
     for remark in remarks(result):
         note("Note: " + remark)
 
@@ -44,15 +44,23 @@ def remarks(result: Posterior) -> list[str]:
 
 
 def reading(result: Posterior) -> str:
-    return what_was_read(result.rows, result.variables, result.left_out, matrix=result.from_matrix)
+    read = what_was_read(result.rows, result.variables, result.left_out, matrix=result.from_matrix)
+    gaps = result.imputed_cells, "imputed"
+    return read + what_was_done(result.held_fixed, *gaps, result.tail_factor)
 
 
 def prior(result: Posterior) -> str:
-    beta = result.beta_binomial
+    beta, delta = result.beta_binomial, result.delta
     drawn = f", the mean of a Beta({beta[0]:g}, {beta[1]:g})" if beta else ""
+    edges = f"has prior probability {result.edge_prior:.3g}{drawn}"
+    data = f"the data add N = {round(result.degrees, 1) or result.degrees:,.10g}"
+    if result.prior == "standard":
+        return f"Each edge {edges}; the G-Wishart prior has shape δ = {delta:g}, and {data}."
+    least, most = (f"{100 * pick(result.prior_scale) / delta:.3g}%" for pick in (min, max))
     return (
-        f"Each edge has prior probability {result.edge_prior:.3g}{drawn}; the G-Wishart prior has "
-        f"shape δ = {result.delta:g}, and the data add N = {result.degrees:,.10g}."
+        f"The prior is fitted to the table: each edge {edges}; edges are of size about "
+        f"{(delta + 1) ** -0.5:.2f} (δ = {delta:g}); residual variances are {least} to {most}; "
+        f"{data}."
     )
 
 
@@ -116,6 +124,7 @@ def summary(result: Posterior) -> list[str]:
     return [
         f"The MLT (maximum likelihood threshold) of the true graph is {', '.join(shares)}{error}.",
         _median_graph(result),
+        *given_graph(result),
     ]
 
 
@@ -129,7 +138,7 @@ def _median_graph(result: Posterior) -> str:
             f"There is no median graph, since the errors leave {pairs} undecided. Whatever the "
             f"errors, {sure} more likely than not."
         )
-    false, missed = (1 - probabilities[is_kept]).sum(), probabilities[~is_kept].sum()
+    false, missed = result.expected_false, result.expected_missing
     return (
         f"The median graph, of the edges that are more likely than not, has "
         f"{counted(median.graph.size, 'edge')} and MLT {_mlt(median)}. Expect {false:.1f} of them "
@@ -156,29 +165,23 @@ def readable_graphs(result: Posterior) -> Rows:
     return Rows(("probability", "mlt", "graph"), records)
 
 
-def methods(result: Posterior) -> str:
-    """One sentence for the methods section of a paper."""
-    beta, chains = result.beta_binomial, result.chains
-    on_graphs = (
-        f"a beta-binomial({beta[0]:g}, {beta[1]:g}) prior on graphs"
-        if beta
-        else f"a prior probability of {result.edge_prior:.3g} for each edge"
-    )
-    basis = f" of the {kind}" if (kind := _CORRELATIONS.get(result.correlation)) else ""
-    how = "by summing over every graph"
-    if chains:
-        cells = counted(result.imputed_cells, "missing cell")
-        how = (
-            f"from {chains.count} independent Markov chains of {chains.sweeps:,} sweeps (the first "
-            f"{chains.burn_in:,} discarded){f' that imputed {cells}' * bool(result.imputed_cells)}"
-            f", which {'converged' if result.converged else 'did not converge'}, with a Monte "
-            f"Carlo error of up to {_rounded_up(result.error)} in an edge's probability"
-        )
-    return (
-        f"We computed the posterior over Gaussian graphical models{basis} ({result.rows:,} rows, "
-        f"{result.degrees:,.10g} degrees of freedom), with a G-Wishart({result.delta:g}, I) prior "
-        f"on the precision matrix and {on_graphs}, {how}."
-    )
+def given_graph(result: Posterior) -> list[str]:
+    """The probability of the user's graph, and what speaks against it."""
+    if not (given := result.given_graph):
+        return []
+    chance = f"probability {given.probability:.3g}"
+    if result.chains:
+        chance = f"probability {_probability(given, result)}"
+        chance = chance if given.probability else f"a probability below {given.error:.1g}"
+    text = f"The given graph, with {counted(given.graph.size, 'edge')}, has {chance}"
+    if result.graphs:
+        text += f"; the most probable has {result.graphs[0].probability:.3g}"
+    pairs = [
+        f"it {'has' if in_graph else 'lacks'} {a}-{b} (probability {probability:.3f})"
+        for a, b, in_graph, probability in given.against
+    ]
+    against = f"Against it: {listed(pairs, 5)}." if pairs else "No single pair speaks against it."
+    return [f"{text}.", against]
 
 
 def _digits(result: Posterior) -> int:

@@ -13,7 +13,7 @@ from ggmcat import posterior, sample_precision
 from ggmcat.analyses.posterior.ensemble import Ensemble
 from ggmcat.analyses.posterior.mcmc import _Sightings
 from ggmcat.analyses.posterior.monte_carlo_error import are_disputed, edge_errors
-from ggmcat.report.posterior import methods, readable_edges, summary
+from ggmcat.report.posterior import readable_edges, summary
 from ggmcat.runtime.workers import Workers
 from ggmcat.wishart.sampling.graph_chain import PosteriorLaw
 
@@ -30,7 +30,10 @@ def without_information(order, **options):
 
 CASES = {
     "few rows": (gaussian(4, 5), {}),
-    "small delta": (load_wine().data[:40, :5], {"delta": 1, "edge_prior": 0.3}),
+    "small delta": (
+        load_wine().data[:40, :5],
+        {"prior": "standard", "delta": 1, "edge_prior": 0.3},
+    ),
     "raw units": (load_wine().data[:, :5], {"standardize": False, "beta_binomial": (1, 2)}),
     "correlations of 0.998": (load_breast_cancer().data[:, [0, 1, 2, 3, 20, 22]], {}),
     "a million rows": (
@@ -64,6 +67,7 @@ def test_shifts_allow_for_the_prior_constant_of_a_cycle():
     precision = np.linalg.inv(0.999 ** abs(np.subtract.outer(range(4), range(4))))
     precision[0, 3] = precision[3, 0] = 0.7
     options = {"covariance": True, "samples": 10**6, "delta": 1, "error": 0.015}
+    options |= {"prior": "standard"}
     exact, found = (
         posterior(np.linalg.inv(precision), method=m, **options).edges[2] for m in ("exact", "mcmc")
     )
@@ -108,7 +112,7 @@ def test_the_chains_are_calibrated_on_draws_from_the_prior():
 
 def test_two_runs_on_the_wine_table_agree():
     first, second = (posterior(load_wine().data, error=0.04, seed=seed) for seed in (0, 1))
-    assert first.converged and second.converged and first.edge_prior == 0.25
+    assert first.converged and second.converged
     difference = abs(first.columns.probability - second.columns.probability)
     assert np.all(difference <= np.hypot(first.columns.error, second.columns.error))
     assert difference.max() > 0
@@ -119,7 +123,7 @@ def test_the_numbers_do_not_depend_on_the_workers():
     data[::9, 2] = np.nan
     one, three = (posterior(data, missing="em", max_work=0.2, workers=n) for n in (1, 3))
     assert one.to_dict() == three.to_dict()
-    assert "imputed 64 missing cells" in methods(one)
+    assert "imputed 64 missing cells" in one.methods
 
 
 def test_imputing_cells_is_integrating_them_out():
@@ -166,9 +170,10 @@ def test_a_work_limit_that_comes_first_is_reported():
 
 
 def test_chains_that_cannot_have_moved_do_not_converge():
-    twins = np.eye(51)  # too many variables for shifts
-    twins[0, 1] = twins[1, 0] = 0.9999
-    result = posterior(twins, covariance=True, samples=10**5, error=0.9, max_work=0.6)
+    twins = np.eye(8)
+    twins[0, 1] = twins[1, 0] = 1 - 1e-7  # too nearly singular for shifts
+    options = {"prior": "standard", "error": 0.9, "max_work": 0.1}
+    result = posterior(twins, covariance=True, samples=3 * 10**7, **options)
     assert not result.converged and "too few" in result.notes[-1]
 
 

@@ -45,8 +45,8 @@ def test_iris_in_the_papers_setting(catalogue):
     assert ours == pytest.approx(stored, abs=1e-8)
 
 
-def test_iris_by_default():
-    result = posterior(VIRGINICA)
+def test_iris_under_the_standard_prior():
+    result = posterior(VIRGINICA, prior="standard")
     expected = [0.793455, 1.000000, 0.121471, 0.267242, 0.995049, 0.178258]
     assert probabilities(result) == pytest.approx(expected, abs=6e-7)
     best = result.graphs[0]
@@ -78,7 +78,7 @@ def test_5_variables_against_a_direct_sum(rows, delta, edge_prior):
         scores.append(score + graph.size() * math.log(edge_prior / (1 - edge_prior)))
     assert len(priors) == 34
     expected = np.tensordot(softmax(scores), [nx.to_numpy_array(g) for g in graphs], 1)
-    result = posterior(data, delta=delta, edge_prior=edge_prior)
+    result = posterior(data, prior="standard", delta=delta, edge_prior=edge_prior)
     assert np.abs(result.matrix - expected).max() <= result.error <= 1e-6
     assert result.graphs[0].probability == pytest.approx(softmax(scores).max(), abs=1e-7)
 
@@ -86,7 +86,7 @@ def test_5_variables_against_a_direct_sum(rows, delta, edge_prior):
 @pytest.mark.parametrize(("order", "rows", "promise"), [(6, 2, 1e-6), (6, 60, 1e-6), (7, 40, 1e-3)])
 def test_more_variables_agree_with_single_constants(order, rows, promise):
     data = chain(rows, order)
-    result = posterior(data, top=300, workers=1)
+    result = posterior(data, prior="standard", top=300, workers=1)
     assert result.error <= promise
     hard = [g for g in result.graphs if not nx.is_chordal(g.graph.to_networkx())]
     assert len(hard) >= 20
@@ -151,6 +151,7 @@ def test_few_rows_in_large_units_point_to_standardising():
         ({"data": chain(20, 8), "method": "exact"}, "at most 7.*mcmc"),
         ({"data": chain(20, 301)}, "at most 300.*columns.*fit"),
         ({"method": "gibbs"}, "method"),
+        ({"prior": "flat"}, "fitted.*standard"),
         ({"error": 0}, "error"),
         ({"max_work": -1}, "max_work"),
         ({"data": chain(20, 40), "max_work": 1e-4}, "cannot make 20 sweeps"),
@@ -158,7 +159,7 @@ def test_few_rows_in_large_units_point_to_standardising():
         ({"beta_binomial": "1"}, "two numbers"),
         ({"beta_binomial": (1, 0)}, "two numbers"),
         ({"beta_binomial": (1, 1), "edge_prior": 0.2}, "only one"),
-        ({"missing": "pairwise"}, "different rows.*em"),
+        ({"missing": "pairwise"}, "different rows.*auto"),
         ({"correlation": "spearman"}, "nonparanormal"),
         ({"data": VIRGINICA.mask(VIRGINICA > 7.8), "missing": "em", "method": "exact"}, "imputes"),
         ({"data": VIRGINICA.mask(VIRGINICA > 7.8), "missing": "em", "degrees": 9}, "imputed"),
@@ -196,7 +197,9 @@ def test_bayes_factors_the_median_graph_and_the_mlt_follow_from_the_graphs():
 
 
 def test_the_beta_binomial_prior_reweights_graphs_by_their_size():
-    flat, beta = (posterior(VIRGINICA, top=64, beta_binomial=b) for b in (None, (2, 5)))
+    flat, beta = (
+        posterior(VIRGINICA, prior="standard", top=64, beta_binomial=b) for b in (None, (2, 5))
+    )
     weights = {
         g.graph6: math.log(g.probability) + betaln(2 + g.graph.size, 5 + 6 - g.graph.size)
         for g in flat.graphs
@@ -209,7 +212,7 @@ def test_the_beta_binomial_prior_reweights_graphs_by_their_size():
 @pytest.mark.parametrize("method", ["exact", "mcmc"])
 def test_partial_correlations_of_two_variables_are_a_spike_and_a_wishart(method):
     data = chain(12, 2, seed=3) * [1, -1]
-    (edge,) = posterior(data, method=method).edges
+    (edge,) = posterior(data, prior="standard", method=method).edges
     draws = wishart(3 + 11 + 1, np.linalg.inv(posterior_scale(data))).rvs(200_000, 0)
     partials = -draws[:, 0, 1] / np.sqrt(draws[:, 0, 0] * draws[:, 1, 1])
     partials[int(edge.probability * len(partials)) :] = 0
@@ -220,12 +223,29 @@ def test_partial_correlations_of_two_variables_are_a_spike_and_a_wishart(method)
     )
 
 
-def test_ratings_count_as_fewer_rows_and_ranks_undo_any_increasing_change():
+def test_a_given_graph_gets_its_probability_and_the_pairs_against_it():
+    result = posterior(VIRGINICA, graph="SL-SW,PL-PW", top=64)
+    given, (sw_pw, sl_pl) = result.given_graph, (result.edges[4], result.edges[1])
+    (listed,) = [g for g in result.graphs if g.edges == [("SL", "SW"), ("PL", "PW")]]
+    assert (given.probability, given.error) == (listed.probability, listed.error)
+    assert given.against[:2] == [(*e[:2], False, e.probability) for e in (sl_pl, sw_pw)]
+    assert [pair[:3] for pair in given.against[2:]] == [("PL", "PW", True)]
+    best = result.graphs[0]
+    sampled = posterior(VIRGINICA, graph=nx.Graph(best.edges), method="mcmc").given_graph
+    assert sampled.probability == pytest.approx(best.probability, abs=sampled.error)
+    assert sampled.error < 0.05 and not sampled.against
+
+
+def test_the_expected_mistakes_are_means_over_the_graphs():
+    result = posterior(VIRGINICA, top=64)
+    median = set(result.median_graph.edges)
+    false = sum(g.probability * len(median - set(g.edges)) for g in result.graphs)
+    missing = sum(g.probability * len(set(g.edges) - median) for g in result.graphs)
+    assert (result.expected_false, result.expected_missing) == pytest.approx((false, missing))
+
+
+def test_ranks_undo_any_increasing_change():
     data = chain(400, 4)
-    binary = posterior((data > 0).astype(int), correlation="polychoric")
-    assert 15 < binary.degrees < 400 * (2 / math.pi) ** 2  # the efficiency of two median splits
-    mixed = np.column_stack([data[:, 0] > 0, data[:, 1:].round().clip(-3, 3)])
-    assert posterior(mixed, correlation="polychoric").degrees < 400 * 2 / math.pi  # its worst pairs
     plain, skewed = (posterior(x, correlation="nonparanormal") for x in (data, np.exp(data)))
     assert skewed.matrix == pytest.approx(plain.matrix)
     assert skewed.matrix == pytest.approx(posterior(data).matrix, abs=0.1)
@@ -242,4 +262,4 @@ def test_skewed_columns_and_ratings_get_advice_that_works():
     ratings = rows.round()
     ratings[0, 0] = np.nan
     notes = posterior(ratings, missing="em", error=0.2).notes
-    assert any("correlation='polychoric' with missing='pairwise'" in note for note in notes)
+    assert any("correlation='polychoric'" in note for note in notes)

@@ -45,3 +45,18 @@ def test_a_plot_of_chains_that_disagree_says_so(catalogue, figures, tmp_path):
     network, heat_map = figures[0].axes
     assert list(drawn_edges(network)) == [result.variables[:3:2]]
     assert heat_map.lines[0].get_xydata().tolist() == [[1, 2], [2, 1]]
+
+
+def test_groups_colour_the_variables_and_the_key_gives_the_widths(catalogue, figures, tmp_path):
+    values = np.random.default_rng(2).normal(size=(80, 3))
+    values[:, 1] += values[:, 0]
+    result = posterior(values)
+    result.plot(tmp_path / "a.png", groups=["x", "x", "y"], network_only=True)
+    (network,) = figures[0].axes
+    first, second, third = map(tuple, network.collections[1].get_facecolors())
+    assert first == second != third
+    key = {line.get_label(): line for line in network.get_legend().legend_handles}
+    strongest = key[f"{result.edges[0].partial_correlation:+.2g}"]
+    drawn = drawn_edges(network)[result.variables[:2]]
+    assert strongest.get_linewidth() == pytest.approx(drawn.width, rel=0.02)
+    assert {"x", "y"} <= key.keys()

@@ -9,7 +9,7 @@ from ggmcat.analyses.presentation import Reportable
 from ggmcat.data.table.left_out import LeftOut
 from ggmcat.graphs.graph import Graph
 from ggmcat.io.files import PathLike
-from ggmcat.io.networks import write_network
+from ggmcat.io.networks import with_edge_columns, write_network
 from ggmcat.io.rows import Rows
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.plain import plain
@@ -214,13 +214,7 @@ class FitResult(Reportable):
 
         `weight`, which networkx and Gephi look for, is the size of the partial correlation.
         """
-        network = self.graph.to_networkx()
-        for row in self.edge_rows().dicts():
-            edge = network.edges[row.pop("a"), row.pop("b")]
-            edge.update({name: value for name, value in row.items() if value is not None})
-            if "partial_correlation" in edge:
-                edge["weight"] = abs(edge["partial_correlation"])
-        return network
+        return with_edge_columns(self.graph.to_networkx(), self.edge_rows())
 
     def to_dict(self) -> dict[str, Any]:
         """Plain dictionaries, lists and numbers, as in the JSON."""

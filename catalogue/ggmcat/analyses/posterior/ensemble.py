@@ -15,9 +15,8 @@ from scipy.sparse import csr_array, vstack
 
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.workers import Workers
-from ggmcat.wishart.sampling.gibbs import symmetric_inverse
+from ggmcat.wishart.sampling.blocks import Blocks, Seen, choose_blocks
 from ggmcat.wishart.sampling.graph_chain import GraphChain, PosteriorLaw
-from ggmcat.wishart.sampling.jumps import Peaks, choose_blocks
 from ggmcat.wishart.sampling.neighbours import (
     ABSENT,
     DISCOUNTS,
@@ -57,9 +56,10 @@ class Ensemble:
             for index, rng in enumerate(np.random.default_rng(seed).spawn(CHAINS))
         ]
         self.sweeps, self.work = 0, 0.0
-        self.peaks: Peaks | None = None
+        self.blocks: Blocks | None = None
         self._rng = np.random.default_rng(seed)
         self._column_work = 1e3 * self.order  # a column's cost in the slowest chain, first guessed
+        self._plain_sweep_work = 0.0  # of a sweep without shifts
         self._stages: list[_Stage] = []
         self._thin = 1
         self._draws = [csr_array((0, self.pairs), dtype=np.float32)] * CHAINS
@@ -84,16 +84,15 @@ class Ensemble:
             after_piece()
         self.sweeps = end
 
-    def aim_jumps(self) -> None:
-        """From here on, let the chains jump between the peaks that they have seen so far."""
-        draws = self.draws()
-        graphs = draws[:: 1 + draws.shape[0] // _GRAPHS_FOR_BLOCKS].toarray() != 0
-        shares = self.shares()
-        blocks = choose_blocks(graphs, shares.std(axis=0), self.order, self._rng)
-        # Unusual chains count for more, which puts the approximation between the peaks.
-        weights = np.linalg.norm(shares - shares.mean(axis=0), axis=1)
-        precisions = [chain.precision for chain in self.chains]
-        self.peaks = Peaks(blocks, symmetric_inverse(np.average(precisions, 0, weights)))
+    def aim_shifts(self, urgency: float) -> None:
+        """From here on, let the chains shift edges where they have differed most so far."""
+        if self.blocks is None:
+            imputing = self.target.imputation_work / self.target.cycle
+            self._plain_sweep_work = self.work / CHAINS / self.sweeps - imputing
+        precisions, draws = np.array([chain.precision for chain in self.chains]), self.draws()
+        graphs = (draws[:: 1 + draws.shape[0] // _GRAPHS_FOR_BLOCKS] != 0).astype(np.float32)
+        seen = Seen(precisions, graphs, self.shares().var(axis=0), self._plain_sweep_work, urgency)
+        self.blocks = choose_blocks(seen, self.target.edge_prior, self.target.shape, self._rng)
 
     def shares(self) -> Floats:
         """[chain, pair]: each chain's own estimate of each edge's probability."""
@@ -129,7 +128,7 @@ class Ensemble:
 
     def _run_piece(self, stage: _Stage, columns: int) -> None:
         end = self.chains[0].columns + columns
-        advance = partial(_advance, self.target, end, self._thin, self.peaks)
+        advance = partial(_advance, self.target, end, self._thin, self.blocks)
         works = []
         for index, (chain, tallies, draws, work) in enumerate(
             self.workers.map(advance, list(self.chains))
@@ -145,8 +144,8 @@ class Ensemble:
 
 
 def _advance(
-    target: PosteriorLaw, columns: int, thin: int, peaks: Peaks | None, chain: GraphChain
+    target: PosteriorLaw, columns: int, thin: int, blocks: Blocks | None, chain: GraphChain
 ) -> tuple[GraphChain, Floats, csr_array, float]:
     with np.errstate(all="ignore"):  # the caller looks for what rounding has spoilt
-        tallies, draws, work = chain.advance(target, columns, thin, peaks)
+        tallies, draws, work = chain.advance(target, columns, thin, blocks)
     return chain, tallies, csr_array(draws), work

@@ -1,65 +1,124 @@
 """What the data add to the prior: N to δ, and the scatter matrix U to the scale.
 
 An estimated correlation matrix holds less evidence than as many complete Gaussian rows would. So
-missing cells are left for the chains to impute, and ratings count as fewer rows.
+missing cells, and the values behind ratings, are left for the chains to impute.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import ndtri
 
+from ggmcat.analyses.posterior.prior import Prior
+from ggmcat.data.correlations.ranks import level_counts, levels_of
 from ggmcat.data.reading import DataLike, TableOptions
 from ggmcat.data.sample.independence import on_dependent_rows
 from ggmcat.data.sample.preparation import Sample, on_dependence, prepare_sample
 from ggmcat.data.sample.recipe import Recipe
 from ggmcat.data.sample.remarks import on_shapes
-from ggmcat.runtime.arrays import Floats
+from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option
+from ggmcat.wishart.sampling.graph_chain import PosteriorLaw
 from ggmcat.wishart.sampling.imputation import Incomplete
 
 MAX_VARIABLES = 300
-
-_WORST_PAIRS = 0.1  # each pair of ratings is worth some number of rows, and we take this quantile
 
 
 @dataclass(frozen=True)
 class Evidence:
     sample: Sample
     degrees: float
-    scatter: Floats
-    incomplete: Incomplete | None
+    tail_factor: float
+    """What the degrees and the scatter matrix are divided by."""
+    is_rating: Bools
+    missing_cells: int
     notes: tuple[str, ...]
+
+    def law(self, prior: Prior) -> PosteriorLaw:
+        """The posterior, with the variables in the units that make the prior's scale I."""
+        sample, units = self.sample, np.sqrt(prior.scale)
+        scatter = sample.standardized_scatter if sample.recipe.standardize else sample.scatter
+        scale = np.eye(len(units)) + scatter / np.outer(units, units) / self.tail_factor
+        table = self._incomplete(units) if self.missing_cells or self.is_rating.any() else None
+        return PosteriorLaw(prior.delta, prior.delta + self.degrees, scale, prior.odds, table)
+
+    def _incomplete(self, units: Floats) -> Incomplete:
+        sample, scores = self.sample, self.sample.scores
+        assert scores is not None and sample.values is not None
+        table = scores - np.nanmean(scores, axis=0)
+        if sample.recipe.standardize:
+            shrinkage = (sample.rows - 1) / (len(table) - 1)  # of residuals, by the rows spent
+            units = units * np.nanstd(table, axis=0, ddof=1) / math.sqrt(shrinkage)
+        bounds = np.where(np.isnan(table)[..., None], [-np.inf, np.inf], np.nan)
+        for j in np.flatnonzero(self.is_rating):
+            # The units are those of the normal scores, which vary less than latent values do.
+            answers = sample.values[:, [j]]
+            spread = np.nanstd(sample.recipe.scores(answers))
+            table[:, j], bounds[:, j] = (spread * part for part in _latent(levels_of(answers)[0]))
+        table, bounds = np.nan_to_num(table) / units, bounds / units[:, None]
+        return Incomplete.of(table, bounds, *_held_fixed(sample), 1 / self.tail_factor)
 
 
 def evidence_in(
-    data: DataLike, recipe: Recipe, degrees: float | None, reading: TableOptions
+    data: DataLike, recipe: Recipe, degrees: float | None, for_tails: bool, reading: TableOptions
 ) -> Evidence:
-    """`degrees` is the user's N, if there is one."""
+    """`degrees` is the user's N, if there is one. `for_tails` asks to allow for heavy tails."""
     _require_likelihood(recipe)
     sample = prepare_sample(data, **vars(recipe), **reading)
-    _check_width(len(sample.names))
-    scatter = sample.standardized_scatter if recipe.standardize else sample.scatter
+    _check_width(order := len(sample.names))
     on_dependence(sample, stops=True)
     on_dependent_rows(sample, stops=True)
-    rows, incomplete, notes = sample.rows, None, on_shapes(sample.values, sample.names, recipe)
-    if recipe.correlation == "polychoric":
-        pairs = sample.pair_rows()[np.triu_indices(len(scatter), 1)]
-        rows = max(2, math.floor(np.quantile(pairs, _WORST_PAIRS)))
-        scatter = (rows - 1) * sample.correlations
-        notes.append(
-            f"Ratings say less than measurements, so the {sample.rows:,} rows count as {rows:,}. "
-            "The posterior is that of so many Gaussian rows with the polychoric correlations."
+    values = np.empty((0, order)) if sample.values is None else sample.values
+    missing_cells, ordinal = int(np.isnan(values).sum()), recipe.ordinal(values)
+    is_rating = np.zeros(order, bool) if ordinal is None else ordinal
+    if degrees is not None and (missing_cells or is_rating.any()):
+        raise GgmcatError(f"{option('degrees')} does not go with imputed cells; drop it.")
+    if is_rating.any() and sample.design and sample.design.is_own_past:
+        raise GgmcatError(
+            "There are too few rows to hold the previous row of ratings fixed. Choose fewer "
+            f"{option('columns')}, or use {option('correlation', 'nonparanormal')}."
         )
-    elif sample.scores is not None and np.isnan(sample.scores).any():
-        if degrees is not None:
-            raise GgmcatError(f"{option('degrees')} does not go with imputed cells; drop it.")
-        scores = sample.scores
-        scores = scores - np.nanmean(scores, axis=0)
-        units = np.nanstd(scores, axis=0, ddof=1) if recipe.standardize else 1
-        incomplete = Incomplete.of(scores / units)
-    return Evidence(sample, degrees or rows - 1, scatter, incomplete, tuple(notes))
+    notes = on_shapes(sample.values, sample.names, recipe)
+    factor = sample.tail_factor if for_tails and degrees is None else 1.0
+    if sample.tail_factor > 1 and not for_tails:
+        notes.append(
+            f"The rows have heavy tails, and say only {1 / sample.tail_factor:.0%} as much as the "
+            f"standard prior takes them to. {option('prior', 'fitted')} allows for that."
+        )
+    degrees = degrees or (sample.rows - 1 if factor == 1 else (sample.rows - 1) / factor)
+    return Evidence(sample, degrees, factor, is_rating, missing_cells, tuple(notes))
+
+
+def _latent(levels: Ints) -> tuple[Floats, Floats]:
+    """For each answer of one item, a latent value and the interval that it must lie in.
+
+    The cuts are those at which a standard normal variable gives each answer as often as it occurs,
+    moved so that the first is 0. A missing answer has the level −1, which picks the last place.
+    """
+    counts = level_counts(levels)
+    shares = np.append(0, counts.cumsum()) / counts.sum()
+    cuts, middles = ndtri(shares), ndtri((shares[:-1] + shares[1:]) / 2)
+    intervals = np.column_stack([np.append(cuts[:-1], -np.inf), np.append(cuts[1:], np.inf)])
+    return np.append(middles, 0)[levels] - cuts[1], intervals[levels] - cuts[1]
+
+
+def _held_fixed(sample: Sample) -> tuple[Ints, Floats]:
+    """Each row's group, and an orthonormal basis of the covariates within the groups."""
+    assert sample.values is not None
+    nothing = np.empty((len(sample.values), 0))
+    if not sample.design:
+        return np.zeros(len(nothing), int), nothing
+    design = sample.design.rescaled(sample.recipe.scores)
+    # No regression that is common to the columns holds their own pasts fixed, but the scores do.
+    if design.is_own_past:
+        design = replace(design, previous=None)
+    # The fitted values of enough random columns span the covariates, whatever their units and rank.
+    covariates = design.rank - design.groups.max() - 1
+    probes = np.random.default_rng(0).normal(size=(len(nothing), covariates))
+    centred = replace(design, covariates=nothing, previous=None).residuals(probes)
+    return design.groups, np.linalg.qr(centred - design.residuals(probes)).Q
 
 
 def _require_likelihood(recipe: Recipe) -> None:
@@ -71,7 +130,7 @@ def _require_likelihood(recipe: Recipe) -> None:
     if recipe.missing == "pairwise" and recipe.correlation != "polychoric":
         raise GgmcatError(
             "Pairwise correlations each rest on different rows, so they give no posterior. Use "
-            f"{option('missing', 'em')}, which imputes the missing cells inside the chains."
+            f"{option('missing', 'auto')}, which imputes the missing cells inside the chains."
         )
 
 

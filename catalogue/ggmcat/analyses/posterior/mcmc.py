@@ -16,6 +16,7 @@ from ggmcat.analyses.posterior.monte_carlo_error import (
     edge_errors,
     furthest,
     share_errors,
+    slowness,
 )
 from ggmcat.analyses.posterior.result import Chains, symmetric
 from ggmcat.graphs.graph import Graph
@@ -33,8 +34,10 @@ _GROWTH = 0.3  # of the chains' length, between two looks at the error
 _FIRST_STAGE_WORK = 5e7  # before the first look at the error
 _FEWEST_SWEEPS = 20  # for any answer at all
 _FEWEST_TO_CONVERGE = 150  # sweeps, before the chains' agreement is believed
-_FEWEST_SHIFTS = 10  # likewise in rounds of shifts, where the chains make those
-_JUMPS_SLOW_BY = 2  # about how many times as long a sweep takes with jumps
+_FEWEST_SHIFTS = 100  # likewise in visits to blocks, where the chains make shifts
+_SLOW_SWEEPS = 12  # the chains get shifts if an edge takes so many sweeps to forget its past
+_LEAST_URGENCY = 0.25  # chains that agree may yet be stuck, so they keep this share of their shifts
+_SHIFTS_SLOW_BY = 3  # about how many times as long a sweep takes with shifts
 _LAG_BIAS = 0.01  # using one draw from the prior biases an edge's log odds by at most this over δ
 _LEAST_SIGHTINGS = 10  # a graph is listed if it was seen so often, and by at least two chains
 _MLT_WORK = 1e9  # for the thresholds of the stored draws: about a second
@@ -57,7 +60,7 @@ def sample_graphs(
         errors,
         draws,
         sightings.most_seen(0 if disputed else request.top),
-        sightings.probability,
+        partial(sightings.probability, disagree=bool(disputed)),
         _mlt_bounds,
         *_mlt_shares(draws, len(names), bool(disputed), request),
         converged,
@@ -72,11 +75,9 @@ def _run(ensemble: Ensemble, limit: float, request: Request) -> tuple[Floats, bo
     order, wanted, expected = ensemble.order, request.error, limit
 
     def after_piece() -> None:
-        # Give up early if, at this pace, the limit will not allow the fewest sweeps. Shifts come
-        # in rare, costly rounds, so with them the pace says nothing.
+        # Give up early if, at this pace, the limit will not allow the fewest sweeps.
         done = ensemble.chains[0].columns / (_FEWEST_SWEEPS * order)
-        allowed = 1 if ensemble.target.uses_shifts else min(1, 0.05 + 2 * done)
-        if done < 1 and ensemble.work > allowed * limit:
+        if done < 1 and ensemble.work > min(1, 0.05 + 2 * done) * limit:
             raise _too_dear(ensemble.target, limit)
         request.progress("Sampling graphs (%)", min(99, int(100 * ensemble.work / expected)), 100)
 
@@ -97,19 +98,35 @@ def _run(ensemble: Ensemble, limit: float, request: Request) -> tuple[Floats, bo
         is_done = errors.max() <= wanted and is_long_enough and not is_disputed
         if is_done or sweeps < ensemble.sweeps / 50:
             return errors, is_long_enough
-        if ensemble.peaks is not None:
-            ensemble.aim_jumps()
-        elif is_disputed and is_long_enough and ensemble.target.uses_shifts:
-            ensemble.aim_jumps()
-            sweeps = math.ceil(sweeps / _JUMPS_SLOW_BY)
+        urgency = min(1, _memory(ensemble) / _SLOW_SWEEPS)
+        if ensemble.blocks or urgency == 1 or _sweeps_pinned(ensemble) > _FEWEST_TO_CONVERGE:
+            sweeps = sweeps if ensemble.blocks else math.ceil(sweeps / _SHIFTS_SLOW_BY)
+            ensemble.aim_shifts(max(urgency, _LEAST_URGENCY))
         expected = min(limit, ensemble.work * max(1 + _GROWTH, (errors.max() / wanted) ** 2))
+
+
+def _memory(ensemble: Ensemble) -> float:
+    """How many steps the slowest edge takes to forget its past."""
+    kept = (ensemble.sweeps - ensemble.burn_in) / _sweeps_a_step(ensemble.target)
+    return float(CHAINS * kept * slowness(ensemble.shares()).max())
+
+
+def _sweeps_a_step(target: PosteriorLaw) -> int:
+    """With ratings the chains forget their past only as often as they redraw the latent values."""
+    return target.cycle if target.ratings else 1
+
+
+def _sweeps_pinned(ensemble: Ensemble) -> float:
+    """About how long column updates take to move a variable that the others nearly determine."""
+    return 2 * max(each.inflation for each in ensemble.chains)
 
 
 def _sweeps_needed(ensemble: Ensemble) -> float:
     """Chains that are too short to have moved at all could agree by accident."""
-    if ensemble.target.uses_shifts:
-        return max(_FEWEST_TO_CONVERGE, _FEWEST_SHIFTS * ensemble.target.cycle)
-    return max(_FEWEST_TO_CONVERGE, 2 * max(each.inflation for each in ensemble.chains))
+    moving = _sweeps_pinned(ensemble)
+    if ensemble.blocks and ensemble.blocks.rate * moving > _FEWEST_SHIFTS:
+        moving = _FEWEST_SHIFTS / ensemble.blocks.rate
+    return max(moving, _FEWEST_TO_CONVERGE * _sweeps_a_step(ensemble.target))
 
 
 def _errors(ensemble: Ensemble) -> Floats:
@@ -128,11 +145,12 @@ def _errors(ensemble: Ensemble) -> Floats:
 
 
 def _too_dear(target: PosteriorLaw, limit: float) -> GgmcatError:
-    remedy = (
-        f"There are many missing cells to impute: try {option('missing', 'drop')}"
-        if target.imputation_work * CHAINS * _FEWEST_SWEEPS > limit / 2 and target.incomplete
-        else f"Dense graphs cost most: choose fewer variables or a lower {option('edge_prior')}"
-    )
+    remedy = f"Dense graphs cost most: choose fewer variables or a lower {option('edge_prior')}"
+    if target.imputation_work * CHAINS * _FEWEST_SWEEPS / target.cycle > limit / 16:
+        way = (
+            option("correlation", "nonparanormal") if target.ratings else option("missing", "drop")
+        )
+        remedy = f"There are many cells to impute: try {way}"
     return GgmcatError(
         f"The chains cannot make {_FEWEST_SWEEPS} sweeps within "
         f"{option('max_work', limit / WORK_UNIT)}. {remedy}, or allow more work."
@@ -180,9 +198,10 @@ class _Sightings:
         rows = firsts[is_known][np.argsort(-totals[is_known], kind="stable")[:count]]
         return list(self._draws[rows].toarray() != 0)
 
-    def probability(self, graph: Bools) -> tuple[float, float]:
+    def probability(self, graph: Bools, disagree: bool) -> tuple[float, float]:
         shares = (self._keys == self._terms[graph].sum()).reshape(CHAINS, -1).mean(axis=1)
-        return float(shares.mean()), float(share_errors(shares, len(self._keys)))
+        error = share_errors(shares, len(self._keys)) + disagree * furthest(shares)
+        return float(shares.mean()), min(1.0, float(error))
 
 
 def _mlt_shares(

@@ -17,7 +17,7 @@ _DISPUTED_RANGE = 0.25  # chains whose estimates are all closer than this do not
 def edge_errors(shares: Floats, order: int, sweeps: int) -> Floats:
     """Errors that hold for all the edges at once, after so many `sweeps` of each chain."""
     chains, pairs = shares.shape
-    means, standard = shares.mean(axis=0), shares.std(axis=0, ddof=1) / np.sqrt(chains)
+    standard = shares.std(axis=0, ddof=1) / np.sqrt(chains)
 
     # Each edge takes the smaller of two bounds, and each bound may fail with half of the risk. The
     # first gives every edge the same chance to fail. The second is one width for all edges, found
@@ -32,11 +32,17 @@ def edge_errors(shares: Floats, order: int, sweeps: int) -> Floats:
 
     # The spread misses what is too rare to have been seen. An edge is taken to have had no more
     # independent draws than the slowest edge at either of its ends.
-    slowness = standard**2 / np.maximum(means * (1 - means), _UNCERTAIN)
     ends, slowest = np.triu_indices(order, 1), np.full(order, 1 / (chains * sweeps))
     for end in ends:
-        np.maximum.at(slowest, end, slowness)
+        np.maximum.at(slowest, end, slowness(shares))
     return np.minimum(even, high) + _UNSEEN * np.maximum(slowest[ends[0]], slowest[ends[1]])
+
+
+def slowness(shares: Floats) -> Floats:
+    """1 over the number of independent draws that would be as precise as all the chains are."""
+    means = shares.mean(axis=0)
+    variances = shares.var(axis=0, ddof=1) / len(shares)
+    return variances / np.maximum(means * (1 - means), _UNCERTAIN)
 
 
 def share_errors(shares: Floats, draws: int) -> Floats:

@@ -7,13 +7,24 @@ import numpy as np
 
 from ggmcat.analyses.posterior.evidence import evidence_in
 from ggmcat.analyses.posterior.findings import Findings, Request
-from ggmcat.analyses.posterior.graph_prior import checked_prior
-from ggmcat.analyses.posterior.result import Posterior, ProbableGraph, symmetric
+from ggmcat.analyses.posterior.prior import checked_prior
+from ggmcat.analyses.posterior.result import (
+    GivenGraph,
+    Objection,
+    Posterior,
+    ProbableGraph,
+    symmetric,
+)
+from ggmcat.analyses.posterior.sentence import methods_sentence
 from ggmcat.analyses.presentation import REPORT_SUFFIXES, title_for
+from ggmcat.data.given.graph import graph_on
+from ggmcat.data.given.groups import GroupsLike, groups_on
 from ggmcat.data.reading import DataLike, TableOptions
 from ggmcat.data.sample.recipe import Recipe
 from ggmcat.graphs.graph import Graph
 from ggmcat.io.files import PathLike, check_output
+from ggmcat.io.graph_files.source import GraphSource
+from ggmcat.io.networks import NETWORK_SUFFIXES
 from ggmcat.linalg.covariance import correlation as correlation_of
 from ggmcat.runtime.arguments import positive_number, require_choice, whole_number
 from ggmcat.runtime.arrays import Bools
@@ -23,7 +34,7 @@ from ggmcat.runtime.workers import Progress, Workers, no_progress
 from ggmcat.store.catalogue import Catalogue, open_catalogue
 from ggmcat.wishart.estimate import determinant_rounding
 from ggmcat.wishart.graph_sum import MAX_ORDER
-from ggmcat.wishart.inputs import DELTAS, checked_delta
+from ggmcat.wishart.inputs import DELTAS
 from ggmcat.wishart.sampling.graph_chain import SMALLEST_DELTA, PosteriorLaw
 
 MAX_TOP = 100_000
@@ -35,15 +46,19 @@ def posterior(
     method: str = "auto",
     error: float = 0.02,
     max_work: float = 60,
-    delta: float = 3,
+    prior: str | None = None,
+    delta: float | None = None,
     edge_prior: float | None = None,
     beta_binomial: Sequence[float] | str | None = None,
     standardize: bool = True,
     degrees: float | None = None,
     missing: str = "auto",
     correlation: str = "pearson",
+    graph: "GraphSource | None" = None,
     top: int = 10,
+    out: PathLike | None = None,
     report: PathLike | None = None,
+    groups: GroupsLike | None = None,
     seed: int = 0,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -55,18 +70,23 @@ def posterior(
 
     Parameters
     ----------
-    data, standardize, report, seed, workers, catalogue, progress, **reading : as in `fit`.
+    data, standardize, out, report, groups, seed, workers, catalogue, progress, **reading : as in
+        `fit`.
     method : "exact" sums over every graph, and "mcmc" runs Markov chains. "auto" takes the sum
-        where it can: on up to 7 variables with no cells to impute.
+        if no cell is to be imputed, on up to 6 variables, or 7 under the standard prior.
     error : the chains stop once every edge's probability is known to within this.
     max_work : they stop anyway after this much work. A unit is about a second of one core.
-    delta : the shape δ of the G-Wishart(δ, I) prior on the precision matrix.
-    edge_prior : the prior probability of each edge. For p variables the default is 3/(p − 1), but
-        at most 0.5.
+    prior : "fitted", the default, takes the prior's scale, δ and density from the data. "standard"
+        is the G-Wishart(3, I) of the literature, with no allowance for heavy tails. It is the
+        default if `standardize` is false.
+    delta : fixes the shape δ of the G-Wishart prior on the precision matrix.
+    edge_prior : fixes the prior probability of each edge. For p variables the standard prior has
+        3/(p − 1), but at most 0.5.
     beta_binomial : (a, b) draws that probability from a Beta(a, b) distribution instead.
     degrees : N, which the data add to δ. By default the rows less 1.
-    missing : "error", "drop" for the rows with a missing cell, or "em" to use every cell.
+    missing : "auto" or "em" imputes missing cells; "drop" leaves out their rows; "error" stops.
     correlation : "pearson", "nonparanormal" for skewed columns, or "polychoric" for ordinal ones.
+    graph : a graph on the variables, whose probability the result then has as `given_graph`.
     top : how many of the most probable graphs the result lists.
     scheduler : the address of a Dask scheduler to run on, in place of local threads.
 
@@ -76,24 +96,27 @@ def posterior(
         If its `converged` is false, its last note says why.
 
     >>> result = posterior([[1, 2.1], [2, 3.9], [3, 6.2], [4, 7.8], [5, 10.1]])
-    >>> round(result.edges[0].probability, 3)
-    0.949
+    >>> round(result.edges[0].probability, 2)
+    1.0
     """
     require_choice("method", method, ("auto", "exact", "mcmc"))
     error = positive_number(error, option("error"), below=1)
     max_work = positive_number(max_work, option("max_work"), below=1e9)
-    delta, prior = checked_delta(delta), checked_prior(edge_prior, beta_binomial)
+    wanted = checked_prior(prior, standardize, delta, edge_prior, beta_binomial)
     top, seed = whole_number(top, option("top"), 0, MAX_TOP), whole_number(seed, "The seed")
     if degrees is not None:
         degrees = positive_number(degrees, option("degrees"), below=DELTAS[1])
     store = open_catalogue(catalogue)
-    check_output(report, store.path, data, suffixes=REPORT_SUFFIXES)
+    check_output(out, store.path, data, graph, groups, suffixes=NETWORK_SUFFIXES)
+    check_output(report, store.path, data, graph, groups, suffixes=REPORT_SUFFIXES)
     recipe = Recipe(standardize=standardize, correlation=correlation, missing=missing)
-    evidence = evidence_in(data, recipe, degrees, reading)
-    sample, order = evidence.sample, len(evidence.scatter)
-    scale, odds = np.eye(order) + evidence.scatter, prior.odds(order)
-    target = PosteriorLaw(delta, delta + evidence.degrees, scale, odds, evidence.incomplete)
-    method = _chosen_method(method, target)
+    evidence = evidence_in(data, recipe, degrees, wanted.is_fitted, reading)
+    sample, notes = evidence.sample, [*evidence.sample.notes, *evidence.notes]
+    given = None if graph is None else graph_on(sample.names, graph, notes)
+    group_of = {} if groups is None else groups_on(sample.names, groups, notes)
+    taken = wanted.prior_for(sample, progress)
+    target = evidence.law(taken)
+    method = _chosen_method(method, target, wanted.is_fitted)
     remedy = "Drop a redundant variable" + ("." if standardize else ", or standardise the columns.")
     _check_digits(target, remedy)
 
@@ -111,29 +134,37 @@ def posterior(
     median = None if np.any(found.is_disputed) else found.present > 0.5
     result = Posterior(
         variables=sample.names,
-        rows=sample.rows,
+        rows=sample.table_rows,
+        held_fixed=sample.held_fixed,
+        tail_factor=evidence.tail_factor,
         degrees=evidence.degrees,
-        delta=delta,
-        edge_prior=prior.probability(order),
-        beta_binomial=prior.beta,
+        prior="fitted" if wanted.is_fitted else "standard",
+        delta=taken.delta,
+        prior_scale=tuple(taken.scale.tolist()),
+        edge_prior=taken.edge_probability,
+        beta_binomial=taken.beta,
         method=method,
         error=float(found.errors.max()),
         converged=found.converged,
         chains=found.chains,
-        columns=found.edge_columns(prior.probability(order)),
+        columns=found.edge_columns(taken.edge_probability),
         graphs=[_described(graph, sample.names, found) for graph in found.best_graphs],
         median_graph=None if median is None else _described(median, sample.names, found),
+        given_graph=None if given is None else _judged(given, found),
         mlt_distribution={
             lower if lower == upper else span(lower, upper): share
             for (lower, upper), share in sorted(found.mlt_shares.items())
         },
         mlt_error=found.mlt_error,
-        notes=(*sample.notes, *evidence.notes, *found.notes),
+        methods=methods_sentence(evidence, taken, wanted.is_fitted, found),
+        notes=(*notes, *found.notes),
         left_out=sample.left_out,
         from_matrix=sample.values is None,
-        correlation=correlation,
-        imputed_cells=target.incomplete.cells if target.incomplete else 0,
+        imputed_cells=evidence.missing_cells,
+        groups=group_of,
     )
+    if out is not None:
+        result.save(out)
     if report is not None:
         result.report(report, title_for(data))
     return result
@@ -144,10 +175,26 @@ def _described(pairs: Bools, names: Sequence[str], found: Findings) -> ProbableG
     return ProbableGraph(graph, *found.graph_probability(pairs), *found.mlt_bounds(graph))
 
 
-def _chosen_method(method: str, target: PosteriorLaw) -> str:
+def _judged(graph: Graph, found: Findings) -> GivenGraph:
+    i, j = np.triu_indices(graph.order, 1)
+    has = graph.adjacency()[i, j]
+    support = np.where(has, found.present, found.absent)
+    is_against = (support < 0.5) & ~np.asarray(found.is_disputed)
+    against = [
+        Objection(graph.names[i[k]], graph.names[j[k]], bool(has[k]), float(found.present[k]))
+        for k in np.argsort(support, kind="stable")
+        if is_against[k]
+    ]
+    return GivenGraph(graph, *found.graph_probability(has), *found.mlt_bounds(graph), against)
+
+
+def _chosen_method(method: str, target: PosteriorLaw, is_fitted: bool) -> str:
     order, chains = len(target.scale), option("method", "mcmc")
     if method == "auto":
-        method = "mcmc" if order > MAX_ORDER or target.incomplete else "exact"
+        # The largest sum takes ten times as long as the chains. The standard prior is there to
+        # give the literature's numbers, so it is worth the wait.
+        is_quick = order < MAX_ORDER or not is_fitted or target.delta < SMALLEST_DELTA
+        method = "exact" if order <= MAX_ORDER and is_quick and not target.incomplete else "mcmc"
     if method == "exact" and order > MAX_ORDER:
         raise GgmcatError(
             f"There are {order} variables, and the exact sum takes at most {MAX_ORDER}. "
@@ -155,8 +202,8 @@ def _chosen_method(method: str, target: PosteriorLaw) -> str:
         )
     if method == "exact" and target.incomplete:
         raise GgmcatError(
-            f"The exact sum cannot average over missing cells. Use {chains}, which imputes them, "
-            f"or {option('missing', 'drop')}."
+            f"The exact sum cannot average over missing cells or the values behind ratings. Use "
+            f"{chains}, which imputes them."
         )
     if method == "mcmc" and target.delta < SMALLEST_DELTA:
         raise GgmcatError(

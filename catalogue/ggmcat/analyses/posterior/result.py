@@ -11,6 +11,8 @@ import pandas as pd
 from ggmcat.analyses.presentation import Reportable
 from ggmcat.data.table.left_out import LeftOut
 from ggmcat.graphs.graph import Graph
+from ggmcat.io.files import PathLike
+from ggmcat.io.networks import with_edge_columns, write_network
 from ggmcat.io.rows import Rows
 from ggmcat.runtime.arrays import Floats
 
@@ -79,6 +81,25 @@ class ProbableGraph:
         return {key: getattr(self, key) for key in keys}
 
 
+class Objection(NamedTuple):
+    """A pair on which the posterior and a given graph disagree."""
+
+    a: str
+    b: str
+    in_graph: bool
+    probability: float
+    """That of the edge, which is below a half if it is `in_graph`, and else above."""
+
+
+@dataclass(frozen=True)
+class GivenGraph(ProbableGraph):
+    against: list[Objection]
+    """The pairs that speak against it, the most certain first."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"against": [pair._asdict() for pair in self.against]}
+
+
 @dataclass(frozen=True)
 class Chains:
     """How the Markov chains ran."""
@@ -97,9 +118,16 @@ class Chains:
 class Posterior(Reportable):
     variables: tuple[str, ...]
     rows: int
+    held_fixed: tuple[str, ...]
+    tail_factor: float
+    """For heavy tails, the rows count as so many times fewer."""
     degrees: float
     """N, which the data add to δ."""
+    prior: str
+    """`fitted` or `standard`."""
     delta: float
+    prior_scale: tuple[float, ...]
+    """The diagonal of the G-Wishart prior's scale, for the variables as they were analysed."""
     edge_prior: float
     """The prior probability of each edge."""
     beta_binomial: tuple[float, float] | None
@@ -115,14 +143,30 @@ class Posterior(Reportable):
     """The most probable graphs, in order. Chains that agree list those that they saw often."""
     median_graph: ProbableGraph | None
     """The graph of the edges that are more likely than not. None if the chains disagree."""
+    given_graph: GivenGraph | None
     mlt_distribution: dict[int | str, float]
     """The probability of each MLT. Graphs with an undecided one come under keys like "5 to 7"."""
     mlt_error: float
+    methods: str
+    """One sentence for the methods section of a paper."""
     notes: tuple[str, ...]
     left_out: tuple[LeftOut, ...]
     from_matrix: bool
-    correlation: str
     imputed_cells: int
+    groups: dict[str, str]
+    """The group of each variable that has one, by which the plot colours it."""
+
+    @property
+    def expected_false(self) -> float | None:
+        """How many of the median graph's edges are false, on average over the posterior."""
+        chances = self.columns.probability
+        return float((1 - chances[chances > 0.5]).sum()) if self.median_graph else None
+
+    @property
+    def expected_missing(self) -> float | None:
+        """Likewise, how many true edges the median graph lacks."""
+        chances = self.columns.probability
+        return float(chances[chances <= 0.5].sum()) if self.median_graph else None
 
     @cached_property
     def matrix(self) -> Floats:
@@ -155,16 +199,34 @@ class Posterior(Reportable):
 
     def to_dict(self) -> dict[str, Any]:
         """What `ggmcat posterior --format json` prints."""
-        settings = "variables", "rows", "degrees", "delta", "edge_prior", "beta_binomial", "method"
-        return {key: getattr(self, key) for key in (*settings, "error", "converged")} | {
+        data = "variables", "rows", "held_fixed", "tail_factor", "degrees"
+        prior = "prior", "delta", "prior_scale", "edge_prior", "beta_binomial"
+        keys = *data, *prior, "method", "error", "converged"
+        return {key: getattr(self, key) for key in keys} | {
             "chains": self.chains and vars(self.chains),
             "edges": [edge.to_dict() for edge in self.edges],
             "graphs": [graph.to_dict() for graph in self.graphs],
             "median_graph": self.median_graph and self.median_graph.to_dict(),
+            "expected_false": self.expected_false,
+            "expected_missing": self.expected_missing,
+            "given_graph": self.given_graph and self.given_graph.to_dict(),
             "mlt_distribution": {str(mlt): share for mlt, share in self.mlt_distribution.items()},
             "mlt_error": self.mlt_error,
+            "methods": self.methods,
             "notes": self.notes,
         }
+
+    def to_networkx(self) -> Any:
+        """The edges that are more likely than not, with the columns of the CSV that are not null.
+
+        `weight`, which networkx and Gephi look for, is the size of the partial correlation.
+        """
+        graph = Graph.from_adjacency(self.matrix > 0.5, self.variables)
+        return with_edge_columns(graph.to_networkx(), self.edge_rows())
+
+    def save(self, path: PathLike) -> None:
+        """Write every pair to a .csv, the median graph to a .graphml, or all to a .json file."""
+        write_network(self, path)
 
     def __repr__(self) -> str:
         return (

@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
 
 from ggmcat.analyses.posterior.result import Posterior
+from ggmcat.data.given.groups import GroupsLike
 from ggmcat.graphs.graph import Graph
 from ggmcat.report.plots.canvas import BLUE, GREY, RED, PlotTarget, figure, labels
 from ggmcat.report.plots.network.drawing import draw_network, font_for
+from ggmcat.report.plots.network.keys import Pens, colours_by_group, vertex_key
 from ggmcat.report.plots.network.placement import lay_out
 from ggmcat.report.posterior import LEAST_LISTED, accuracy
 
@@ -21,19 +22,26 @@ _SIDES = 4.6, 14  # the least and the most inches for the network
 _GRAPHS_HEIGHT = 2.8
 
 
-def plot_posterior(result: Posterior, path: PlotTarget, *, network_only: bool = False) -> None:
+def plot_posterior(
+    result: Posterior,
+    path: PlotTarget,
+    *,
+    network_only: bool = False,
+    groups: GroupsLike | None = None,
+) -> None:
     """Draw a posterior, on a page that grows with the network so that the names stay legible.
 
     Parameters
     ----------
     path : a .png, .svg or .pdf file.
     network_only : leave out the heat map and the most probable graphs.
+    groups : colour the variables by group, as `groups_on` reads them. By default, the result's own.
     """
     order = len(result.variables)
     best = result.graphs[:_GRAPHS_SHOWN] if order <= _MOST_IN_FULL and not network_only else []
     with figure(path, 1, 1) as drawing:
         panels: Any = drawing.subfigures(2, 1, height_ratios=[4.6, 2.8]) if best else [drawing]
-        side = _draw_edges(panels[0].add_subplot(1, 2 - network_only, 1), result)
+        side = _draw_edges(panels[0].add_subplot(1, 2 - network_only, 1), result, groups)
         if not network_only:
             _draw_heat_map(panels[0].add_subplot(1, 2, 2), result, side)
         for rank, top in enumerate(best, 1):
@@ -46,7 +54,7 @@ def plot_posterior(result: Posterior, path: PlotTarget, *, network_only: bool = 
         drawing.set_size_inches(width, side + 0.5 + _GRAPHS_HEIGHT * bool(best))
 
 
-def _draw_edges(axes: Axes, result: Posterior) -> float:
+def _draw_edges(axes: Axes, result: Posterior, groups: GroupsLike | None) -> float:
     """Returns the side, in inches, that the network needs."""
     order = len(result.variables)
     least = 0 if order <= _MOST_IN_FULL else LEAST_LISTED
@@ -55,16 +63,24 @@ def _draw_edges(axes: Axes, result: Posterior) -> float:
     ends = tuple(np.array(graph.edges, int).reshape(-1, 2).T)
     probabilities, partials = result.matrix[ends], result.partial_correlations[ends]
     font = font_for(order)
-    widths = 0.4 + 0.5 * font * np.abs(partials) / (np.abs(partials).max(initial=0) or 1)
+    pens = Pens(partials.tolist(), thickest=0.5 * font)
+    widths = [pens.width(value) for value in partials]
+    fills, group_colours = colours_by_group(result.variables, groups, result.groups)
     layout = lay_out(graph, None if order <= _MOST_IN_FULL else np.abs(partials))
     colours = [(RED if r < 0 else BLUE, p) for r, p in zip(partials, probabilities, strict=True)]
-    draw_network(axes, graph, layout, colours=colours, widths=widths, dashed=partials < 0)
+    draw_network(
+        axes, graph, layout, colours=colours, widths=widths, dashed=partials < 0, fills=fills
+    )
     which = f"Edges with probability {least:g} or more" if least else "Edges"
     which += ", but for the disputed" * bool(is_disputed.any())
     axes.set_title(f"{which}:\ndarker if more probable, thicker if stronger")
-    keys = [Line2D([], [], color=BLUE), Line2D([], [], color=RED, linestyle="--")]
-    below: Any = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "ncols": 2}
-    axes.legend(keys, ["positive partial correlation", "negative"], **below)
+    lines = pens.samples()
+    for line in lines:
+        line.set_alpha(1)  # here a faint line means a doubtful edge, and not a weak one
+    if keys := lines + vertex_key(group_colours, has_responsible=False):
+        below: Any = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "ncols": 4}
+        title = "Mean partial correlation" if lines else None
+        axes.legend(keys, [str(key.get_label()) for key in keys], title=title, **below)
     return float(np.clip(max(layout.size.real, layout.size.imag) * font / 72, *_SIDES))
 
 

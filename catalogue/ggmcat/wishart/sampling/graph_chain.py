@@ -2,8 +2,8 @@
 
 A sweep visits each vertex, and redraws first its neighbours and then its column of K. Beside K the
 chain keeps a draw from the prior on the current graph, from which `prior_ratio` corrects the odds
-of an edge. Strongly correlated variables also get the moves of `shifts` and `jumps`, and missing
-cells those of `imputation`.
+of an edge. Chains that mix slowly also get the moves of `shifts`, and missing cells and ratings
+those of `imputation`.
 
 Work is counted in steps that each take about a nanosecond. The constants in those counts only
 share out time: the same counts give the same numbers on any machine.
@@ -17,15 +17,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from ggmcat.linalg.covariance import correlation
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.jit import jit
+from ggmcat.wishart.sampling.blocks import Blocks
 from ggmcat.wishart.sampling.gibbs import Draw, list_neighbours, redraw_column, symmetric_inverse
 from ggmcat.wishart.sampling.imputation import Incomplete, impute
-from ggmcat.wishart.sampling.jumps import Peaks
 from ggmcat.wishart.sampling.neighbours import TALLIES, Scratch, redraw_neighbours
 from ggmcat.wishart.sampling.prior_ratio import EdgePrior
-from ggmcat.wishart.sampling.shifts import ShiftRound, ShiftScratch, shift_edges
+from ggmcat.wishart.sampling.shifts import shift_block
 from ggmcat.wishart.sampling.state import State
 
 SMALLEST_DELTA = 1.0
@@ -33,13 +32,8 @@ SMALLEST_DELTA = 1.0
 
 _SMALLEST_CHI_SQUARE = 1e-6  # a smaller draw would make K too nearly singular to update
 _SWEEPS_A_REFRESH = 4  # between redraws of a column of the prior's K, unless its neighbours change
+_FIRST_IMPUTATIONS = 8  # of ratings, so that each chain starts from values that suit its own K
 _CALL_WORK = 4e4  # of one call to a kernel from Python
-
-# Shifts are used only if all four of these limits are met.
-_SHIFT_INFLATION = 50  # they pay where the others nearly determine a variable: 1/(1 − R²) is large
-_SHIFT_ROWS_A_VARIABLE = 4  # with fewer rows, K is too far from normal
-_SHIFT_ORDER = 50  # they need a matrix of p⁴/4 entries
-_SHIFT_CONDITION = 1e7  # that matrix's condition number is the square of the scale's
 
 
 @dataclass(frozen=True)
@@ -49,7 +43,7 @@ class PosteriorLaw:
     delta: float
     shape: float
     scale: Floats
-    """With missing cells it is an estimate, from which the chains start."""
+    """With unknown cells it is an estimate, from which the chains start."""
     prior_odds: Floats
     """[k]: the prior odds of an edge when the graph has k others."""
     incomplete: Incomplete | None = None
@@ -59,29 +53,25 @@ class PosteriorLaw:
         return EdgePrior.of(self.prior_odds, self.delta, len(self.scale))
 
     @cached_property
-    def uses_shifts(self) -> bool:
-        order, correlations = len(self.scale), correlation(self.scale)
-        return bool(
-            order <= _SHIFT_ORDER
-            and self.shape - self.delta >= _SHIFT_ROWS_A_VARIABLE * order
-            and np.linalg.inv(correlations).diagonal().max() >= _SHIFT_INFLATION
-            and np.linalg.cond(correlations) <= _SHIFT_CONDITION
-        )
-
-    @cached_property
     def cycle(self) -> int:
-        """How many sweeps lie between two rounds of imputation or of shifts."""
+        """How many sweeps lie between two rounds of imputation."""
         order = len(self.scale)
-        if self.uses_shifts:
-            return max(order, order**3 // 500)  # so sweeps and shifts take about equal time
         if self.incomplete is None:
             return 1 << 40  # there are no such rounds
         return min(8, math.ceil(self.imputation_work / (order * (1000 + order**2))))
 
+    @cached_property
+    def ratings(self) -> int:
+        return self.incomplete.ratings if self.incomplete else 0
+
     @property
     def imputation_work(self) -> float:
-        cells = self.incomplete.cells if self.incomplete else 0
-        return _CALL_WORK + cells * (2 * len(self.scale) + 30)
+        if not (table := self.incomplete):
+            return 0
+        order, gaps = len(self.scale), len(table.columns) - self.ratings
+        regression = table.basis.shape[1] * order * min(len(table.rows), len(table.values))
+        regression += table.is_binary.any() * (_CALL_WORK + 8 * table.values.size)
+        return _CALL_WORK + gaps * (2 * order + 30) + self.ratings * (order / 3 + 22) + regression
 
 
 class Stretch(NamedTuple):
@@ -118,9 +108,9 @@ class GraphChain:
         self.covariance = target.scale * together / target.shape
         self.precision = symmetric_inverse(self.covariance) * together
         self.prior_covariance = np.eye(order)
-        table = target.incomplete
-        self.scale = np.eye(order) + table.scatter if table else target.scale.copy()
-        self.cells, self.mean = np.zeros(table.cells if table else 0), np.zeros(order)
+        self.scale = target.scale.copy()
+        if table := target.incomplete:
+            self.filling, self.scale = table.filled(table.values[table.rows, table.columns])
 
     @property
     def inflation(self) -> float:
@@ -128,11 +118,11 @@ class GraphChain:
         return float(np.max(self.precision.diagonal() * self.covariance.diagonal()))
 
     def advance(
-        self, target: PosteriorLaw, columns: int, thin: int, peaks: Peaks | None
+        self, target: PosteriorLaw, columns: int, thin: int, blocks: Blocks | None
     ) -> Stretch:
         """Go on until `columns` have been updated in all, and keep every `thin`th sweep's draw.
 
-        Each round of shifts ends with jumps between the `peaks`, if any are known.
+        Each sweep ends with shifts in some of the `blocks`, if there are any.
         """
         order, rng, done = len(self.scale), self.rng, 0.0
         period, first = order * target.cycle, self.columns // (order * thin)
@@ -141,42 +131,35 @@ class GraphChain:
         posterior = Draw(self.precision, self.covariance, self.scale)
         prior = Draw(np.zeros((order, order)), self.prior_covariance, np.eye(order))
         state, scratch = State(self.adjacency, posterior, prior), Scratch.empty(order)
-        shift_scratch = ShiftScratch.empty(order) if target.uses_shifts else None
         shapes = np.array([target.shape, target.delta])
         while self.columns < columns:
             if target.incomplete and self.columns % period == 0:
-                self._impute(target.incomplete)
-                done += target.imputation_work
+                rounds = _FIRST_IMPUTATIONS if target.ratings and not self.columns else 1
+                for _ in range(rounds):
+                    self._impute(target.incomplete, target.delta)
+                done += rounds * target.imputation_work
             count = min(columns - self.columns, period - self.columns % period)
             chi2 = np.maximum(rng.chisquare(shapes, (count, 2)), _SMALLEST_CHI_SQUARE)
-            is_due = (self.columns + count) % period == 0
-            shifts = shift_scratch and ShiftRound.of(
-                is_due, target.shape, self.scale, peaks, shift_scratch, rng
-            )
             done += _CALL_WORK + _update_columns(
-                state, target.edge_prior, self.columns, chi2, shifts, rng, record, scratch
+                state, target.edge_prior, self.columns, chi2, blocks, rng, record, scratch
             )
-            if shifts and is_due:  # they change K and leave its inverse behind
-                self.covariance[:] = symmetric_inverse(self.precision)
-                done += _CALL_WORK
             self.columns += count
             if not math.isfinite(prior.covariance[0, -1]):  # rounding, only near SMALLEST_DELTA
                 prior.covariance[:] = np.eye(order)
         i, j = np.triu_indices(order, 1)
         return Stretch((record.tallies[i, j] + record.tallies[j, i]).T, draws, done)
 
-    def _impute(self, table: Incomplete) -> None:
-        normals, row = self.rng.standard_normal(table.cells), np.empty(len(self.mean))
-        impute(
-            table.rows,
-            table.length,
-            self.precision,
-            normals,
-            self.cells,
-            self.mean,
-            self.scale,
-            row,
-        )
+    def _impute(self, table: Incomplete, delta: float) -> None:
+        impute(table, self.precision, self.filling, self.scale, self.rng)
+        if table.is_binary.any():
+            # Two answers say nothing of the scale of their latent values, which would only drift.
+            # So we draw it afresh from the prior, less the degree of freedom that the mean takes.
+            degrees = np.maximum(delta + self.adjacency.sum(axis=0) - 1, SMALLEST_DELTA)
+            squares = self.precision.diagonal() / self.rng.chisquare(degrees)
+            factors = np.sqrt(np.where(table.is_binary, squares, 1))
+            self.filling, self.scale[:] = table.filled(self.filling.cells * factors[table.columns])
+            self.precision /= np.outer(factors, factors)
+            self.covariance *= np.outer(factors, factors)
 
 
 @jit  # under `allocates=False`, numba would never release the `rng` that Python passes
@@ -185,12 +168,12 @@ def _update_columns(
     prior: EdgePrior,
     start: int,
     chi2: Floats,
-    shifts: ShiftRound | None,
+    blocks: Blocks | None,
     rng: Generator,
     record: _Record,
     scratch: Scratch,
 ) -> float:
-    """Update a column for each row of `chi2`, make the `shifts` if due, and return the work done.
+    """Update a column for each row of `chi2`, shift in the `blocks`, and return the work done.
 
     `start` columns have been updated before. A row of `chi2` has the χ² for the posterior's column
     and that for the prior's.
@@ -212,12 +195,12 @@ def _update_columns(
             redraw_column(prior_draw, j, degree, chi2[step, 1], rng, column)
         column_work = 150 + 0.3 * order * (order + 20) + 0.2 * degree * degree * (degree + 10)
         done += cost + column_work * (1 + refreshes)
+        # With this test on its own, numba does not compile the shifts for a chain that has none.
+        if blocks is not None:
+            for _ in range(int(blocks.rate + rng.random()) if j == order - 1 else 0):
+                done += shift_block(state, prior, blocks, rng, scratch)
         if j == order - 1 and (sweep + 1) % thin == 0:
             _record_partial_correlations(posterior.precision, draws[sweep // thin - earlier_draws])
-    # With this test on its own, numba does not compile the shifts for a chain that has none.
-    if shifts is not None:  # noqa: SIM102
-        if shifts.is_due:
-            done += shift_edges(state, prior, shifts, rng, scratch)
     return done
 
 

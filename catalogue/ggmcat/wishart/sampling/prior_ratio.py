@@ -69,12 +69,13 @@ def _quadrature(delta: float, order: int) -> Floats:
 
 
 @jit(allocates=False, inline=True)
-def approximate_odds(prior: EdgePrior, adjacency: Ints, others: int, i: int, j: int) -> float:
-    """The prior odds of the edge ij beside so many `others`, before the discount."""
-    common = 0
+def approximate_odds(prior: EdgePrior, adjacency: Ints, degrees: Ints, i: int, j: int) -> float:
+    """The prior odds of the edge ij given the rest of the graph, before the discount."""
+    common, ends = 0, 0
     for k in range(len(adjacency)):
         common += adjacency[i, k] & adjacency[j, k]
-    return prior.odds[others] * prior.ratios[common]
+        ends += degrees[k]
+    return prior.odds[ends // 2 - adjacency[i, j]] * prior.ratios[common]
 
 
 @jit(allocates=False, arithmetic="fused")

@@ -1,176 +1,290 @@
-"""Add or drop edges while all the other entries of K shift to make up for it.
+"""Add, drop or exchange edges in a block of vertices, while the block's other entries of K shift.
 
 With strongly correlated variables the rest of K pins each column down, so column updates barely
-move. Here the `regression` proposes an edge, or `jumps` proposes several, with their values and the
-shift of the other entries. A Metropolis–Hastings step against the true density accepts or rejects
-them. The shift is a shear, so its Jacobian is 1.
+move. Given all of K outside a block B, the matrix A = (Σ_BB)⁻¹ differs from K_BB by a constant, and
+has the density of a G-Wishart with the scale D_BB. That density is close to normal, with precision
+H = (δ + N − 2) Σ_BB ⊗ Σ_BB. Choosing the block's edges is then like choosing variables in a
+regression with Gram matrix H, and the sweep operator keeps that regression.
+
+The regression proposes to flip one edge, or several that come and go together, with their values
+and the shift of the other entries. A Metropolis–Hastings step against the true density accepts or
+rejects that. The shift is a shear, so its Jacobian is 1.
 """
 
 import math
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
+from ggmcat.linalg.cholesky import cholesky, log_det
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.jit import jit
+from ggmcat.wishart.sampling.blocks import LARGEST_GROUP, PASSES, Blocks
 from ggmcat.wishart.sampling.gibbs import list_neighbours, redraw_column
-from ggmcat.wishart.sampling.jumps import Peaks, Proposal, propose_jump
 from ggmcat.wishart.sampling.neighbours import Scratch
 from ggmcat.wishart.sampling.prior_ratio import EdgePrior, approximate_odds, discount
-from ggmcat.wishart.sampling.regression import (
-    Regression,
-    load_row,
-    shift_entries,
-    start_afresh,
-    sweep_variable,
-)
 from ggmcat.wishart.sampling.state import State
 
-_PASSES = 6  # over all the pairs in a round, which share the cost of setting up the regression
+_COUPLING = 0.4  # two edges may flip together if their squared correlation under H is above this
 
 
-class ShiftScratch(NamedTuple):
-    """The working arrays that last from one round of shifts to the next."""
+class Regression(NamedTuple):
+    """Its variables are the block's entries K_ij with i > j, and half of each K_ii."""
 
-    regression: Regression
+    ends: Ints
+    """[variable]: its vertices i and j."""
+    swept: Floats
+    """H, with the residuals as a last row. A variable that is in has a negative diagonal."""
+    values: Floats
     trial: Floats
-    """The lower triangle of the K that is proposed."""
+    """The values that are proposed."""
+    offsets: Floats
+    """The values of K_BB − A."""
     factor: Floats
-    """For its Cholesky factor."""
-
-    @classmethod
-    def empty(cls, order: int) -> Self:
-        return cls(Regression.empty(order), *np.zeros((2, order, order)))
-
-
-class ShiftRound(NamedTuple):
-    """What a round of shifts needs besides the chain."""
-
-    is_due: bool
-    shape: float
-    """δ + N."""
-    about: Floats
-    """See `start_afresh`."""
-    blocks: Ints
-    """[jump, place]: the variables of the regression that each jump may flip."""
-    proposal: Proposal
-    scratch: ShiftScratch
-
-    @classmethod
-    def of(
-        cls,
-        is_due: bool,
-        shape: float,
-        scale: Floats,
-        peaks: Peaks | None,
-        scratch: ShiftScratch,
-        rng: Generator,
-    ) -> Self:
-        """It ends with jumps between the `peaks`, if any are known."""
-        about = scale if peaks is None else (shape - 2) * peaks.covariance
-        blocks = np.zeros((0, 1), np.int64) if peaks is None else peaks.some_blocks(rng)
-        return cls(is_due, shape, about, blocks, Proposal.empty(blocks.shape[1]), scratch)
+    """For the Cholesky factor of A."""
+    row: Floats
+    """The row that is being swept."""
+    flips: Ints
+    """The variables that are proposed to flip."""
+    corner: Floats
+    """Their part of `swept`, with the residuals as one more row."""
 
 
-@jit(allocates=False, arithmetic="fused")
-def shift_edges(
-    state: State, prior: EdgePrior, plan: ShiftRound, rng: Generator, scratch: Scratch
+@jit(arithmetic="fused")
+def shift_block(
+    state: State, prior: EdgePrior, blocks: Blocks, rng: Generator, scratch: Scratch
 ) -> float:
-    """Redraw K on its graph, visit each pair `_PASSES` times, and try a jump in each block.
+    """Take one of the `blocks` at random, redraw K on it, and then its edges. Return the work."""
+    adjacency, (precision, covariance, scale) = state.adjacency, state.posterior
+    chosen = int(rng.random() * len(blocks.sizes))
+    members = blocks.members[chosen, : blocks.sizes[chosen]]
+    order, count = len(scale), len(members)
 
-    The redraw sweeps the graph's entries into the regression. Their shifts are then orthogonal
-    under H, so one step along each of them redraws all of K. Returns the work done.
-    """
-    adjacency, precision, scale = state.adjacency, state.posterior.precision, state.posterior.scale
-    regression, trial, factor = plan.scratch
-    ends, variances, residuals = regression.ends, regression.variances, regression.residuals
-    flips, assumed_odds = plan.proposal.flips, plan.proposal.assumed_odds
-    order, size, edges, queued = len(scale), len(ends), 0, 0
+    # Sweeping the block leaves −A in its place, and elsewhere only what the move does not change.
+    for i in members:
+        _sweep(covariance, i, scratch.column.old)
+    regression = _approximation(state, blocks, members)
+    ends, swept, values = regression.ends, regression.swept, regression.values
+    size, flips, corner = len(ends), regression.flips, regression.corner
+    group = blocks.groups[chosen, : blocks.group_sizes[chosen]]
+    done = 1000 + 0.5 * count * order * order + (2 + PASSES) * size * size
+
+    # The shifts by which the entries join the regression are orthogonal under H, so one step along
+    # each of them redraws all of K_BB.
+    density = _log_density(regression, values, scale, blocks.shape)
     for f in range(size):
-        edges += adjacency[ends[f, 0], ends[f, 1]]
-    start_afresh(regression, plan.about, scale, plan.shape)
-    density = _log_density(precision, scale, plan.shape, factor)
-    done, visits = size * (size + 40.0 * _PASSES), (_PASSES + 1) * size
+        if ends[f, 0] == ends[f, 1] or adjacency[ends[f, 0], ends[f, 1]]:
+            log_odds = -_shift(regression, f, values, rng.standard_normal())
+            _, density = _decide(regression, scale, blocks.shape, density, log_odds, rng)
+            _sweep(swept, f, regression.row)
+            done += _flip_work(count)
 
-    for visit in range(visits + len(plan.blocks)):
-        # Propose the first `count` of `flips`. The first pass only redraws the entries that K has.
-        f, changes_graph = visit % size, visit >= size
-        i, j, flips[0] = ends[f, 0], ends[f, 1], f
-        had, variance = adjacency[i, j], variances[f]
-        if visit >= visits:
-            block = plan.blocks[visit - visits]
-            count, cost = propose_jump(
-                adjacency, prior, edges, regression, queued, block, rng, plan.proposal
-            )
-            done += cost
-        elif not changes_graph:
-            count = had or i == j
-        elif i == j or (variance < 0) != had:  # only rounding gives the variance the wrong sign
-            continue
-        else:
-            assumed_odds[0] = approximate_odds(prior, adjacency, edges - had, i, j)
-            odds = assumed_odds[0] * math.sqrt(2 * math.pi * (-variance if had else 1 / variance))
-            odds *= math.exp(residuals[f] * residuals[f] / abs(variance) / 2)
-            count = rng.random() < (1 / odds if had else odds)
+    # A pass offers each pair of vertices alone, then with each pair that is coupled to it, and
+    # after each diagonal entry it offers the block's group. The coupling is the same once both have
+    # flipped, as the reverse move needs.
+    for visit in range(PASSES * size):
+        f = visit % size
+        is_diagonal = ends[f, 0] == ends[f, 1]
+        for g in range(f if is_diagonal else 0, f + 1):
+            if not swept[f, g] ** 2 > _COUPLING * abs(swept[f, f] * swept[g, g]):
+                continue
+            flips[0], flips[1] = g, f
+            offered = len(group) if is_diagonal else (1 + (f != g)) * (ends[g, 0] != ends[g, 1])
+            for place in range(offered * is_diagonal):
+                flips[place] = group[place]
+            done += 25 * offered
+            if offered and rng.random() < _chance(swept, flips, offered, blocks.log_odds, corner):
+                density, cost = _flip(
+                    state, prior, blocks, regression, offered, density, rng, scratch
+                )
+                done += cost
 
-        # Each flip but the last is made at once, since the next one is computed from it. The last
-        # brings the decision, and after a rejection the loop goes on to flip the others back.
-        log_chance, is_accepted = -density, False
-        for place in range(2 * count - 1):
-            f = flips[place % count]
-            i, j = ends[f, 0], ends[f, 1]
-            had = adjacency[i, j]
-            load_row(regression, f, queued)
-            if place < count:
-                if changes_graph:
-                    odds = approximate_odds(prior, adjacency, edges - had, i, j)
-                    odds *= discount(
-                        prior, state.prior.covariance, adjacency, i, j, scratch.discount
-                    )
-                    log_chance += (1 - 2 * had) * math.log(odds / assumed_odds[place])
-                before, normal = trial if place else precision, rng.standard_normal()
-                log_chance -= shift_entries(regression, f, changes_graph, normal, before, trial)
-                done += 10 * size + 300
-            if place == count - 1:
-                new_density = _log_density(trial, scale, plan.shape, factor)
-                is_accepted = rng.random() < math.exp(log_chance + new_density)
-                done += 0.1 * order * order * order
-                if changes_graph and not is_accepted:
-                    continue
-            queued = sweep_variable(regression, f, queued)
-            done += 0.06 * size * size + 1000
-            if changes_graph:
-                adjacency[i, j] = adjacency[j, i] = 1 - had
-                edges += 1 - 2 * had
-                # The prior's draw must fit the new graph. Its χ² is the same on any, and is kept.
-                degree = list_neighbours(adjacency, j, scratch.column.neighbours)
-                chi2 = 1 / state.prior.covariance[j, j]
-                redraw_column(state.prior, j, degree, chi2, rng, scratch.column)
-            if is_accepted:
-                density = new_density
-                for g in range(size):
-                    k, m = ends[g, 0], ends[g, 1]
-                    precision[k, m] = precision[m, k] = trial[k, m]
-                break
+    for f in range(size):
+        i, j, doubling = ends[f, 0], ends[f, 1], 1 + (ends[f, 0] == ends[f, 1])
+        precision[i, j] = precision[j, i] = doubling * values[f]
+        covariance[i, j] = covariance[j, i] = doubling * (regression.offsets[f] - values[f])
+    for i in members:
+        _sweep(covariance, i, scratch.column.old)
     return done
 
 
-@jit(allocates=False, arithmetic="reordered")
-def _log_density(precision: Floats, scale: Floats, shape: float, factor: Floats) -> float:
-    """The G-Wishart density at the K with this lower triangle, or −∞ if K is not definite."""
-    total = 0.0
-    for i in range(len(scale)):
-        for k in range(i, len(scale)):
-            entry = precision[k, i]
-            total -= entry * scale[k, i]
-            for m in range(i):
-                entry -= factor[k, m] * factor[i, m]
-            if k > i:
-                factor[k, i] = entry * factor[i, i]
-            elif entry > 0:
-                factor[i, i] = 1 / math.sqrt(entry)
-                total += ((shape - 2) * math.log(entry) + precision[i, i] * scale[i, i]) / 2
-            else:
-                return -math.inf
-    return total
+@jit(arithmetic="fused")
+def _approximation(state: State, blocks: Blocks, members: Ints) -> Regression:
+    """The regression with no variable in it, once the `members` have been swept in Σ."""
+    precision, covariance, scale = state.posterior
+    about, power, count = blocks.covariance, blocks.shape - 2, len(members)
+    size = count * (count + 1) // 2
+    ends, swept = np.empty((size, 2), np.int64), np.empty((size + 1, size + 1))
+    values, offsets, f = np.empty(size), np.empty(size), 0
+    for a in range(count):
+        for b in range(a + 1):
+            i, j, share = members[a], members[b], 0.5 if a == b else 1.0
+            ends[f, 0], ends[f, 1], values[f] = i, j, share * precision[i, j]
+            offsets[f], f = share * (precision[i, j] + covariance[i, j]), f + 1
+    for f in range(size):
+        i, j = ends[f, 0], ends[f, 1]
+        residual = 2 * power * about[i, j] - scale[i, j]
+        for g in range(size):
+            k, m = ends[g, 0], ends[g, 1]
+            swept[f, g] = power * (about[i, k] * about[j, m] + about[i, m] * about[j, k])
+            residual += swept[f, g] * offsets[g]
+        swept[size, f] = swept[f, size] = residual
+    swept[size, size] = 0.0
+    trial, factor, row = np.empty(size), np.empty((count, count)), np.empty(size + 1)
+    flips, corner = np.empty(LARGEST_GROUP, np.int64), np.empty((LARGEST_GROUP + 1, LARGEST_GROUP))
+    return Regression(ends, swept, values, trial, offsets, factor, row, flips, corner)
+
+
+@jit(allocates=False, arithmetic="fused", inline=True)
+def _chance(swept: Floats, flips: Ints, count: int, log_odds: float, corner: Floats) -> float:
+    """By the normal approximation, the odds of the graph after the first `count` of `flips`."""
+    exponent, determinant = 0.0, 1.0
+    for a in range(count):
+        residual = swept[-1, flips[a]]
+        for b in range(a + 1):
+            corner[a, b] = swept[flips[a], flips[b]]
+            for c in range(b):
+                corner[a, b] -= corner[a, c] * corner[b, c] / corner[c, c]
+            if b < a:
+                residual -= corner[a, b] * corner[-1, b] / corner[b, b]
+        variance, corner[-1, a] = corner[a, a], residual
+        exponent += residual * residual / variance / 2 + math.copysign(1.0, variance) * log_odds
+        determinant *= variance
+    return math.exp(exponent) / math.sqrt(abs(determinant))
+
+
+@jit(allocates=False, arithmetic="fused")
+def _flip(
+    state: State,
+    prior: EdgePrior,
+    blocks: Blocks,
+    regression: Regression,
+    count: int,
+    density: float,
+    rng: Generator,
+    scratch: Scratch,
+) -> tuple[float, float]:
+    """Accept or reject the first `count` of the flips. Return the density then, and the work."""
+    adjacency, degrees = state.adjacency, scratch.degrees
+    ends, swept, flips = regression.ends, regression.swept, regression.flips
+    # Additions go first, and removals in the opposite order, so the reverse move has the same path.
+    added = 0
+    for place in range(count):
+        if swept[flips[place], flips[place]] > 0:
+            for back in range(place, added, -1):
+                flips[back], flips[back - 1] = flips[back - 1], flips[back]
+            added += 1
+    for place in range((count - added) // 2):
+        near, far = added + place, count - 1 - place
+        flips[near], flips[far] = flips[far], flips[near]
+
+    # Each flip but the last is made at once, since the next one is computed from it. The last
+    # brings the decision, and after a rejection the loop goes on to flip the others back.
+    log_odds, done, is_accepted = 0.0, 0.0, False
+    for place in range(2 * count - 1):
+        f = flips[min(place, 2 * count - 2 - place)]
+        i, j = ends[f, 0], ends[f, 1]
+        had = adjacency[i, j]
+        if place < count:
+            odds = math.sqrt(2 * math.pi) * approximate_odds(prior, adjacency, degrees, i, j)
+            odds *= discount(prior, state.prior.covariance, adjacency, i, j, scratch.discount)
+            log_odds += (1 - 2 * had) * (math.log(odds) - blocks.log_odds)
+            start = regression.trial if place else regression.values
+            log_odds -= _shift(regression, f, start, rng.standard_normal())
+            if (swept[f, f] < 0) != had:  # only rounding gives the variance the wrong sign
+                log_odds = -math.inf
+            done += 0.15 * (max(degrees[i], degrees[j]) + 8) ** 3 + 5 * len(degrees)
+        done += _flip_work(len(regression.factor))
+        if place == count - 1:
+            scale = state.posterior.scale
+            is_accepted, density = _decide(regression, scale, blocks.shape, density, log_odds, rng)
+            if not is_accepted:
+                continue
+        _sweep(swept, f, regression.row)
+        adjacency[i, j] = adjacency[j, i] = 1 - had
+        degrees[i] += 1 - 2 * had
+        # The prior's draw must fit the new graph. Its χ² is the same on any, and is kept.
+        degrees[j] = list_neighbours(adjacency, j, scratch.column.neighbours)
+        chi2 = 1 / state.prior.covariance[j, j]
+        redraw_column(state.prior, j, degrees[j], chi2, rng, scratch.column)
+        done += 150 + 0.3 * len(degrees) * (len(degrees) + 20)
+        if is_accepted:
+            break
+    return density, done
+
+
+@jit(allocates=False, arithmetic="fused")
+def _shift(regression: Regression, f: int, start: Floats, normal: float) -> float:
+    """From the values `start`, set f to 0 if it is in the regression, and else draw it.
+
+    The others shift to suit, and all go into `trial`. Returns the change in the logarithm of the
+    normal approximation, which is −curvature (step − centre)² / 2 along the shift.
+    """
+    swept, trial = regression.swept, regression.trial
+    inverse = 1 / abs(swept[f, f])
+    if swept[f, f] < 0:
+        curvature, step = inverse, -start[f]
+        centre, slope = swept[-1, f] + step, -step * inverse
+    else:
+        curvature, centre = swept[f, f], swept[-1, f]
+        for g in range(len(trial)):
+            centre -= swept[f, g] * start[g] * (swept[g, g] > 0)
+        centre *= inverse
+        step = centre + normal * math.sqrt(inverse)
+        slope = -step
+    for g in range(len(trial)):
+        trial[g] = start[g] + (step if g == f else slope * swept[f, g] * (swept[g, g] < 0))
+    return curvature * step * (centre - step / 2)
+
+
+@jit(allocates=False)
+def _decide(
+    regression: Regression,
+    scale: Floats,
+    shape: float,
+    density: float,
+    log_odds: float,
+    rng: Generator,
+) -> tuple[bool, float]:
+    """Whether the trial is accepted, and the density then. `log_odds` has all but the densities."""
+    new_density = _log_density(regression, regression.trial, scale, shape)
+    if not rng.random() < math.exp(log_odds + new_density - density):
+        return False, density
+    for f in range(len(regression.values)):
+        regression.values[f] = regression.trial[f]
+    return True, new_density
+
+
+@jit(allocates=False, arithmetic="fused")
+def _log_density(regression: Regression, values: Floats, scale: Floats, shape: float) -> float:
+    """The true density at these values, or −∞ if K would not be positive definite."""
+    ends, factor, trace, f = regression.ends, regression.factor, 0.0, 0
+    for a in range(len(factor)):
+        for b in range(a + 1):
+            entry = values[f] - regression.offsets[f]
+            factor[a, b] = 2 * entry if a == b else entry
+            trace, f = trace + entry * scale[ends[f, 0], ends[f, 1]], f + 1
+    if not cholesky(factor, len(factor)):
+        return -math.inf
+    return (shape - 2) * log_det(factor, len(factor)) / 2 - trace
+
+
+@jit(allocates=False, arithmetic="fused")
+def _sweep(matrix: Floats, pivot: int, row: Floats) -> None:
+    """The sweep operator on a symmetric matrix, in the form that undoes itself."""
+    inverse = 1 / matrix[pivot, pivot]
+    for b in range(len(row)):
+        row[b] = matrix[pivot, b]
+    for a in range(len(row)):
+        entry = row[a]
+        for b in range(len(row)):
+            matrix[a, b] -= entry * row[b] * inverse  # in this order the triangles round alike
+    for a in range(len(row)):
+        matrix[a, pivot] = matrix[pivot, a] = row[a] * abs(inverse)
+    matrix[pivot, pivot] = -inverse
+
+
+@jit(allocates=False)
+def _flip_work(count: int) -> float:
+    return 100 + 10 * count + 2 * count**2 + 0.03 * count**4

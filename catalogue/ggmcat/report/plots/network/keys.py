@@ -1,14 +1,23 @@
 """How partial correlations are drawn, and the key that says so."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
 from matplotlib.lines import Line2D
 
-from ggmcat.report.plots.canvas import BLUE, GREY, RED
-from ggmcat.report.plots.network.drawing import dashes
+from ggmcat.data.given.groups import GroupsLike, groups_on
+from ggmcat.io.output import note
+from ggmcat.report.plots.canvas import BLUE, GREY, RED, label
+from ggmcat.report.plots.network.drawing import OUTLINE, PLAIN_FILL, dashes
 
+# Okabe and Ito's palette, which colour-blind readers can tell apart, and then five more.
+_COLOURS = ["#e69f00", "#56b4e9", "#009e73", "#f0e442", "#cc79a7", "#0072b2", "#d55e00"]
+_COLOURS += ["#332288", "#999933", "#882255", "#aaddcc", "#444444"]
+_MANY_COLOURS = [to_hex(colormaps[name](k)) for name in ("tab20", "tab20b") for k in range(20)]
 _LEAST_FULL_STRENGTH = 0.3
 """The strongest edge gets the thickest line, unless it is weaker than this."""
 
@@ -61,3 +70,31 @@ def draw_key(axes: Axes, lines: list[Line2D], dots: list[Line2D]) -> tuple[float
     key.set_in_layout(False)
     width, height = np.array(key.get_window_extent().size) / axes.figure.dpi
     return width, height
+
+
+def colours_by_group(
+    variables: Sequence[str], groups: GroupsLike | None, stored: dict[str, str]
+) -> tuple[list[str], dict[str, str]]:
+    """The colour of each variable, and that of each group. A variable in no group stays plain.
+
+    Without `groups`, those that are `stored` in the result serve.
+    """
+    group_of, notes = stored, list[str]()
+    if groups is not None:
+        group_of = groups_on(variables, groups, notes)
+    for remark in notes:
+        note(remark)
+    names = dict.fromkeys(group_of.values())
+    palette = _COLOURS if len(names) <= len(_COLOURS) else _MANY_COLOURS
+    colours = dict(zip(names, palette, strict=False))
+    return [colours.get(group_of.get(name, ""), PLAIN_FILL) for name in variables], colours
+
+
+def vertex_key(group_colours: dict[str, str], has_responsible: bool) -> list[Line2D]:
+    """The key to the vertices."""
+    entries = [(label(group, 32), colour, OUTLINE, 0.6) for group, colour in group_colours.items()]
+    entries += [("prevents the MLE", PLAIN_FILL, RED, 2.0)] * has_responsible
+    return [
+        Line2D([], [], ls="", marker="o", ms=8, mfc=fill, mec=outline, mew=width, label=text)
+        for text, fill, outline, width in entries
+    ]
