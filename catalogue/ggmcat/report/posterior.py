@@ -8,7 +8,7 @@ from ggmcat.analyses.posterior.result import Posterior, ProbableEdge, ProbableGr
 from ggmcat.io.output import TABLE_ROWS, Format, note, print_json, print_rows, say
 from ggmcat.io.rows import Rows
 from ggmcat.report.first_line import further_notes, what_was_done, what_was_read
-from ggmcat.runtime.wording import counted, listed, span
+from ggmcat.runtime.wording import advised, counted, listed, span
 
 LEAST_LISTED = 0.25
 """Past `_MOST_PAIRS_IN_FULL` pairs, the table of edges leaves out those that are less probable."""
@@ -110,7 +110,8 @@ def unlisted(result: Posterior, shown: int) -> list[str]:
     error = (
         "" if result.converged else f" (± up to {_rounded_up(result.columns.error[rest].max(), 2)})"
     )
-    return [f"{pairs} {verb} a probability of {most} or less{error}; CSV and JSON list them."]
+    finding = f"{pairs} {verb} a probability of {most} or less{error}"
+    return [advised(finding, "; CSV and JSON list them.")]
 
 
 def summary(result: Posterior) -> list[str]:

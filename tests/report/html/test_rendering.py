@@ -103,7 +103,8 @@ def test_the_verdict_warns_of_a_missing_estimate_and_of_chains_that_fall_short(c
     is_warning, text = verdict_of(ggmcat.fit(EXAMPLES / "pilot.csv", graph="K8"))
     assert is_warning and "does not exist" in text
     is_warning, text = verdict_of(ggmcat.posterior(PLANTS, error=0.002, max_work=0.05))
-    assert is_warning and "not converged" in text.lower()
+    assert is_warning and "not converged" in text.lower() and "max_work" not in text
+    assert text.index("What was found") < text.index("Do not rely")
 
 
 def test_each_interval_is_drawn_where_it_lies(catalogue):

@@ -19,7 +19,7 @@ from ggmcat.data.sample.recipe import Recipe
 from ggmcat.data.sample.remarks import on_shapes
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.errors import GgmcatError
-from ggmcat.runtime.wording import option
+from ggmcat.runtime.wording import advised, option
 from ggmcat.wishart.sampling.graph_chain import PosteriorLaw
 from ggmcat.wishart.sampling.imputation import Incomplete
 
@@ -83,10 +83,11 @@ def evidence_in(
     notes = on_shapes(sample.values, sample.names, recipe)
     factor = sample.tail_factor if for_tails and degrees is None else 1.0
     if sample.tail_factor > 1 and not for_tails:
-        notes.append(
+        finding = (
             f"The rows have heavy tails, and say only {1 / sample.tail_factor:.0%} as much as the "
-            f"standard prior takes them to. {option('prior', 'fitted')} allows for that."
+            "standard prior takes them to."
         )
+        notes.append(advised(finding, f" {option('prior', 'fitted')} allows for that."))
     degrees = degrees or (sample.rows - 1 if factor == 1 else (sample.rows - 1) / factor)
     return Evidence(sample, degrees, factor, is_rating, missing_cells, tuple(notes))
 

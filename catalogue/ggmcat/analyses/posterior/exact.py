@@ -11,6 +11,7 @@ from ggmcat.graphs.convert import as_graph
 from ggmcat.graphs.enumeration import graph_classes
 from ggmcat.graphs.graph import Graph
 from ggmcat.runtime.arrays import Floats, Ints
+from ggmcat.runtime.wording import advised
 from ggmcat.store.catalogue import Catalogue
 from ggmcat.wishart.estimate import LogConstant
 from ggmcat.wishart.graph_sum import MAX_ORDER, graph_probabilities
@@ -50,10 +51,11 @@ def sum_over_graphs(target: PosteriorLaw, catalogue: Catalogue, request: Request
 
     notes = []
     if reached > (_USUAL_ERROR if order < MAX_ORDER else _USUAL_ERROR_AT_MAX_ORDER):
-        notes.append(
+        finding = (
             f"The probabilities are known only to {reached:.1g}: δ is very small, δ + N is very "
-            f"large, or I + U is nearly singular. {request.remedy}"
+            f"large, or I + U is nearly singular."
         )
+        notes.append(advised(finding, f" {request.remedy}"))
     elif reached > request.error:
         notes.append(
             f"The sum is accurate to {reached:.1g}, not to the {request.error:g} asked for."

@@ -22,7 +22,7 @@ from ggmcat.analyses.posterior.result import Chains, symmetric
 from ggmcat.graphs.graph import Graph
 from ggmcat.runtime.arrays import Bools, Floats
 from ggmcat.runtime.errors import GgmcatError
-from ggmcat.runtime.wording import counted, listed, named, option
+from ggmcat.runtime.wording import advised, counted, listed, named, option
 from ggmcat.thresholds.bounds import Effort
 from ggmcat.thresholds.many import bounds_of_many
 from ggmcat.wishart.sampling.graph_chain import PosteriorLaw
@@ -163,20 +163,22 @@ def _shortfall(chains: Chains, errors: Floats, wanted: float, is_long_enough: bo
         pairs = listed([f"{a}-{b}" for a, b in chains.disputed], 3)
         edges = counted(len(chains.disputed), "edge")
         busiest = [name for name, _ in Counter(chain(*chains.disputed)).most_common(3)]
-        return (
+        return advised(
             f"The chains did not converge: they disagree on {edges} ({pairs}). They may sit on "
-            f"different peaks of the posterior, and the errors allow for that. {more}, or leave "
-            f"out some of {named(busiest)}, which have the most disputed edges."
+            f"different peaks of the posterior, and the errors allow for that.",
+            f" {more}, or leave out some of {named(busiest)}, which have the most disputed edges.",
         )
     if not is_long_enough:
-        return (
+        return advised(
             f"The chains did not converge: {chains.sweeps:,} sweeps are too few to trust their "
-            f"error. {more}, or leave out variables that nearly repeat others."
+            "error.",
+            f" {more}, or leave out variables that nearly repeat others.",
         )
     over = counted(int((errors > wanted).sum()), "edge has", "edges have")
-    return (
+    return advised(
         f"The work limit stopped the chains at an error of {errors.max():.2g}, and {over} more "
-        f"than the {wanted:g} asked for. {more}: four times the work halves the error."
+        f"than the {wanted:g} asked for.",
+        f" {more}: four times the work halves the error.",
     )
 
 

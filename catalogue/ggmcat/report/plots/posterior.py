@@ -73,7 +73,7 @@ def _draw_edges(axes: Axes, result: Posterior, groups: GroupsLike | None) -> flo
     )
     which = f"Edges with probability {least:g} or more" if least else "Edges"
     which += ", but for the disputed" * bool(is_disputed.any())
-    axes.set_title(f"{which}:\ndarker if more probable, thicker if stronger")
+    axes.set_title(f"{which}:\nfainter if less probable, thicker if stronger")
     lines = pens.samples()
     for line in lines:
         line.set_alpha(1)  # here a faint line means a doubtful edge, and not a weak one
