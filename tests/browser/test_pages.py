@@ -69,7 +69,7 @@ def test_from_filters_through_the_chart_to_a_graph(page):
     expect(count).to_have_text("1 graph")
     page.reload()
     page.locator(".cards a").click()
-    expect(page.locator(".verdict")).to_contain_text("C4 has MLT 3")
+    expect(page.locator(".verdict").first).to_contain_text("C4 has MLT 3")
     for part in "3 or more", "9.26105", "variables responsible", "Without ":
         expect(page.locator("main")).to_contain_text(part)
 
