@@ -55,7 +55,7 @@ def rejected(
     for _ in range(tables):
         table, options = two_groups(rng, kinds, sizes, change, strength)
         p_values += [
-            ggmcat.compare(table, "group", permutations=299, as_is=True, **options).p_value
+            ggmcat.compare(table, "group", permutations=99, as_is=True, **options).p_value
         ]
     return float(np.mean(np.array(p_values) <= 0.05))
 
@@ -95,7 +95,7 @@ def speed_on_bfi() -> None:
 if __name__ == "__main__":
     warnings.filterwarnings("ignore", "Set aside")
     for name, kinds in NULLS.items():
-        shares = [rejected(kinds, sizes, 0, 400) for sizes in ((200, 200), (60, 400))]
+        shares = [rejected(kinds, sizes, 0, 1000) for sizes in ((200, 200), (60, 400))]
         print(f"{name}: {shares[0]:.1%} rejected at 200 + 200, {shares[1]:.1%} at 60 + 400")
     for change, strength in product((0.25, -0.25), (1, 0.5)):
         ours = rejected(("plain", "plain"), (300, 300), change, 100, strength)
