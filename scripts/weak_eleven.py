@@ -1,8 +1,9 @@
 """Find every graph on 11 vertices whose weak MLT is not its clique number.
 
+    pip install python-sat
     python scripts/weak_eleven.py [VERTICES]
 
-It needs no catalogue, and takes a few minutes and 2 GB. docs/methods/weak-threshold.md has the
+It needs no catalogue, and takes about a minute and 1 GB. docs/methods/weak-threshold.md has the
 argument. With a smaller number of vertices it repeats the proof for the catalogue's graphs.
 """
 
@@ -19,6 +20,7 @@ from ggmcat.graphs.graph import Graph
 from ggmcat.graphs.packed import rows_of
 from ggmcat.runtime.arrays import Ints
 from ggmcat.runtime.jit import jit
+from ggmcat.runtime.wording import span
 from ggmcat.thresholds.any_size.reductions import mlt_bounds
 from ggmcat.thresholds.peeling import best_clique
 from ggmcat.thresholds.weak.search import WeakBounds, weak_bounds
@@ -101,14 +103,19 @@ def survey(order: int) -> Findings:
     return findings
 
 
-if __name__ == "__main__":
-    vertices = int(sys.argv[1]) if sys.argv[1:] else 11
+def main(vertices: int) -> None:
+    from three_samples import Conditions, check_against_existence
+
+    check_against_existence()
     maximal, exceptions = survey(vertices)
     print(f"{maximal.total():,} maximal graphs, by clique number: {dict(sorted(maximal.items()))}")
-    print(f"Graphs whose weak MLT is not shown to be their clique number: {len(exceptions)}")
-    for graph, bounds in exceptions.items():
-        name = names_by_code(vertices).get(graph.code, "")
-        size = bounds.clique.bit_count()
-        print(
-            graph.graph6, name, f"clique number {size}, weak MLT {bounds.lower} to {bounds.upper}"
-        )
+    print(f"Graphs with no sample as small as their clique number: {len(exceptions)}")
+    for graph, (lower, upper, clique, *_) in exceptions.items():
+        if lower == 3 < upper and not Conditions(graph.to_networkx()).can_hold():
+            lower = 4
+        name = names_by_code(vertices).get(graph.code, graph.graph6)
+        print(f"{name}: clique number {clique.bit_count()}, weak MLT {span(lower, upper)}")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 11)
