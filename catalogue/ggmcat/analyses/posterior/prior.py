@@ -141,5 +141,4 @@ def _fitted_parts(sample: Sample, progress: Progress) -> tuple[float, Floats, tu
 
 def _deviances(squares: Floats, rows: Floats) -> Floats:
     """Against 0, for squared correlations. Without a correlation each is about χ² on 1 degree."""
-    with np.errstate(divide="ignore"):
-        return -np.maximum(rows - 2.5, 0.5) * np.log1p(-squares.clip(max=1))
+    return -np.maximum(rows - 2.5, 0) * np.log1p(-squares.clip(max=1 - 1e-15))
