@@ -54,9 +54,7 @@ def rejected(
     rng, p_values = np.random.default_rng(81), []
     for _ in range(tables):
         table, options = two_groups(rng, kinds, sizes, change, strength)
-        p_values += [
-            ggmcat.compare(table, "group", permutations=99, as_is=True, **options).p_value
-        ]
+        p_values += [ggmcat.compare(table, "group", permutations=99, as_is=True, **options).p_value]
     return float(np.mean(np.array(p_values) <= 0.05))
 
 
