@@ -22,7 +22,7 @@ def test_true_nulls_are_seldom_rejected(null):
     [
         (50, 10, {"time": True}),
         (30, 15, {"adjust": "1?"}),
-        (12, 40, {}),
+        (12, 24, {}),
         (60, 10, {"within": "site"}),
     ],
 )

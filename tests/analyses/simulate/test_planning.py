@@ -59,7 +59,7 @@ def test_the_answer_may_be_the_bare_minimum_or_many_rows():
         ({"data": [[1, 2]], "truth": "K2"}, "either a pilot"),
         ({"data": [[1, 2]], "strength": 0.2}, "needs a true graph"),
         ({"truth": "C5"}, "needs `strength`"),
-        ({"truth": "C5", "strength": 0.6}, "largest that works"),
+        ({"truth": "C5", "strength": 0.6}, "the largest is strength=0.4999"),
         ({"truth": "C5", "strength": 0.2, "recall": 80}, "between 0 and 1"),
         ({"truth": "C5", "strength": 0.2, "exclude": "a"}, "for a pilot table"),
         ({"truth": nx.empty_graph(3), "strength": 0.2}, "none to find"),

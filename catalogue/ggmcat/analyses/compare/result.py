@@ -10,7 +10,7 @@ from ggmcat.analyses.presentation import Reportable
 from ggmcat.data.table.left_out import LeftOut
 from ggmcat.graphs.graph import Graph
 from ggmcat.io.files import PathLike
-from ggmcat.io.networks import write_network
+from ggmcat.io.networks import with_edge_columns, write_network
 from ggmcat.io.rows import Rows
 from ggmcat.runtime.plain import plain
 
@@ -83,11 +83,7 @@ class Comparison(Reportable):
 
     def to_networkx(self) -> nx.Graph:
         """The common graph, whose edges carry the columns of the CSV."""
-        network = self.graph.to_networkx()
-        for row in self.edge_rows().dicts():
-            edge = network.edges[row.pop("a"), row.pop("b")]
-            edge.update({name: value for name, value in row.items() if value is not None})
-        return network
+        return with_edge_columns(self.graph.to_networkx(), self.edge_rows())
 
     def to_dict(self) -> dict[str, Any]:
         """Plain dictionaries, lists and numbers, as in the JSON."""

@@ -5,7 +5,7 @@ missing cells, and the values behind ratings, are left for the chains to impute.
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import ndtri
@@ -111,15 +111,9 @@ def _held_fixed(sample: Sample) -> tuple[Ints, Floats]:
     nothing = np.empty((len(sample.values), 0))
     if not sample.design:
         return np.zeros(len(nothing), int), nothing
-    design = sample.design.rescaled(sample.recipe.scores)
-    # No regression that is common to the columns holds their own pasts fixed, but the scores do.
-    if design.is_own_past:
-        design = replace(design, previous=None)
-    # The fitted values of enough random columns span the covariates, whatever their units and rank.
-    covariates = design.rank - design.groups.max() - 1
-    probes = np.random.default_rng(0).normal(size=(len(nothing), covariates))
-    centred = replace(design, covariates=nothing, previous=None).residuals(probes)
-    return design.groups, np.linalg.qr(centred - design.residuals(probes)).Q
+    return sample.design.groups, np.ascontiguousarray(
+        sample.design.rescaled(sample.recipe.scores).shared_basis()
+    )
 
 
 def _require_likelihood(recipe: Recipe) -> None:

@@ -145,6 +145,7 @@ def holds_matrix(sheet: Sheet) -> bool:
     return is_matrix(square) or ((is_named or is_whole) and _is_symmetric(_filled(square, False)))
 
 
+@np.errstate(all="ignore")  # huge and infinite cells simply fail the test
 def is_matrix(square: Floats) -> bool:
     """Whether the numbers alone show it. Whole numbers are symmetric by chance, so they do not."""
     if (square.diagonal() <= 0).any():

@@ -12,8 +12,8 @@ from ggmcat.thresholds.weak.search import WeakBounds, weak_bounds
 def explain_weak(graph: Graph, mlt_upper: int) -> Bounds:
     """Bounds on the weak MLT, with both reasons.
 
-    >>> explain_weak(Graph("a-b-c-d-a"), 3).upper_reason.witness["classes"]
-    [['b', 'd'], ['a', 'c']]
+    >>> sorted(explain_weak(Graph("a-b-c-d-a"), 3).upper_reason.witness["classes"])
+    [['a', 'c'], ['b', 'd']]
     """
     found = weak_bounds(Graph(graph.order, graph.code), best_clique(graph)[0], mlt_upper)
     reasons = [
