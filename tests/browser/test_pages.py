@@ -23,7 +23,11 @@ def line(page, number):
 
 
 def boxes(locator):
-    return locator.evaluate_all("all => all.map(each => each.getBoundingClientRect().toJSON())")
+    """A redrawing may remove the elements just as they are measured, so they are sought again."""
+    measure = "all => all.map(each => each.isConnected && each.getBoundingClientRect().toJSON())"
+    while not all(found := locator.evaluate_all(measure)):
+        pass
+    return found
 
 
 def vertex(page, number):

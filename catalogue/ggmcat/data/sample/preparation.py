@@ -94,7 +94,8 @@ class Sample:
 
     def natural_order(self) -> Ints:
         """The columns in an order that their correlations give, and their names where those tie."""
-        keys = [(self.correlations**power).sum(axis=0).round(9) for power in (3, 2)]
+        squares = self.correlations**2
+        keys = [each.sum(axis=0).round(9) for each in (squares * self.correlations, squares)]
         return np.lexsort([np.array(self.names), *keys])
 
     def pair_rows(self, precision: Floats | None = None) -> Floats:

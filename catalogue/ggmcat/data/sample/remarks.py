@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ggmcat.data.correlations.result import standardized
 from ggmcat.data.sample.recipe import Moments, Recipe
 from ggmcat.data.table.profile import spaced_rows
 from ggmcat.data.table.variables import Table
@@ -50,12 +51,14 @@ def on_extremes(table: Table, variances: Floats) -> list[str]:
     distance = 5 + 60 / rows
     least_share = max(_LARGE_SHARE, distance**2 / (distance**2 + rows))
     spans = np.fmax.reduce(values, axis=0) - np.fmin.reduce(values, axis=0)
-    found = {}
-    for column in np.flatnonzero(spans**2 > least_share * rows * variances / 2):
-        squares = (values[:, column] - np.nanmean(values[:, column])) ** 2
-        share = np.nanmax(squares) / np.nansum(squares) * rows / max(rows - 1, 1)
-        if least_share < share < 1 - 1e-12:  # at 1, it is the only row with some trait
-            found[share] = int(table.row_numbers[np.nanargmax(squares)]), table.names[column]
+    columns = np.flatnonzero(spans**2 > least_share * rows * variances / 2)
+    squares = standardized(values[:, columns])[0] ** 2
+    shares = squares.max(axis=0) / squares.sum(axis=0) * rows / max(rows - 1, 1)
+    found = {
+        shares[k]: (int(table.row_numbers[squares[:, k].argmax()]), table.names[columns[k]])
+        # At 1, it is the only row with some trait.
+        for k in np.flatnonzero((least_share < shares) & (shares < 1 - 1e-12))
+    }
     worst: dict[int, str] = {}
     for share, (row, name) in sorted(found.items(), reverse=True):
         worst.setdefault(row, f"row {row} makes {share:.0%} of the variance of {quoted(name)}")
