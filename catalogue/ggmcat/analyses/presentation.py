@@ -1,8 +1,15 @@
 """The one place where imports run upwards: a result asks `report` to draw it."""
 
 import os
+from typing import TYPE_CHECKING, Any
 
 from ggmcat.io.files import PathLike, check_output, source_name
+from ggmcat.io.networks import with_edge_columns, write_network
+from ggmcat.runtime.plain import plain
+
+if TYPE_CHECKING:
+    import networkx as nx
+    import pandas as pd
 
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 REPORT_SUFFIXES = (".html", ".htm")
@@ -26,7 +33,26 @@ class Plottable:
 
 
 class Reportable(Plottable):
-    """A result that also has a report in HTML, which is how a notebook shows it."""
+    """A network with `edge_rows`. It can be saved, and has a report, as a notebook shows it."""
+
+    def to_frame(self: Any) -> "pd.DataFrame":
+        """The edges as a data frame, with the columns of the CSV."""
+        return self.edge_rows().to_frame()
+
+    def to_networkx(self: Any) -> "nx.Graph":
+        """The graph, whose edges carry every column of the CSV that is not null.
+
+        `weight`, which networkx and Gephi look for, is the size of the partial correlation.
+        """
+        return with_edge_columns(self.graph.to_networkx(), self.edge_rows())
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain dictionaries, lists and numbers, as in the JSON."""
+        return plain(self)
+
+    def save(self: Any, path: PathLike) -> None:
+        """Write the edges to a .csv, the network to a .graphml, or everything to a .json file."""
+        write_network(self, path)
 
     def report(self, path: PathLike, title: str = "", **options: object) -> None:
         """Write this result as one HTML file that opens offline.

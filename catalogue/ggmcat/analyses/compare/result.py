@@ -3,20 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ggmcat.analyses.fit.result import Edge
 from ggmcat.analyses.presentation import Reportable
 from ggmcat.data.table.left_out import LeftOut
 from ggmcat.graphs.graph import Graph
-from ggmcat.io.files import PathLike
-from ggmcat.io.networks import with_edge_columns, write_network
 from ggmcat.io.rows import Rows
-from ggmcat.runtime.plain import plain
-
-if TYPE_CHECKING:
-    import networkx as nx
-    import pandas as pd
 
 LEVEL = 0.05
 """A difference counts as shown if its adjusted p-value is at most this."""
@@ -76,22 +69,6 @@ class Comparison(Reportable):
             if (each.a, each.b) in edges
         ]
         return Rows(["a", "b", *columns, "p_adjusted"], records)
-
-    def to_frame(self) -> pd.DataFrame:
-        """The common graph's edges as a data frame, with the columns of the CSV."""
-        return self.edge_rows().to_frame()
-
-    def to_networkx(self) -> nx.Graph:
-        """The common graph, whose edges carry the columns of the CSV."""
-        return with_edge_columns(self.graph.to_networkx(), self.edge_rows())
-
-    def to_dict(self) -> dict[str, Any]:
-        """Plain dictionaries, lists and numbers, as in the JSON."""
-        return plain(self)
-
-    def save(self, path: PathLike) -> None:
-        """Write the edges to a .csv, the network to a .graphml, or everything to a .json file."""
-        write_network(self, path)
 
     def __repr__(self) -> str:
         return f"Comparison({len(self.groups)} groups by {self.by!r}, p_value={self.p_value:.3g})"

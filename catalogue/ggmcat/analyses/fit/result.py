@@ -3,20 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ggmcat.analyses.presentation import Reportable
 from ggmcat.data.table.left_out import LeftOut
 from ggmcat.graphs.graph import Graph
-from ggmcat.io.files import PathLike
-from ggmcat.io.networks import with_edge_columns, write_network
 from ggmcat.io.rows import Rows
 from ggmcat.runtime.arrays import Floats
-from ggmcat.runtime.plain import plain
-
-if TYPE_CHECKING:
-    import networkx as nx
-    import pandas as pd
 
 LEAST_FITTED_SHARE = 0.5
 """Intervals need an MLE in this share of the resamples. Fewer would understate the spread."""
@@ -204,25 +197,6 @@ class FitResult(Reportable):
                 row.update(zip(more, found.get((row["a"], row["b"]), never), strict=True))
         columns.append("doubtful")
         return Rows(columns, [tuple(row[name] for name in columns) for row in rows])
-
-    def to_frame(self) -> pd.DataFrame:
-        """The edges as a data frame, with the columns of the CSV."""
-        return self.edge_rows().to_frame()
-
-    def to_networkx(self) -> nx.Graph:
-        """The graph, whose edges carry every column that is not null.
-
-        `weight`, which networkx and Gephi look for, is the size of the partial correlation.
-        """
-        return with_edge_columns(self.graph.to_networkx(), self.edge_rows())
-
-    def to_dict(self) -> dict[str, Any]:
-        """Plain dictionaries, lists and numbers, as in the JSON."""
-        return plain(self)
-
-    def save(self, path: PathLike) -> None:
-        """Write the edges to a .csv, the network to a .graphml, or everything to a .json file."""
-        write_network(self, path)
 
     def __repr__(self) -> str:
         return (

@@ -6,13 +6,11 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from ggmcat.analyses.presentation import Reportable
 from ggmcat.data.table.left_out import LeftOut
 from ggmcat.graphs.graph import Graph
-from ggmcat.io.files import PathLike
-from ggmcat.io.networks import with_edge_columns, write_network
+from ggmcat.io.networks import with_edge_columns
 from ggmcat.io.rows import Rows
 from ggmcat.runtime.arrays import Floats
 
@@ -193,10 +191,6 @@ class Posterior(Reportable):
         """What `ggmcat posterior --format csv` prints."""
         return Rows.from_dicts(edge.to_dict() for edge in self.edges)
 
-    def to_frame(self) -> pd.DataFrame:
-        """The edges as a data frame, with the columns of the CSV."""
-        return self.edge_rows().to_frame()
-
     def to_dict(self) -> dict[str, Any]:
         """What `ggmcat posterior --format json` prints."""
         data = "variables", "rows", "held_fixed", "tail_factor", "degrees"
@@ -223,10 +217,6 @@ class Posterior(Reportable):
         """
         graph = Graph.from_adjacency(self.matrix > 0.5, self.variables)
         return with_edge_columns(graph.to_networkx(), self.edge_rows())
-
-    def save(self, path: PathLike) -> None:
-        """Write every pair to a .csv, the median graph to a .graphml, or all to a .json file."""
-        write_network(self, path)
 
     def __repr__(self) -> str:
         return (
