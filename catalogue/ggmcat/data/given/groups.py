@@ -84,7 +84,8 @@ def _in_file(path: PathLike, variables: Sequence[str]) -> list[tuple[str, str]]:
     with read_errors(name := source_name(path)):
         is_typed = is_typed_file(path)
         rows = typed_rows(path, {}, name) if is_typed else split_rows(read_text(path), {}, name)
-    return _in_columns(pd.DataFrame(zip_longest(*rows.values())).T  # the rows may differ in length, variables)
+    columns = zip_longest(*rows.values())  # the rows may differ in length
+    return _in_columns(pd.DataFrame(columns).T, variables)
 
 
 def _in_columns(table: pd.DataFrame, variables: Sequence[str]) -> list[tuple[str, str]]:
