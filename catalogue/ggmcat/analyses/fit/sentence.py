@@ -70,8 +70,9 @@ def methods_sentence(
     if mle:
         steps.append("its partial correlations were estimated by maximum likelihood on that graph")
     if mle and mle.p_value is not None:
-        is_exact = sample.estimate is None and sample.recipe.correlation == "pearson"
-        source = "with Eriksen's correction" if is_exact else "against a parametric bootstrap"
+        source = (
+            "with Eriksen's correction" if sample.is_plain else "against a parametric bootstrap"
+        )
         steps.append(f"its deviance was tested {source}")
     if sample.tail_factor > 1:
         steps.append(f"for heavy tails, variances were multiplied by {sample.tail_factor:.2f}")

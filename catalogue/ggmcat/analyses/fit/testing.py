@@ -47,7 +47,7 @@ def tested(
         return replace(mle, rmsea=0.0, cfi=1.0)
     gain = mle.deviance / rows / sample.tail_factor
     expected, pairs = float(mle.df), size * (size - 1) / 2  # the deviances of true graphs
-    if sample.estimate is None and sample.recipe.correlation == "pearson":
+    if sample.is_plain:
         p_value = deviance_p_value(gain, K, adjacency, freedom)
     else:
         gains = _simulated_gains(sample, adjacency, W, seed, progress)

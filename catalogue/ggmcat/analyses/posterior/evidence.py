@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from ggmcat.analyses.posterior.prior import Prior
-from ggmcat.data.correlations.ranks import level_counts, levels_of
+from ggmcat.data.correlations.ranks import latent_intervals, level_counts, levels_of
 from ggmcat.data.reading import DataLike, TableOptions
 from ggmcat.data.sample.independence import on_dependent_rows
 from ggmcat.data.sample.preparation import Sample, on_dependence, prepare_sample
@@ -95,14 +95,12 @@ def evidence_in(
 def _latent(levels: Ints) -> tuple[Floats, Floats]:
     """For each answer of one item, a latent value and the interval that it must lie in.
 
-    The cuts are those at which a standard normal variable gives each answer as often as it occurs,
-    moved so that the first is 0. A missing answer has the level −1, which picks the last place.
+    Both are moved so that the first cut between two answers is 0.
     """
     counts = level_counts(levels)
     shares = np.append(0, counts.cumsum()) / counts.sum()
-    cuts, middles = ndtri(shares), ndtri((shares[:-1] + shares[1:]) / 2)
-    intervals = np.column_stack([np.append(cuts[:-1], -np.inf), np.append(cuts[1:], np.inf)])
-    return np.append(middles, 0)[levels] - cuts[1], intervals[levels] - cuts[1]
+    middles, first_cut = np.append(ndtri((shares[:-1] + shares[1:]) / 2), 0), ndtri(shares[1])
+    return middles[levels] - first_cut, latent_intervals(levels) - first_cut
 
 
 def _held_fixed(sample: Sample) -> tuple[Ints, Floats]:

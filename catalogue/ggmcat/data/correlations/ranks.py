@@ -33,6 +33,16 @@ def level_counts(levels: Ints) -> Ints:
     return np.bincount(levels + 1)[1:]
 
 
+def latent_intervals(levels: Ints) -> Floats:
+    """Rows × 2: where a standard normal value lies, if it gives each answer as often as it occurs.
+
+    A missing answer has the level −1, which picks the last interval: the whole line.
+    """
+    counts = level_counts(levels)
+    cuts = ndtri(np.append(0, counts.cumsum()) / counts.sum())
+    return np.column_stack([np.append(cuts[:-1], -np.inf), np.append(cuts[1:], np.inf)])[levels]
+
+
 def midranks(levels: Ints) -> Floats:
     """Rows × columns: ranks from 1, with equal values at the mean of their ranks, or NaN."""
     ranks = np.empty(levels.shape)

@@ -21,6 +21,7 @@ OWN_PREVIOUS = "each variable's previous value"
 
 _MOST_GROUPS = 200  # in a column to adjust for, each of whose groups becomes a covariate
 _FEWEST_PEOPLE = 12
+_FEWEST_DATES = 12  # fewer are groups, such as the waves of a study
 _ROWS_FOR_EACH_LAG = 3  # with fewer rows for each variable, the whole previous row costs too much
 
 
@@ -87,6 +88,11 @@ class Design:
             left[np.ix_(rows, columns)] = block
         return left
 
+    def leaves_nothing(self, values: Floats) -> Bools:
+        """Which columns the regression explains entirely."""
+        left = np.fmax.reduce(np.abs(self.residuals(values)))
+        return ~(left > 1e-9 * np.nanstd(values, axis=0))
+
     def _fitted(self, rows: Bools, column: int) -> tuple[Floats, Floats]:
         """An orthonormal basis of the covariates within the groups, and each row's leverage."""
         parts, groups = [self.covariates], self.groups[rows]
@@ -136,7 +142,7 @@ def _covariates(name: str, table: Table) -> Floats:
         return cells
     codes, groups = pd.factorize(cells)
     dates = pd.to_datetime(pd.Series(groups), format="ISO8601", errors="coerce", utc=True)
-    if len(groups) >= _FEWEST_PEOPLE and dates.notna().all():
+    if len(groups) >= _FEWEST_DATES and dates.notna().all():
         return (dates - dates.min()).dt.total_seconds().to_numpy()[codes]
     if len(groups) > _MOST_GROUPS:
         raise GgmcatError(

@@ -69,8 +69,7 @@ def _readings_of_groups(
     name = max(columns, key=lambda name: len(sizes[name]) * (len(sizes[name]) > _FEW_GROUPS))
     others = [other for other in columns if other != name and other not in sample.names]
     groups = pd.factorize(sample.table.beside[name], use_na_sentinel=False)[0]
-    left = np.fmax.reduce(np.abs(_within(groups, sample.values)))
-    is_flat = ~(left > 1e-9 * np.nanstd(sample.values, axis=0))
+    is_flat = _within(groups).leaves_nothing(sample.values)
     flat = [other for other in np.array(sample.names)[is_flat].tolist() if other != name]
     adjusted = [other for other in others if len(sizes[other]) <= _FEW_GROUPS]
     pooling = as_it_is if is_serial or set(columns) & set(sample.table.adjust) else {}
@@ -109,7 +108,7 @@ def _groups_that_matter(sample: Sample, scores: Floats) -> Iterator[tuple[str, f
         if left < max(3, samples / 10) or values.shape[1] < 2:
             continue
         pooled = standardized(values)[0]
-        within = np.nan_to_num(_within(groups, values / np.nanstd(values, axis=0)))
+        within = np.nan_to_num(_within(groups).residuals(values / np.nanstd(values, axis=0)))
         shares = (within**2).sum(axis=0) / (pooled**2).sum(axis=0)
         ratios = (1 / np.maximum(shares, 1e-12) - 1) * left / (samples - left)
         if fdtrc(samples - left, left, ratios.max()) * len(ratios) > _CHANCE:
@@ -126,8 +125,8 @@ def _groups_that_matter(sample: Sample, scores: Floats) -> Iterator[tuple[str, f
             yield name, move - chance
 
 
-def _within(groups: Ints, values: Floats) -> Floats:
-    return Design(groups, np.empty((len(groups), 0))).residuals(values)
+def _within(groups: Ints) -> Design:
+    return Design(groups, np.empty((len(groups), 0)))
 
 
 def _coefficients(scores: Floats, samples: int) -> Floats:

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from ggmcat.data.correlations.ranks import level_counts, levels_of
+from ggmcat.data.correlations.ranks import latent_intervals, levels_of
 from ggmcat.data.correlations.result import standardized
 from ggmcat.data.sample.preparation import Sample
 from ggmcat.runtime.arrays import Floats
@@ -20,9 +20,7 @@ def latent_draws(sample: Sample, precision: Floats, count: int, rng: np.random.G
     # What is left of a rating once something is held fixed has no thresholds, so it stays as it is.
     ordinal = None if sample.design else sample.recipe.ordinal(sample.values)
     for k in [] if ordinal is None else np.flatnonzero(ordinal).tolist():
-        (levels,), seen = levels_of(sample.values[:, [k]]), ~is_missing[:, k]
-        thresholds = ndtri(np.append(0, level_counts(levels).cumsum() / seen.sum()))
-        low[seen, k], high[seen, k] = thresholds[levels[seen]], thresholds[levels[seen] + 1]
+        low[:, k], high[:, k] = latent_intervals(levels_of(sample.values[:, [k]])[0]).T
     hidden = [np.flatnonzero(column) for column in (low < high).T]
 
     draws, deviations = [], 1 / np.sqrt(precision.diagonal())

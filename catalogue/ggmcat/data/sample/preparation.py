@@ -64,6 +64,11 @@ class Sample:
     table: Table | None = None
 
     @property
+    def is_plain(self) -> bool:
+        """Whether the correlations are Pearson's, of complete rows, so that exact theory holds."""
+        return self.estimate is None and self.recipe.correlation == "pearson"
+
+    @property
     def table_rows(self) -> int:
         return self.rows + self.rows_spent
 
@@ -204,8 +209,7 @@ def _require_variance(
         f"every value is {'the same' if recipe.center else 'zero'}",
     )
     if design and not is_flat.any():
-        left = np.fmax.reduce(np.abs(design.residuals(values)))
-        is_flat = ~(left > 1e-9 * np.nanstd(values, axis=0))
+        is_flat = design.leaves_nothing(values)
         why = f"nothing is left with {listed(design.held_fixed)} held fixed"
     if flat := np.array(names)[is_flat].tolist():
         raise GgmcatError(f"No variance in {named(flat)}: {why}. Add {option('exclude', flat)}.")

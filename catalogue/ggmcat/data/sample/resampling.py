@@ -15,7 +15,7 @@ def resamples(sample: Sample, count: int, rng: np.random.Generator) -> Iterator[
     assert sample.values is not None
     recipe, rows, design = sample.recipe, sample.rows, sample.design
     ordinal = recipe.ordinal(sample.values)  # a resample has fewer values in each column
-    if design is None and sample.estimate is None and recipe.correlation == "pearson":
+    if design is None and sample.is_plain:
         yield from _plain_resamples(sample, sample.values, rng.integers(rows, size=(count, rows)))
         return
     for _ in range(count):
