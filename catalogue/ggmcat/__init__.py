@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from ggmcat.analyses.simulate.planning import plan
     from ggmcat.graphs.graph import Graph
     from ggmcat.io.graph_files.source import load_graph
+    from ggmcat.io.progress import show_progress
     from ggmcat.lasso.estimates import graphical_lasso, graphical_lasso_path
+    from ggmcat.runtime.progress import watching
     from ggmcat.store.catalogue import Catalogue, ml_degree, mlt
     from ggmcat.thresholds.bounds import UndecidedThreshold
     from ggmcat.web.server import serve
@@ -41,8 +43,10 @@ _HOMES = {
     "posterior": "analyses.posterior.pipeline",
     "sample_precision": "wishart.sampling.precision",
     "serve": "web.server",
+    "show_progress": "io.progress",
     "simulate": "analyses.simulate",
     "stored_simulation": "analyses.simulate",
+    "watching": "runtime.progress",
 }
 
 __all__ = ["GgmcatError", *_HOMES]

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import pytest
 
-from ggmcat import simulate
+from ggmcat import simulate, watching
 from ggmcat.runtime.interrupts import remembered_interrupts, stop_if_interrupted
 
 # The first Ctrl-C must be enough: if the import is tried again, this prints again.
@@ -33,8 +33,8 @@ def test_a_simulation_stops_though_a_library_swallows_ctrl_c(catalogue, tmp_path
     def progress(stage, done, total):
         pieces.append(swallowed_ctrl_c())
 
-    with pytest.raises(KeyboardInterrupt):
-        simulate(p=4, trials=100, out=tmp_path / "runs.duckdb", progress=progress)
+    with pytest.raises(KeyboardInterrupt), watching(progress):
+        simulate(p=4, trials=100, out=tmp_path / "runs.duckdb")
     assert len(pieces) == 1
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 

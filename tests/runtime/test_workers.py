@@ -9,7 +9,7 @@ from contextlib import ExitStack
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from ggmcat import Catalogue, GgmcatError
+from ggmcat import Catalogue, GgmcatError, watching
 from ggmcat.runtime import cluster
 from ggmcat.runtime.workers import Workers
 from ggmcat.store.building.build import build
@@ -105,7 +105,8 @@ def test_a_real_cluster(run, catalogue, tmp_path, monkeypatch):
             if stage == "Computing columns" and done:
                 victim.kill()
 
-        build(tmp_path / "c.duckdb", 8, workers=Workers(scheduler=address), progress=kill_one)
+        with watching(kill_one):
+            build(tmp_path / "c.duckdb", 8, workers=Workers(scheduler=address))
         assert victim.wait(timeout=10) != 0
         expected = catalogue.query("FROM graphs WHERE vertices <= 8").records
         assert Catalogue(tmp_path / "c.duckdb").query("FROM graphs").records == expected

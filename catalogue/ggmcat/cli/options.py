@@ -1,7 +1,6 @@
-"""The options and the progress bar that commands share."""
+"""The options and the steps that commands share."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,6 +9,7 @@ from typer import Context, Option
 from ggmcat.analyses.presentation import PLOT_SUFFIXES
 from ggmcat.io.files import check_output
 from ggmcat.io.output import Format
+from ggmcat.io.progress import show_progress
 
 Db = Annotated[
     Path | None,
@@ -49,8 +49,8 @@ def check_plot(plot: Path | None, db: Path | None, *inputs: object) -> None:
 
 def analysed(analysis: Callable[..., Any], context: Context, **plot_options: Any) -> Any:
     """The result of `analysis` under the command's options, drawn to --plot if that is given."""
-    with progress_bar() as progress:
-        result = analysis(**keywords(context, *plot_options), progress=progress)
+    with show_progress():
+        result = analysis(**keywords(context, *plot_options))
     if plot := context.params["plot"]:
         result.plot(plot, **plot_options)
     return result
@@ -62,12 +62,3 @@ def keywords(context: Context, *kept: str) -> dict[str, Any]:
     if "db" in given:
         given["catalogue"] = given.pop("db")
     return {name: value for name, value in given.items() if name not in ("format", "plot", *kept)}
-
-
-@contextmanager
-def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
-    """A `Progress` on standard error."""
-    from ggmcat.io.progress import shown_progress
-
-    with shown_progress() as progress:
-        yield progress

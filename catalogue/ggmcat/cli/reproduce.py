@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from ggmcat.cli.options import Db, OutputFormat, Seed, WorkerCount, progress_bar
+from ggmcat.cli.options import Db, OutputFormat, Seed, WorkerCount
 from ggmcat.io.output import Format, print_rows
+from ggmcat.io.progress import show_progress
 from ggmcat.io.rows import Rows
 
 
@@ -29,10 +30,8 @@ def reproduce(
 
     written = []
     if paper != "wishart":
-        with progress_bar() as progress:
-            written += reproduce_mlt(
-                out, trials=trials, seed=seed, workers=workers, catalogue=db, progress=progress
-            )
+        with show_progress():
+            written += reproduce_mlt(out, trials=trials, seed=seed, workers=workers, catalogue=db)
     if paper != "mlt":
         written += reproduce_wishart(out, seed=seed)
     print_rows(Rows(["written"], [(str(path),) for path in written]), format)

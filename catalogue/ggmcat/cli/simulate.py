@@ -13,9 +13,9 @@ from ggmcat.cli.options import (
     Scheduler,
     WorkerCount,
     keywords,
-    progress_bar,
 )
 from ggmcat.io.output import Format, note
+from ggmcat.io.progress import show_progress
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option
 
@@ -117,8 +117,8 @@ def simulate(
         result = analysis.stored_simulation(source, run)
     else:
         settings |= _read_files(covariance, graph, truth, file_options)
-        with progress_bar() as progress:
-            result = analysis.simulate(**settings, out=store, progress=progress)
+        with show_progress():
+            result = analysis.simulate(**settings, out=store)
     if out and not store:
         write_rows(result.cells, out)
     if plot:

@@ -4,8 +4,9 @@ from typing import Annotated
 
 from typer import Option
 
-from ggmcat.cli.options import Db, OutputFormat, Seed, progress_bar
+from ggmcat.cli.options import Db, OutputFormat, Seed
 from ggmcat.io.output import Format, print_rows
+from ggmcat.io.progress import show_progress
 from ggmcat.io.rows import Rows
 from ggmcat.runtime.errors import GgmcatError
 
@@ -26,9 +27,9 @@ def verify(
     from ggmcat.store.checking.verify import Check, verify
 
     catalogue = Catalogue(db)
-    with progress_bar() as progress:
+    with show_progress():
         try:
-            checks = verify(catalogue, everything=everything, seed=seed, progress=progress)
+            checks = verify(catalogue, everything=everything, seed=seed)
         except GgmcatError as error:  # such as a column that has been dropped
             raise GgmcatError(f"{error} Run `ggmcat build --force`.") from None
     print_rows(Rows(Check._fields, checks), format)

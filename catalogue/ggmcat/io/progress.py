@@ -1,51 +1,68 @@
 """Progress on standard error."""
 
 import sys
+import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import timedelta
 
-from rich.console import Console
-from rich.progress import BarColumn, TextColumn, TimeElapsedColumn
-from rich.progress import Progress as Bar
-
 from ggmcat.io.output import note
-from ggmcat.runtime.workers import Progress
+from ggmcat.runtime.progress import watching
 
-_SECONDS_BETWEEN_LINES = 10
+_SECONDS_BEFORE_A_LINE = 4.0
+_SECONDS_BETWEEN_LINES = 10.0
 
 
-@contextmanager
-def shown_progress() -> Iterator[Progress]:
-    """A bar on a terminal; in a log, a line now and then.
+def show_progress() -> AbstractContextManager[None]:
+    """Inside this block, long work shows a bar on a terminal, and in a log a line now and then.
 
     Neither says how much time is left, since a stage's later steps can take far longer.
     """
-    if not sys.stderr.isatty():
-        yield _Lines()
-        return
+    return _bar() if sys.stderr.isatty() else _lines()
+
+
+@contextmanager
+def _bar() -> Iterator[None]:
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
     columns = TextColumn("{task.description}"), BarColumn(), TimeElapsedColumn()
-    with Bar(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+    bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+    task = bar.add_task("Working", total=None)
 
-        def show(stage: str, done: int, total: int) -> None:
-            task = bar.task_ids[0] if bar.tasks else bar.add_task("")
-            bar.tasks[0].total = total or None  # `update` cannot make a total unknown again
-            bar.tasks[0].finished_time = None
-            bar.update(task, description=_described(stage, done, total), completed=done)
+    def show(stage: str, done: int, total: int) -> None:
+        bar.tasks[0].total = total or None  # `update` cannot make a total unknown again
+        bar.tasks[0].finished_time = None
+        bar.update(task, description=_described(stage, done, total), completed=done)
 
-        yield show
+    with bar, watching(show):
+        yield
 
 
-class _Lines:
-    def __init__(self) -> None:
-        self._started = self._last_line = time.monotonic()
+@contextmanager
+def _lines() -> Iterator[None]:
+    """A thread writes the lines, so that they come during one long step too."""
+    started, finished = time.monotonic(), threading.Event()
+    latest = ("Working", 0, 0)
 
-    def __call__(self, stage: str, done: int, total: int) -> None:
-        if (now := time.monotonic()) - self._last_line > _SECONDS_BETWEEN_LINES:
-            elapsed = timedelta(seconds=round(now - self._started))
-            note(f"{_described(stage, done, total)}, after {elapsed}")
-            self._last_line = now
+    def remember(stage: str, done: int, total: int) -> None:
+        nonlocal latest
+        latest = stage, done, total
+
+    def write() -> None:
+        pause = _SECONDS_BEFORE_A_LINE
+        while not finished.wait(pause):
+            elapsed = timedelta(seconds=round(time.monotonic() - started))
+            note(f"{_described(*latest)}, after {elapsed}")
+            pause = _SECONDS_BETWEEN_LINES
+
+    threading.Thread(target=write, daemon=True).start()
+    try:
+        with watching(remember):
+            yield
+    finally:
+        finished.set()
 
 
 def _described(stage: str, done: int, total: int) -> str:

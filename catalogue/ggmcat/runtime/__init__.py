@@ -1,5 +1,5 @@
 """What every layer needs: errors, messages, argument checks, compilation and workers.
 
 Other packages may import: `arguments`, `arrays`, `cluster`, `errors`, `interrupts`, `jit`,
-`lanes`, `notices`, `plain`, `ranges`, `spills`, `version`, `wording`, `workers`.
+`lanes`, `notices`, `plain`, `progress`, `ranges`, `spills`, `version`, `wording`, `workers`.
 """

@@ -16,17 +16,10 @@ from ggmcat.runtime.arguments import whole_number
 Work = TypeVar("Work")
 Result = TypeVar("Result")
 
-Progress = Callable[[str, int, int], None]
-"""Told the stage, how much of it is done and how much there is (0 if that is not known)."""
-
 MAX_WORKERS = 1024
 
 _blas_lock = threading.Lock()
 _blas_limits: list[Any] = []  # the one limit, once for each open pool
-
-
-def no_progress(stage: str, done: int, total: int) -> None:
-    """The `Progress` that shows nothing."""
 
 
 class Workers:

@@ -41,9 +41,9 @@ def _upgrade(path: Path, old: Info) -> None:
 
 
 def _build(path: Path, reason: str) -> None:
-    from ggmcat.io.progress import shown_progress
+    from ggmcat.io.progress import show_progress
     from ggmcat.store.building.build import build
 
     note(f"{reason} This happens once.")
-    with shown_progress() as progress:
-        build(path, progress=progress)
+    with show_progress():
+        build(path)

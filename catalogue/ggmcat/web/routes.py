@@ -28,6 +28,7 @@ from ggmcat.report import lookup
 from ggmcat.report.plots.network.shapes import shape_of
 from ggmcat.report.reasons import meanings
 from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.progress import watching
 from ggmcat.runtime.wording import counted, shortened, span
 from ggmcat.store.catalogue import Catalogue, open_catalogue
 from ggmcat.web import filters, glossary, slow_parts
@@ -159,9 +160,9 @@ def graph_part(part: str) -> str:
             abort(408)
 
     # Requests for one part take turns, so those from pages that were left meanwhile never start.
-    with _TURNS[part]:
+    with _TURNS[part], watching(stop_if_abandoned):
         stop_if_abandoned()
-        values = getattr(slow_parts, part)(given.graph, _catalogue(), stop_if_abandoned)
+        values = getattr(slow_parts, part)(given.graph, _catalogue())
     return render_template(f"{part}.html", given=given, **values)
 
 

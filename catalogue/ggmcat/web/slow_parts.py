@@ -1,7 +1,4 @@
-"""The parts of a graph's page that load after the rest. Each gives the values for its template.
-
-A part's `progress` raises an error once the reader has left the page.
-"""
+"""The parts of a graph's page that load after the rest. Each gives the values for its template."""
 
 from itertools import combinations
 from typing import Any
@@ -10,7 +7,7 @@ from ggmcat.degrees.product import QUICKLY_COUNTED_VERTICES, ml_degree_of
 from ggmcat.graphs.canonical import canonical
 from ggmcat.graphs.graph import Graph
 from ggmcat.runtime.errors import GgmcatError
-from ggmcat.runtime.workers import Progress, one_blas_thread
+from ggmcat.runtime.workers import one_blas_thread
 from ggmcat.store.catalogue import Catalogue
 from ggmcat.web.filters import fields_of
 
@@ -18,7 +15,7 @@ _TRIALS = 300
 _MOST_VERTICES = 16  # for a simulation or for neighbours, which take seconds on more
 
 
-def chance(graph: Graph, catalogue: Catalogue, progress: Progress) -> dict[str, Any]:
+def chance(graph: Graph, catalogue: Catalogue) -> dict[str, Any]:
     """How often the MLE exists, for the numbers of samples at which no threshold settles that."""
     from ggmcat.analyses.simulate import simulate
 
@@ -32,36 +29,35 @@ def chance(graph: Graph, catalogue: Catalogue, progress: Progress) -> dict[str, 
             trials=_TRIALS,
             workers=1,
             catalogue=catalogue,
-            progress=progress,
         )
         cells = run.cells.dicts()
     return {"doubtful": doubtful, "cells": cells, "trials": _TRIALS}
 
 
-def columns(graph: Graph, catalogue: Catalogue, _: Progress) -> dict[str, Any]:
+def columns(graph: Graph, catalogue: Catalogue) -> dict[str, Any]:
     """For a graph that is too large for the catalogue, whose columns have to be computed."""
     entry, fields = catalogue.lookup(graph), fields_of(catalogue)
     return {"entry": entry, "fields": fields, "is_catalogued": False}
 
 
-def constant(graph: Graph, _: Catalogue, progress: Progress) -> dict[str, Any]:
+def constant(graph: Graph, _: Catalogue) -> dict[str, Any]:
     from ggmcat.report.wishart import constant_lines, constant_notes
     from ggmcat.wishart.constant import log_constant
 
     with one_blas_thread():  # on a busy machine, more threads mostly wait for each other
-        result = log_constant(graph, progress=progress)
+        result = log_constant(graph)
     return {"lines": constant_lines(result), "notes": constant_notes(result, None)}
 
 
-def degree(graph: Graph, catalogue: Catalogue, _: Progress) -> dict[str, Any]:
+def degree(graph: Graph, catalogue: Catalogue) -> dict[str, Any]:
     return {"degree": ml_degree_of(graph, catalogue.stored_degrees, QUICKLY_COUNTED_VERTICES)}
 
 
-def weak(graph: Graph, catalogue: Catalogue, _: Progress) -> dict[str, Any]:
+def weak(graph: Graph, catalogue: Catalogue) -> dict[str, Any]:
     return {"bounds": catalogue.explain_weak(graph)}
 
 
-def example(graph: Graph, catalogue: Catalogue, _: Progress) -> dict[str, Any]:
+def example(graph: Graph, catalogue: Catalogue) -> dict[str, Any]:
     """A table with one sample too few, on the variables that force the MLT."""
     from ggmcat.report.failing_table import failing_table
 
@@ -74,7 +70,7 @@ def example(graph: Graph, catalogue: Catalogue, _: Progress) -> dict[str, Any]:
     return {"table": failing_table(forcing, bounds.lower - 1), "most": None, "forcing": forcing}
 
 
-def neighbours(graph: Graph, catalogue: Catalogue, _: Progress) -> dict[str, Any]:
+def neighbours(graph: Graph, catalogue: Catalogue) -> dict[str, Any]:
     """The graphs with one edge fewer or more, up to isomorphism, and the pairs that make each."""
     _require_small(graph, "edge_deletions and edge_additions in `ggmcat query` take larger ones.")
     found: dict[str, dict[str, Any]] = {}

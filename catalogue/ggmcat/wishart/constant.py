@@ -10,7 +10,6 @@ from ggmcat.io.graph_files.source import GraphSource
 from ggmcat.runtime.arguments import positive_number, require_choice, whole_number
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option
-from ggmcat.runtime.workers import Progress, no_progress
 from ggmcat.wishart.estimate import LogConstant, WorkGoal
 from ggmcat.wishart.inputs import checked_problem
 from ggmcat.wishart.methods import best_estimate, expansion, sampled_estimate
@@ -32,7 +31,6 @@ def log_constant(
     seed: int = 0,
     *,
     error: float | None = None,
-    progress: Progress = no_progress,
 ) -> LogConstant:
     """log C_G(δ, D) = log ∫ det(K)^((δ−2)/2) exp(−tr(KD)/2) dK, over positive definite K on G.
 
@@ -47,7 +45,6 @@ def log_constant(
     seed : for the random methods.
     error : the error to reach, which may take minutes. By default the work is a few seconds' at
         most. If this error is out of reach, the result's own `error` is larger.
-    progress : called with a stage, how much of it is done and how much there is.
 
     Returns a `LogConstant`: the value, a bound on its error and the method that gave it.
 
@@ -57,7 +54,7 @@ def log_constant(
     require_choice("method", method, list(_METHODS))
     graph, delta, scale = checked_problem(graph, delta, scale)
     asked = None if error is None else positive_number(error, option("error"))
-    effort = WorkGoal(whole_number(seed, "The seed"), asked, progress=progress)
+    effort = WorkGoal(whole_number(seed, "The seed"), asked)
     result = over_primes(graph, delta, scale, effort, _METHODS[method])
     if math.inf in (result.error, result.prior_error):
         raise GgmcatError(

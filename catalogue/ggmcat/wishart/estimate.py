@@ -8,7 +8,6 @@ import numpy as np
 
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
-from ggmcat.runtime.workers import Progress, no_progress
 from ggmcat.wishart.closed_forms import log_complete_prior
 
 CLOSED_FORM = "closed-form"
@@ -46,7 +45,6 @@ class WorkGoal:
     """The part of that error, and of the time, that falls to the subgraph at hand."""
     slack: float = 1.0
     """A factor on the Fourier integral's own tolerance."""
-    progress: Progress = no_progress
 
 
 def product(factors: Iterable[LogConstant]) -> LogConstant:

@@ -16,7 +16,8 @@ from ggmcat.graphs.enumeration import graph_classes
 from ggmcat.graphs.graph import Graph
 from ggmcat.linalg.covariance import correlation
 from ggmcat.runtime.arrays import Floats, Ints
-from ggmcat.runtime.workers import Progress, Workers
+from ggmcat.runtime.progress import progress
+from ggmcat.runtime.workers import Workers
 from ggmcat.wishart.estimate import rounding
 from ggmcat.wishart.integration import fourier
 from ggmcat.wishart.integration.cover import Cover, chordal_cover
@@ -58,9 +59,7 @@ class GraphSum(NamedTuple):
     """A bound on the error in the probability of any set of graphs."""
 
 
-def graph_probabilities(
-    law: PosteriorLaw, priors: Priors, seed: int, workers: Workers, progress: Progress
-) -> GraphSum:
+def graph_probabilities(law: PosteriorLaw, priors: Priors, seed: int, workers: Workers) -> GraphSum:
     """The posterior `law` on every graph, given the constants of their `priors`."""
     delta, scale = law.shape, law.scale
     order, correlations = len(scale), correlation(scale)

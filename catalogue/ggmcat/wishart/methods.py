@@ -10,6 +10,7 @@ from ggmcat.likelihood.completion_kernels import complete
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.jit import interpreted
+from ggmcat.runtime.progress import progress
 from ggmcat.runtime.wording import option
 from ggmcat.runtime.workers import one_blas_thread
 from ggmcat.wishart.estimate import LogConstant, WorkGoal, determinant_rounding
@@ -93,7 +94,7 @@ def _integrate(cover: Cover, delta: float, scale: Floats, effort: WorkGoal) -> L
     floor = min(determinant_rounding(delta, scale) / 4, _FINE)
 
     def integrate(tolerance: float, work: float) -> LogConstant:
-        effort.progress("Integrating", 0, 0)
+        progress("Integrating")
         (value,), (error,) = fourier.integrate(integrand, max(tolerance, floor), effort.seed, work)
         return LogConstant(float(value), float(error), fourier.method_name(integrand))
 
@@ -114,10 +115,10 @@ def _anneal(cover: Cover, delta: float, scale: Floats, effort: WorkGoal) -> LogC
     cover, asked = connected_cover(cover), (effort.error or 0) * effort.share
     with one_blas_thread():  # the products are small, and threads would change their rounding
         annealing = Annealing(cover, delta, completion, effort.seed, max(usable_work, _FINE_WORK))
-        annealing.improve(asked or _FINE, _FINE_WORK, effort.progress)
-        result = annealing.improve(max(asked, _USABLE), usable_work, effort.progress)
+        annealing.improve(asked or _FINE, _FINE_WORK)
+        result = annealing.improve(max(asked, _USABLE), usable_work)
         if asked and annealing.work_needed(asked) < 2 * MAX_WORK:
-            return annealing.improve(asked, MAX_WORK, effort.progress)
+            return annealing.improve(asked, MAX_WORK)
     return result
 
 

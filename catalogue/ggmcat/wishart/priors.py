@@ -11,7 +11,8 @@ from ggmcat.graphs.decomposition import prime_components
 from ggmcat.graphs.enumeration import graph_classes
 from ggmcat.graphs.graph import Graph
 from ggmcat.runtime.arrays import Ints
-from ggmcat.runtime.workers import Progress, Workers
+from ggmcat.runtime.progress import progress
+from ggmcat.runtime.workers import Workers
 from ggmcat.wishart.estimate import LogConstant, WorkGoal
 from ggmcat.wishart.methods import best_estimate
 from ggmcat.wishart.primes import PrimeMethod, over_primes
@@ -29,7 +30,6 @@ def prior_constants(
     delta: float,
     smaller: Mapping[Graph, LogConstant],
     workers: Workers,
-    progress: Progress,
 ) -> Priors:
     """The constants of the classes on `order` vertices, by rising code, given all smaller ones."""
     codes, found = graph_classes(order), Priors()

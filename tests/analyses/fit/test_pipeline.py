@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from sklearn.covariance import graphical_lasso as sklearn_lasso
 
-from ggmcat import GgmcatError, fit
+from ggmcat import GgmcatError, fit, watching
 from ggmcat.analyses.fit import bootstrap
 
 pytestmark = pytest.mark.usefixtures("catalogue")
@@ -164,7 +164,8 @@ def test_no_nearer_penalty_can_be_fitted(shape):
 
 def test_a_wide_table_gets_a_fittable_penalty_by_bisection():
     rows, stages = np.random.default_rng(0).normal(size=(8, 60)), Counter()
-    result = fit(rows, alpha=0.1, progress=lambda stage, *_: stages.update([stage]))
+    with watching(lambda stage, *_: stages.update([stage])):
+        result = fit(rows, alpha=0.1)
     assert result.mle_exists is False and "bisection" in result.notes[-1]
     assert stages["Fitting the path"] > 2
     position = result.path.index(result.nearest_fittable)

@@ -10,7 +10,7 @@ from contextlib import suppress
 import duckdb
 import pytest
 
-from ggmcat import Catalogue, GgmcatError, mlt
+from ggmcat import Catalogue, GgmcatError, mlt, watching
 from ggmcat.runtime.workers import Workers
 from ggmcat.store.building import fill
 from ggmcat.store.building.build import build
@@ -186,10 +186,11 @@ def test_a_stopped_build_goes_on_from_its_last_commit(small, monkeypatch, catalo
         if stage == "Computing columns" and done > 9000:
             raise KeyboardInterrupt
 
-    with pytest.raises(KeyboardInterrupt):
-        build(small, 8, progress=stop_late)
+    with pytest.raises(KeyboardInterrupt), watching(stop_late):
+        build(small, 8)
     assert small.read_bytes() == before
-    build(small, 8, progress=lambda *step: seen.append(step))
+    with watching(lambda *step: seen.append(step)):
+        build(small, 8)
     assert next(done for stage, done, _ in seen if stage == "Computing columns") == 8192
     assert not any(stage == "Enumerating 8 vertices" for stage, *_ in seen)
     assert thresholds_and_structure(Catalogue(small)) == thresholds_and_structure(catalogue)
@@ -207,9 +208,10 @@ def test_a_stopped_count_of_ml_degrees_goes_on_and_no_count_is_repeated(small, m
             if len(seen) == 7:
                 raise KeyboardInterrupt
 
-    with pytest.raises(KeyboardInterrupt):
-        build(small, ml_degree_vertices=6, progress=stop_once)
-    build(small, ml_degree_vertices=6, progress=stop_once)
+    with pytest.raises(KeyboardInterrupt), watching(stop_once):
+        build(small, ml_degree_vertices=6)
+    with watching(stop_once):
+        build(small, ml_degree_vertices=6)
     assert seen == [*range(5, 12), *range(10, 24)]  # there are 4 factors on up to 5 vertices
     assert Catalogue(small).lookup("K3,3").ml_degree == 63
     with pytest.raises(GgmcatError, match=r"6 for ML degrees.*--force"):

@@ -8,7 +8,7 @@ from sklearn.datasets import load_iris
 
 import wishart_oracles as oracles
 from ggmcat.data.iris import virginica
-from ggmcat.runtime.workers import Workers, no_progress
+from ggmcat.runtime.workers import Workers
 from ggmcat.store.building.wishart_tables import wishart_priors, wishart_rows
 
 QUERIES = Path(__file__).parents[3] / "db" / "queries"
@@ -89,7 +89,7 @@ def test_the_saved_query_finds_where_equation_1_is_worst(catalogue):
 
 def test_7_vertices_against_the_exact_formula_for_joins(catalogue):
     with Workers(2) as workers:
-        tables = list(wishart_rows(7, workers, no_progress))
+        tables = list(wishart_rows(7, workers))
     priors = [columns for table, columns in tables if table is wishart_priors][-1]
     assert len(priors["graph6"]) == 1044
     assert priors["error"].max() <= 1e-4

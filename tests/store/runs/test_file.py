@@ -8,7 +8,7 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from ggmcat import Catalogue, GgmcatError, simulate
+from ggmcat import Catalogue, GgmcatError, simulate, watching
 from ggmcat.analyses.simulate import running
 from ggmcat.analyses.simulate import trials as simulate_trials
 from ggmcat.analyses.simulate.pipeline import stored_simulation
@@ -24,11 +24,13 @@ SAMPLE = Path(__file__).parents[1] / "runs_format_1.duckdb"
 STALLING_WRITER = f"""
 import sys
 from ggmcat.analyses.simulate import running, simulate, trials
+from ggmcat import watching
 running._SECONDS_BETWEEN_SAVES, trials._SECONDS_PER_PIECE = 0, 1e-3
 def stall(stage, done, total):
     if done > total * 0.6:
         print(flush=True), input()
-simulate(**{GRID}, trials=400, classes=True, out=sys.argv[1], progress=stall)
+with watching(stall):
+    simulate(**{GRID}, trials=400, classes=True, out=sys.argv[1])
 """
 
 
@@ -44,7 +46,8 @@ def select(file, sql):
 
 def fits_computed(**settings):
     told = [0]
-    result = simulate(**GRID, **settings, progress=lambda stage, done, total: told.append(done))
+    with watching(lambda stage, done, total: told.append(done)):
+        result = simulate(**GRID, **settings)
     return result, told[-1]
 
 
@@ -73,8 +76,8 @@ def test_an_interruption_between_parts_of_a_path_loses_no_trial(file, monkeypatc
         if done == 5 * 30:
             raise KeyboardInterrupt
 
-    with pytest.raises(KeyboardInterrupt):
-        simulate(**GRID, trials=30, out=file, progress=interrupt)
+    with pytest.raises(KeyboardInterrupt), watching(interrupt):
+        simulate(**GRID, trials=30, out=file)
     resumed, fits = fits_computed(trials=30, out=file)
     assert fits == 15 * 30
     assert resumed.cells.dicts() == simulate(**GRID, trials=30).cells.dicts()
@@ -106,8 +109,8 @@ def test_a_second_writer_in_the_same_process_is_refused(file):
     def intrude(stage, done, total):
         simulate(**GRID, trials=5, out=file)
 
-    with pytest.raises(GgmcatError, match="another program"):
-        simulate(**GRID, trials=5, out=file, progress=intrude)
+    with pytest.raises(GgmcatError, match="another program"), watching(intrude):
+        simulate(**GRID, trials=5, out=file)
 
 
 def test_classes_joined_to_the_catalogue_give_the_cells_again(file):

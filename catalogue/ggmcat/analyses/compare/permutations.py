@@ -15,7 +15,7 @@ from ggmcat.analyses.compare.result import LEVEL
 from ggmcat.analyses.fit.selectors.choice import Choice
 from ggmcat.likelihood.inference import edge_gradients
 from ggmcat.runtime.arrays import Floats, Ints
-from ggmcat.runtime.workers import Progress
+from ggmcat.runtime.progress import progress
 
 # How the test's level is shared out: to the largest difference among the pooled graph's edges, to
 # the largest among the other pairs, and to the sum of all, which finds many small ones.
@@ -45,9 +45,7 @@ class Outcome(NamedTuple):
     """The least statistic with which an edge is shown to differ."""
 
 
-def permutation_test(
-    scores: Floats, model: Choice, units: Units, count: int, seed: int, progress: Progress
-) -> Outcome:
+def permutation_test(scores: Floats, model: Choice, units: Units, count: int, seed: int) -> Outcome:
     """`scores` is draws × rows × variables. The draws differ only where a value is hidden."""
     order, step = scores.shape[2], max(1, _NUMBERS_AT_ONCE // scores.shape[1])
     statistics, family_of = np.zeros((order, order)), np.zeros((order, order), int)

@@ -34,7 +34,6 @@ from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.plain import plain
 from ggmcat.runtime.version import __version__
 from ggmcat.runtime.wording import counted, listed, named, option, quoted, without_advice
-from ggmcat.runtime.workers import Progress, no_progress
 
 MAX_GROUPS = 20
 MAX_VARIABLES = 300
@@ -54,7 +53,6 @@ def compare(
     out: PathLike | None = None,
     report: PathLike | None = None,
     seed: int = 0,
-    progress: Progress = no_progress,
     **reading: Unpack[TableOptions],
 ) -> Comparison:
     """Test whether groups have the same partial correlations, and find those that differ.
@@ -64,7 +62,7 @@ def compare(
     data : a path or a data frame, with a row for each observation.
     by : the column that names each row's group.
     permutations, seed : how often the rows are dealt out to the groups again, and the random seed.
-    gamma, correlation, missing, out, report, progress, **reading : as in `fit`. Each group has its
+    gamma, correlation, missing, out, report, **reading : as in `fit`. Each group has its
         own means, scales and regression on what is held fixed.
 
     Returns
@@ -85,12 +83,12 @@ def compare(
     ]
 
     pooled, rng = _pooled(samples), np.random.default_rng(seed)
-    choice = selector.select(pooled, rng, progress)
+    choice = selector.select(pooled, rng)
     assert choice.adjacency is not None and choice.precision is not None
     draws = _DRAWS if pooled.estimate else 1
     scores = np.hstack([latent_draws(sample, choice.precision, draws, rng) for sample in samples])
     units = _units(samples, labels)
-    test = permutation_test(scores, choice, units, permutations, seed, progress)
+    test = permutation_test(scores, choice, units, permutations, seed)
 
     # A pair whose sign differs between the groups may cancel out in the pooled rows.
     pairs, differs = np.triu_indices(len(table.names), 1), np.triu(test.adjusted <= LEVEL, 1)

@@ -17,7 +17,8 @@ from ggmcat.data.sample.preparation import Sample
 from ggmcat.data.sample.resampling import resamples
 from ggmcat.likelihood.mle import mle_on_graph
 from ggmcat.runtime.arrays import Bools, Floats, Ints
-from ggmcat.runtime.workers import Progress, Workers
+from ggmcat.runtime.progress import progress
+from ggmcat.runtime.workers import Workers
 
 MAX_RESAMPLES = 1_000_000
 
@@ -63,7 +64,6 @@ def with_bootstrap(
     count: int,
     seed: int,
     workers: Workers,
-    progress: Progress,
 ) -> FitResult:
     """The result with how often each edge is chosen, and with intervals for edges and variables."""
     size = len(sample.names)

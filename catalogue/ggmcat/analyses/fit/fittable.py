@@ -8,10 +8,10 @@ import numpy as np
 from ggmcat.analyses.fit.selectors.choice import ScoredPath, graph_of
 from ggmcat.likelihood.existence.decision import decide, is_plainly_fittable
 from ggmcat.runtime.arrays import Floats
-from ggmcat.runtime.workers import Progress
+from ggmcat.runtime.progress import progress
 
 
-def nearest_fittable(S: Floats, path: ScoredPath, alpha: float, progress: Progress) -> int | None:
+def nearest_fittable(S: Floats, path: ScoredPath, alpha: float) -> int | None:
     """The position of the penalty nearest to `alpha`, in ratio, whose graph has an MLE."""
     distances = np.abs(np.log(path.alphas / alpha)).round(9)  # a tie goes to the larger penalty
     queue = [k for k in np.argsort(distances, kind="stable") if np.isfinite(path.scores[k])]
@@ -33,9 +33,7 @@ def nearest_fittable(S: Floats, path: ScoredPath, alpha: float, progress: Progre
     return None
 
 
-def fittable_by_bisection(
-    S: Floats, path: ScoredPath, alpha: float, progress: Progress
-) -> int | None:
+def fittable_by_bisection(S: Floats, path: ScoredPath, alpha: float) -> int | None:
     """The position of a penalty above `alpha` with an MLE, where the next one down showed none.
 
     For wide tables, where ruling out every nearer graph would take minutes.

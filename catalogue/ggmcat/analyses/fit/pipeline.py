@@ -38,9 +38,10 @@ from ggmcat.runtime.arguments import at_most_one, whole_number
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.plain import plain
+from ggmcat.runtime.progress import progress
 from ggmcat.runtime.version import __version__
 from ggmcat.runtime.wording import option
-from ggmcat.runtime.workers import Progress, Workers, no_progress
+from ggmcat.runtime.workers import Workers
 from ggmcat.store.catalogue import Catalogue, open_catalogue
 from ggmcat.store.identity import catalogue_path
 from ggmcat.thresholds.bounds import Bounds, Effort
@@ -68,7 +69,6 @@ def fit(
     seed: int = 0,
     workers: int | None = None,
     catalogue: Catalogue | PathLike | None = None,
-    progress: Progress = no_progress,
     **reading: Unpack[TableOptions],
 ) -> FitResult:
     """Choose a graph for a table, and estimate it by maximum likelihood if that is possible.
@@ -87,8 +87,7 @@ def fit(
     out : a .csv, .graphml or .json file to write the result to.
     report : an .html file to write a report to.
     groups : such as {"size": ["height", "mass"]}, to colour the variables in the plot and report.
-    workers, catalogue, progress : the number of threads, a `Catalogue` or its path, and a function
-        that is told the stage, the work done and the total (0 if that is not known).
+    workers, catalogue : the number of threads, and a `Catalogue` or its path.
     **reading : how to read the data, and what to hold fixed (`adjust`, `within` and `time`).
         `ggmcat.data.reading.TableOptions` describes each keyword.
 
@@ -112,7 +111,7 @@ def fit(
     if bootstrap and options.get("covariance"):
         raise GgmcatError("A bootstrap resamples rows, so it needs the table and not its matrix.")
     if missing in ("em", "pairwise") or correlation != "pearson":
-        progress("Estimating the correlations", 0, 0)
+        progress("Estimating the correlations")
     sample = prepare_sample(
         data,
         missing=missing,
@@ -129,10 +128,10 @@ def fit(
     sample = replace(sample, notes=tuple(notes))
 
     table = open_catalogue(catalogue)
-    result = fit_sample(sample, selector, given, seed, table, progress, recorded)
+    result = fit_sample(sample, selector, given, seed, table, recorded)
     if bootstrap:
         repeated = selector if given is None else given.adjacency()
-        result = with_bootstrap(result, sample, repeated, bootstrap, seed, pool, progress)
+        result = with_bootstrap(result, sample, repeated, bootstrap, seed, pool)
     if out is not None:
         result.save(out)
     if report is not None:
@@ -146,28 +145,27 @@ def fit_sample(
     given: Graph | None,
     seed: int,
     catalogue: Catalogue,
-    progress: Progress = no_progress,
     recorded: dict[str, Any] | None = None,
 ) -> FitResult:
     """`fit` for a prepared sample, with no bootstrap. `recorded` holds any further settings."""
     selection = selector.name if given is None else "graph"
     notes = [*sample.notes, *on_dependence(sample, stops=selection == "stepwise")]
     if given is None:
-        choice, precision = _choose(sample, selector, seed, progress)
+        choice, precision = _choose(sample, selector, seed)
         assert choice.adjacency is not None
         graph = Graph.from_adjacency(choice.adjacency, sample.names)
     else:
         graph, choice, precision = given, Choice(given.adjacency()), None
     notes += [*choice.notes, *on_shapes(sample.values, sample.names, sample.recipe)]
 
-    progress("Computing the MLE", 0, 0)
+    progress("Computing the MLE")
     adjacency = graph.adjacency()
     fitted = mle_on_graph(sample.correlations, adjacency, found=choice.precision)
     mle, trust = refit.mle_of(fitted, sample, adjacency), NOT_JUDGED
     if given is None:
         trust = trust_in(sample, adjacency, fitted, mle, selector)
     elif mle:
-        mle = tested(mle, fitted, sample, adjacency, seed, progress)
+        mle = tested(mle, fitted, sample, adjacency, seed)
     is_mle = selection == "stepwise" and mle is not None
     edges = refit.edges_of(
         graph, fitted, sample, None if is_mle else precision, trust.chances_false
@@ -180,10 +178,10 @@ def fit_sample(
             "neighbours, or the graph is too large, or its MLE is too near to singular."
         )
 
-    progress("Finding the threshold", 0, 0)
+    progress("Finding the threshold")
     bounds = catalogue.bounds(graph)
     points = _path_points(choice.path, catalogue, {graph.code: bounds}) if choice.path else ()
-    nearest = None if fitted.verdict.exists else _nearest_fittable(sample, choice, notes, progress)
+    nearest = None if fitted.verdict.exists else _nearest_fittable(sample, choice, notes)
     settings = {"select": selection, "alpha": selector.alpha, "gamma": selector.gamma}
     settings |= asdict(sample.recipe) | {"bootstrap": 0, "seed": seed} | (recorded or {})
     settings = plain(settings | {"version": __version__})
@@ -226,17 +224,15 @@ def fit_sample(
     )
 
 
-def _choose(
-    sample: Sample, selector: Selector, seed: int, progress: Progress
-) -> tuple[Choice, Floats | None]:
+def _choose(sample: Sample, selector: Selector, seed: int) -> tuple[Choice, Floats | None]:
     """The selector's choice with a path to show, and its own estimate in the data's units."""
     if selector.alpha is None:
-        choice = selector.select(sample, np.random.default_rng(seed), progress)
+        choice = selector.select(sample, np.random.default_rng(seed))
     else:
         alphas = penalties(sample.analysed)
         if len(sample.names) > _WIDEST_WHOLE_PATH:
             alphas = np.append(alphas[alphas > selector.alpha], selector.alpha)
-        path = information_path(sample, alphas, selector.gamma, progress)
+        path = information_path(sample, alphas, selector.gamma)
         choice = Choice(None, float(selector.alpha), path, notes=unconverged_note(path))
     if choice.alpha is None:
         raise GgmcatError(" ".join(choice.notes))
@@ -250,18 +246,16 @@ def _choose(
     return choice._replace(adjacency=estimate.graph.adjacency()), estimate.precision / units
 
 
-def _nearest_fittable(
-    sample: Sample, choice: Choice, notes: list[str], progress: Progress
-) -> int | None:
+def _nearest_fittable(sample: Sample, choice: Choice, notes: list[str]) -> int | None:
     if choice.path is None or choice.alpha is None:
         return None
     if len(sample.names) <= _WIDEST_WHOLE_PATH:
-        return fittable.nearest_fittable(sample.correlations, choice.path, choice.alpha, progress)
+        return fittable.nearest_fittable(sample.correlations, choice.path, choice.alpha)
     notes.append(
         "The nearest penalty that can be fitted was sought by bisection: its MLE is proven, but a "
         "slightly smaller penalty may have one too."
     )
-    return fittable.fittable_by_bisection(sample.correlations, choice.path, choice.alpha, progress)
+    return fittable.fittable_by_bisection(sample.correlations, choice.path, choice.alpha)
 
 
 def _path_points(

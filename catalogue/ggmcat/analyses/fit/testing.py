@@ -18,7 +18,7 @@ from ggmcat.likelihood.inference import deviance_p_value, score_tests
 from ggmcat.likelihood.mle import Estimate, mle_on_graph
 from ggmcat.linalg.dense import log_dets_or_nan
 from ggmcat.runtime.arrays import Bools, Floats
-from ggmcat.runtime.workers import Progress
+from ggmcat.runtime.progress import progress
 
 _MOST_TABLES = 200  # that are simulated for a p-value
 _FEWEST_TABLES = 20
@@ -33,9 +33,7 @@ def gain_of(S: Floats, W: Floats) -> float:
     return float(np.maximum(fitted - saturated, 0))
 
 
-def tested(
-    mle: Mle, fitted: Estimate, sample: Sample, adjacency: Bools, seed: int, progress: Progress
-) -> Mle:
+def tested(mle: Mle, fitted: Estimate, sample: Sample, adjacency: Bools, seed: int) -> Mle:
     """The MLE with all that tells against its graph."""
     _, K, W = fitted
     assert K is not None and W is not None
@@ -50,7 +48,7 @@ def tested(
     if sample.is_plain:
         p_value = deviance_p_value(gain, K, adjacency, freedom)
     else:
-        gains = _simulated_gains(sample, adjacency, W, seed, progress)
+        gains = _simulated_gains(sample, adjacency, W, seed)
         if len(gains) < _FEWEST_TABLES / 2:
             return mle
         # The simulated gains are smoothed by a gamma distribution, which also reaches small p.
@@ -64,9 +62,7 @@ def tested(
     return replace(mle, p_value=p_value, rmsea=rmsea, cfi=cfi)
 
 
-def _simulated_gains(
-    sample: Sample, adjacency: Bools, W: Floats, seed: int, progress: Progress
-) -> Floats:
+def _simulated_gains(sample: Sample, adjacency: Bools, W: Floats, seed: int) -> Floats:
     """The gains of tables that follow the graph, and have this table's gaps, ties and design."""
     count = int(np.clip(_SIMULATED_CELLS / sample.rows / len(W), _FEWEST_TABLES, _MOST_TABLES))
     gains: list[float] = []

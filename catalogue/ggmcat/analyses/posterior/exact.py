@@ -28,9 +28,7 @@ _GRAPHS_DRAWN = 1024  # for the intervals of the partial correlations
 def sum_over_graphs(target: PosteriorLaw, catalogue: Catalogue, request: Request) -> Findings:
     order, rng = len(target.scale), np.random.default_rng(request.seed)
     priors = _priors(catalogue, order, target.delta, request)
-    by_code, by_class, reached = graph_probabilities(
-        target, priors, request.seed, request.workers, request.progress
-    )
+    by_code, by_class, reached = graph_probabilities(target, priors, request.seed, request.workers)
     bits = pair_bits(order)[np.triu_indices(order, 1)]
     halves = [by_code.reshape(-1, 2, bit) for bit in bits]
     totals = np.array([[half[:, 0].sum(), half[:, 1].sum()] for half in halves])
@@ -84,7 +82,7 @@ def _priors(catalogue: Catalogue, order: int, delta: float, request: Request) ->
     )
     known = {as_graph(graph6): LogConstant(*constant) for graph6, *constant in stored}
     for lacking in range(max((graph.order for graph in known), default=0) + 1, order + 1):
-        known |= prior_constants(lacking, delta, known, request.workers, request.progress)
+        known |= prior_constants(lacking, delta, known, request.workers)
     return known
 
 

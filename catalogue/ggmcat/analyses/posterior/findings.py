@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from ggmcat.analyses.posterior.result import Chains, EdgeColumns
 from ggmcat.graphs.graph import Graph
 from ggmcat.runtime.arrays import Bools, Floats
-from ggmcat.runtime.workers import Progress, Workers
+from ggmcat.runtime.workers import Workers
 
 _TAIL = 0.025  # on each side of a 95% credible interval
 _LARGEST_BAYES_FACTOR = 1e100
@@ -22,7 +22,6 @@ class Request:
     error: float
     top: int
     seed: int
-    progress: Progress
     workers: Workers
     remedy: str
     """The advice to give if rounding spoils the answer."""

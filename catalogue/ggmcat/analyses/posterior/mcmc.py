@@ -22,6 +22,7 @@ from ggmcat.analyses.posterior.result import Chains, symmetric
 from ggmcat.graphs.graph import Graph
 from ggmcat.runtime.arrays import Bools, Floats
 from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.progress import progress
 from ggmcat.runtime.wording import advised, counted, listed, named, option
 from ggmcat.thresholds.bounds import Effort
 from ggmcat.thresholds.many import bounds_of_many
@@ -79,7 +80,7 @@ def _run(ensemble: Ensemble, limit: float, request: Request) -> tuple[Floats, bo
         done = ensemble.chains[0].columns / (_FEWEST_SWEEPS * order)
         if done < 1 and ensemble.work > min(1, 0.05 + 2 * done) * limit:
             raise _too_dear(ensemble.target, limit)
-        request.progress("Sampling graphs (%)", min(99, int(100 * ensemble.work / expected)), 100)
+        progress("Sampling graphs (%)", min(99, int(100 * ensemble.work / expected)), 100)
 
     first = int(min(_FIRST_STAGE_WORK, limit / 8) / (CHAINS * order * (300 + order**2)))
     ensemble.run_stage(max(8, first // 4), after_piece)
@@ -218,7 +219,7 @@ def _mlt_shares(
     counters: list[Counter[tuple[int, int]]] = []
     for counter in request.workers.map(partial(_count_bounds, order), pieces):
         counters.append(counter)
-        request.progress("Finding thresholds", len(counters), CHAINS)
+        progress("Finding thresholds", len(counters), CHAINS)
     bounds = sorted(set().union(*counters))
     shares = np.array([[counter[key] for key in bounds] for counter in counters]) / count
     errors = share_errors(shares, CHAINS * count) + disagree * furthest(shares)

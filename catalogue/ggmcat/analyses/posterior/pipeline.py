@@ -30,7 +30,7 @@ from ggmcat.runtime.arguments import positive_number, require_choice, whole_numb
 from ggmcat.runtime.arrays import Bools
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option, span
-from ggmcat.runtime.workers import Progress, Workers, no_progress
+from ggmcat.runtime.workers import Workers
 from ggmcat.store.catalogue import Catalogue, open_catalogue
 from ggmcat.wishart.estimate import determinant_rounding
 from ggmcat.wishart.graph_sum import MAX_ORDER
@@ -63,14 +63,13 @@ def posterior(
     workers: int | None = None,
     scheduler: str | None = None,
     catalogue: Catalogue | PathLike | None = None,
-    progress: Progress = no_progress,
     **reading: Unpack[TableOptions],
 ) -> Posterior:
     """The posterior probability of each edge, for 2 to 300 variables.
 
     Parameters
     ----------
-    data, standardize, out, report, groups, seed, workers, catalogue, progress, **reading : as in
+    data, standardize, out, report, groups, seed, workers, catalogue, **reading : as in
         `fit`.
     method : "exact" sums over every graph, and "mcmc" runs Markov chains. "auto" takes the sum
         if no cell is to be imputed, on up to 6 variables, or 7 under the standard prior.
@@ -114,14 +113,14 @@ def posterior(
     sample, notes = evidence.sample, [*evidence.sample.notes, *evidence.notes]
     given = None if graph is None else graph_on(sample.names, graph, notes)
     group_of = {} if groups is None else groups_on(sample.names, groups, notes)
-    taken = wanted.prior_for(sample, progress)
+    taken = wanted.prior_for(sample)
     target = evidence.law(taken)
     method = _chosen_method(method, target, wanted.is_fitted)
     remedy = "Drop a redundant variable" + ("." if standardize else ", or standardise the columns.")
     _check_digits(target, remedy)
 
     with Workers(workers, scheduler) as pool:
-        request = Request(error, top, seed, progress, pool, remedy)
+        request = Request(error, top, seed, pool, remedy)
         # Each method loads its own compiled code.
         if method == "exact":
             from ggmcat.analyses.posterior.exact import sum_over_graphs

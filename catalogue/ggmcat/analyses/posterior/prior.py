@@ -19,7 +19,6 @@ from ggmcat.runtime.arguments import at_most_one, positive_number, require_choic
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option
-from ggmcat.runtime.workers import Progress
 from ggmcat.wishart.inputs import checked_delta
 
 _STANDARD_DELTA = 3.0
@@ -56,11 +55,11 @@ class PriorOptions:
     edge_probability: float | None
     beta: tuple[float, float] | None
 
-    def prior_for(self, sample: Sample, progress: Progress) -> Prior:
+    def prior_for(self, sample: Sample) -> Prior:
         order = len(sample.names)
         delta, scale, beta = self.delta or _STANDARD_DELTA, np.ones(order), self.beta
         if self.is_fitted:
-            fitted_delta, residual_variances, fitted_beta = _fitted_parts(sample, progress)
+            fitted_delta, residual_variances, fitted_beta = _fitted_parts(sample)
             delta, beta = self.delta or fitted_delta, self.beta or fitted_beta
             scale = delta * residual_variances
         if self.edge_probability:
@@ -107,11 +106,11 @@ def _checked_shapes(beta: Sequence[float] | str) -> tuple[float, float]:
     return a, b
 
 
-def _fitted_parts(sample: Sample, progress: Progress) -> tuple[float, Floats, tuple[float, float]]:
+def _fitted_parts(sample: Sample) -> tuple[float, Floats, tuple[float, float]]:
     """δ, each variable's residual variance, and the shapes of the beta prior on the density."""
     from ggmcat.analyses.fit.selectors.selector import Selector  # the standard prior needs none
 
-    choice = Selector().select(sample, np.random.default_rng(0), progress, roughly=True)
+    choice = Selector().select(sample, np.random.default_rng(0), roughly=True)
     assert choice.adjacency is not None and choice.precision is not None
     order = len(sample.names)
     pairs = np.triu_indices(order, 1)

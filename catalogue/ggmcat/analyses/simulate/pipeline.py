@@ -30,7 +30,7 @@ from ggmcat.runtime.arguments import whole_number
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.interrupts import remembered_interrupts
 from ggmcat.runtime.wording import option
-from ggmcat.runtime.workers import Progress, Workers, no_progress
+from ggmcat.runtime.workers import Workers
 from ggmcat.store.catalogue import Catalogue, open_catalogue
 from ggmcat.store.runs.counts import Counts
 from ggmcat.store.runs.file import RUNS_SUFFIX, RunFile, StoredRun, open_runs
@@ -60,7 +60,6 @@ def simulate(
     workers: int | None = None,
     scheduler: str | None = None,
     catalogue: Catalogue | PathLike | None = None,
-    progress: Progress = no_progress,
 ) -> Simulation:
     """Estimate q(p, n, α), the chance that the selected graph's MLT is at most n.
 
@@ -79,7 +78,7 @@ def simulate(
     out, classes : a .duckdb file that stores and resumes the run; and whether it also keeps how
         often each graph was selected.
     scheduler : the address of a Dask cluster to run on.
-    seed, workers, catalogue, progress : as in `fit`.
+    seed, workers, catalogue : as in `fit`.
 
     Returns
     -------
@@ -129,15 +128,10 @@ def simulate(
             file = stack.enter_context(open_runs(out, write=True))
             run = _start(file, grid, bool(classes), trials, notes)
             totals = file.totals(run)
-
-        def report(stage: str, done: int, total: int) -> None:
-            stop_if_interrupted()
-            progress(stage, done, total)
-
         done = {size: int(Counts(*rows).trials[0]) for size, rows in totals.items()}
         left = {size: range(done.get(size, 0), trials) for size in grid.sizes}
         stop_if_interrupted()
-        for batch in batches(grid, left, table, pool, report, classes):
+        for batch in batches(grid, left, table, pool, classes):
             if file and run:
                 file.save(run, *batch)
             totals[batch.p, batch.n] = totals.get((batch.p, batch.n), 0) + batch.rows

@@ -26,7 +26,7 @@ from ggmcat.runtime.arguments import positive_number, whole_number
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.plain import plain
 from ggmcat.runtime.wording import counted, option
-from ggmcat.runtime.workers import Progress, Workers, no_progress
+from ggmcat.runtime.workers import Workers
 from ggmcat.store.catalogue import Catalogue, open_catalogue
 
 if TYPE_CHECKING:
@@ -118,7 +118,6 @@ def plan(
     workers: int | None = None,
     scheduler: str | None = None,
     catalogue: Catalogue | PathLike | None = None,
-    progress: Progress = no_progress,
     **reading: Unpack[TableOptions],
 ) -> Plan:
     """The rows at which the default `fit` finds a share of the true edges, by simulation.
@@ -131,7 +130,7 @@ def plan(
     trials : the simulated tables of each size. By default 30 to 500: fewer for more edges.
     correlation, missing, **reading : how to read the pilot table, as in `fit`.
     plot : a .png, .svg or .pdf file to draw the curve to.
-    seed, workers, scheduler, catalogue, progress : as in `simulate`.
+    seed, workers, scheduler, catalogue : as in `simulate`.
 
     Returns
     -------
@@ -153,12 +152,12 @@ def plan(
             model = _supposed(truth, strength, settings)
         else:
             checked_strength(None, strength)
-            model = _from_pilot(data, settings, catalogue, progress)
+            model = _from_pilot(data, settings, catalogue)
         graph, table = model.graph, open_catalogue(catalogue)
         trials = trials or min(max(_EDGES_PER_POINT // graph.size, _FEWEST_TRIALS), _MOST_TRIALS)
         grid = replace(_DEFAULT_FIT, p=[graph.order], truth=graph.graph6, seed=seed)
         grid = replace(grid, strength=model.strength, covariance=model.covariance)
-        study, bounds = _Study(grid, table, pool, progress), table.bounds(graph)
+        study, bounds = _Study(grid, table, pool), table.bounds(graph)
         least = bounds.upper + 1
         rows = _rows_for(recall, least, trials, study)
         sizes = {least, rows, *(_rounded(rows * multiple) for multiple in _MULTIPLES)}
@@ -216,7 +215,7 @@ def _supposed(truth: GraphSource, strength: float | None, settings: dict[str, An
 
 
 def _from_pilot(
-    data: Any, settings: dict[str, Any], catalogue: Catalogue | PathLike | None, progress: Progress
+    data: Any, settings: dict[str, Any], catalogue: Catalogue | PathLike | None
 ) -> _Model:
     sample = prepare_sample(data, **settings)
     if len(sample.names) > MAX_VARIABLES:
@@ -225,7 +224,7 @@ def _from_pilot(
             f"{MAX_VARIABLES}. Choose some with {option('columns')}."
         )
     on_dependent_rows(sample, stops=True)
-    result = fit_sample(sample, Selector(), None, 0, open_catalogue(catalogue), progress)
+    result = fit_sample(sample, Selector(), None, 0, open_catalogue(catalogue))
     if not result.edges or result.mle is None:
         raise GgmcatError(
             f"The default fit finds no {'model' if result.edges else 'edges'} in the pilot's "
@@ -247,8 +246,8 @@ def _from_pilot(
 class _Study:
     """Simulations of one model at any numbers of rows. None is run twice."""
 
-    def __init__(self, grid: Grid, table: Catalogue, pool: Workers, progress: Progress) -> None:
-        self._grid, self._table, self._pool, self._progress = grid, table, pool, progress
+    def __init__(self, grid: Grid, table: Catalogue, pool: Workers) -> None:
+        self._grid, self._table, self._pool = grid, table, pool
         self._known: dict[tuple[int, int], CurvePoint] = {}
 
     def points(self, sizes: list[int], trials: int) -> list[CurvePoint]:
@@ -256,9 +255,7 @@ class _Study:
         stage = f"Fitting tables of {sizes[0]:,} rows" if len(sizes) == 1 else "Tracing the curve"
         if grid.n:
             left, totals = dict.fromkeys(grid.sizes, range(trials)), dict[Any, Any]()
-            for batch in batches(
-                grid, left, self._table, self._pool, lambda _, *done: self._progress(stage, *done)
-            ):
+            for batch in batches(grid, left, self._table, self._pool, stage=stage):
                 totals[batch.p, batch.n] = totals.get((batch.p, batch.n), 0) + batch.rows
             for cell in cells(totals, grid).dicts():
                 values = (cell[name] for name in CurvePoint._fields[1:])

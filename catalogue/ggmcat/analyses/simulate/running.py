@@ -13,7 +13,9 @@ from ggmcat.analyses.simulate.grid import Grid, stored_graph
 from ggmcat.analyses.simulate.trials import Doubts, Selected, pieces, run_piece, settle
 from ggmcat.graphs.graph import Graph
 from ggmcat.runtime.arrays import Ints
-from ggmcat.runtime.workers import Progress, Workers
+from ggmcat.runtime.interrupts import stop_if_interrupted
+from ggmcat.runtime.progress import progress
+from ggmcat.runtime.workers import Workers
 from ggmcat.store.catalogue import Catalogue
 from ggmcat.store.runs.counts import ClassCounts, Counts
 
@@ -35,8 +37,8 @@ def batches(
     left: dict[tuple[int, int], range],
     table: Catalogue,
     pool: Workers,
-    progress: Progress,
     classes: bool = False,
+    stage: str = "Fits",
 ) -> Iterator[TrialCounts]:
     """Run the trials that are left, and hand over their counts about once a second."""
     largest, penalties = table.max_vertices, grid.fits_per_trial
@@ -61,7 +63,8 @@ def batches(
             if classes:
                 batch.classes.append(count_classes(judged.selected))
             done += len(piece.trials) * piece.grid.fits_per_trial
-            progress("Fits", done, total)
+            stop_if_interrupted()
+            progress(stage, done, total)
             whole_paths = piece.offset + piece.grid.fits_per_trial == penalties
             if whole_paths and time.monotonic() - began > _SECONDS_BETWEEN_SAVES:
                 yield batch

@@ -20,7 +20,7 @@ from ggmcat.io.output import note
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.jit import source_digest
 from ggmcat.runtime.version import __version__
-from ggmcat.runtime.workers import Progress, Workers, no_progress
+from ggmcat.runtime.workers import Workers
 from ggmcat.store.building import fill
 from ggmcat.store.building.schema import metadata, ml_degrees
 from ggmcat.store.building.swap import swap_in
@@ -47,7 +47,6 @@ def build(
     *,
     force: bool = False,
     workers: Workers | None = None,
-    progress: Progress = no_progress,
 ) -> bool:
     """Bring the catalogue at `path` up to date, and say whether that took any work.
 
@@ -65,9 +64,9 @@ def build(
             with plain_errors():
                 connection = _open_new(folder, wanted, reusable, path)
             with closing(connection), plain_errors(connection):
-                fill.fill_ml_degrees(connection, wanted.ml_degree_vertices, pool, progress)
-                fill.fill_graphs(connection, wanted.max_vertices, folder, pool, progress)
-                fill.fill_wishart(connection, wanted.wishart_vertices, pool, progress)
+                fill.fill_ml_degrees(connection, wanted.ml_degree_vertices, pool)
+                fill.fill_graphs(connection, wanted.max_vertices, folder, pool)
+                fill.fill_wishart(connection, wanted.wishart_vertices, pool)
                 connection.execute("CHECKPOINT new")
             swap_in(folder / "new.duckdb", path)
     return True

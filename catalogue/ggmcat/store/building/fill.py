@@ -19,7 +19,8 @@ from ggmcat.invariants.columns import column_values
 from ggmcat.io.duck import Connection
 from ggmcat.io.files import move_into_place
 from ggmcat.runtime.errors import GgmcatError
-from ggmcat.runtime.workers import Progress, Workers
+from ggmcat.runtime.progress import progress
+from ggmcat.runtime.workers import Workers
 from ggmcat.store.building.schema import graphs, metadata, ml_degrees, weak_samples, witnesses
 from ggmcat.store.building.wishart_tables import (
     iris_graphs,
@@ -48,9 +49,7 @@ def create_tables(connection: Connection) -> None:
     metadata.create_all(engine, checkfirst=False)
 
 
-def fill_ml_degrees(
-    connection: Connection, vertices: int, workers: Workers, progress: Progress
-) -> None:
+def fill_ml_degrees(connection: Connection, vertices: int, workers: Workers) -> None:
     """Count the solutions for each factor that `ggmcat_ml_degrees` lacks, in order."""
     factors = []
     for order in range(4, vertices + 1):
@@ -71,12 +70,10 @@ def fill_ml_degrees(
         progress("Counting ML degrees", done, len(factors))
 
 
-def fill_graphs(
-    connection: Connection, max_vertices: int, folder: Path, workers: Workers, progress: Progress
-) -> None:
+def fill_graphs(connection: Connection, max_vertices: int, folder: Path, workers: Workers) -> None:
     """Add the rows that `graphs` lacks. It is filled in order, so its length says which."""
     done = committed = _row_count(connection, graphs.name)
-    levels = list(_levels(max_vertices, folder, workers, progress))
+    levels = list(_levels(max_vertices, folder, workers))
     total = sum(len(classes.codes) for classes in levels)
     progress("Computing columns", done, total)
     waiting, piece_columns = [], partial(_piece_columns, stored_degrees(connection, "new"))
@@ -92,12 +89,10 @@ def fill_graphs(
             waiting, committed = [], done
 
 
-def fill_wishart(
-    connection: Connection, vertices: int, workers: Workers, progress: Progress
-) -> None:
+def fill_wishart(connection: Connection, vertices: int, workers: Workers) -> None:
     if not _row_count(connection, wishart_priors.name):
         connection.begin()
-        for table, columns in wishart_rows(vertices, workers, progress):
+        for table, columns in wishart_rows(vertices, workers):
             insert(connection, table.name, [columns])
         connection.commit()
 
@@ -106,9 +101,7 @@ def _row_count(connection: Connection, table: str) -> int:
     return connection.execute(f"SELECT count(*) FROM {table}").fetchall()[0][0]
 
 
-def _levels(
-    max_vertices: int, folder: Path, workers: Workers, progress: Progress
-) -> Iterator[Classes]:
+def _levels(max_vertices: int, folder: Path, workers: Workers) -> Iterator[Classes]:
     """The classes on 1, 2, … vertices. The last level is saved, as it is most of the work."""
 
     def mapper(order: int, function: Callable[[Any], Any], pieces: list[Any]) -> Iterator[Any]:

@@ -13,7 +13,8 @@ from ggmcat.graphs.enumeration import graph_classes
 from ggmcat.graphs.graph import Graph
 from ggmcat.graphs.packed import rows_of
 from ggmcat.runtime.arrays import Ints
-from ggmcat.runtime.workers import Progress, Workers
+from ggmcat.runtime.progress import progress
+from ggmcat.runtime.workers import Workers
 from ggmcat.store.building.schema import metadata
 from ggmcat.store.loading import Columns
 from ggmcat.wishart import log_constant, ratio_approximation
@@ -65,13 +66,11 @@ iris_graphs = Table(
 )
 
 
-def wishart_rows(
-    vertices: int, workers: Workers, progress: Progress
-) -> Iterator[tuple[Table, Columns]]:
+def wishart_rows(vertices: int, workers: Workers) -> Iterator[tuple[Table, Columns]]:
     """The tables' rows for graphs on at most this many vertices, in bulk."""
     known: Priors = {}
     for order in range(1, vertices + 1):
-        priors = prior_constants(order, DELTA, known, workers, progress)
+        priors = prior_constants(order, DELTA, known, workers)
         known |= priors
         columns = {
             "graph6": np.array([graph.graph6 for graph in priors], object),
@@ -82,12 +81,12 @@ def wishart_rows(
         }
         yield wishart_priors, columns
         if order > 1:
-            yield wishart_ratios, _ratio_rows(order, columns, workers, progress)
+            yield wishart_ratios, _ratio_rows(order, columns, workers)
         if order == len(iris.VARIABLES):
             yield iris_graphs, _iris_rows(priors)
 
 
-def _ratio_rows(order: int, priors: Columns, workers: Workers, progress: Progress) -> Columns:
+def _ratio_rows(order: int, priors: Columns, workers: Workers) -> Columns:
     codes, found = graph_classes(order), []
     pieces = np.array_split(codes, -(-len(codes) // _CLASSES_A_PIECE))
     for removals in workers.map(partial(_removals, order), pieces):

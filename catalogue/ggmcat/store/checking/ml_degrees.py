@@ -4,16 +4,14 @@ import numpy as np
 
 from ggmcat.degrees.monodromy import count_solutions
 from ggmcat.graphs.graph import Graph
-from ggmcat.runtime.workers import Progress
+from ggmcat.runtime.progress import progress
 from ggmcat.store.catalogue import Catalogue
 
 _ALWAYS_COUNTED = 6  # vertices, up to which all the factors take a moment
 _SAMPLE = 30  # of the larger ones
 
 
-def check_ml_degrees(
-    catalogue: Catalogue, everything: bool, seed: int, progress: Progress
-) -> tuple[list[str], int]:
+def check_ml_degrees(catalogue: Catalogue, everything: bool, seed: int) -> tuple[list[str], int]:
     """What is wrong with the counts, and how many of them were made again."""
     faults = catalogue.query(
         f"""SELECT graph6 || ', whose ML degree is not the one that was counted'

@@ -13,7 +13,7 @@ from ggmcat.graphs.canonical import canonical
 from ggmcat.graphs.convert import as_graph
 from ggmcat.graphs.graph6 import pair_count
 from ggmcat.invariants.large import BY_NETWORKX
-from ggmcat.runtime.workers import Progress, no_progress
+from ggmcat.runtime.progress import progress
 from ggmcat.store.catalogue import Catalogue
 from ggmcat.store.checking.ml_degrees import check_ml_degrees
 from ggmcat.store.checking.weak_samples import check_weak_samples
@@ -77,7 +77,6 @@ def verify(
     *,
     everything: bool = False,
     seed: int = 0,
-    progress: Progress = no_progress,
 ) -> list[Check]:
     """Run every check. Unless `everything`, only a sample of the rows is computed again."""
     total = len(catalogue.query("FROM graphs"))
@@ -89,10 +88,10 @@ def verify(
     checks.append(_check("witnesses", check_witnesses(catalogue), "hold in exact arithmetic"))
     unproved = list(islice(check_weak_samples(catalogue), 4))
     checks.append(_check("weak MLT samples", unproved, "hold for each maximal graph"))
-    miscounted, recounted = check_ml_degrees(catalogue, everything, seed, progress)
+    miscounted, recounted = check_ml_degrees(catalogue, everything, seed)
     checks.append(_check("ML degrees", miscounted, f"{recounted:,} counted again from new data"))
     count = total if everything else min(SAMPLE, total)
-    faults = list(_disagreements(catalogue, count, total, seed, progress))
+    faults = list(_disagreements(catalogue, count, total, seed))
     return [*checks, _check("networkx and Algorithm 1", faults, f"agree on {count:,} graphs")]
 
 
@@ -116,9 +115,7 @@ def _complement_faults(catalogue: Catalogue) -> list[str]:
     ).column("graph6")
 
 
-def _disagreements(
-    catalogue: Catalogue, count: int, total: int, seed: int, progress: Progress
-) -> Iterator[str]:
+def _disagreements(catalogue: Catalogue, count: int, total: int, seed: int) -> Iterator[str]:
     """Recompute `count` rows: the smallest graphs, which are used most, and others at random."""
     rng = np.random.default_rng(seed)
     sql = "FROM graphs"

@@ -12,7 +12,7 @@ import math
 import numpy as np
 
 from ggmcat.runtime.arrays import Floats
-from ggmcat.runtime.workers import Progress, no_progress
+from ggmcat.runtime.progress import progress
 from ggmcat.wishart.estimate import LogConstant
 from ggmcat.wishart.integration.coordinates import Density
 from ggmcat.wishart.integration.cover import Cover
@@ -42,9 +42,7 @@ class Annealing:
         self._margin = _STANDARD_ERRORS * (2 if delta < 1 else 1)
         self._weights = _Weights(self._log_weights())
 
-    def improve(
-        self, tolerance: float, work: float, progress: Progress = no_progress
-    ) -> LogConstant:
+    def improve(self, tolerance: float, work: float) -> LogConstant:
         """Go on until the error is within `tolerance`, or the work so far would exceed `work`."""
         while self._error > tolerance:
             affordable = (work - self._chains.work) / self._chains.move_cost

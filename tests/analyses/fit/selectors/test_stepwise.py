@@ -6,7 +6,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from ggmcat import GgmcatError, Graph, fit
+from ggmcat import GgmcatError, Graph, fit, watching
 from ggmcat.analyses.fit.selectors.selector import Selector
 from ggmcat.analyses.fit.selectors.stepwise import mean_prices
 from ggmcat.data.sample.preparation import prepare_sample
@@ -148,7 +148,8 @@ def test_binary_answers_at_few_rows_keep_their_edges_and_gain_few_false_ones():
 @pytest.mark.parametrize("seed", range(3))
 def test_a_long_chain_of_near_copies_is_joined_without_detours(seed):
     walk, rounds = np.random.default_rng(seed).normal(size=(100, 400)).cumsum(axis=1), []
-    result = fit(walk, progress=lambda stage, *_: rounds.append(stage))
+    with watching(lambda stage, *_: rounds.append(stage)):
+        result = fit(walk)
     assert len(set(result.graph.edges) ^ {(k, k + 1) for k in range(399)}) < 8
     assert not any("Did not join" in note for note in result.notes)
     assert rounds.count("Adding and dropping edges") < 12

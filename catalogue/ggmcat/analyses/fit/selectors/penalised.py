@@ -19,8 +19,8 @@ from ggmcat.linalg.covariance import SINGULAR, correlation, unit_products
 from ggmcat.linalg.dense import log_dets, lower_factors
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.progress import progress
 from ggmcat.runtime.wording import advised, counted, option
-from ggmcat.runtime.workers import Progress
 
 FOLDS = 5
 
@@ -34,8 +34,8 @@ def at_penalty(sample: Sample, alpha: float) -> Choice:
     return Choice(graph_of(fit.supports()[0]), alpha)
 
 
-def by_information(sample: Sample, gamma: float, progress: Progress) -> Choice:
-    path = information_path(sample, penalties(sample.analysed), gamma, progress)
+def by_information(sample: Sample, gamma: float) -> Choice:
+    path = information_path(sample, penalties(sample.analysed), gamma)
     notes = unconverged_note(path)
     if sample.effective_samples < len(sample.names):
         finding = (
@@ -65,9 +65,7 @@ def by_information_of_each(samples: Sequence[Sample], gamma: float) -> Iterator[
         yield Choice(found.graphs[best], float(found.smallest[best]))
 
 
-def by_cross_validation(
-    sample: Sample, refit: bool, rng: np.random.Generator, progress: Progress
-) -> Choice:
+def by_cross_validation(sample: Sample, refit: bool, rng: np.random.Generator) -> Choice:
     """The penalty whose estimate, or with `refit` whose graph's MLE, predicts other rows best."""
     if sample.scores is None:
         raise GgmcatError("Cross-validation needs the table's rows, not only its matrix.")
@@ -76,7 +74,7 @@ def by_cross_validation(
             "Cross-validation scores rows, so it cannot use polychoric correlations or rows with "
             f"missing cells. Use {option('select', 'stepwise')}, or {option('missing', 'drop')}."
         )
-    path = information_path(sample, penalties(sample.analysed), 0, progress)
+    path = information_path(sample, penalties(sample.analysed), 0)
     values, recipe = sample.scores, sample.recipe
     # A resample's copies of one row go into one fold, or they would predict each other.
     origins = _places_by_size(values) if sample.origins is None else sample.origins
@@ -93,7 +91,7 @@ def by_cross_validation(
             unusable += 1
             continue
         S, held_out = _fold_matrices(training, values[is_held], recipe)
-        segments = _reported_path(S, path.alphas, progress, stage)
+        segments = _reported_path(S, path.alphas, stage)
         if refit:
             losses = _refitted_losses(segments, S, held_out)
         else:
@@ -109,13 +107,11 @@ def by_cross_validation(
     return _best_of(scored, notes)
 
 
-def information_path(
-    sample: Sample, alphas: Floats, gamma: float, progress: Progress
-) -> ScoredPath:
+def information_path(sample: Sample, alphas: Floats, gamma: float) -> ScoredPath:
     """The path, scored by −2 log-likelihood at the lasso's estimate plus a cost for each edge."""
     S, size, rows = sample.analysed, len(sample.names), sample.typical_rows()
     supports, scores = np.empty((len(alphas), size, size), bool), np.empty(len(alphas))
-    for fits in _reported_path(S, alphas, progress, "Fitting the path"):
+    for fits in _reported_path(S, alphas, "Fitting the path"):
         supports[fits.places], scores[fits.places] = fits.supports(), rows * fits.losses(S)
     scores += _edge_cost(rows, size, gamma) / 2 * (supports.sum(axis=(1, 2)) - size)
     return ScoredPath(alphas, supports, scores)
@@ -177,9 +173,7 @@ def _refitted_losses(segments: Iterator[PathSegment], S: Floats, held_out: Float
     return np.array(losses)
 
 
-def _reported_path(
-    S: Floats, alphas: Floats, progress: Progress, stage: str
-) -> Iterator[PathSegment]:
+def _reported_path(S: Floats, alphas: Floats, stage: str) -> Iterator[PathSegment]:
     progress(stage, 0, len(alphas))
     for fits in path_segments(S, alphas):
         progress(stage, fits.places.stop, len(alphas))

@@ -15,7 +15,6 @@ from ggmcat.data.sample.preparation import Sample
 from ggmcat.runtime.arguments import positive_number, require_choice
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option
-from ggmcat.runtime.workers import Progress, no_progress
 
 CRITERIA = ("stepwise", "ebic", "bic", "cv")
 
@@ -45,7 +44,6 @@ class Selector:
         self,
         sample: Sample,
         rng: np.random.Generator,
-        progress: Progress = no_progress,
         *,
         roughly: bool = False,
     ) -> Choice:
@@ -53,11 +51,11 @@ class Selector:
         if self.alpha is not None:
             return penalised.at_penalty(sample, self.alpha)
         if self.criterion == "stepwise":
-            return by_search(sample, float(self.gamma), roughly, progress)
+            return by_search(sample, float(self.gamma), roughly)
         if self.criterion == "cv":
-            return penalised.by_cross_validation(sample, self.refit, rng, progress)
+            return penalised.by_cross_validation(sample, self.refit, rng)
         gamma = self.gamma if self.criterion == "ebic" else 0.0
-        return penalised.by_information(sample, gamma, progress)
+        return penalised.by_information(sample, gamma)
 
     def select_each(
         self, samples: Sequence[Sample], rngs: Iterable[np.random.Generator]

@@ -18,8 +18,8 @@ from ggmcat.lasso.path import path_segments
 from ggmcat.likelihood.search.climb import Search
 from ggmcat.likelihood.search.newton import largeness
 from ggmcat.runtime.arrays import Bools, Floats, Ints
+from ggmcat.runtime.progress import progress
 from ggmcat.runtime.wording import listed, quoted
-from ggmcat.runtime.workers import Progress, no_progress
 
 _STRIDE = 4  # the search starts from the lasso's graph at only one penalty in so many
 _GROWTH = 1.5  # on a large path, a graph is scored once its edges have grown by this factor
@@ -33,17 +33,17 @@ prices grow by this further power of the tail factor. It was tuned on rows from 
 _LEAST_PRICE = 4.0  # of an edge, which is about a test at the 5% level
 
 
-def by_search(sample: Sample, gamma: float, roughly: bool, progress: Progress) -> Choice:
+def by_search(sample: Sample, gamma: float, roughly: bool) -> Choice:
     """The search's graph. `roughly` spares it the last digits of the MLE, and the notes."""
     # The search breaks ties by position, so it gets the columns in an order of the data's own.
     # A small resample has no ties that matter, and is spared the time.
     is_plain = roughly and len(sample.names) <= MOST_VARIABLES
     order = np.arange(len(sample.names)) if is_plain else sample.natural_order()
     rows = sample.pair_rows()
-    search, path = _search(sample, rows, gamma, progress, None if is_plain else order)
+    search, path = _search(sample, rows, gamma, None if is_plain else order)
     if sample.estimate is not None:
         rows = rows_for_edges(sample, _arranged(search.best.precision, order.argsort()))
-        search, path = _search(sample, rows, gamma, progress, order)
+        search, path = _search(sample, rows, gamma, order)
     if not roughly:
         search.finish_fit()
     if is_plain:
@@ -77,14 +77,13 @@ def by_search_of_each(samples: Sequence[Sample], gamma: float) -> Iterator[Choic
     pair_rows = samples[0].pair_rows()
     for sample, path in zip(samples, graphs_along_paths(samples, _STRIDE), strict=True):
         candidates = [(path.largest, path.graphs)]
-        yield _choice(*_search(sample, pair_rows, gamma, no_progress, None, candidates))
+        yield _choice(*_search(sample, pair_rows, gamma, None, candidates))
 
 
 def _search(
     sample: Sample,
     pair_rows: Floats,
     gamma: float,
-    progress: Progress,
     columns: Ints | None,
     candidates: Iterable[tuple[Floats, Bools]] | None = None,
 ) -> tuple[Search, ScoredPath]:
