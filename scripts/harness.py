@@ -1,4 +1,8 @@
-"""What the benchmarks share: timing, reporting, R, and the paper's Algorithm 1."""
+"""What the scripts share: sizes, timing, reporting, R, and the paper's Algorithm 1.
+
+With `--tiny`, a script runs all of its parts at sizes that take a second or two. The figures then
+mean nothing, but they show that the script works. tests/test_scripts.py runs each script that way.
+"""
 
 import os
 import shutil
@@ -7,11 +11,14 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from ggmcat.thresholds.rigidity.floating_rank import algorithm_1 as algorithm_1
 
 GGMCAT = Path(sys.executable).with_name("ggmcat")
 PEERS = Path(__file__).parent / "peers"
+
+Size = TypeVar("Size")
 
 # From a small process, since a child's peak memory starts at its parent's.
 _MEASURE = """import resource, subprocess, sys, time
@@ -20,10 +27,20 @@ subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNUL
 print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
+def sized(full: Size, tiny: Size) -> Size:
+    """The first value, or the second under `--tiny`: a count, a shape, or a list of cases."""
+    return tiny if "--tiny" in sys.argv else full
+
+
+def arguments() -> list[str]:
+    """The script's own arguments."""
+    return [word for word in sys.argv[1:] if word != "--tiny"]
+
+
 def timed(job: Callable[[], object], repeats: int = 1) -> float:
     """The least of some runs, in seconds of wall time."""
     times = []
-    for _ in range(repeats):
+    for _ in range(sized(repeats, 1)):
         start = time.perf_counter()
         job()
         times.append(time.perf_counter() - start)
@@ -58,7 +75,7 @@ def have_r(package: str) -> bool:
     return bool(found)
 
 
-def run_r(script: str, *arguments: object) -> str:
+def run_r(script: str, *words: object) -> str:
     """What a script in peers/ prints."""
-    command = ["Rscript", str(PEERS / script), *map(str, arguments)]
+    command = ["Rscript", str(PEERS / script), *map(str, words)]
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
