@@ -5,7 +5,6 @@ as docs/figures/calibration.png, to draw the calibration plot. The prior's rules
 other seeds.
 """
 
-import sys
 import tempfile
 from collections.abc import Iterator
 from itertools import product
@@ -17,12 +16,13 @@ import pandas as pd
 from ggmcat import posterior
 from ggmcat.linalg.covariance import correlation
 from ggmcat.report.plots.canvas import BLUE, GREY, RED, figure
-from harness import have_r, run_r
+from harness import arguments, have_r, run_r, sized
 from recovery_problems import problem
 
 KINDS = ("sparse", "dense", "one factor", "three factors", "tight chain", "noise")
-ROWS = (20, 50, 100, 300, 2000)
-SEEDS = range(1000, 1008)
+ROWS = sized((20, 50, 100, 300, 2000), [100])
+SEEDS = range(1000, sized(1008, 1001))
+ERROR = sized(0.05, 0.5)
 COLOURS = {"fitted": BLUE, "standard": GREY, "BDgraph": RED}
 
 
@@ -70,7 +70,8 @@ def pairs() -> pd.DataFrame:
     for number, (kind, data, partials) in enumerate(cases):
         facts = {"kind": kind, "rows": len(data), "table": number, "true": partials != 0}
         for prior in "fitted", "standard":
-            found = posterior(data, prior=prior, error=0.05, max_work=1, top=0, workers=1).columns
+            result = posterior(data, prior=prior, error=ERROR, max_work=1, top=0, workers=1)
+            found = result.to_frame()
             covered = (found.ci_low <= partials) & (partials <= found.ci_high)
             ours = {"method": prior, "probability": found.probability, "covered": covered}
             frames.append(pd.DataFrame(facts | ours))
@@ -131,7 +132,7 @@ def draw(found: pd.DataFrame, path: str) -> None:
 def main() -> None:
     found = pairs()
     print_scores(found)
-    for path in sys.argv[1:]:
+    for path in arguments():
         draw(found, path)
 
 

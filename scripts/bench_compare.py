@@ -12,8 +12,12 @@ import pandas as pd
 import ggmcat
 from ggmcat.analyses.fit.selectors.selector import Selector
 from ggmcat.data.sample.preparation import prepare_sample
-from harness import have_r, report, run_r, timed
+from harness import have_r, report, run_r, sized, timed
 from studies import random_model, study
+
+NULL_TABLES = sized(1000, 1)
+CHANGED_TABLES = sized(100, 1)
+PERMUTATIONS_IN_R = sized(20, 1)
 
 NULLS = {
     "equal groups": ("plain", "plain"),
@@ -58,9 +62,7 @@ def rejected(
     return float(np.mean(np.array(p_values) <= 0.05))
 
 
-def rejected_by_refitting(
-    change: float, tables: int, strength: float, permutations: int = 39
-) -> float:
+def rejected_by_refitting(change: float, tables: int, strength: float) -> float:
     """NetworkComparisonTest's test on the same tables, with ggmcat's quicker EBIC graphs."""
 
     def network(rows: np.ndarray) -> np.ndarray:
@@ -76,7 +78,7 @@ def rejected_by_refitting(
     for _ in range(tables):
         table = two_groups(rng, ("plain", "plain"), (300, 300), change, strength)[0]
         rows = table.groupby("group").transform(lambda column: column / column.std()).to_numpy()
-        null = [largest(shuffler.permutation(rows)) for _ in range(permutations)]
+        null = [largest(shuffler.permutation(rows)) for _ in range(sized(39, 2))]
         count += np.mean(np.array([*null, np.inf]) >= largest(rows)) <= 0.05
     return count / tables
 
@@ -86,18 +88,19 @@ def speed_on_bfi() -> None:
         file = Path(folder, "bfi.csv")
         run_r("bfi.R", file, "gender")
         ours = timed(partial(ggmcat.compare, file, "gender", permutations=1000), 3)
-        seconds = float(run_r("compare.R", 20, file).split()[0])
-    report("bfi by gender, 1,000 permutations", ours, 50 * seconds, "EBICglasso, from 20", 100)
+        seconds = float(run_r("compare.R", PERMUTATIONS_IN_R, file).split()[0])
+    peer = seconds * 1000 / PERMUTATIONS_IN_R
+    report("bfi by gender, 1,000 permutations", ours, peer, "EBICglasso, scaled up", 100)
 
 
 if __name__ == "__main__":
     warnings.filterwarnings("ignore", "Set aside")
     for name, kinds in NULLS.items():
-        shares = [rejected(kinds, sizes, 0, 1000) for sizes in ((200, 200), (60, 400))]
+        shares = [rejected(kinds, sizes, 0, NULL_TABLES) for sizes in ((200, 200), (60, 400))]
         print(f"{name}: {shares[0]:.1%} rejected at 200 + 200, {shares[1]:.1%} at 60 + 400")
     for change, strength in product((0.25, -0.25), (1, 0.5)):
-        ours = rejected(("plain", "plain"), (300, 300), change, 100, strength)
-        peer = rejected_by_refitting(change, 100, strength)
+        ours = rejected(("plain", "plain"), (300, 300), change, CHANGED_TABLES, strength)
+        peer = rejected_by_refitting(change, CHANGED_TABLES, strength)
         job = f"One edge {'weaker' if change > 0 else 'added'}, among edges of {0.3 * strength:g}"
         print(f"{job}: found in {ours:.0%}; by refitting, in {peer:.0%}", flush=True)
     if have_r("qgraph") and have_r("psychTools"):

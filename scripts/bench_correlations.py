@@ -14,7 +14,7 @@ from ggmcat.data.correlations.em import full_information
 from ggmcat.data.correlations.pairwise import pairwise_pearson, pairwise_spearman
 from ggmcat.data.correlations.polychoric import ordinal_columns, polychoric
 from ggmcat.data.correlations.ranks import normal_scores
-from harness import have_r, report, run_r, timed
+from harness import have_r, report, run_r, sized, timed
 
 
 def simulated(rows: int, columns: int, missing: float, levels: list[int]) -> np.ndarray:
@@ -78,4 +78,5 @@ if __name__ == "__main__":
                 ("1,000 × 16 mixed", simulated(1000, 16, 0.1, [2, 3, 5, 7] * 2), polychoric),
             ):
                 against_lavaan(name, values, estimate, file)
-        against_pandas("2,000 × 100, 10% missing", simulated(2000, 100, 0.1, []))
+        rows, columns = sized((2000, 100), (100, 5))
+        against_pandas(f"{rows:,} × {columns}, 10% missing", simulated(rows, columns, 0.1, []))

@@ -14,21 +14,23 @@ from urllib.request import ProxyHandler, build_opener
 import networkx as nx
 
 from ggmcat import Catalogue, Graph
-from harness import report, timed
+from harness import arguments, report, sized, timed
 
 COLUMNS = ["treewidth", "triangles", "spectral_radius", "automorphisms", "girth", "spanning_trees"]
+SEARCHED_VERTICES = sized(9, 5)
 
 
 def random_graphs(order: int, density: float = 0.5) -> list[str]:
-    graphs = (nx.gnp_random_graph(order, density, seed=seed) for seed in range(8))
+    graphs = (nx.gnp_random_graph(order, density, seed=seed) for seed in range(sized(8, 2)))
     return [quote(Graph(graph).graph6) for graph in graphs]
 
 
 def main() -> None:
-    catalogue = Catalogue(*sys.argv[1:2])
+    catalogue = Catalogue(*arguments())
     order, pages = catalogue.max_vertices, len(catalogue.query("FROM graphs")) // 30
     page, edit = (1000 if order > 9 else 100), 50
-    graphs = random_graphs(order)
+    graphs = random_graphs(sized(order, 5))
+    search = f"/results?where=vertices<={SEARCHED_VERTICES}"
     jobs = {
         "Browse, with a new filter": (page, [f"/?where=edges>={k}" for k in range(3, 11)]),
         "Browse, in a new order": (page, [f"/?sort={name}&order=down" for name in COLUMNS]),
@@ -45,9 +47,9 @@ def main() -> None:
         "Later, its chances": (None, [f"/graph/chance?g={g}" for g in graphs]),
         "An edit in Draw": (edit, [f"/draw/answer?g={g}" for g in graphs]),
         "An edit on 30 vertices": (edit, [f"/draw/answer?g={g}" for g in random_graphs(30, 0.3)]),
-        "Later, a subgraph search of all graphs up to 9 vertices": (
+        f"Later, a subgraph search of all graphs up to {SEARCHED_VERTICES} vertices": (
             None,
-            [f"/results?where=vertices<=9&where=subgraph={h}" for h in ("C5", "K4", "K3,3")],
+            [f"{search}&where=subgraph={h}" for h in ("C5", "K4", "K3,3")],
         ),
     }
     command = [sys.executable, "-m", "ggmcat", "serve", "--no-open", "--port", "0"]
@@ -64,7 +66,7 @@ def main() -> None:
             for _, addresses in jobs.values():  # the first of each kind may compile
                 milliseconds(addresses.pop())
             for job, (limit, addresses) in jobs.items():
-                times = [milliseconds(address) for address in addresses]
+                times = [milliseconds(address) for address in sized(addresses, addresses[:1])]
                 job += f" (median {statistics.median(times):.0f} ms), the slowest"
                 report(job, max(times), limit or page, "a wait of", limit and 1, "ms")
         finally:

@@ -11,10 +11,10 @@ from matplotlib.image import imread
 from threadpoolctl import threadpool_limits
 
 import ggmcat
-from harness import have_r, report, run_r
+from harness import have_r, report, run_r, sized
 
 
-def clustered_network(variables: int, folder: Path) -> None:
+def clustered_network(variables: int, folder: Path, with_r: bool) -> None:
     sizes = [variables // 5] * 5
     graph = nx.random_partition_graph(sizes, min(0.8, 25 / variables), 1 / variables, seed=0)
     adjacency = nx.to_numpy_array(graph)
@@ -26,17 +26,17 @@ def clustered_network(variables: int, folder: Path) -> None:
 
     matrix, picture = folder / "weights.csv", folder / "network.png"
     pd.DataFrame(weights, columns=result.variables).to_csv(matrix, index=False)
-    for _ in range(2):  # the first also loads matplotlib
+    for _ in range(sized(2, 1)):  # the first also loads matplotlib
         start = time.process_time()
         result.plot(picture, network_only=True)
         seconds = time.process_time() - start
     height, width, _ = imread(picture).shape
-    peer = float(run_r("network.R", matrix, picture, width, height))
+    peer = float(run_r("network.R", matrix, picture, width, height)) if with_r else None
     report(f"{variables} variables, {len(result.edges):,} edges", seconds, peer, "qgraph", 2)
 
 
 if __name__ == "__main__":
-    if have_r("qgraph"):
-        with tempfile.TemporaryDirectory() as name, threadpool_limits(1):
-            for variables in (25, 100, 450):
-                clustered_network(variables, Path(name))
+    with_r = have_r("qgraph")
+    with tempfile.TemporaryDirectory() as name, threadpool_limits(1):
+        for variables in sized((25, 100, 450), [10]):
+            clustered_network(variables, Path(name), with_r)

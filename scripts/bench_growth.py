@@ -17,8 +17,7 @@ import numpy as np
 import pandas as pd
 
 import ggmcat
-from ggmcat.graphs.convert import as_graph
-from harness import GGMCAT, shell, timed
+from harness import GGMCAT, own_cache, shell, sized, timed
 
 rng = np.random.default_rng(5)
 
@@ -64,7 +63,7 @@ def commands() -> Iterator[Job]:
         "lookup --explain",
         "vertices",
         (12, 100, 1000),
-        lambda k: f"--explain --file {graph_file([as_graph(sparse_graph(k)).graph6])}",
+        lambda k: f"--explain --file {graph_file([ggmcat.Graph(sparse_graph(k)).graph6])}",
     )
     yield "query --out", "rows", (10, 28_000, 280_000), "'FROM graphs LIMIT {}' --out q.csv".format
     for flags in ("", "--existence"):
@@ -121,21 +120,28 @@ def sizes_text(sizes: tuple[int, ...], what: str) -> str:
     return " / ".join(f"{size:,}" for size in sizes) + " " + what
 
 
+def command_costs(name: str, sizes: tuple[int, ...], arguments: Callable) -> list[tuple]:
+    """The seconds and the memory of a first run, and then of a later one at each size."""
+    costs = []
+    for size in sizes:
+        words = [name.split()[0], *shlex.split(arguments(size))]
+        if not costs:
+            with TemporaryDirectory() as empty:
+                costs.append(shell(GGMCAT, *words, **own_cache(empty)))
+        shell(GGMCAT, *words)  # a larger input may need more code to be compiled
+        costs.append(shell(GGMCAT, *words))
+    return costs
+
+
 def main() -> None:
     line("Command", "Sizes", "First run, s", "Small, s", "Usual, s", "Large, s", "Peak, MB")
     line(*["---"] * 7)
     for name, what, sizes, arguments in commands():
-        costs = []
-        for size in sizes:
-            words = [name.split()[0], *shlex.split(arguments(size))]
-            if not costs:
-                with TemporaryDirectory() as empty:
-                    costs.append(shell(GGMCAT, *words, NUMBA_CACHE_DIR=empty))
-            shell(GGMCAT, *words)  # a larger input may need more code to be compiled
-            costs.append(shell(GGMCAT, *words))
+        sizes = sized(sizes, sizes[:1])
+        costs = command_costs(name, sizes, arguments)
         seconds = (f"{cost:.2f}" for cost, _ in costs)
         line(f"`{name.strip()}`", sizes_text(sizes, what), *seconds, f"{costs[-1][1]:.0f}")
-    for name in ("info", "verify", "build"):
+    for name in sized(("info", "verify", "build"), ["info"]):
         seconds, peak = shell(GGMCAT, name)
         line(f"`{name}`", "A current catalogue", "", "", f"{seconds:.2f}", "", f"{peak:.0f}")
 
@@ -143,6 +149,7 @@ def main() -> None:
     line("Function", "Sizes", "Small, ms", "Usual, ms", "Large, ms")
     line(*["---"] * 5)
     for name, what, sizes, prepare in functions():
+        sizes = sized(sizes, sizes[:1])
         times = (timed(prepare(size), 1 if size == sizes[-1] else 3) for size in sizes)
         rounded = (float(f"{1000 * seconds:.2g}") for seconds in times)
         line(f"`{name}`", sizes_text(sizes, what), *(f"{ms:,g}" for ms in rounded))

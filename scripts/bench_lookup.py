@@ -10,18 +10,20 @@ import numpy as np
 from networkx.algorithms.isomorphism import GraphMatcher
 
 import ggmcat
-from harness import GGMCAT, algorithm_1, report, shell, timed
+from harness import GGMCAT, algorithm_1, report, shell, sized, timed
 
-SAMPLE = 5000
-MANY = 100_000
+SAMPLE = sized(5000, 20)
+MANY = sized(100_000, 100)
+UNCATALOGUED = sized(20_000, 20)
+SEARCHED = f"(FROM graphs WHERE vertices <= {sized(9, 5)})"
 
 # With a literal, not a parameter, which would import pandas and treble the baseline's time.
 BARE_SCRIPT = """import sys, duckdb, typer, pynauty
 connection = duckdb.connect(sys.argv[1], read_only=True)
 print(connection.sql("FROM graphs WHERE graph6 = 'DqK'").fetchall())"""
 
-DELETIONS = """SELECT g.mlt - s.mlt AS fall, count(*) FROM graphs s
-JOIN (SELECT mlt, unnest(edge_deletions(graph6)) AS graph6 FROM graphs) g USING (graph6)
+DELETIONS = f"""SELECT g.mlt - s.mlt AS fall, count(*) FROM graphs s
+JOIN (SELECT mlt, unnest(edge_deletions(graph6)) AS graph6 FROM {SEARCHED}) g USING (graph6)
 GROUP BY ALL"""
 
 rng = np.random.default_rng(2)
@@ -43,7 +45,7 @@ def seconds_of_algorithm_1(matrices: np.ndarray) -> float:
 def bench_start(catalogue: ggmcat.Catalogue) -> None:
     bare = sys.executable, "-c", BARE_SCRIPT, catalogue.path
     for words in ("lookup", "C5"), ("query", "FROM graphs WHERE graph6 = 'DqK'"):
-        pairs = [(shell(GGMCAT, *words)[0], shell(*bare)[0]) for _ in range(11)]
+        pairs = [(shell(GGMCAT, *words)[0], shell(*bare)[0]) for _ in range(sized(11, 1))]
         report(
             f"One {words[0]} from the shell", *np.median(pairs, axis=0), "a bare script", 1 / 1.3
         )
@@ -77,31 +79,30 @@ def bench_lookups(catalogue: ggmcat.Catalogue, folder: Path) -> None:
 
 
 def bench_uncatalogued(folder: Path) -> None:
-    matrices = random_matrices(20_000, 11)
+    matrices = random_matrices(UNCATALOGUED, 11)
     (file := folder / "eleven.g6").write_text("\n".join(texts_of(matrices)))
     command = GGMCAT, "lookup", "--file", file, "--columns", "mlt", "--format", "csv"
-    seconds = min(shell(*command)[0] for _ in range(2))
+    seconds = min(shell(*command)[0] for _ in range(sized(2, 1)))
     peer = seconds_of_algorithm_1(matrices[:1000]) * len(matrices)
-    report(
-        "--columns mlt, 20,000 graphs on 11 vertices (aim 5 s)", seconds, peer, "Algorithm 1", None
-    )
+    job = f"--columns mlt, {UNCATALOGUED:,} graphs on 11 vertices (aim 5 s)"
+    report(job, seconds, peer, "Algorithm 1", None)
 
 
 def bench_functions(catalogue: ggmcat.Catalogue) -> None:
     """The peers are timed on a sample, and scaled to the whole table."""
-    texts = catalogue.query("SELECT graph6 FROM graphs").column("graph6")
+    texts = catalogue.query(f"SELECT graph6 FROM {SEARCHED}").column("graph6")
     sample = [nx.from_graph6_bytes(text.encode()) for text in rng.choice(texts, 200)]
     scale = len(texts) / len(sample)
     for name in "K4", "K3,3", "C9":
-        sql = f"SELECT count(*) FROM graphs WHERE has_subgraph(graph6, '{name}')"
-        seconds = min(shell(GGMCAT, "query", sql)[0] for _ in range(2))
+        sql = f"SELECT count(*) FROM {SEARCHED} WHERE has_subgraph(graph6, '{name}')"
+        seconds = min(shell(GGMCAT, "query", sql)[0] for _ in range(sized(2, 1)))
         matchers = [GraphMatcher(graph, ggmcat.Graph(name).to_networkx()) for graph in sample]
         peer = timed(lambda matchers=matchers: [m.subgraph_is_monomorphic() for m in matchers])
         report(f"has_subgraph, {name} (aim 3 s)", seconds, peer * scale, "networkx", None)
     shell(GGMCAT, "query", "SELECT edge_deletions('C5')")  # compiles
     seconds, peak = shell(GGMCAT, "query", DELETIONS)
     deletions = sum(graph.size() for graph in sample) * scale
-    peer = seconds_of_algorithm_1(random_matrices(1000, 9)) * deletions
+    peer = seconds_of_algorithm_1(random_matrices(sized(1000, 20), 9)) * deletions
     report(f"Every edge deletion, in {peak:.0f} MB (aim 20 s)", seconds, peer, "Algorithm 1", None)
 
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from ggmcat import Catalogue, Graph
 from ggmcat.degrees.monodromy import count_solutions
-from harness import report
+from harness import arguments, report, sized
 
 MODULUS = 32_003  # Singular is many times slower with a large prime
 PATIENCE = 60  # CPU seconds for Singular on one graph
@@ -55,6 +55,9 @@ def compare(job: str, graphs: list[Graph], target: float | None) -> None:
     start = time.process_time()
     ours = list(map(count_solutions, graphs))
     seconds, rng = time.process_time() - start, np.random.default_rng(0)
+    if not shutil.which("Singular"):
+        print(f"{job}: {seconds:.3g} s, up to {max(ours):,}. Singular is not installed.")
+        return
     theirs, times = zip(*(by_singular(graph, rng) for graph in graphs), strict=True)
     report(job, seconds, sum(times), "Singular", target)
     print(f"  Singular finished {len(graphs) - theirs.count(None)} in {PATIENCE} s each.")
@@ -67,12 +70,9 @@ def compare(job: str, graphs: list[Graph], target: float | None) -> None:
 
 
 def main(sample: int) -> None:
-    if not shutil.which("Singular"):
-        print("Skipped: Singular is not installed.")
-        return
     count_solutions(Graph("C4"))  # compile
     sql = "SELECT graph6 FROM graphs WHERE is_prime AND NOT is_chordal AND vertices = ?"
-    for order, target in (4, None), (5, None), (6, None), (7, 5), (8, 20):
+    for order, target in sized({4: None, 5: None, 6: None, 7: 5, 8: 20}, {5: None}).items():
         names = Catalogue().query(sql, [order]).column("graph6")
         if order == 8:
             names = np.random.default_rng(0).choice(names, sample, replace=False).tolist()
@@ -80,4 +80,4 @@ def main(sample: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else EIGHT_VERTEX_SAMPLE)
+    main(int(arguments()[0]) if arguments() else EIGHT_VERTEX_SAMPLE)

@@ -27,7 +27,7 @@ from threadpoolctl import threadpool_limits
 from fortran_glasso import FortranGlasso
 from ggmcat import graphical_lasso_path
 from ggmcat.lasso.path import path_segments
-from harness import PEERS, have_r, report
+from harness import PEERS, have_r, report, sized
 
 LOOSEST, TIGHTEST = 7, 12  # tolerances, in decimal digits
 
@@ -65,7 +65,7 @@ def fortran(peer: FortranGlasso, S: np.ndarray, alpha: float, tolerance: float):
 
 def peer_path(peer: Peer, S: np.ndarray, alphas: np.ndarray, accuracy: float) -> float:
     """Seconds for the path. Only the last attempt at a penalty is charged, accurate or not."""
-    stride = 25 if len(S) > 30 else 5
+    stride = sized(25 if len(S) > 30 else 5, 50)
     total, digits = 0.0, LOOSEST
     for alpha in alphas[stride // 2 :: stride]:
         first = max(LOOSEST, digits - 1)
@@ -106,11 +106,12 @@ def tree_correlations(n: int, p: int) -> np.ndarray:
 def wide_problems(file: Path) -> Iterator[tuple[str, np.ndarray, float]]:
     """Each one's name, its S, and its least penalty as a share of the largest."""
     public = [("huge", "stocks, 1,257 × 452", 0.1), ("BDgraph", "genes, 60 × 100", 0.05)]
-    for package, name, least in public:
+    for package, name, least in sized(public, public[1:]):
         if rscript := rscript_with(package):
             subprocess.run([rscript, PEERS / "lasso_data.R", package, file], check=True)
             yield name, np.corrcoef(np.loadtxt(file, delimiter=",", skiprows=1).T), least
-    yield "a tree, 300 × 1,000", tree_correlations(300, 1000), 0.25
+    variables = sized(1000, 30)
+    yield f"a tree, 300 × {variables:,}", tree_correlations(300, variables), 0.25
 
 
 def twenty_penalties(S: np.ndarray, least: float) -> np.ndarray:
@@ -137,15 +138,18 @@ def wide_tables(file: Path) -> None:
         ours = min(public_path(S, alphas) for _ in range(20 if len(S) <= 100 else 4))
         for rank, peer in enumerate(sorted(peers, key=peers.get)):
             report(f"lasso path, {name}", ours, peers[peer], peer, None if rank else 3)
+        if not peers:
+            report(f"lasso path, {name}", ours, None, "", None)
         *_, last = graphical_lasso_path(S, alphas)
         print(f"  the last fit's error is {violation(S, last.alpha, last.precision):.1g}")
-    S = tree_correlations(300, 5000)
-    print(f"lasso path, a tree, 300 × 5,000: {public_path(S, twenty_penalties(S, 0.35)):.3g} s")
+    S = tree_correlations(300, sized(5000, 50))
+    seconds = public_path(S, twenty_penalties(S, 0.35))
+    print(f"lasso path, a tree, 300 × {len(S):,}: {seconds:.3g} s")
 
 
 def long_paths() -> None:
     glasso = FortranGlasso() if have_r("glasso") else None
-    for p in 5, 9, 30, 100, 200:
+    for p in sized((5, 9, 30, 100, 200), [5]):
         for n in 3 * p, (p + 2) // 2:
             S = correlations(p, n)
             alphas = np.geomspace(1, 0.01, 100) * np.abs(np.triu(S, 1)).max()

@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 
 import ggmcat
-from harness import have_r, report, run_r
+from harness import have_r, report, run_r, sized
 from recovery_problems import KINDS, ROWS, VARIABLES, problem, problems
 
+ORDERS = sized(VARIABLES, VARIABLES[:1])
 _ROW_GROUPS = {"5 to 20": (5, 10, 20), "50, 100": (50, 100), "200 to 5,000": ROWS[5:]}
 
 
@@ -35,9 +36,9 @@ def show(name: str, totals: np.ndarray) -> None:
 
 def recovery() -> None:
     total = np.zeros(3, int)
-    print(f"{len(KINDS) * len(VARIABLES) * len(ROWS)} problems (aim: at most 7% false in all)")
+    print(f"{len(KINDS) * len(ORDERS) * len(ROWS)} problems (aim: at most 7% false in all)")
     for name, rows in _ROW_GROUPS.items():
-        found = sum(errors(chosen_by(q.table), q.truth) for q in problems(0, rows=rows))
+        found = sum(errors(chosen_by(q.table), q.truth) for q in problems(0, ORDERS, rows))
         show(f"{name} rows", found)
         total += found
     show("all", total)
@@ -45,7 +46,7 @@ def recovery() -> None:
 
 def against_qgraph(folder: Path) -> None:
     """It needs more rows than variables, and takes minutes on a table of more than 20."""
-    cases = [q for q in problems(0, VARIABLES[:4]) if len(q.table) > len(q.truth)]
+    cases = [q for q in problems(0, ORDERS[:4]) if len(q.table) > len(q.truth)]
     files = [folder / f"{number}.csv" for number in range(len(cases))]
     for case, file in zip(cases, files, strict=True):
         pd.DataFrame(case.table).to_csv(file, index=False)
@@ -63,7 +64,7 @@ def against_qgraph(folder: Path) -> None:
 
 def noise() -> None:
     rng, means = np.random.default_rng(0), {}
-    for variables, repeats in ((2, 40), (5, 40), (20, 40), (100, 20), (500, 5)):
+    for variables, repeats in sized([(2, 40), (5, 40), (20, 40), (100, 20), (500, 5)], [(5, 1)]):
         for rows in (3, 4, 6, 10, 30, 100, 1000):
             tables = rng.normal(size=(repeats, rows, variables))
             means[rows, variables] = np.mean([chosen_by(table).sum() / 2 for table in tables])
@@ -78,7 +79,7 @@ def calibration() -> None:
     print("On the true graph (aim: 93% to 97% covered, and 5% rejected)")
     for kind, variables, rows in [*((kind, 20, 35) for kind in KINDS), ("random", 8, 500)]:
         covered, rejected = [], []
-        for seed in range(400):
+        for seed in range(sized(400, 1)):
             case = problem(kind, variables, rows, seed)
             result = ggmcat.fit(case.table, graph=case.truth, as_is=True)
             for edge, pair in zip(result.edges, result.graph.edges, strict=True):

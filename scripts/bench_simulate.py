@@ -16,11 +16,12 @@ from threadpoolctl import threadpool_limits
 from fortran_glasso import FortranGlasso
 from ggmcat import Catalogue, Graph, fit, plan, simulate
 from ggmcat.lasso.stretches import selected_graphs
-from harness import GGMCAT, algorithm_1, have_r, report, shell, timed
+from harness import GGMCAT, algorithm_1, have_r, report, shell, sized, timed
 
 SIZES = [(p, n) for p in range(3, 10) for n in range(1, p + 1)]
 ALPHAS = np.arange(150, 0, -1) / 100
-FITS = len(SIZES) * len(ALPHAS) * 1000
+TRIALS = sized(1000, 2)
+FITS = len(SIZES) * len(ALPHAS) * TRIALS
 
 # A run that waits for its cue, so that loading is not timed and two of them start together.
 CHILD = """
@@ -49,7 +50,7 @@ def one_core() -> Iterator[None]:
         os.sched_setaffinity(0, cores)
 
 
-def paper_loop(trials: int = 2000) -> float:
+def paper_loop(trials: int) -> float:
     """Seconds for a trial as the paper ran it, over random cells with n ≥ 2."""
     rng = np.random.default_rng(0)
     sizes = [size for size in SIZES if size[1] > 1]
@@ -64,14 +65,21 @@ def paper_loop(trials: int = 2000) -> float:
 
 def whole_simulation() -> None:
     simulate(trials=1)
-    start = time.perf_counter()
-    cells = simulate(workers=1, catalogue=Catalogue()).cells  # with its thresholds yet to load
+    start = time.perf_counter()  # the new catalogue has yet to load its thresholds
+    cells = simulate(trials=TRIALS, workers=1, catalogue=Catalogue()).cells
     ours = (time.perf_counter() - start) / FITS
-    report("simulate, a trial", ours * 1e6, paper_loop() * 1e6, "the paper's loop", 5000, "µs")
+    report(
+        "simulate, a trial",
+        ours * 1e6,
+        paper_loop(2 * TRIALS) * 1e6,
+        "the paper's loop",
+        5000,
+        "µs",
+    )
     print(f"  {FITS:,} fits in {ours * FITS:.2f} s, {sum(cells.column('failures'))} unconverged")
 
 
-def solver_alone(trials: int = 100) -> None:
+def solver_alone(trials: int) -> None:
     peer, rng = FortranGlasso(), np.random.default_rng(1)
     ours = cold = warm = 0.0
     different = 0
@@ -108,12 +116,13 @@ def side_by_side(copies: int, trials: int, workers: int) -> list[float]:
 
 
 def two_workers_and_memory() -> None:
-    apart, digest = side_by_side(2, 3000, 1)
-    together, same_digest = side_by_side(1, 3000, 2)
+    apart, digest = side_by_side(sized(2, 1), 3 * TRIALS, 1)
+    together, same_digest = side_by_side(1, 3 * TRIALS, 2)
     report("simulate, two workers", together, apart / 2, "two runs side by side, each", 0.9)
     print(f"  the output is {'identical' if digest == same_digest else 'DIFFERENT'}")
-    small, large = (shell(GGMCAT, "simulate", "--trials", count)[1] for count in (3000, 15_000))
-    print(f"simulate, peak memory: {small:.0f} MB at 3,000 trials, {large:.0f} MB at 15,000")
+    for trials in 3 * TRIALS, 15 * TRIALS:
+        _, peak = shell(GGMCAT, "simulate", "--trials", trials)
+        print(f"simulate, peak memory at {trials:,} trials: {peak:.0f} MB")
 
 
 def other_settings() -> None:
@@ -130,6 +139,7 @@ def other_settings() -> None:
         "p = 100": {"p": 100, "n": 50, "alpha": "0.1:1.5:0.01", "trials": 3},
     }
     for name, settings in jobs.items():
+        settings |= sized({}, {"trials": 1, "alpha": 0.5})
         fits = sum(simulate(**settings).cells.column("trials"))  # this run also compiles
         seconds = timed(partial(simulate, **settings, workers=1))
         print(f"simulate, {name}: {seconds / fits * 1e6:.3g} µs a trial")
@@ -137,26 +147,29 @@ def other_settings() -> None:
 
 def existence() -> None:
     """Beside the plain run, and beside a loop over `fit`, which gives the same verdicts."""
-    simulate(trials=300, existence=True)
-    plain, full = (timed(partial(simulate, existence=flag, workers=1)) for flag in (False, True))
+    simulate(trials=sized(300, 1), existence=True)
+    grid = partial(simulate, trials=TRIALS, workers=1)
+    plain, full = (timed(partial(grid, existence=flag)) for flag in (False, True))
     report("the paper's grid with existence", full, plain, "without", 1 / 15)
-    for p, n, alpha, trials in (9, 4, 0.1, 5000), (30, 10, 0.08, 200):
-        tables = np.random.default_rng(0).normal(size=(20, n, p))
+    for p, n, alpha, trials in sized([(9, 4, 0.1, 5000), (30, 10, 0.08, 200)], [(5, 3, 0.1, 10)]):
+        tables = np.random.default_rng(0).normal(size=(sized(20, 1), n, p))
         loop = per_table(tables, alpha=alpha, center=False, standardize=False)
         job = partial(simulate, p, n, alpha, existence=True, workers=1)
         job(trials=10)
         ours = timed(partial(job, trials=trials)) / trials
         report(f"existence at p = {p}, a trial", ours * 1e6, loop * 1e6, "fit", None, "µs")
-    for graph in "C5", "petersen", "K5,5":
+    for graph in sized(["C5", "petersen", "K5,5"], ["C5"]):
         seconds = timed(partial(simulate, graph=graph, trials=300, workers=1), repeats=3)
         print(f"simulate --graph {graph}, 300 trials at each n: {seconds * 1e3:.0f} ms")
 
 
 def selectors() -> None:
     covariance = np.linalg.inv(np.eye(9) - 0.3 * Graph("C9").adjacency())
-    for n in 20, 100, 1000:
-        tables = np.random.default_rng(0).multivariate_normal(np.zeros(9), covariance, (60, n))
-        for select, trials in ("stepwise", 1000), ("ebic", 1000), ("cv", 100):
+    for n in sized([20, 100, 1000], [20]):
+        tables = np.random.default_rng(0).multivariate_normal(
+            np.zeros(9), covariance, (sized(60, 1), n)
+        )
+        for select, trials in ("stepwise", TRIALS), ("ebic", TRIALS), ("cv", sized(100, 1)):
             model = {"truth": "C9", "strength": 0.3, "center": True, "standardize": True}
             job = partial(simulate, n=n, select=select, **model, workers=1)
             job(trials=1)
@@ -165,8 +178,11 @@ def selectors() -> None:
                 per_table(tables, select=select),
             )
             report(f"--select {select}, n = {n}", ours * 1e3, loop * 1e3, "fit", 10, "ms")
-    for truth, strength in ("C10", 0.3), ("petersen", 0.2), ("K10", 0.05), ("grid5x5", 0.2):
-        seconds = timed(partial(plan, truth=truth, strength=strength, workers=1))
+    models = ("C10", 0.3), ("petersen", 0.2), ("K10", 0.05), ("grid5x5", 0.2)
+    for truth, strength in sized(models, [("P3", 0.5)]):
+        seconds = timed(
+            partial(plan, truth=truth, strength=strength, trials=sized(None, 5), workers=1)
+        )
         print(f"plan --truth {truth} --strength {strength}: {seconds:.1f} s")
 
 
@@ -180,7 +196,7 @@ if __name__ == "__main__":
     with threadpool_limits(1), one_core():
         whole_simulation()
         if have_r("glasso"):
-            solver_alone()
+            solver_alone(sized(100, 1))
         other_settings()
         existence()
         selectors()

@@ -5,6 +5,7 @@ import warnings
 import numpy as np
 
 import ggmcat
+from harness import sized
 from studies import false_edges, random_model, study
 
 DESIGNS = ("plain", "sites", "visits", "series", "walks", "covariate", "t5")
@@ -17,7 +18,7 @@ def search(kind: str, rows: int, order: int, tables: int) -> str:
         result = ggmcat.fit(table, as_is=True, **options)
         edges, expected = edges + len(result.edges), expected + (result.expected_false or 0)
         false += false_edges(result, partials)
-    return f"{rows} × {order}: {false / edges:.1%} false, expected/real {expected / false:.2f}"
+    return f"{rows} × {order}: {false / edges:.1%} false ({false}, and {expected:.0f} expected)"
 
 
 def true_graph(kind: str, rows: int, order: int, tables: int) -> str:
@@ -47,9 +48,12 @@ def stopped(tables: int) -> int:
 if __name__ == "__main__":
     warnings.filterwarnings("ignore", "Set aside")
     for kind in DESIGNS:
-        shapes = [(100, 12, 200), (300, 12, 200), (40, 60, 50)]
+        shapes = sized([(100, 12, 200), (300, 12, 200), (40, 60, 50)], [(100, 12, 2)])
         print(f"{kind}:", "; ".join(search(kind, *shape) for shape in shapes), flush=True)
     for kind in (*DESIGNS, "t10", "gaps", "ratings", "skew"):
         tables = 200 if kind in ("gaps", "ratings", "skew") else 1000  # those simulate their test
-        print(f"{kind}, true graph, 200 × 8:", true_graph(kind, 200, 8, tables), flush=True)
-    print(f"Stopped: {stopped(1000)} of 1,000 well-behaved tables")
+        print(
+            f"{kind}, true graph, 200 × 8:", true_graph(kind, 200, 8, sized(tables, 1)), flush=True
+        )
+    tables = sized(1000, 5)
+    print(f"Stopped: {stopped(tables)} of {tables:,} well-behaved tables")

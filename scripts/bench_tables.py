@@ -11,7 +11,7 @@ import pandas as pd
 
 from ggmcat import load_graph
 from ggmcat.data.reading import read_data
-from harness import report, timed
+from harness import report, sized, timed
 
 
 def compare(file: Path, rows: int, columns: int, form: str, target: float | None = None) -> None:
@@ -33,10 +33,10 @@ def compare(file: Path, rows: int, columns: int, form: str, target: float | None
         print(f"  as a data frame: {timed(partial(read_data, table), repeats):.2g} s")
 
 
-def compare_edge_list(file: Path) -> None:
-    nx.write_edgelist(nx.gnm_random_graph(3000, 100_000, seed=1), file, data=False)
+def compare_edge_list(file: Path, edges: int) -> None:
+    nx.write_edgelist(nx.gnm_random_graph(3000, edges, seed=1), file, data=False)
     ours, peer = (timed(partial(read, file), 7) for read in (load_graph, nx.read_edgelist))
-    report("100,000 edges", ours, peer, "networkx.read_edgelist", None)
+    report(f"{edges:,} edges", ours, peer, "networkx.read_edgelist", None)
 
 
 if __name__ == "__main__":
@@ -45,7 +45,7 @@ if __name__ == "__main__":
         file = Path(name) / "table.csv"
         compare(file, 100, 10, "plain")
         compare(file, 100, 10, "decimal commas")
-        compare(file, 100, 1000, "plain")
-        compare(file, 10**6, 20, "plain", 1 / 1.3)
-        compare(file, 10**6, 20, "labels and a total")
-        compare_edge_list(file)
+        compare(file, 100, sized(1000, 20), "plain")
+        compare(file, sized(10**6, 300), 20, "plain", 1 / 1.3)
+        compare(file, sized(10**6, 300), 20, "labels and a total")
+        compare_edge_list(file, sized(100_000, 5000))

@@ -18,21 +18,24 @@ from threadpoolctl import threadpool_limits
 
 from ggmcat import Graph, log_constant, sample_precision
 from ggmcat.data import iris
-from ggmcat.graphs.decomposition import is_chordal
 from ggmcat.linalg.covariance import correlation
 from ggmcat.wishart import atay_kayis_massam
-from harness import have_r, report, run_r, timed
+from harness import have_r, report, run_r, sized, timed
 
-GRAPHS_A_JOB = 15
+GRAPHS_A_JOB = sized(15, 1)
+LARGE_SIDE = sized(10, 3)
 ROWS = 50
 
 Case = tuple[Graph, float, np.ndarray]
 
 
 def jobs() -> Iterator[tuple[str, list[Case]]]:
-    yield "Iris cycles", [(g, *iris.posterior_parameters()) for g in iris.CYCLES.values()]
+    yield (
+        "Iris cycles",
+        [(Graph(g.graph6), *iris.posterior_parameters()) for g in iris.CYCLES.values()],
+    )
     rng = np.random.default_rng(0)
-    for order in range(5, 10):
+    for order in range(5, sized(10, 6)):
         graphs = [random_graph(order, rng) for _ in range(GRAPHS_A_JOB)]
         yield f"{order} vertices, prior", [(g, 3.0, np.eye(order)) for g in graphs]
         yield f"{order} vertices, posterior", [(g, 3.0 + ROWS, scale(order, rng)) for g in graphs]
@@ -40,9 +43,10 @@ def jobs() -> Iterator[tuple[str, list[Case]]]:
 
 def random_graph(order: int, rng: np.random.Generator) -> Graph:
     """Uniform among the graphs that have no closed form."""
-    while is_chordal(graph := Graph(order, int(rng.integers(2 ** (order * (order - 1) // 2))))):
-        pass
-    return graph
+    while True:
+        graph = Graph(order, int(rng.integers(2 ** (order * (order - 1) // 2))))
+        if not nx.is_chordal(graph.to_networkx()):
+            return graph
 
 
 def scale(order: int, rng: np.random.Generator) -> np.ndarray:
@@ -64,7 +68,8 @@ def in_r(script: str, cases: list[Case], amounts: list[float]) -> np.ndarray:
 def plain_monte_carlo(cases: list[Case], seconds: list[float]) -> np.ndarray:
     estimates = []
     for case, limit in zip(cases, seconds, strict=True):
-        rate = 20_000 / timed(partial(atay_kayis_massam, *case, 20_000))
+        trial_draws = sized(20_000, 1000)
+        rate = trial_draws / timed(partial(atay_kayis_massam, *case, trial_draws))
         draws = max(1000, int(rate * limit))
         estimates.append([atay_kayis_massam(*case, draws, seed) for seed in range(5)])
     return np.array(estimates)
@@ -91,40 +96,40 @@ def small_constants(with_r: bool) -> None:
 
 def large_constants(with_r: bool) -> None:
     """The error that the default work reaches. gnorm is run only where it does not overflow."""
-    graphs = {"grid10x10": Graph("grid10x10"), "G(100, 0.05)": sparse_graph()}
+    grid, order = f"grid{LARGE_SIDE}x{LARGE_SIDE}", LARGE_SIDE**2
+    graphs = {grid: Graph(grid), f"G({order}, 0.05)": sparse_graph()}
     settings = {
-        "δ = 3, D = I": (3.0, np.eye(100)),
-        "δ = 3, correlations 0.9": (3.0, 0.9 + 0.1 * np.eye(100)),
-        f"posterior of {ROWS} rows": (3.0 + ROWS, scale(100, np.random.default_rng(0))),
+        "δ = 3, D = I": (3.0, np.eye(order)),
+        "δ = 3, correlations 0.9": (3.0, 0.9 + 0.1 * np.eye(order)),
+        f"posterior of {ROWS} rows": (3.0 + ROWS, scale(order, np.random.default_rng(0))),
     }
     for (name, graph), (setting, problem) in product(graphs.items(), settings.items()):
         start = time.perf_counter()
         result = log_constant(graph, *problem)
         seconds = time.perf_counter() - start
         title, error = f"log C, {name}, {setting} ({seconds:.1f} s)", result.error or 0
-        if with_r and (name, setting) == ("grid10x10", "δ = 3, D = I"):
+        if with_r and (name, setting) == (grid, "δ = 3, D = I"):
             misses = np.abs(in_r("gnorm.R", [(graph, *problem)], [seconds]) - float(result))
             report(title, error, np.median(misses), "gnorm", None, unit="error")
         else:
             print(f"{title}: {error:.2g} error", flush=True)
 
 
-def draws() -> None:
+def draws(with_r: bool) -> None:
     for name, graph, size in [
         ("C5", Graph("C5"), 10_000),
         ("P100", Graph("P100"), 50),
         ("grid5x5", Graph("grid5x5"), 300),
-        ("G(100, 0.05)", sparse_graph(), 100),
+        (f"G({LARGE_SIDE**2}, 0.05)", sparse_graph(), 100),
     ]:
         case = graph, 3.0, np.eye(graph.order)
         ours = timed(partial(sample_precision, *case, size), 2)
-        report(
-            f"{size:,} draws on {name}", ours, in_r("rgwish.R", [case], [size]).item(), "rgwish", 2
-        )
+        peer = in_r("rgwish.R", [case], [size]).item() if with_r else None
+        report(f"{size:,} draws on {name}", ours, peer, "rgwish", 2)
 
 
 def sparse_graph() -> Graph:
-    return Graph(nx.gnp_random_graph(100, 0.05, seed=1))
+    return Graph(nx.gnp_random_graph(LARGE_SIDE**2, 0.05, seed=1))
 
 
 def main() -> None:
@@ -132,8 +137,7 @@ def main() -> None:
     log_constant("C5"), log_constant("C20", 3, 1 + np.eye(20), error=1)  # loads the kernels
     small_constants(with_r)
     large_constants(with_r)
-    if with_r:
-        draws()
+    draws(with_r)
 
 
 if __name__ == "__main__":

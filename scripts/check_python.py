@@ -38,3 +38,4 @@ def get_metadata_hook() -> type:
 
 if __name__ == "__main__":
     check(sys.version_info[:2])
+    print("Using Python " + sys.version.split()[0])

@@ -8,12 +8,13 @@ It takes every circuit on at most 9 vertices and, if the catalogue has them, a s
 import sys
 from collections import Counter
 
-from ggmcat import Catalogue
-from ggmcat.graphs.convert import as_graph
+from ggmcat import Catalogue, Graph
 from ggmcat.thresholds.obstructions.witness import find_witness
+from harness import arguments, sized
 
 CIRCUITS = """
-    SELECT graph6, vertices, gcr FROM graphs WHERE is_circuit AND gcr > 2 AND mlt = gcr
+    SELECT graph6, vertices, gcr FROM graphs
+    WHERE is_circuit AND gcr > 2 AND mlt = gcr AND vertices <= ?
     QUALIFY vertices < 10
         OR row_number() OVER (PARTITION BY vertices, gcr ORDER BY md5(graph6)) <= 1000
     ORDER BY vertices, gcr
@@ -21,8 +22,9 @@ CIRCUITS = """
 
 if __name__ == "__main__":
     proved, unproved = Counter(), []
-    for graph6, vertices, gcr in Catalogue(*sys.argv[1:]).query(CIRCUITS).records:
-        if find_witness(as_graph(graph6).adjacency(), gcr - 2, rounds=5000) is None:
+    circuits = Catalogue(*arguments()).query(CIRCUITS, [sized(10, 6)])
+    for graph6, vertices, gcr in circuits.records:
+        if find_witness(Graph(graph6).adjacency(), gcr - 2, rounds=5000) is None:
             unproved.append(graph6)
         else:
             proved[vertices] += 1

@@ -1,4 +1,4 @@
-"""Rewrite the tables of columns in docs/schema.md from their definitions."""
+"""Rewrite the tables of columns in docs/schema.md from their definitions. Run it in the clone."""
 
 import re
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from ggmcat.store.building import fill  # noqa: F401 (it imports every module that declares a table)
 from ggmcat.store.building.schema import metadata
 
-PAGE = Path(__file__).parent.parent / "docs" / "schema.md"
+PAGE = Path("docs", "schema.md")
 
 
 def with_tables(page: str) -> str:
@@ -25,3 +25,4 @@ def _filled(match: re.Match[str]) -> str:
 
 if __name__ == "__main__":
     PAGE.write_text(with_tables(PAGE.read_text(encoding="utf-8")), encoding="utf-8")
+    print(f"Described {len(metadata.tables)} tables in {PAGE}")

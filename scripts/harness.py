@@ -54,10 +54,21 @@ def shell(*command: object, **environment: str) -> tuple[float, float]:
     return seconds, peak / (2**20 if sys.platform == "darwin" else 2**10)
 
 
+def own_cache(folder: object) -> dict[str, str]:
+    """The environment for `shell` in which a first run compiles, as for a new user."""
+    return sized({"NUMBA_CACHE_DIR": str(folder)}, {})
+
+
 def report(
-    job: str, ours: float, peer: float, peer_name: str, target: float | None, unit: str = "s"
+    job: str, ours: float, peer: float | None, peer_name: str, target: float | None, unit: str = "s"
 ) -> None:
-    """One line: two costs, where less is better, their ratio and the ratio aimed at."""
+    """One line: two costs, where less is better, their ratio and the ratio aimed at.
+
+    The peer's cost is None if it is not installed.
+    """
+    if peer is None:
+        print(f"{job}: {ours:.3g} {unit}", flush=True)
+        return
     ratio = peer / ours if ours else float("inf")
     verdict = (
         "" if target is None else f"  (aim {target:g}×: {'met' if ratio >= target else 'MISSED'})"

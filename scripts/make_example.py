@@ -1,4 +1,4 @@
-"""Write the example tables: simulated measurements of plants, from a known graph."""
+"""Write the tables in ./examples: simulated measurements of plants, from a known graph."""
 
 from pathlib import Path
 
@@ -50,9 +50,11 @@ def plants(rows: int = ROWS, seed: int = SEED, without: tuple[str, ...] = ()) ->
 
 
 if __name__ == "__main__":
-    examples = Path(__file__).parent.parent / "examples"
+    examples = Path("examples")
+    examples.mkdir(exist_ok=True)
     plants().to_csv(examples / "plants.csv", index=False)
     plants().head(4).to_csv(examples / "pilot.csv", index=False)
     # In clay, more water does not go with more roots.
     soils = {"clay": plants(200, 1, without=("water", "root_mass")), "sand": plants(250, 2)}
     pd.concat(soils, names=["soil"]).droplevel(1).to_csv(examples / "gardens.csv")
+    print(f"Wrote 3 tables of {len(VARIABLES)} variables in {examples}")

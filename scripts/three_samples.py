@@ -7,21 +7,24 @@ through two points is covered by triangles: docs/methods/weak-threshold.md has t
 Run as a script, it checks the clauses against the existence of the MLE at random data.
 """
 
+from importlib.util import find_spec
 from itertools import combinations, permutations, product
 from math import prod
 
 import networkx as nx
 import numpy as np
-from pysat.formula import IDPool
-from pysat.solvers import Cadical153
 
 from ggmcat.likelihood.existence.stacks import verdicts_of
+from harness import sized
 
 
 class Conditions:
     """What the signs must satisfy if generic data of three samples have an MLE."""
 
     def __init__(self, graph: nx.Graph) -> None:
+        from pysat.formula import IDPool
+        from pysat.solvers import Cadical153
+
         self.graph, self._solver, self._names = graph, Cadical153(), IDPool()
         for centre in graph:  # the lines through each point are in a cyclic order
             for a, b, c, d in combinations(sorted(graph.nodes - {centre}), 4):
@@ -82,8 +85,16 @@ class Conditions:
         return result * prod(1 if literal > 0 else -1 for literal in literals)
 
 
-def check_against_existence(graphs: int = 20, draws: int = 300) -> None:
+def have_solver() -> bool:
+    """Whether python-sat is installed. If not, say what is skipped."""
+    if not find_spec("pysat"):
+        print("Skipped: the proofs that three samples are too few need python-sat.")
+    return bool(find_spec("pysat"))
+
+
+def check_against_existence() -> None:
     """The conditions must hold wherever the MLE is proved to exist."""
+    graphs, draws = sized((20, 300), (1, 50))
     rng, counts = np.random.default_rng(0), np.zeros((2, 2), int)
     for _ in range(graphs):
         graph = nx.empty_graph(10)
@@ -102,5 +113,5 @@ def check_against_existence(graphs: int = 20, draws: int = 300) -> None:
         raise SystemExit("The conditions are wrong.")
 
 
-if __name__ == "__main__":
+if __name__ == "__main__" and have_solver():
     check_against_existence()

@@ -7,7 +7,6 @@ It needs no catalogue, and takes about a minute and 1 GB. docs/methods/weak-thre
 argument. With a smaller number of vertices it repeats the proof for the catalogue's graphs.
 """
 
-import sys
 from collections import Counter
 from typing import NamedTuple
 
@@ -24,6 +23,8 @@ from ggmcat.runtime.wording import span
 from ggmcat.thresholds.any_size.reductions import mlt_bounds
 from ggmcat.thresholds.peeling import best_clique
 from ggmcat.thresholds.weak.search import WeakBounds, weak_bounds
+from harness import arguments, sized
+from three_samples import Conditions, check_against_existence, have_solver
 
 PARENTS_AT_A_TIME = 2**16
 
@@ -104,18 +105,17 @@ def survey(order: int) -> Findings:
 
 
 def main(vertices: int) -> None:
-    from three_samples import Conditions, check_against_existence
-
-    check_against_existence()
+    if with_solver := have_solver():
+        check_against_existence()
     maximal, exceptions = survey(vertices)
     print(f"{maximal.total():,} maximal graphs, by clique number: {dict(sorted(maximal.items()))}")
     print(f"Graphs with no sample as small as their clique number: {len(exceptions)}")
     for graph, (lower, upper, clique, *_) in exceptions.items():
-        if lower == 3 < upper and not Conditions(graph.to_networkx()).can_hold():
+        if with_solver and lower == 3 < upper and not Conditions(graph.to_networkx()).can_hold():
             lower = 4
         name = names_by_code(vertices).get(graph.code, graph.graph6)
         print(f"{name}: clique number {clique.bit_count()}, weak MLT {span(lower, upper)}")
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 11)
+    main(int(arguments()[0]) if arguments() else sized(11, 7))

@@ -64,7 +64,7 @@ def test_links(page):
 
 def test_the_column_tables_are_current():
     script = runpy.run_path(ROOT / "scripts" / "column_table.py")
-    page = text_of(script["PAGE"])
+    page = text_of(ROOT / script["PAGE"])
     assert script["with_tables"](page) == page, "Run python scripts/column_table.py"
     assert all(f"<!-- table {name} -->" in page for name in script["metadata"].tables)
 
