@@ -1,11 +1,19 @@
 """The entry point of `ggmcat` and of `python -m ggmcat`."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
 
+_OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
+
 
 def start() -> None:
+    # The libraries make half a million lasting objects as they load. To search those for garbage,
+    # again and again and once more at the exit, would take a third of a small command's time.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     # A signal that the caller has chosen to ignore stays ignored.
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is not signal.SIG_IGN:
