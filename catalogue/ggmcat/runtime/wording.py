@@ -4,6 +4,7 @@ import shlex
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 _typed: list[str] = []  # not a context variable, since a worker thread must see it too
 
@@ -18,10 +19,10 @@ def command_line(words: Sequence[str] = ("fit",)) -> Iterator[None]:
         _typed.clear()
 
 
-def rerun(command: str = "", /, **added: object) -> str:
+def rerun(**added: object) -> str:
     """The user's whole command with more options, or in Python the keywords to add.
 
-    `command` stands in for the one that was typed. An empty list adds nothing.
+    An empty list adds nothing.
 
     >>> with command_line(["fit", "my data.csv"]):
     ...     rerun(within=["site"])
@@ -29,13 +30,20 @@ def rerun(command: str = "", /, **added: object) -> str:
     """
     options = [option(keyword, value) for keyword, value in added.items() if value != []]
     if not _typed:
-        return (
-            f"ggmcat.{command}(data, {', '.join(options)})"
-            if command
-            else f"add {', '.join(options)}"
-        )
-    words = [command, *_typed[1:]] if command else _typed
-    return " ".join(["ggmcat", shlex.join(words), *options])
+        return f"add {', '.join(options)}"
+    return " ".join(["ggmcat", shlex.join(_typed), *options])
+
+
+def another_command(command: str, data: object, **given: Any) -> str:
+    """A whole command or call for the same data. An empty list adds nothing."""
+    options = [
+        repeated_option(keyword, value) if keyword in ("na", "where") else option(keyword, value)
+        for keyword, value in given.items()
+        if value != []
+    ]
+    if not _typed:
+        return f"ggmcat.{command}(data, {', '.join(options)})"
+    return " ".join(["ggmcat", command, shlex.quote(str(data)), *options])
 
 
 def option(keyword: str, value: object = None) -> str:
@@ -51,7 +59,7 @@ def option(keyword: str, value: object = None) -> str:
         return f"`{keyword}`" if value is None else f"{keyword}={value!r}"
     flag = ("--no-" if value is False else "--") + keyword.replace("_", "-")
     if isinstance(value, list):
-        value = comma_list(value)
+        value = comma_list(list(map(str, value)))
     if isinstance(value, str):
         value = shlex.quote(value)  # a shell would expand * and take #DIV/0! for a comment
     return flag if value is None or isinstance(value, bool) else f"{flag} {value}"

@@ -4,7 +4,7 @@ import pytest
 from sklearn.linear_model import LinearRegression
 
 from ggmcat import GgmcatError, GraphicalLassoMLE, fit, plan
-from ggmcat.data.sample.design import OWN_PREVIOUS, PREVIOUS_ROW
+from ggmcat.data.sample.design import OWN_PREVIOUS, PREVIOUS_ROW, Design
 from ggmcat.data.sample.preparation import prepare_sample
 from ggmcat.data.sample.resampling import resamples
 from studies import false_edges, random_model, study
@@ -37,6 +37,28 @@ def test_the_residuals_are_a_sample_with_fewer_rows(options):
     assert given.p_value == pytest.approx(
         fit(scatter / 85, covariance=True, samples=85, graph="C5").mle.p_value
     )
+
+
+@pytest.mark.parametrize("is_own_past", [False, True])
+@pytest.mark.parametrize("gaps", [0, 0.3])
+def test_each_column_is_regressed_on_the_rows_that_have_it(gaps, is_own_past):
+    rng, groups = np.random.default_rng(3), np.arange(120) % 10
+    values, previous = 1e6 + rng.normal(size=(120, 8)), rng.normal(size=(120, 8))
+    covariates = np.column_stack([rng.normal(size=120), np.arange(120) < 6])
+    values[rng.random(values.shape) < gaps] = np.nan
+    values[: 6 * bool(gaps), 0] = np.nan  # The second covariate is then constant for that column.
+    design = Design(groups, covariates, previous, is_own_past)
+    for k, (column, left) in enumerate(zip(values.T, design.residuals(values).T, strict=True)):
+        lags, seen = previous[:, [k]] if is_own_past else previous, ~np.isnan(column)
+        X = np.column_stack([np.eye(10)[groups], covariates, lags])[seen]
+        hat = X @ np.linalg.pinv(X)
+        expected = column[seen] - hat @ column[seen]
+        np.testing.assert_allclose(left[seen], expected, atol=1e-7)
+        assert np.isnan(left[~seen]).all()
+        if not gaps:
+            evened = design.residuals(values, evenly=True)[:, k]
+            np.testing.assert_allclose(evened, expected / np.sqrt(1 - hat.diagonal()), atol=1e-7)
+            assert design.rank == X.shape[1]
 
 
 def test_the_previous_row_is_that_of_the_same_group():

@@ -2,6 +2,7 @@ import re
 import shlex
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.datasets import load_iris, load_wine
 
@@ -29,6 +30,33 @@ def test_each_command_that_a_stop_offers_gives_an_answer(run, tmp_path, kind, fl
     assert outcome.exit_code == 1 and commands[0].endswith(f"--gamma 0.4 {flag}")
     for command in commands:
         assert run(*shlex.split(command), "--format", "json").json()["variables"] == [*"012345"]
+
+
+@pytest.mark.parametrize(
+    "typed", [["fit", "--workers", 1, "--graph", "C6"], ["posterior", "--top", 3], ["plan"]]
+)
+def test_the_comparison_that_a_stop_offers_reads_the_same_table(run, tmp_path, typed):
+    table_with("sites+covariate").assign(x=1).to_csv(path := tmp_path / "a b.csv", index=False)
+    reading = ["--exclude", "x", "--adjust", "age", "--na", "1=99", "--skip-rows", "3,4"]
+    outcome = run(*typed, path, *reading, "--correlation", "nonparanormal")
+    [command] = re.findall(r": ggmcat (compare .*)", outcome.stderr)
+    found = run(*shlex.split(command), "--format", "json").json()
+    assert (found["rows"], found["variables"], found["held_fixed"]) == (118, [*"012345"], ["age"])
+    assert found["settings"]["correlation"] == "nonparanormal"
+
+
+@pytest.mark.parametrize("slope", [0, 3])
+def test_a_trend_that_all_variables_share_stops_until_its_dates_are_held_fixed(slope):
+    rng, days = np.random.default_rng(2), np.arange(200)
+    table = pd.DataFrame(rng.normal(size=(200, 6)) + slope * days[:, None] / 200).rename(
+        columns=str
+    )
+    table["date"] = (np.datetime64("2024-01-01") + days).astype(str)
+    if slope:
+        with pytest.raises(GgmcatError, match=r"drift with 'date'(.|\n)*adjust=\['date'\]"):
+            fit(table)
+        assert len(fit(table, exclude="date").edges) > 5
+    assert not fit(table, adjust=["date"] if slope else None).edges
 
 
 @pytest.mark.parametrize("analysis", [fit, posterior, plan, lambda table: fit(table, graph="C6")])

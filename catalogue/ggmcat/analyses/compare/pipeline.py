@@ -173,7 +173,7 @@ def _sample(table: Table, recipe: Recipe, gaussian: bool, name: str, by: str) ->
     try:
         sample = sample_of_usable(replace(table, notes=()), recipe, gaussian)
         on_dependence(sample, stops=True)
-        on_dependent_rows(sample, stops=True, offers_compare=False)
+        on_dependent_rows(sample, stops=True)
     except GgmcatError as error:
         raise GgmcatError(f"In the group {quoted(name)} of {quoted(by)}: {error}") from None
     return sample

@@ -110,7 +110,7 @@ def _held_fixed(sample: Sample) -> tuple[Ints, Floats]:
     if not sample.design:
         return np.zeros(len(nothing), int), nothing
     return sample.design.groups, np.ascontiguousarray(
-        sample.design.rescaled(sample.recipe.scores).shared_basis()
+        sample.design.rescaled(sample.recipe.scores).basis
     )
 
 

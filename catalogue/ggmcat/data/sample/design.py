@@ -7,19 +7,22 @@ the residuals of n Gaussian rows say exactly as much as n − k independent samp
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ggmcat.data.table.variables import Table
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.errors import GgmcatError
-from ggmcat.runtime.wording import option, quoted
+from ggmcat.runtime.wording import listed, option, quoted
 
 PREVIOUS_ROW = "the previous row"
 OWN_PREVIOUS = "each variable's previous value"
 
 _MOST_GROUPS = 200  # in a column to adjust for, each of whose groups becomes a covariate
+_MOST_STEPS = 2000  # of conjugate gradients, which usually take about ten
 _FEWEST_PEOPLE = 12
 _FEWEST_DATES = 12  # fewer are groups, such as the waves of a study
 _ROWS_FOR_EACH_LAG = 3  # with fewer rows for each variable, the whole previous row costs too much
@@ -37,10 +40,20 @@ class Design:
     held_fixed: tuple[str, ...] = ()
 
     @cached_property
+    def basis(self) -> Floats:
+        """The covariates that all variables share, made orthonormal within the groups."""
+        covariates = self.covariates
+        if self.previous is not None and not self.is_own_past:
+            covariates = np.hstack([covariates, self.previous])
+        spreads = covariates.std(axis=0)
+        scaled = _centred(covariates[:, spreads > 0] / spreads[spreads > 0], self.groups)
+        vectors, sizes, _ = np.linalg.svd(scaled, full_matrices=False)
+        return vectors[:, sizes > 1e-7 * np.sqrt(len(self.groups))]
+
+    @property
     def rank(self) -> int:
         """How many samples the regression spends."""
-        leverages = self._fitted(np.ones(len(self.groups), bool), 0)[1]
-        return round(leverages.sum())
+        return int(self.groups.max()) + 1 + self.basis.shape[1] + self.is_own_past
 
     @property
     def has_people(self) -> bool:
@@ -62,48 +75,57 @@ class Design:
         covariates = scores(self.covariates) if self.covariates.size else self.covariates
         return replace(self, covariates=covariates, previous=previous)
 
-    def shared_basis(self) -> Floats:
-        """The covariates of every variable, made orthonormal within the groups."""
-        shared = replace(self, previous=None) if self.is_own_past else self
-        return shared._fitted(np.ones(len(self.groups), bool), 0)[0]
-
     def residuals(self, values: Floats, evenly: bool = False) -> Floats:
         """What is left of each column, with NaN where it is missing.
 
         A row that the regression follows closely has small residuals; `evenly` makes up for that.
         """
-        seen, left = ~np.isnan(values), np.full(values.shape, np.nan)
-        alone = ~seen.all(axis=0) | self.is_own_past  # these need a regression of their own
-        for columns in [*np.flatnonzero(alone)[:, None], np.flatnonzero(~alone)]:
-            if not len(columns):
-                continue
-            rows = seen[:, columns[0]]
-            basis, leverages = self._fitted(rows, columns[0])
-            block = _centred(values[np.ix_(rows, columns)], self.groups[rows])
-            block -= basis @ (basis.T @ block)
-            if evenly or not seen.all():  # A cell that is fitted exactly says nothing.
-                block[leverages > 1 - 1e-9] = np.nan
-            if evenly:
-                block /= np.sqrt(np.maximum(1 - leverages, 1e-9))[:, None]
-            left[np.ix_(rows, columns)] = block
-        return left
+        seen, taken = ~np.isnan(values), (self.basis**2).sum(axis=1, keepdims=True)
+        left = self._least_squares(values, seen)
+        if self.previous is not None and self.is_own_past:
+            past = self._least_squares(self.previous, seen)
+            sizes = np.linalg.norm(past, axis=0)
+            past /= np.where(sizes > 1e-7 * self.previous.std(axis=0), sizes, np.inf)
+            left -= past * (past * left).sum(axis=0)
+            taken = taken + past**2
+        if seen.all() and not evenly:
+            return left
+        # The share of each cell's variance that its residual keeps, which is 1 less its leverage.
+        # With gaps, the covariates are taken to cost the same share as they do without.
+        peers = np.column_stack([np.bincount(self.groups, column) for column in seen.T])
+        by_groups = 1 - 1 / np.bincount(self.groups)[self.groups, None]
+        kept = (1 - 1 / peers.clip(1))[self.groups] * (1 - taken / by_groups.clip(0.5))
+        left[~seen | (kept < 1e-9)] = np.nan  # A cell that is fitted exactly says nothing.
+        return left / np.sqrt(kept.clip(1e-9)) if evenly else left
 
     def leaves_nothing(self, values: Floats) -> Bools:
         """Which columns the regression explains entirely."""
         left = np.fmax.reduce(np.abs(self.residuals(values)))
         return ~(left > 1e-9 * np.nanstd(values, axis=0))
 
-    def _fitted(self, rows: Bools, column: int) -> tuple[Floats, Floats]:
-        """An orthonormal basis of the covariates within the groups, and each row's leverage."""
-        parts, groups = [self.covariates], self.groups[rows]
-        if self.previous is not None:
-            parts.append(self.previous[:, [column]] if self.is_own_past else self.previous)
-        covariates = np.hstack(parts)[rows]
-        spreads = covariates.std(axis=0)
-        scaled = _centred(covariates[:, spreads > 0] / spreads[spreads > 0], groups)
-        vectors, sizes, _ = np.linalg.svd(scaled, full_matrices=False)
-        basis = vectors[:, sizes > 1e-7 * np.sqrt(len(groups))]
-        return basis, 1 / np.bincount(groups)[groups] + (basis**2).sum(axis=1)
+    def _least_squares(self, values: Floats, seen: Bools) -> Floats:
+        """Each column's residuals on the groups and the `basis`, with 0 in the cells not `seen`.
+
+        Each column with gaps has a regression of its own, and conjugate gradients solve all at
+        once. The basis is orthonormal, so a whole column takes one step, and the others take few.
+        """
+        # A large mean leaves a rounding error, which centring once more removes.
+        left = _centred(_centred(values, self.groups, seen), self.groups, seen)
+        enough, last = 1e-24 * (left**2).sum(axis=0), np.full(values.shape[1], np.inf)
+        direction = np.zeros((self.basis.shape[1], values.shape[1]))
+        for _ in range(_MOST_STEPS):
+            gradient = self.basis.T @ left
+            squares = (gradient**2).sum(axis=0)
+            if not (is_open := squares > enough).any():
+                return left
+            direction = gradient + direction * squares / last
+            change = _centred(self.basis @ direction, self.groups, seen)
+            left -= change * squares / np.where(is_open, (change**2).sum(axis=0), np.inf)
+            last = np.where(is_open, squares, np.inf)
+        raise GgmcatError(
+            f"The regression on {listed(self.held_fixed)} did not converge, as some column has "
+            "hardly more values than it needs. Hold less fixed, or leave the sparsest columns out."
+        )
 
 
 def are_people(groups: Ints) -> bool:
@@ -135,15 +157,26 @@ def with_design(table: Table) -> tuple[Table, Design | None]:
     return table.of_rows(later), design.of_rows(later)
 
 
+def times_in(cells: NDArray[Any]) -> Floats | None:
+    """Seconds since the first date, with NaN for a gap; None unless the cells are many dates."""
+    codes, labels = pd.factorize(cells)
+    if cells.dtype != object or len(labels) < _FEWEST_DATES:
+        return None
+    try:
+        dates = pd.to_datetime(pd.Series(labels), format="ISO8601", utc=True)
+    except ValueError:
+        return None
+    return np.where(codes < 0, np.nan, (dates - dates.min()).dt.total_seconds().to_numpy()[codes])
+
+
 def _covariates(name: str, table: Table) -> Floats:
     """Numbers as they are, many dates as numbers, and other text as 0 and 1 for each group."""
     cells = table.beside[name]
     if cells.dtype != object:
         return cells
+    if (times := times_in(cells)) is not None:
+        return times
     codes, groups = pd.factorize(cells)
-    dates = pd.to_datetime(pd.Series(groups), format="ISO8601", errors="coerce", utc=True)
-    if len(groups) >= _FEWEST_DATES and dates.notna().all():
-        return (dates - dates.min()).dt.total_seconds().to_numpy()[codes]
     if len(groups) > _MOST_GROUPS:
         raise GgmcatError(
             f"{quoted(name)} has {len(groups):,} groups, and {option('adjust')} takes "
@@ -152,9 +185,11 @@ def _covariates(name: str, table: Table) -> Floats:
     return np.eye(len(groups))[codes, 1:]
 
 
-def _centred(values: Floats, groups: Ints) -> Floats:
-    """Each column less the mean of each row's group."""
-    centred, sizes = np.empty(values.shape), np.maximum(np.bincount(groups), 1)
-    for k, column in enumerate(values.T):
-        centred[:, k] = column - (np.bincount(groups, column) / sizes)[groups]
+def _centred(values: Floats, groups: Ints, seen: Bools | bool = True) -> Floats:
+    """Each column less the mean of each row's group, with 0 in the cells that are not `seen`."""
+    seen = np.broadcast_to(seen, values.shape)
+    centred = np.where(seen, values, 0.0)
+    for column, is_seen in zip(centred.T, seen.T, strict=True):
+        means = np.bincount(groups, column) / np.bincount(groups, is_seen).clip(1)
+        column -= means[groups] * is_seen
     return centred

@@ -1,6 +1,6 @@
-"""Signs that the rows are not independent: groups that matter, or rows that follow each other.
+"""Signs that the rows are not independent: groups, a trend, or rows that follow each other.
 
-Either makes false edges, and only the user can say what to hold fixed, so a default search stops.
+Each makes false edges, and only the user can say what to hold fixed, so a default search stops.
 """
 
 import math
@@ -11,13 +11,13 @@ import pandas as pd
 from scipy.special import fdtrc, ndtri
 
 from ggmcat.data.correlations.result import standardized
-from ggmcat.data.sample.design import Design
+from ggmcat.data.sample.design import Design, times_in
 from ggmcat.data.sample.preparation import Sample
 from ggmcat.data.table.identifiers import UNIT_NAME
 from ggmcat.linalg.covariance import correlation
-from ggmcat.runtime.arrays import Floats, Ints
+from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.errors import GgmcatError
-from ggmcat.runtime.wording import advised, counted, named, quoted, rerun
+from ggmcat.runtime.wording import advised, another_command, counted, named, quoted, rerun
 
 _CHANCE = 1e-3  # of groups that differ so much, where they do not differ at all
 _MOVE = 2.0  # standard errors by which the groups must move a correlation, beyond chance
@@ -34,7 +34,7 @@ FEWEST_COMPARED = 10
 """The rows that each group needs for its network to be compared."""
 
 
-def on_dependent_rows(sample: Sample, stops: bool, offers_compare: bool = True) -> list[str]:
+def on_dependent_rows(sample: Sample, stops: bool) -> list[str]:
     """A note if the rows are not independent, or else an error if the caller `stops` at that."""
     table, scores = sample.table, sample.scores
     if table is None or scores is None or table.as_it_is is None or len(sample.names) < 2:
@@ -42,13 +42,19 @@ def on_dependent_rows(sample: Sample, stops: bool, offers_compare: bool = True) 
     is_serial = not table.is_series and _follow_each_other(scores, sample.design)
     if moves := dict(_groups_that_matter(sample, scores)):
         order = sorted(moves, key=moves.__getitem__, reverse=True)
-        lines = _readings_of_groups(sample, order, is_serial, offers_compare)
+        lines = _readings_of_groups(sample, order, is_serial)
     elif is_serial:
         lines = [
             "Each row is like the one before it, which makes false edges.",
             f"If the rows are a time series: {rerun(time=True)}",
             f"If they are sorted into groups, name the column: {rerun(within=['COLUMN'])}",
             f"If they are independent, and only sorted: {rerun(**table.as_it_is)}",
+        ]
+    elif dates := next(_dates_that_matter(sample, scores), None):
+        lines = [
+            f"The variables drift with {quoted(dates)}, by enough to make or hide edges.",
+            f"To hold that trend fixed: {rerun(adjust=[dates])}",
+            f"To leave it in: {rerun(exclude=[dates])}",
         ]
     else:
         return []
@@ -57,9 +63,7 @@ def on_dependent_rows(sample: Sample, stops: bool, offers_compare: bool = True) 
     return [advised(lines[0], f" {lines[1]}")]
 
 
-def _readings_of_groups(
-    sample: Sample, columns: list[str], is_serial: bool, offers_compare: bool
-) -> list[str]:
+def _readings_of_groups(sample: Sample, columns: list[str], is_serial: bool) -> list[str]:
     """What is wrong, and then each way forward. The first of the columns matters most."""
     assert sample.table and sample.table.as_it_is is not None and sample.values is not None
     as_it_is, sizes = sample.table.as_it_is, {}
@@ -82,8 +86,10 @@ def _readings_of_groups(
         f"{found}, which differ enough to make or hide edges.{also}",
         f"To hold them fixed, as for sites or a person's visits: {holding}",
     ]
-    if offers_compare and len(sizes[name]) <= _FEW_GROUPS and sizes[name].min() >= FEWEST_COMPARED:
-        lines.append(f"To compare their networks: {rerun('compare', by=name, adjust=adjusted)}")
+    if sample.request and len(sizes[name]) <= _FEW_GROUPS and sizes[name].min() >= FEWEST_COMPARED:
+        adjusted = [other for other in (*sample.table.adjust, *adjusted) if other != name]
+        options = sample.request | {"by": name, "adjust": [*dict.fromkeys(adjusted)]}
+        lines.append(f"To compare their networks: {another_command('compare', **options)}")
     lines.append(f"To pool them all the same: {rerun(**pooling)}")
     if name in sample.names:
         lines.append(f"If it is a variable like the others: {rerun(**as_it_is)}")
@@ -100,29 +106,48 @@ def _groups_that_matter(sample: Sample, scores: Floats) -> Iterator[tuple[str, f
         most = len(groups) if UNIT_NAME.fullmatch(name) else (groups >= 0).sum() / 2
         if not fewest <= len(labels) <= most or (groups < 0).mean() > 0.5:
             continue
-        values = scores[groups >= 0][:, [other != name for other in sample.names]]
-        groups = groups[groups >= 0]
-        values = values[:, np.fmin.reduce(values) < np.fmax.reduce(values)]
-        samples = sample.rows - 1 - (len(scores) - len(values))
-        left = samples - (len(labels) - 1)  # once the groups are held fixed
-        if left < max(3, samples / 10) or values.shape[1] < 2:
-            continue
-        pooled = standardized(values)[0]
-        within = np.nan_to_num(_within(groups).residuals(values / np.nanstd(values, axis=0)))
-        shares = (within**2).sum(axis=0) / (pooled**2).sum(axis=0)
-        ratios = (1 / np.maximum(shares, 1e-12) - 1) * left / (samples - left)
-        if fdtrc(samples - left, left, ratios.max()) * len(ratios) > _CHANCE:
-            continue
-        varies = shares > 1e-9
-        before, after = (_coefficients(table[:, varies], left) for table in (pooled, within))
-        # Holding irrelevant groups fixed moves each correlation a little, by using fewer samples.
-        chance = math.sqrt(1 / left - 1 / samples) * -ndtri(0.1 / max(1, len(before)))
-        move = np.abs(before - after).max(initial=0) if varies.sum() > 1 else math.inf
-        # Many small groups may move none by much, and yet make every correlation less sure.
-        between = np.quantile(1 - shares * samples / left, 0.5, method="lower")
-        inflation = (samples / len(labels) - 1) * between**2 if between > _LEAST_MOVE else 0
-        if move > max(_MOVE / math.sqrt(samples) + chance, _LEAST_MOVE) or inflation > _INFLATION:
-            yield name, move - chance
+        move = _move(sample, scores, name, groups >= 0, _within(groups[groups >= 0]))
+        if move is not None:
+            yield name, move
+
+
+def _dates_that_matter(sample: Sample, scores: Floats) -> Iterator[str]:
+    """Each unused column of dates whose trend moves a correlation if it is held fixed."""
+    assert sample.table is not None
+    for name in sample.table.possible_groups:
+        if (times := times_in(sample.table.beside[name])) is not None:
+            is_known = ~np.isnan(times)
+            trend = Design(np.zeros(is_known.sum(), int), times[is_known, None])
+            if _move(sample, scores, name, is_known, trend) is not None:
+                yield name
+
+
+def _move(sample: Sample, scores: Floats, name: str, rows: Bools, design: Design) -> float | None:
+    """How far beyond chance holding a column fixed moves a correlation, if that matters."""
+    values = scores[rows][:, [other != name for other in sample.names]]
+    values = values[:, np.fmin.reduce(values) < np.fmax.reduce(values)]
+    samples = sample.rows - 1 - (len(scores) - len(values))
+    left = samples - (design.rank - 1)  # once the column is held fixed
+    if left < max(3, samples / 10) or values.shape[1] < 2:
+        return None
+    pooled = standardized(values)[0]
+    within = np.nan_to_num(design.residuals(values / np.nanstd(values, axis=0)))
+    shares = (within**2).sum(axis=0) / (pooled**2).sum(axis=0)
+    ratios = (1 / np.maximum(shares, 1e-12) - 1) * left / (samples - left)
+    if fdtrc(samples - left, left, ratios.max()) * len(ratios) > _CHANCE:
+        return None
+    varies = shares > 1e-9
+    before, after = (_coefficients(table[:, varies], left) for table in (pooled, within))
+    # Holding an irrelevant column fixed moves each correlation a little, by using fewer samples.
+    chance = math.sqrt(1 / left - 1 / samples) * -ndtri(0.1 / max(1, len(before)))
+    move = np.abs(before - after).max(initial=0) if varies.sum() > 1 else math.inf
+    # Many small groups may move none by much, and yet make every correlation less sure.
+    between = np.quantile(1 - shares * samples / left, 0.5, method="lower")
+    inflation = (samples / (design.groups.max() + 1) - 1) * between**2
+    is_inflated = design.groups.any() and between > _LEAST_MOVE and inflation > _INFLATION
+    if move > max(_MOVE / math.sqrt(samples) + chance, _LEAST_MOVE) or is_inflated:
+        return float(move - chance)
+    return None
 
 
 def _within(groups: Ints) -> Design:

@@ -4,14 +4,21 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
 from ggmcat.data.correlations.repair import repair
 from ggmcat.data.correlations.result import Correlations
-from ggmcat.data.reading import Covariance, DataLike, TableOptions, read_data, require_width
+from ggmcat.data.reading import (
+    Covariance,
+    DataLike,
+    TableOptions,
+    checked_options,
+    read_data,
+    require_width,
+)
 from ggmcat.data.sample.dependence import dependent_columns
 from ggmcat.data.sample.design import Design, with_design
 from ggmcat.data.sample.missing_cells import usable_rows
@@ -62,6 +69,8 @@ class Sample:
     tail_factor: float = 1.0
     """Heavy tails multiply the variance of every correlation by this."""
     table: Table | None = None
+    request: dict[str, Any] | None = None
+    """The data and the options with which another command would read the same table."""
 
     @property
     def is_plain(self) -> bool:
@@ -137,7 +146,10 @@ def prepare_sample(
     found = read_data(data, correlation != "pearson", **reading)
     if isinstance(found, Covariance):
         return _from_matrix(found, recipe)
-    return sample_of(found, recipe, bool(reading.get("gaussian")))
+    request = {"data": data, **checked_options(reading)}
+    request |= {"correlation": correlation} if correlation != "pearson" else {}
+    request |= {"missing": missing} if missing != "auto" else {}
+    return replace(sample_of(found, recipe, bool(reading.get("gaussian"))), request=request)
 
 
 def sample_of(table: Table, recipe: Recipe, gaussian: bool = False) -> Sample:

@@ -84,7 +84,7 @@ class Recipe:
                 latent = design.rescaled(ranks.normal_scores)
                 found = polychoric.partialled(found, values, ordinal, latent.residuals, growth)
         elif self.missing == "em":
-            basis = design.rescaled(self.scores).shared_basis() if design else scores[:, :0]
+            basis = self._rescaled(design).basis if design else scores[:, :0]
             found = em.given_covariates(scores, basis, self.center)
             if self.correlation == "pearson":
                 units = unit_products(found.covariance) * growth
@@ -98,12 +98,15 @@ class Recipe:
     def scores(self, values: Floats, design: Design | None = None, evenly: bool = False) -> Floats:
         """What is correlated: the values, their ranks or their normal scores, or the residuals."""
         if design:
-            return design.rescaled(self.scores).residuals(self.scores(values), evenly)
+            return self._rescaled(design).residuals(self.scores(values), evenly)
         if self.correlation == "pearson":
             return values
         if self.correlation == "spearman":
             return ranks.midranks(ranks.levels_of(values))
         return ranks.normal_scores(values)
+
+    def _rescaled(self, design: Design) -> Design:
+        return design if self.correlation == "pearson" else design.rescaled(self.scores)
 
     def ordinal(self, values: Floats) -> Bools | None:
         """Which columns are taken for ratings; None unless the correlations are polychoric."""
