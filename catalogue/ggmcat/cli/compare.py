@@ -1,11 +1,10 @@
 """`ggmcat compare`"""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Context, Option
 
-from ggmcat.cli.data_options import Correlation, Data, Gamma, Missing, table_flags
+from ggmcat.cli.data_options import Correlation, Data, Gamma, Missing, Out, table_flags
 from ggmcat.cli.options import OutputFormat, Plot, Report, Seed, analysed, check_plot
 from ggmcat.io.output import Format
 
@@ -22,9 +21,7 @@ def compare(
     correlation: Correlation = "pearson",
     missing: Missing = "auto",
     seed: Seed = 0,
-    out: Annotated[
-        Path | None, Option(metavar="FILE", help="Write a .csv, .graphml or .json file.")
-    ] = None,
+    out: Out = None,
     plot: Plot = None,
     report: Report = None,
     format: OutputFormat = Format.table,

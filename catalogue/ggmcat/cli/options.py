@@ -10,6 +10,7 @@ from ggmcat.analyses.presentation import PLOT_SUFFIXES
 from ggmcat.io.files import check_output
 from ggmcat.io.output import Format
 from ggmcat.io.progress import show_progress
+from ggmcat.runtime.progress import progress
 
 Db = Annotated[
     Path | None,
@@ -51,8 +52,9 @@ def analysed(analysis: Callable[..., Any], context: Context, **plot_options: Any
     """The result of `analysis` under the command's options, drawn to --plot if that is given."""
     with show_progress():
         result = analysis(**keywords(context, *plot_options))
-    if plot := context.params["plot"]:
-        result.plot(plot, **plot_options)
+        if plot := context.params["plot"]:
+            progress("Drawing")
+            result.plot(plot, **plot_options)
     return result
 
 

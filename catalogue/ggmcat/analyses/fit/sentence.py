@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ggmcat.analyses.fit.result import Mle
-from ggmcat.analyses.fit.selectors.stepwise import EXTRA_FOR_TAILS
+from ggmcat.analyses.fit.selectors.stepwise import price_for_tails
 from ggmcat.data.sample.preparation import Sample
 from ggmcat.runtime.wording import counted, listed
 
@@ -76,7 +76,7 @@ def methods_sentence(
         steps.append(f"its deviance was tested {source}")
     if sample.tail_factor > 1:
         steps.append(f"for heavy tails, variances were multiplied by {sample.tail_factor:.2f}")
-        steps[-1] += f" and prices by {sample.tail_factor ** (1 + EXTRA_FOR_TAILS):.2f}" * is_search
+        steps[-1] += f" and prices by {price_for_tails(sample):.2f}" * is_search
     if resamples := settings["bootstrap"]:
         steps.append(f"the analysis was repeated on {counted(resamples, 'bootstrap resample')}")
     return (

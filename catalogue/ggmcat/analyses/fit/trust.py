@@ -12,7 +12,7 @@ from scipy.special import chdtr, chdtrc
 
 from ggmcat.analyses.fit.result import Mle
 from ggmcat.analyses.fit.selectors.selector import Selector
-from ggmcat.analyses.fit.selectors.stepwise import EXTRA_FOR_TAILS, mean_prices, rows_for_edges
+from ggmcat.analyses.fit.selectors.stepwise import mean_prices, price_for_tails, rows_for_edges
 from ggmcat.data.sample.preparation import Sample
 from ggmcat.likelihood.inference import deviance_p_value
 from ggmcat.likelihood.mle import Estimate
@@ -68,7 +68,7 @@ def trust_in(
     prices = mean_prices(sample.rows, freedom, size, float(selector.gamma))
     last = min(edges + 1, len(prices) - 1)
     price = last * prices[last] - (last - 1) * prices[last - 1] if prices[last] < np.inf else np.inf
-    price *= sample.tail_factor**EXTRA_FOR_TAILS
+    price *= price_for_tails(sample) / sample.tail_factor
     weakest = np.sqrt(-np.expm1(-price / np.median(rows[np.triu_indices(size, 1)])))
     p_value = None
     if mle and K is not None and selector.name == "stepwise":

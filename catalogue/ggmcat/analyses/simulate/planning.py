@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 from ggmcat.analyses.fit.pipeline import fit_sample
 from ggmcat.analyses.fit.selectors.selector import Selector
-from ggmcat.analyses.fit.selectors.stepwise import EXTRA_FOR_TAILS
+from ggmcat.analyses.fit.selectors.stepwise import price_for_tails
 from ggmcat.analyses.presentation import PLOT_SUFFIXES, Plottable
 from ggmcat.analyses.simulate.cells import cells
 from ggmcat.analyses.simulate.grid import MAX_SAMPLES, MAX_TRIALS, MAX_VARIABLES, Grid, sized_graph
@@ -193,7 +193,7 @@ class _Model(NamedTuple):
 
 def _as_in_pilot(rows: int, sample: Sample) -> int:
     """From independent Gaussian rows to rows with the pilot's tails and with its design."""
-    return _with_design(math.ceil(rows * sample.tail_factor ** (1 + EXTRA_FOR_TAILS)), sample)
+    return _with_design(math.ceil(rows * price_for_tails(sample)), sample)
 
 
 def _with_design(rows: int, sample: Sample) -> int:

@@ -47,7 +47,10 @@ def _by_selector(grid: Grid, criterion: str, p: int, n: int, trials: range) -> S
         Sample(names, n, n - grid.center, matrix, correlations, recipe, values)
         for matrix, correlations, values in zip(moments, correlation(moments), tables, strict=True)
     ]
-    graphs = enumerate(choice.adjacency for choice in selector.select_each(samples, rngs))
+    graphs = enumerate(
+        selector.select(sample, rng, roughly=True).adjacency
+        for sample, rng in zip(samples, rngs, strict=True)
+    )
     found = {(trial, 0): graph for trial, graph in graphs if graph is not None}
     return _as_stretches(found, p)
 

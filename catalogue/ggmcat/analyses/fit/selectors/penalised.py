@@ -4,18 +4,17 @@ Foygel and Drton (2010), "Extended Bayesian information criteria for Gaussian gr
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
-from ggmcat.analyses.fit.selectors.bulk import graphs_along_paths
 from ggmcat.analyses.fit.selectors.choice import Choice, ScoredPath, graph_of, penalties
 from ggmcat.data.correlations.result import standardized
 from ggmcat.data.sample.preparation import Sample
 from ggmcat.data.sample.recipe import Recipe
 from ggmcat.lasso.path import PathSegment, path_segments
 from ggmcat.likelihood.mle import mle_on_graph
-from ggmcat.linalg.covariance import SINGULAR, correlation, unit_products
+from ggmcat.linalg.covariance import correlation, unit_products
 from ggmcat.linalg.dense import log_dets, lower_factors
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.errors import GgmcatError
@@ -43,26 +42,6 @@ def by_information(sample: Sample, gamma: float) -> Choice:
         )
         notes += (advised(finding, f" Compare {option('select', 'stepwise')}."),)
     return _best_of(path, notes)
-
-
-def by_information_of_each(samples: Sequence[Sample], gamma: float) -> Iterator[Choice]:
-    """The graph of `by_information`, for samples that suit `graphs_along_paths`.
-
-    Only a few penalties need a score. Each graph scores best at the smallest penalty that gives it,
-    and one whose edges cost more than the complete graph gains cannot beat the empty graph.
-    """
-    size, rows = len(samples[0].names), samples[0].rows
-    edge_cost = _edge_cost(rows, size, gamma)
-    spectra = np.linalg.eigvalsh([sample.correlations for sample in samples])
-    with np.errstate(divide="ignore"):
-        gains = -rows * np.log(np.where(spectra > SINGULAR, spectra, 0)).sum(axis=1)
-    most_edges = (gains / edge_cost).tolist()  # of a graph that can beat the empty one
-    for sample, found, most in zip(samples, graphs_along_paths(samples), most_edges, strict=True):
-        (hopeful,) = (found.edges <= max(most, 0)).nonzero()
-        segments = path_segments(sample.analysed, found.smallest[hopeful])
-        losses = np.concatenate([fits.losses(sample.analysed) for fits in segments])
-        best = hopeful[(rows * losses + edge_cost * found.edges[hopeful]).argmin()]
-        yield Choice(found.graphs[best], float(found.smallest[best]))
 
 
 def by_cross_validation(sample: Sample, refit: bool, rng: np.random.Generator) -> Choice:

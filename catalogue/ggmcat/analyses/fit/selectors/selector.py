@@ -1,16 +1,14 @@
 """The one way from a sample to a graph."""
 
 import math
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Real
 
 import numpy as np
 
 from ggmcat.analyses.fit.selectors import penalised
-from ggmcat.analyses.fit.selectors.bulk import suits_bulk
 from ggmcat.analyses.fit.selectors.choice import Choice
-from ggmcat.analyses.fit.selectors.stepwise import by_search, by_search_of_each
+from ggmcat.analyses.fit.selectors.stepwise import by_search
 from ggmcat.data.sample.preparation import Sample
 from ggmcat.runtime.arguments import positive_number, require_choice
 from ggmcat.runtime.errors import GgmcatError
@@ -40,13 +38,7 @@ class Selector:
     def name(self) -> str:
         return self.criterion if self.alpha is None else "alpha"
 
-    def select(
-        self,
-        sample: Sample,
-        rng: np.random.Generator,
-        *,
-        roughly: bool = False,
-    ) -> Choice:
+    def select(self, sample: Sample, rng: np.random.Generator, *, roughly: bool = False) -> Choice:
         """The graph for a sample. `roughly` asks for no notes, and only a few digits of its MLE."""
         if self.alpha is not None:
             return penalised.at_penalty(sample, self.alpha)
@@ -56,14 +48,3 @@ class Selector:
             return penalised.by_cross_validation(sample, self.refit, rng)
         gamma = self.gamma if self.criterion == "ebic" else 0.0
         return penalised.by_information(sample, gamma)
-
-    def select_each(
-        self, samples: Sequence[Sample], rngs: Iterable[np.random.Generator]
-    ) -> Iterable[Choice]:
-        """The graph of `select` for each of many samples with the same rows and columns."""
-        if self.name == "stepwise" and suits_bulk(samples):
-            return by_search_of_each(samples, float(self.gamma))
-        if self.name in ("ebic", "bic") and suits_bulk(samples):
-            return penalised.by_information_of_each(samples, self.gamma * (self.name == "ebic"))
-        pairs = zip(samples, rngs, strict=True)
-        return (self.select(sample, rng, roughly=True) for sample, rng in pairs)

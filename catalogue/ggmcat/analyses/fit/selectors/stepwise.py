@@ -4,14 +4,13 @@ docs/methods/selection.md explains the price of an edge, and how it was tuned.
 """
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import count
 from typing import Any
 
 import numpy as np
 
-from ggmcat.analyses.fit.selectors.bulk import MOST_VARIABLES, graphs_along_paths
 from ggmcat.analyses.fit.selectors.choice import Choice, ScoredPath, penalties
 from ggmcat.data.sample.preparation import Sample
 from ggmcat.lasso.path import path_segments
@@ -26,10 +25,8 @@ _GROWTH = 1.5  # on a large path, a graph is scored once its edges have grown by
 _LEAP = 2  # a large path ends at a graph with this many times the edges that were awaited
 _HOPELESS = 5  # the path ends at a graph that trails the best by the price of so many edges
 _SHARE_HELD_FIXED = 0.25  # tuned; with more, binary tables lose their true edges
+_WIDEST_UNSORTED = 12  # variables in a resample, whose columns are then left in their order
 _GRAIN = 2.0**44  # correlations are rounded to multiples of its inverse
-EXTRA_FOR_TAILS = 0.4
-"""Heavy tails make the largest chance correlations larger still than their variance says, so the
-prices grow by this further power of the tail factor. It was tuned on rows from t distributions."""
 _LEAST_PRICE = 4.0  # of an edge, which is about a test at the 5% level
 
 
@@ -37,7 +34,7 @@ def by_search(sample: Sample, gamma: float, roughly: bool) -> Choice:
     """The search's graph. `roughly` spares it the last digits of the MLE, and the notes."""
     # The search breaks ties by position, so it gets the columns in an order of the data's own.
     # A small resample has no ties that matter, and is spared the time.
-    is_plain = roughly and len(sample.names) <= MOST_VARIABLES
+    is_plain = roughly and len(sample.names) <= _WIDEST_UNSORTED
     order = np.arange(len(sample.names)) if is_plain else sample.natural_order()
     rows = sample.pair_rows()
     search, path = _search(sample, rows, gamma, None if is_plain else order)
@@ -46,15 +43,13 @@ def by_search(sample: Sample, gamma: float, roughly: bool) -> Choice:
         search, path = _search(sample, rows, gamma, order)
     if not roughly:
         search.finish_fit()
-    if is_plain:
-        return _choice(search, path)
-    graph, precision, supports = (
-        _arranged(matrix, order.argsort())
-        for matrix in (search.best.graph, search.best.precision, path.supports)
-    )
+    graph, precision = search.best.graph, search.best.precision
+    if not is_plain:
+        places = order.argsort()
+        graph, precision = _arranged(graph, places), _arranged(precision, places)
+        path = path._replace(supports=_arranged(path.supports, places))
     notes = () if roughly else _refusals(search, [sample.names[k] for k in order])
-    alpha = float(path.alphas[path.best])
-    return Choice(graph, alpha, path._replace(supports=supports), precision, notes)
+    return Choice(graph, float(path.alphas[path.best]), path, precision, notes)
 
 
 def rows_for_edges(sample: Sample, precision: Floats | None) -> Floats:
@@ -68,24 +63,21 @@ def rows_for_edges(sample: Sample, precision: Floats | None) -> Floats:
     return rows * (sample.pair_rows(precision) / rows) ** _SHARE_HELD_FIXED
 
 
+def price_for_tails(sample: Sample) -> float:
+    """The factor by which heavy tails raise the price of each edge.
+
+    They make the largest chance correlations larger than even their variance says, so it is a
+    power of the tail factor. That power was tuned on rows from t distributions.
+    """
+    return sample.tail_factor**1.4
+
+
 def _arranged(matrices: Any, order: Ints) -> Any:
     return np.ascontiguousarray(matrices[..., order[:, None], order])
 
 
-def by_search_of_each(samples: Sequence[Sample], gamma: float) -> Iterator[Choice]:
-    """`by_search`, roughly, for samples that suit `graphs_along_paths`."""
-    pair_rows = samples[0].pair_rows()
-    for sample, path in zip(samples, graphs_along_paths(samples, _STRIDE), strict=True):
-        candidates = [(path.largest, path.graphs)]
-        yield _choice(*_search(sample, pair_rows, gamma, None, candidates))
-
-
 def _search(
-    sample: Sample,
-    pair_rows: Floats,
-    gamma: float,
-    columns: Ints | None,
-    candidates: Iterable[tuple[Floats, Bools]] | None = None,
+    sample: Sample, pair_rows: Floats, gamma: float, columns: Ints | None
 ) -> tuple[Search, ScoredPath]:
     order, rows, S, R = len(sample.names), sample.rows, sample.analysed, sample.correlations
     if columns is not None:
@@ -97,12 +89,13 @@ def _search(
     samples = sample.effective_samples
     freedom = samples if samples < order else rows - sample.recipe.center
     prices = mean_prices(rows, freedom, order, gamma)
-    weights = rows / pair_rows * sample.tail_factor**EXTRA_FOR_TAILS
+    # The rows of each pair already allow for the tail factor itself.
+    weights = rows / pair_rows * price_for_tails(sample) / sample.tail_factor
     search = Search(R, rows, samples, prices, weights)
 
     stretches: list[tuple[Floats, Bools, Floats]] = []
     margin = _HOPELESS * prices[min(1, len(prices) - 1)]
-    for alphas, supports in candidates or _candidates(S, bool(largeness(order))):
+    for alphas, supports in _candidates(S, bool(largeness(order))):
         progress("Scoring the lasso's graphs", len(stretches), 0)
         scores = search.score_graphs(supports, margin)
         stretches.append((alphas[: len(scores)], supports[: len(scores)], scores))
@@ -114,10 +107,6 @@ def _search(
             break
     joined = map(np.concatenate, zip(*stretches, strict=True))
     return search, ScoredPath(*(joined if len(stretches) > 1 else stretches[0]))
-
-
-def _choice(search: Search, path: ScoredPath) -> Choice:
-    return Choice(search.best.graph, float(path.alphas[path.best]), path, search.best.precision)
 
 
 def _candidates(S: Floats, is_large: bool) -> Iterator[tuple[Floats, Bools]]:
