@@ -179,7 +179,7 @@ def test_an_mle_near_to_singular_is_right_or_withheld(size, outlier):
     rng = np.random.default_rng(0)
     rows, upper = rng.normal(size=(60, size)), np.triu(rng.random((size, size)) < 0.6, 1)
     rows[0] *= outlier
-    result = fit(rows, graph=upper | upper.T)
+    result = fit(rows, graph=upper | upper.T, as_is=True)
     assert result.mle_exists
     if outlier == 1e6 and result.mle is None:
         assert "too near to singular" in result.notes[-1]

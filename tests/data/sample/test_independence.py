@@ -45,6 +45,17 @@ def test_the_comparison_that_a_stop_offers_reads_the_same_table(run, tmp_path, t
     assert found["settings"]["correlation"] == "nonparanormal"
 
 
+@pytest.mark.parametrize(("distance", "stops"), [(12, False), (20, True)])
+def test_a_stray_row_stops_the_search_that_it_would_decide(distance, stops):
+    clean = table_with("", 300)
+    table = pd.concat([clean, pd.DataFrame([[distance] * 6], columns=clean.columns)])
+    if stops:
+        with pytest.raises(GgmcatError, match=r"Row 301 lies so far(.|\n)*skip_rows=\[301\]"):
+            fit(table)
+    assert fit(table, as_is=stops).tail_factor > 2
+    assert fit(table, skip_rows=[301]).graph6 == fit(clean).graph6
+
+
 @pytest.mark.parametrize("slope", [0, 3])
 def test_a_trend_that_all_variables_share_stops_until_its_dates_are_held_fixed(slope):
     rng, days = np.random.default_rng(2), np.arange(200)

@@ -1,4 +1,4 @@
-"""Signs that the rows are not independent: groups, a trend, or rows that follow each other.
+"""Signs that the rows are no independent sample: groups, a trend, a series or a stray row.
 
 Each makes false edges, and only the user can say what to hold fixed, so a default search stops.
 """
@@ -13,6 +13,7 @@ from scipy.special import fdtrc, ndtri
 from ggmcat.data.correlations.result import standardized
 from ggmcat.data.sample.design import Design, times_in
 from ggmcat.data.sample.preparation import Sample
+from ggmcat.data.sample.tails import tail_factor
 from ggmcat.data.table.identifiers import UNIT_NAME
 from ggmcat.linalg.covariance import correlation
 from ggmcat.runtime.arrays import Bools, Floats, Ints
@@ -28,6 +29,9 @@ _DRIFT = 0.8  # an autocorrelation so high suffices in a few components
 _FEWEST_DRIFTING = 3  # rows that are sorted into three kinds put two components in order
 _SERIAL_ERRORS = 4.0  # standard errors by which an autocorrelation must pass chance
 _ROWS_EXAMINED = 5000  # for their order
+_RUINOUS_TAILS = 2.0  # a tail factor that costs half of the rows
+_TAME_TAILS = 1.15  # one that is left without a stray row, but seldom where the tails are heavy
+_STRAY = 15  # standard deviations of the other rows, which t(5) rows hardly ever reach
 _FEW_GROUPS = 10  # so many are worth comparing, or adjusting for
 
 FEWEST_COMPARED = 10
@@ -55,6 +59,13 @@ def on_dependent_rows(sample: Sample, stops: bool) -> list[str]:
             f"The variables drift with {quoted(dates)}, by enough to make or hide edges.",
             f"To hold that trend fixed: {rerun(adjust=[dates])}",
             f"To leave it in: {rerun(exclude=[dates])}",
+        ]
+    elif stops and (row := _stray_row(sample, scores)) is not None:
+        lines = [
+            f"Row {row} lies so far from the others that it would decide the answer. Check it.",
+            f"To leave it out: {rerun(skip_rows=[row])}",
+            f"To use ranks, which one row cannot sway: {rerun(correlation='nonparanormal')}",
+            f"To keep it as it is: {rerun(**table.as_it_is)}",
         ]
     else:
         return []
@@ -148,6 +159,20 @@ def _move(sample: Sample, scores: Floats, name: str, rows: Bools, design: Design
     if move > max(_MOVE / math.sqrt(samples) + chance, _LEAST_MOVE) or is_inflated:
         return float(move - chance)
     return None
+
+
+def _stray_row(sample: Sample, scores: Floats) -> int | None:
+    """The number of a row that alone makes the tails so heavy that most evidence is lost."""
+    if sample.table is None or sample.tail_factor < _RUINOUS_TAILS:
+        return None
+    row = np.sort(standardized(scores)[0] ** 2)[:, -2].argmax()  # far out in two columns
+    others = np.delete(scores, row, axis=0)
+    varies = ~sample.recipe.constant(others)
+    rest, origins, units = standardized(others[:, varies])
+    if (np.abs(scores[row, varies] - origins) > _STRAY * units).sum() < 2:
+        return None
+    factor = tail_factor(others[:, varies], correlation(rest.T @ rest), sample.rows - 2, True)
+    return int(sample.table.row_numbers[row]) if factor < _TAME_TAILS else None
 
 
 def _within(groups: Ints) -> Design:
