@@ -113,7 +113,6 @@ def _fail(message: str, status: int = 1) -> NoReturn:
         sys.stdout.flush()
     except OSError:
         _discard_output()
-    note(
-        "Error: " + re.sub(r"\s*\n(?!  \S)\s*", " ", message)
-    )  # a list of commands keeps its lines
+    # The message becomes one line, but an indented list of commands keeps its lines.
+    note("Error: " + re.sub(r"\s*\n(?!  \S)\s*", " ", message))
     sys.exit(status)

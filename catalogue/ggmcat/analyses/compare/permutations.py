@@ -51,9 +51,8 @@ def permutation_test(scores: Floats, model: Choice, units: Units, count: int, se
     statistics, family_of = np.zeros((order, order)), np.zeros((order, order), int)
     extremes = np.zeros((len(_SHARES), count + 1))  # The first column is for the real groups.
     shares = 1 / np.bincount(units.of_rows)[units.of_rows]
-    averaging = csr_array(
-        (shares, (units.of_rows, np.arange(len(shares))))
-    )  # over each unit's rows
+    # This matrix averages over each unit's rows.
+    averaging = csr_array((shares, (units.of_rows, np.arange(len(shares)))))
     done, work = 0, order * (order - 1) // 2 * (count + 1)
     for family, (i, j), influences in _influences(scores, model, step):
         means = averaging @ influences
@@ -118,9 +117,8 @@ def _influences(scores: Floats, model: Choice, step: int) -> Iterator[tuple[int,
 def _mean_products(draws: Floats, first: Ints, second: Ints) -> Floats:
     products = draws[0][:, first] * draws[0][:, second]
     varies = np.flatnonzero((draws[0] != draws[-1]).any(axis=1))
-    products[varies] = sum(draw[:, first] * draw[:, second] for draw in draws[:, varies]) / len(
-        draws
-    )
+    total = sum(draw[:, first] * draw[:, second] for draw in draws[:, varies])
+    products[varies] = total / len(draws)
     return products
 
 

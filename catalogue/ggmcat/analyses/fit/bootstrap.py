@@ -1,7 +1,7 @@
 """Repeat the choice of a graph, and its MLE, on resampled rows."""
 
 from collections import Counter
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, replace
 from enum import Enum, auto
 from functools import partial
 from typing import NamedTuple
@@ -21,14 +21,6 @@ from ggmcat.runtime.progress import progress
 from ggmcat.runtime.workers import Workers
 
 MAX_RESAMPLES = 1_000_000
-
-
-@dataclass(frozen=True)
-class _Job:
-    sample: Sample
-    selector: Selector | Bools
-    """How each resample chooses its graph, or the one graph that all are given."""
-    seed: int
 
 
 class _Outcome(Enum):
@@ -65,14 +57,17 @@ def with_bootstrap(
     seed: int,
     workers: Workers,
 ) -> FitResult:
-    """The result with how often each edge is chosen, and with intervals for edges and variables."""
+    """The result with how often each edge is chosen, and with intervals for edges and variables.
+
+    `selector` is how each resample chooses its graph, or the one graph that all are given.
+    """
     size = len(sample.names)
     # A piece of work has few enough resamples that it is brief and its tables are small.
     step = max(1, min(100, 10**6 // (sample.rows * size), 10**5 // size**3))
     pieces = (range(start, min(start + step, count)) for start in range(0, count, step))
     outcomes, tallies = Counter[_Outcome](), []
     with workers:
-        for tally in workers.map(partial(_resample, _Job(sample, selector, seed)), pieces):
+        for tally in workers.map(partial(_resample, sample, selector, seed), pieces):
             outcomes.update(tally.outcomes)
             tallies.append(tally)
             progress("Resampling", outcomes.total(), count)
@@ -115,17 +110,17 @@ def _interval(partials: Floats, estimates: int) -> list[float] | list[None]:
     return np.quantile(values, [0.025, 0.975]).tolist()
 
 
-def _resample(job: _Job, numbers: range) -> _Tally:
-    rng, size = np.random.default_rng([job.seed, 1, numbers.start]), len(job.sample.names)
-    samples = list(resamples(job.sample, len(numbers), rng))
-    if isinstance(job.selector, Selector):
-        choices = [job.selector.select(sample, rng, roughly=True) for sample in samples]
-    else:
-        choices = [Choice(job.selector)] * len(samples)
+def _resample(whole: Sample, selector: Selector | Bools, seed: int, numbers: range) -> _Tally:
+    rng, size = np.random.default_rng([seed, 1, numbers.start]), len(whole.names)
+    samples = list(resamples(whole, len(numbers), rng))
     outcomes = Counter({_Outcome.CONSTANT_COLUMN: len(numbers) - len(samples)})
     graphs = np.zeros((len(samples), size, size), bool)
     precisions = np.full(graphs.shape, np.nan)
-    for k, (sample, choice) in enumerate(zip(samples, choices, strict=True)):
+    for k, sample in enumerate(samples):
+        if isinstance(selector, Selector):
+            choice = selector.select(sample, rng, roughly=True)
+        else:
+            choice = Choice(selector)
         if choice.adjacency is None:
             outcomes[_Outcome.UNCONVERGED] += 1
             continue

@@ -18,7 +18,7 @@ from ggmcat.analyses.fit.selectors.penalised import (
 from ggmcat.analyses.fit.selectors.selector import Selector
 from ggmcat.analyses.fit.sentence import methods_sentence
 from ggmcat.analyses.fit.testing import tested
-from ggmcat.analyses.fit.trust import NOT_JUDGED, trust_in
+from ggmcat.analyses.fit.trust import Trust, trust_in
 from ggmcat.analyses.presentation import REPORT_SUFFIXES, title_for
 from ggmcat.data.given.graph import graph_on
 from ggmcat.data.given.groups import GroupsLike, groups_on
@@ -110,8 +110,6 @@ def fit(
     options = checked_options(reading)
     if bootstrap and options.get("covariance"):
         raise GgmcatError("A bootstrap resamples rows, so it needs the table and not its matrix.")
-    if missing in ("em", "pairwise") or correlation != "pearson":
-        progress("Estimating the correlations")
     sample = prepare_sample(
         data,
         missing=missing,
@@ -161,7 +159,7 @@ def fit_sample(
     progress("Computing the MLE")
     adjacency = graph.adjacency()
     fitted = mle_on_graph(sample.correlations, adjacency, found=choice.precision)
-    mle, trust = refit.mle_of(fitted, sample, adjacency), NOT_JUDGED
+    mle, trust = refit.mle_of(fitted, sample, adjacency), Trust()
     if given is None:
         trust = trust_in(sample, adjacency, fitted, mle, selector)
     elif mle:

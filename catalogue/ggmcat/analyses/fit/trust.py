@@ -44,9 +44,6 @@ class Trust(NamedTuple):
     too_few_rows: bool | None = None
 
 
-NOT_JUDGED = Trust()
-
-
 class PairTests(NamedTuple):
     z: Floats
     """[i, j]: the size of the evidence for that edge, in standard errors."""
@@ -60,7 +57,7 @@ def trust_in(
     """The judgement of a graph that was chosen from this very sample."""
     size, edges, K = len(adjacency), int(adjacency.sum()) // 2, fitted.precision
     if size < 2:
-        return NOT_JUDGED
+        return Trust()
     rows = rows_for_edges(sample, K)
     chances = _chances_false(pair_tests(sample, adjacency, rows), adjacency)
     # What one more edge would have cost in the default search.

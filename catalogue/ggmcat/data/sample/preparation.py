@@ -38,6 +38,7 @@ from ggmcat.linalg.covariance import (
 from ggmcat.runtime.arguments import whole_number
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.progress import progress
 from ggmcat.runtime.wording import counted, listed, named, option, quoted
 
 MAX_SAMPLES = 10**12
@@ -143,6 +144,7 @@ def prepare_sample(
 ) -> Sample:
     """The sample in a path, a data frame or an array."""
     recipe = Recipe(bool(center), bool(standardize), correlation, missing)
+    progress("Reading")
     found = read_data(data, correlation != "pearson", **reading)
     if isinstance(found, Covariance):
         return _from_matrix(found, recipe)
@@ -160,6 +162,7 @@ def sample_of(table: Table, recipe: Recipe, gaussian: bool = False) -> Sample:
 
 def sample_of_usable(table: Table, recipe: Recipe, gaussian: bool) -> Sample:
     """`sample_of`, once it is settled which rows are used and how their gaps are treated."""
+    progress("Estimating the correlations")
     table_rows, (table, design) = len(table.values), with_design(table)
     values, names = table.values, table.names
     if design and not recipe.center:
@@ -216,10 +219,8 @@ def sample_of_usable(table: Table, recipe: Recipe, gaussian: bool) -> Sample:
 def _require_variance(
     values: Floats, names: Sequence[str], recipe: Recipe, design: Design | None
 ) -> None:
-    is_flat, why = (
-        recipe.constant(values),
-        f"every value is {'the same' if recipe.center else 'zero'}",
-    )
+    is_flat = recipe.constant(values)
+    why = f"every value is {'the same' if recipe.center else 'zero'}"
     if design and not is_flat.any():
         is_flat = design.leaves_nothing(values)
         why = f"nothing is left with {listed(design.held_fixed)} held fixed"
