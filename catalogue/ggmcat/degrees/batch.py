@@ -4,95 +4,78 @@ import numpy as np
 
 from ggmcat.degrees.product import Stored
 from ggmcat.graphs.bits import lowest, popcount
-from ggmcat.graphs.canonical import canonical_codes
 from ggmcat.graphs.graph6 import encode
-from ggmcat.runtime.arrays import Bools, Ints
+from ggmcat.graphs.packed import rows_of
+from ggmcat.graphs.relabel import classes_of
+from ggmcat.runtime.arrays import Ints
 from ggmcat.runtime.jit import jit
 
 
-def ml_degrees(rows: Ints, is_chordal: Bools, is_prime: Bools, stored: Stored) -> Ints:
-    """Each graph's ML degree, or 0 if that of one of its factors is not stored."""
+def ml_degrees(rows: Ints, separators: Ints, stored: Stored) -> Ints:
+    """Each graph's ML degree, or 0 if that of one of its factors is not stored.
+
+    `separators` has a row for each set of vertices, with a bit for each graph, as `np.packbits`
+    gives them: whether that set is a clique without which the graph is disconnected.
+    """
     count, order = rows.shape
-    found = np.zeros((count * order, 3), np.int64)
-    scratch = np.zeros(2**order, np.int64), np.zeros(2 * order, np.int64)
-    length = _list_factors(rows, is_chordal, is_prime, *scratch, found)
-    graphs, orders, codes = found[:length].T
     largest = ord(max(stored, default="?")[0]) - ord("?")  # graph6 begins with the order
+    factors, codes = np.zeros((2, count, order + 1), np.int64)
+    factors[:, 0] = 2**order - 1
+    _split_each(rows, separators, factors)
+    _trim_each(rows, factors, largest, codes)
+    orders = np.bitwise_count(factors)
     degrees = np.ones(count, np.int64)
-    degrees[graphs[orders > largest]] = 0
+    degrees[np.flatnonzero(orders > largest) // (order + 1)] = 0
     for size in range(4, largest + 1):
-        labelled, which = np.unique(codes[orders == size], return_inverse=True)
-        classes, kind = np.unique(canonical_codes(size, labelled), return_inverse=True)
+        found = np.flatnonzero(orders == size)
+        classes, place = classes_of(rows_of(size, codes.flat[found]))
         values = np.array([stored.get(key) or 0 for key in encode(size, classes.tolist())], int)
-        np.multiply.at(degrees, graphs[orders == size], values[kind][which])
+        np.multiply.at(degrees, found // (order + 1), values[place])
     return degrees
 
 
 @jit(allocates=False)
-def _list_factors(
-    rows: Ints, is_chordal: Bools, is_prime: Bools, cliques: Ints, parts: Ints, found: Ints
-) -> int:
-    """Write each factor's graph, order and code as a row of `found`, and say how many there are."""
-    length = 0
-    for graph in range(len(rows)):
-        if is_chordal[graph]:
+def _split_each(rows: Ints, separators: Ints, parts: Ints) -> None:
+    """Split each graph's parts, which are followed by zeros, into prime components and cliques."""
+    for clique in range(len(separators)):
+        for byte in range(separators.shape[1]):
+            bits = np.int64(separators[clique, byte])
+            while bits:
+                graph, bits = 8 * byte + 7 - lowest(bits), bits & bits - 1
+                _split(rows[graph], clique, parts[graph])
+
+
+@jit(allocates=False, inline=True)
+def _split(neighbours: Ints, clique: int, parts: Ints) -> None:
+    for index, part in enumerate(parts):
+        if not part:
+            return
+        if clique & ~part:
             continue
-        neighbours = rows[graph]
-        clique_count = 0 if is_prime[graph] else _list_cliques(neighbours, cliques)
-        parts[0], waiting = (1 << len(neighbours)) - 1, 1
-        while waiting:
-            waiting -= 1
-            part = _trimmed(neighbours, parts[waiting])
-            for index in range(clique_count):
-                clique = cliques[index]
-                if clique & ~part == 0:
-                    side = _first_component(neighbours, part ^ clique)
-                    if side | clique != part:
-                        parts[waiting], parts[waiting + 1] = side | clique, part ^ side
-                        waiting, part = waiting + 2, 0
-                        break
-            if part:
-                found[length, 0], found[length, 1] = graph, popcount(part)
-                found[length, 2] = _code(neighbours, part)
-                length += 1
-    return length
+        rest = part ^ clique
+        side = frontier = rest & -rest
+        while frontier and side != rest:
+            fresh = neighbours[lowest(frontier)] & rest & ~side
+            side, frontier = side | fresh, frontier & frontier - 1 | fresh
+        if side != rest:
+            free = index
+            while parts[free]:
+                free += 1
+            parts[index], parts[free] = side | clique, part ^ side
 
 
 @jit(allocates=False)
-def _list_cliques(neighbours: Ints, cliques: Ints) -> int:
-    """The empty one comes first."""
-    count = 1
-    for vertex in range(len(neighbours)):
-        for index in range(count):
-            if cliques[index] & ~neighbours[vertex] == 0:
-                cliques[count] = cliques[index] | 1 << vertex
-                count += 1
-    return count
-
-
-@jit(allocates=False)
-def _trimmed(neighbours: Ints, part: int) -> int:
-    """Without the vertices that are joined to all its others."""
-    for vertex in range(len(neighbours)):
-        if part & ~neighbours[vertex] == 1 << vertex:
-            part ^= 1 << vertex
-    return part
-
-
-@jit(allocates=False)
-def _first_component(neighbours: Ints, vertices: int) -> int:
-    reached = frontier = vertices & -vertices
-    while frontier and reached != vertices:
-        fresh = neighbours[lowest(frontier)] & vertices & ~reached
-        reached, frontier = reached | fresh, frontier & frontier - 1 | fresh
-    return reached
-
-
-@jit(allocates=False)
-def _code(neighbours: Ints, part: int) -> int:
-    code = 0
-    for j in range(len(neighbours)):
-        for i in range(j if part >> j & 1 else 0):
-            if part >> i & 1:
-                code = code << 1 | neighbours[j] >> i & 1
-    return code
+def _trim_each(rows: Ints, parts: Ints, largest: int, codes: Ints) -> None:
+    """Drop a part's vertices that are joined to all its others. Write its code, if it is small."""
+    for graph, neighbours in enumerate(rows):
+        for index, part in enumerate(parts[graph]):
+            if not part:
+                break
+            for vertex, row in enumerate(neighbours):
+                part ^= (part & ~row == 1 << vertex) << vertex
+            parts[graph, index], code = part, 0
+            for j in range(len(neighbours) if popcount(part) <= largest else 0):
+                for i in range(j if part >> j & 1 else 0):
+                    if part >> i & 1:
+                        code = code << 1 | neighbours[j] >> i & 1
+            codes[graph, index] = code

@@ -15,7 +15,6 @@ import pynauty
 
 from ggmcat.graphs import graph6
 from ggmcat.graphs.graph import Graph
-from ggmcat.runtime.errors import GgmcatError
 
 if TYPE_CHECKING:
     from ggmcat.runtime.arrays import Ints
@@ -45,27 +44,16 @@ class _Unchecked(pynauty.Graph):
         return self
 
 
-def checked_canonical_order(order: int) -> int:
-    """`order`, if the functions here can take graphs on that many vertices."""
-    if order > MAX_CANONICAL_VERTICES:
-        raise GgmcatError(
-            f"The graph has {order:,} vertices; the limit for a canonical form is "
-            f"{MAX_CANONICAL_VERTICES}."
-        )
-    return order
-
-
 def canonical(graph: Graph) -> Graph:
     """The one labelling that all graphs isomorphic to this one share."""
-    if _is_large_and_dense(graph):
-        return canonical(graph.complement()).complement()
     certificate = pynauty.certificate(_one(graph))
-    return Graph(graph.order, _certificate_code(memoryview(certificate).cast("Q")))
+    found = Graph(graph.order, _certificate_code(memoryview(certificate).cast("Q")))
+    return found.complement() if _is_large_and_dense(graph) else found
 
 
 def canonical_order(graph: Graph) -> list[int]:
     """The vertices, in the order that `canonical` gives them."""
-    return pynauty.canon_label(_one(graph.complement() if _is_large_and_dense(graph) else graph))
+    return pynauty.canon_label(_one(graph))
 
 
 def canonical_codes(order: int, codes: Ints) -> Ints:
@@ -97,20 +85,17 @@ def names_by_code(order: int) -> dict[int, str]:
 
 def symmetry(graph: Graph) -> tuple[int | None, int]:
     """The order of the automorphism group, if it is exact, and the number of vertex orbits."""
-    return _symmetry(_one(graph.complement() if _is_large_and_dense(graph) else graph))
+    return _symmetry(_one(graph))
 
 
 def orbits(graph: Graph) -> list[int]:
     """For each vertex, the first vertex that an automorphism maps it to."""
-    return pynauty.autgrp(_one(graph.complement() if _is_large_and_dense(graph) else graph))[3]
+    return pynauty.autgrp(_one(graph))[3]
 
 
-def symmetries(order: int, codes: Ints) -> tuple[Ints, Ints]:
+def symmetries(order: int, codes: Ints) -> list[tuple[int | None, int]]:
     """`symmetry` for an array of codes."""
-    import numpy as np
-
-    found = np.array(list(map(_symmetry, _many(order, codes))), np.int32).reshape(-1, 2)
-    return found[:, 0], found[:, 1]
+    return list(map(_symmetry, _many(order, codes)))
 
 
 def _is_large_and_dense(graph: Graph) -> bool:
@@ -125,7 +110,8 @@ def _symmetry(graph: _Unchecked) -> tuple[int | None, int]:
 
 
 def _one(graph: Graph) -> _Unchecked:
-    return _Unchecked(graph.order).holding(_columns(graph.order, graph.code))
+    code = graph.complement().code if _is_large_and_dense(graph) else graph.code
+    return _Unchecked(graph.order).holding(_columns(graph.order, code))
 
 
 def _many(order: int, codes: Ints) -> Iterator[_Unchecked]:

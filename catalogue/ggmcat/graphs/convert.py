@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import groupby
-from operator import attrgetter
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ggmcat.graphs import graph6
@@ -54,7 +52,7 @@ def read_graphs(
             return read_networks(sources)
         are_arrays = {kind.__name__ for kind in kinds} == {"ndarray"}
         if not are_arrays or len({array.shape for array in sources}) > 1:
-            return list(_in_runs(read_one(source, tolerance) for source in sources))
+            return [read_one(source, tolerance) for source in sources]
     stacks = (sources[k : k + _STACK] for k in range(0, len(sources), _STACK))
     return [reading for stack in stacks for reading in read_stack(stack, tolerance)]
 
@@ -70,16 +68,3 @@ def inputs_of(reading: Reading) -> Sequence[str]:
     if reading.labels is None:
         return graph6.encode(reading.order, reading.codes)
     return [graph.edge_list for graph in graphs_of(reading)]
-
-
-def _in_runs(readings: Iterable[Reading]) -> Iterator[Reading]:
-    """Join consecutive readings that differ only in their edges."""
-    shared = attrgetter("order", "kind", "labels", "caveats")
-    for (order, kind, labels, caveats), run in groupby(readings, shared):
-        codes: list[int] = []
-        texts: list[str] = []
-        for reading in run:  # one at a time, since a list of them all slows garbage collection
-            codes += reading.codes
-            texts += reading.texts or ()
-        all_texts = texts if len(texts) == len(codes) else None
-        yield Reading(order, codes, kind, labels, all_texts, caveats)

@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ggmcat.graphs.canonical import canonical_codes, symmetries
+from ggmcat.graphs.canonical import symmetries
 from ggmcat.graphs.graph6 import pair_count
 from ggmcat.graphs.packed import rows_of
-from ggmcat.runtime.arrays import Bools, Ints
+from ggmcat.graphs.relabel import classes_of, labelled
+from ggmcat.runtime.arrays import Ints
 
 _PARENTS_PER_PIECE = 1000
 _GRAPHS_PER_PIECE = 20_000
@@ -36,11 +37,11 @@ class Classes(NamedTuple):
 
 def described(order: int, codes: Ints) -> Classes:
     """The classes with these canonical codes."""
-    complements = canonical_codes(order, codes ^ (1 << pair_count(order)) - 1)
-    automorphisms, orbits = np.ones(len(codes), np.int32), np.full(len(codes), order, np.int8)
-    in_doubt = ~_are_surely_asymmetric(order, codes)
-    automorphisms[in_doubt], orbits[in_doubt] = symmetries(order, codes[in_doubt])
-    return Classes(codes, complements, automorphisms, orbits)
+    complements, place = classes_of(rows_of(order, codes ^ (1 << pair_count(order)) - 1))
+    found = labelled(rows_of(order, codes))[1:].T.astype(np.int32)
+    in_doubt = found[:, 0] == 0
+    found[in_doubt] = np.array(symmetries(order, codes[in_doubt])).reshape(-1, 2)
+    return Classes(codes, complements[place], found[:, 0], found[:, 1].astype(np.int8))
 
 
 def next_classes(order: int, parents: Ints, mapper: Mapper = map) -> Classes:
@@ -77,38 +78,7 @@ def _sparse_children(order: int, parents: Ints) -> Ints:
     is_largest = degree >= top + (at_top[:, None] & choices > 0)
     is_sparse = degree + np.bitwise_count(parents)[:, None] <= pair_count(order) // 2
     parent, choice = np.nonzero(is_largest & is_sparse)
-    children = parents[parent] << old | choice
-    return _distinct(canonical_codes(order, children[_last_vertex_wins_ties(order, children)]))
-
-
-def _last_vertex_wins_ties(order: int, codes: Ints) -> Bools:
-    """Whether no vertex of the same degree has a larger sum of its neighbours' squared degrees.
-
-    Any tie-break that ignores labels keeps every class. This one saves a third of nauty's work.
-    """
-    scores = _vertex_scores(order, codes, 1)
-    return scores[-1] == scores.max(axis=0)
-
-
-def _are_surely_asymmetric(order: int, codes: Ints) -> Bools:
-    """An automorphism keeps each vertex's score, so there is none if all the scores differ."""
-    scores = _vertex_scores(order, codes, 2)
-    return (scores[:, None] == scores).sum(axis=(0, 1), dtype=np.int8) == order
-
-
-def _vertex_scores(order: int, codes: Ints, steps: int) -> Ints:
-    """A row for each vertex, of a number that sums up the degrees within some steps of it.
-
-    After one step a larger degree gives a larger score. After two the sums may overflow, which
-    does no harm to a test of equality.
-    """
-    rows = rows_of(order, codes).T.astype(np.int16, order="C")
-    scores = np.bitwise_count(rows).astype(np.int16)
-    for _ in range(steps):
-        squares, scores = scores**2, scores * np.int16(order**3)
-        for vertex in range(order):
-            scores += (rows >> vertex & 1) * squares[vertex]
-    return scores
+    return classes_of(rows_of(order, parents[parent] << old | choice))[0]
 
 
 def _distinct(codes: Ints) -> Ints:

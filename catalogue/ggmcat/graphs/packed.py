@@ -19,6 +19,14 @@ def rows_of(order: int, codes: Ints) -> Ints:
     return rows
 
 
+def graph6_of(order: int, codes: Ints) -> list[str]:
+    """`graph6.encode` for an array, on at most `MAX_PACKED_VERTICES` vertices."""
+    length = (pair_count(order) + 5) // 6
+    padded = codes << -pair_count(order) % 6
+    characters = [np.full(len(codes), order), *(padded >> 6 * k & 63 for k in range(length)[::-1])]
+    return (np.stack(characters, 1, dtype="i4") + 63).view(f"U{length + 1}").ravel().tolist()
+
+
 def adjacency_of(rows: Ints) -> Bools:
     """The adjacency matrix of a graph's neighbour bitmasks, or those of a batch."""
     octets = np.ascontiguousarray(rows, "<i8")[..., None].view(np.uint8)

@@ -1,19 +1,21 @@
-"""A cheap relabelling that most isomorphic graphs share, so that few of them need nauty."""
+"""Canonical forms of many small graphs. `refinement` settles most, so that few need nauty."""
 
 from collections.abc import Callable, Collection
+from functools import cache
 from itertools import filterfalse
 from typing import Any
 
 import numpy as np
 
-from ggmcat.graphs.bits import lowest, popcount
 from ggmcat.graphs.canonical import canonical_codes, canonical_graph6
-from ggmcat.graphs.packed import MAX_PACKED_VERTICES
+from ggmcat.graphs.graph6 import pair_count
+from ggmcat.graphs.packed import MAX_PACKED_VERTICES, rows_of
+from ggmcat.graphs.refinement import refine_each, refined
 from ggmcat.runtime.arrays import Ints
 from ggmcat.runtime.jit import jit
 
 _MOST_REMEMBERED = 800_000  # of one order; there are 274,668 classes on 9 vertices
-_ODD = (0x1E3779B97F4A7C15, 0x3F58476D1CE4E5B9)  # any large odd numbers scramble a hash
+_PROBES = 200  # random graphs, on which the refinement is compared with nauty
 _memos: dict[tuple[object, int], dict[int, Any]] = {}
 
 
@@ -22,21 +24,34 @@ def classes_of(rows: Ints) -> tuple[Ints, Ints]:
 
     The graphs are rows of neighbour bitmasks, on at most 11 vertices.
     """
-    count, order = rows.shape
-    codes = np.empty(count, np.int64)
-    _codes_by_degree(rows, codes, np.empty(order, np.int64), np.empty(order, np.int64))
-    distinct, place = np.unique(codes, return_inverse=True)
-    canonical = np.array(_remembered(_canonical_codes, order, distinct.tolist()), np.int64)
-    classes, merged = np.unique(canonical, return_inverse=True)
-    return classes, merged[place]
+    codes, automorphisms, _ = labelled(rows)
+    in_doubt = automorphisms == 0
+    distinct, place = np.unique(codes[in_doubt], return_inverse=True)
+    canonical = _remembered(_canonical_codes, rows.shape[1], distinct.tolist())
+    codes[in_doubt] = np.array(canonical, np.int64)[place]
+    return np.unique(codes, return_inverse=True)
+
+
+def labelled(rows: Ints) -> Ints:
+    """The three rows of `refined`. A code is canonical wherever the second is not 0."""
+    found = refined(rows)
+    found[1] *= _agrees_with_nauty(rows.shape[1])
+    return found
+
+
+@cache
+def _agrees_with_nauty(order: int) -> bool:
+    """Another version of nauty might order its cells in another way."""
+    probes = np.random.default_rng(0).integers(1 << pair_count(order), size=_PROBES)
+    codes, automorphisms, _ = refined(rows_of(order, probes))
+    return bool((codes == canonical_codes(order, probes))[automorphisms > 0].all())
 
 
 def distinct_graph6(order: int, codes: list[int]) -> list[str]:
     """The canonical graph6 of each class among a few graphs, sorted. It is quick to call."""
     if order > MAX_PACKED_VERTICES or not codes:
         return sorted(set(canonical_graph6(order, codes)))
-    relabelled = np.array(codes, np.int64)
-    _relabel(order, relabelled)
+    relabelled = _relabel(order, np.array(codes, np.int64))
     return sorted(set(_remembered(canonical_graph6, order, set(relabelled.tolist()))))
 
 
@@ -67,40 +82,9 @@ def fill_rows(code: int, rows: Ints) -> None:
 
 
 @jit(brief=True)
-def _relabel(order: int, codes: Ints) -> None:
-    rows = np.empty((len(codes), order), np.int64)
+def _relabel(order: int, codes: Ints) -> Ints:
+    rows, found = np.empty((len(codes), order), np.int64), np.empty((3, len(codes)), np.int64)
     for graph in range(len(codes)):
         fill_rows(codes[graph], rows[graph])
-    _codes_by_degree(rows, codes, np.empty(order, np.int64), np.empty(order, np.int64))
-
-
-@jit(allocates=False)
-def _codes_by_degree(rows: Ints, codes: Ints, key: Ints, ranked: Ints) -> None:
-    """Each graph's code, with its vertices sorted by a hash of the degrees within two steps."""
-    order = rows.shape[1]
-    scrambled = ranked  # the same memory, since `ranked` is not needed until the keys are done
-    for graph in range(len(rows)):
-        for v in range(order):
-            key[v] = popcount(rows[graph, v])
-        for _ in range(2):
-            for v in range(order):
-                mixed = (key[v] + 1) * _ODD[0]
-                scrambled[v] = (mixed ^ mixed >> 29) * _ODD[1] >> 8
-            for v in range(order):
-                total, rest = key[v], rows[graph, v]
-                while rest:
-                    total += scrambled[lowest(rest)]
-                    rest &= rest - 1
-                key[v] = total
-        for v in range(order):
-            key[v] = key[v] << 4 | v  # so that no two are equal
-        for v in range(order):
-            rank = 0
-            for u in range(order):
-                rank += key[u] < key[v]
-            ranked[rank] = v
-        code = 0
-        for j in range(order):
-            for i in range(j):
-                code = code << 1 | rows[graph, ranked[j]] >> ranked[i] & 1
-        codes[graph] = code
+    refine_each(rows, found, np.zeros((3, order), np.int64))
+    return found[0]

@@ -10,11 +10,11 @@ from ggmcat.degrees.product import Stored
 from ggmcat.graphs.enumeration import Classes, described
 from ggmcat.graphs.graph import Graph
 from ggmcat.graphs.packed import adjacency_of, rows_of
-from ggmcat.invariants import subsets
 from ggmcat.invariants.colouring import colourings
-from ggmcat.invariants.distances import component_counts, distances
-from ggmcat.invariants.elimination import best_covers
+from ggmcat.invariants.distances import distances
+from ggmcat.invariants.elimination import eliminations
 from ggmcat.invariants.spectra import spectra
+from ggmcat.invariants.subsets import Subsets, packed
 from ggmcat.runtime.arrays import Bools, Ints
 from ggmcat.thresholds.many import bounds_of_many
 from ggmcat.thresholds.peeling import best_clique
@@ -38,6 +38,8 @@ class Batch:
     ) -> None:
         self.order, self.codes, self.stored = order, codes, stored
         self.edges, self.rows = np.bitwise_count(codes), rows_of(order, codes)
+        self.neighbours = np.ascontiguousarray(self.rows.T, np.int16)
+        self.degrees = np.bitwise_count(self.neighbours)
         if classes:
             self.classes = classes
 
@@ -72,6 +74,10 @@ def _weak_mlt_bounds(batch: Batch) -> tuple[Ints, Ints]:
 def _needs_sample(batch: Batch) -> Bools:
     """The graphs that are maximal for their clique number, and need more colours than that."""
     needs = batch.chromatic_number > batch.clique_number
+    # Most fail a quicker test: the ends of a non-edge must share enough neighbours for a clique.
+    rows, fewest = batch.rows[needs], batch.clique_number[needs, None, None] - 1
+    share_enough = np.bitwise_count(rows[:, None] & rows[:, :, None]) >= fewest
+    needs[needs] = (share_enough | adjacency_of(rows)).all(axis=(1, 2))
     needs[needs] = are_maximal(batch.rows[needs], batch.clique_number[needs])
     return needs
 
@@ -88,21 +94,20 @@ def _samples(batch: Batch, wanted: Bools) -> list[Samples]:
 
 _SHARED: dict[str, Callable[[Batch], Any]] = {
     "classes": lambda g: described(g.order, g.codes),
-    "neighbours": lambda g: np.ascontiguousarray(g.rows.T, np.int16),
-    "degrees": lambda g: np.bitwise_count(g.neighbours),
     "distances": lambda g: distances(g.neighbours),
-    "components": lambda g: component_counts(g.distances[1]),
-    "is_connected": lambda g: g.components == 1,
-    "is_forest": lambda g: g.edges + g.components == g.order,
-    "covers": lambda g: best_covers(g.neighbours),
-    "min_fill_in": lambda g: g.covers[1] - g.edges,
-    "subset_edges": lambda g: subsets.edge_table(g.neighbours),
-    "subset_gaps": lambda g: subsets.complement_table(g.subset_edges),
-    "subset_connected": lambda g: subsets.connected_table(g.subset_edges),
-    "clique_number": lambda g: subsets.independence_numbers(g.subset_gaps).astype(np.int64),
+    "is_connected": lambda g: g.distances.components == 1,
+    "is_forest": lambda g: g.edges + g.distances.components == g.order,
+    "eliminations": lambda g: eliminations(g.neighbours),
+    "min_fill_in": lambda g: g.eliminations.cover_edges - g.edges,
+    "subsets": lambda g: Subsets(g.neighbours),
+    "complements": lambda g: Subsets(~g.neighbours),
+    "disconnected": lambda g: ~packed(g.eliminations.connected),
+    "connectivity": lambda g: g.order - np.maximum(g.subsets.largest(g.disconnected), 1),
+    "separators": lambda g: g.complements.independent & g.disconnected[::-1],
+    "is_prime": lambda g: ~g.subsets.any(g.separators),
+    "clique_number": lambda g: g.subsets.largest(g.complements.independent).astype(np.int64),
     "chromatic_number": lambda g: colourings(g.rows, g.clique_number).max(axis=1) + 1,
-    "is_prime": lambda g: subsets.are_prime(g.subset_connected, g.subset_gaps),
-    "ml_degree": lambda g: ml_degrees(g.rows, g.min_fill_in == 0, g.is_prime, g.stored),
+    "ml_degree": lambda g: ml_degrees(g.rows, g.separators, g.stored),
     "needs_sample": _needs_sample,
     "weak_samples": lambda g: _samples(g, g.needs_sample),
     "weak_mlt_bounds": _weak_mlt_bounds,
@@ -110,7 +115,7 @@ _SHARED: dict[str, Callable[[Batch], Any]] = {
     "peelings": lambda g: rigidity.peel_each(g.rows),
     "gcr": lambda g: rigidity.completion_ranks(g.rows, g.peelings),
     "is_circuit": lambda g: rigidity.are_circuits(g.rows, g.gcr),
-    "rigid_dimensions": lambda g: rigidity.rigid_dimensions(g.rows),
+    "rigid_dimensions": lambda g: rigidity.rigid_dimensions(g.rows, g.connectivity),
     "exact_thresholds": lambda g: exact_thresholds(g.rows, g.gcr, g.is_circuit, g.clique_number),
     "mlt_bounds": _mlt_bounds,
 }

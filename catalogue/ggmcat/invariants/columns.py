@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.ma import masked_array, masked_equal
 
-from ggmcat.graphs import graph6
 from ggmcat.graphs.canonical import names_by_code
-from ggmcat.invariants import subsets
+from ggmcat.graphs.packed import graph6_of
 from ggmcat.invariants.batch import Batch
 from ggmcat.invariants.hamiltonicity import are_hamiltonian
 from ggmcat.invariants.planarity import are_planar
@@ -36,20 +35,25 @@ def _where_bounds_meet(lower: Any, upper: Any) -> Any:
 
 def _are_perfect(batch: Batch) -> Any:
     """By the strong perfect graph theorem."""
-    return ~(subsets.have_odd_holes(batch.subset_edges) | subsets.have_odd_holes(batch.subset_gaps))
+    return ~(batch.subsets.have_odd_holes() | batch.complements.have_odd_holes())
+
+
+def _cut_vertices(batch: Batch) -> Any:
+    """Those without which the rest of their component is disconnected."""
+    return (~np.take_along_axis(batch.eliminations.connected, batch.distances.others, 0)).sum(0)
 
 
 # fmt: off
 GROUPS = {
     "Identity": [
         Column("graph6", str, "The canonical graph6 of the isomorphism class: the key.",
-               lambda g: graph6.encode(g.order, g.codes.tolist())),
+               lambda g: graph6_of(g.order, g.codes)),
         Column("name", str, "A name that lookup takes; NULL for most graphs.", _names),
         Column("vertices", int, "The number of vertices, or variables.",
                lambda g: np.full(len(g.edges), g.order, np.uint8)),
         Column("edges", int, "The number of edges.", lambda g: g.edges),
         Column("complement", str, "The canonical graph6 of the complement.",
-               lambda g: graph6.encode(g.order, g.classes.complements.tolist())),
+               lambda g: graph6_of(g.order, g.classes.complements)),
     ],
     "Thresholds": [
         Column("mlt", int, "The maximum likelihood threshold: the fewest samples for which the MLE "
@@ -66,7 +70,7 @@ GROUPS = {
         Column("clique_number", int, "The size of a largest clique. At most mlt.",
                lambda g: g.clique_number),
         Column("treewidth", int, "The least clique number of a chordal cover, less 1. At least "
-               "kcore_bound − 1.", lambda g: g.covers[0]),
+               "kcore_bound − 1.", lambda g: g.eliminations.treewidth),
     ],
     "Decomposition": [
         Column("is_chordal", bool, "Every cycle of four or more vertices has a chord: the model is "
@@ -79,14 +83,14 @@ GROUPS = {
                "likelihood equations for generic data. 1 just for chordal graphs; NULL if a prime "
                "component is too large to have been counted.",
                lambda g: masked_equal(g.ml_degree, 0), since=3),
-        Column("components", int, "The number of connected components.", lambda g: g.components),
+        Column("components", int, "The number of connected components.",
+               lambda g: g.distances.components),
         Column("vertex_connectivity", int, "The fewest vertices whose removal disconnects the "
-               "graph or leaves one vertex.",
-               lambda g: subsets.vertex_connectivities(g.subset_connected)),
+               "graph or leaves one vertex.", lambda g: g.connectivity),
         Column("edge_connectivity", int, "The fewest edges whose removal disconnects the graph; "
-               "0 for K1.", lambda g: subsets.edge_connectivities(g.subset_edges)),
+               "0 for K1.", lambda g: g.subsets.edge_connectivities()),
         Column("cut_vertices", int, "The number of vertices whose removal leaves more components.",
-               lambda g: subsets.cut_vertex_counts(g.subset_connected, g.distances[1]), since=2),
+               _cut_vertices, since=2),
     ],
     "Rigidity": [
         Column("is_circuit", bool, "A circuit of the rigidity matroid of dimension gcr − 2, with "
@@ -111,23 +115,21 @@ GROUPS = {
                lambda g: np.sort(g.degrees.T.astype(np.int32))[:, ::-1]),
         Column("min_degree", int, "The smallest degree.", lambda g: g.degrees.min(axis=0)),
         Column("max_degree", int, "The largest degree.", lambda g: g.degrees.max(axis=0)),
-        Column("triangles", int, "The number of triangles.",
-               lambda g: subsets.triangle_counts(g.subset_edges)),
+        Column("triangles", int, "The number of triangles.", lambda g: g.subsets.triangle_counts()),
         Column("girth", int, "The length of a shortest cycle; NULL for a forest.",
-               lambda g: masked_array(subsets.girths(g.subset_edges), g.is_forest)),
+               lambda g: masked_array(g.subsets.girths(), g.is_forest)),
         Column("diameter", int, "The largest distance between two vertices; NULL if disconnected.",
-               lambda g: masked_array(g.distances[0].max(axis=0), ~g.is_connected)),
+               lambda g: masked_array(g.distances.eccentricities.max(axis=0), ~g.is_connected)),
         Column("radius", int, "The least distance within which one vertex has all others; NULL if "
                "disconnected.",
-               lambda g: masked_array(g.distances[0].min(axis=0), ~g.is_connected)),
+               lambda g: masked_array(g.distances.eccentricities.min(axis=0), ~g.is_connected)),
         Column("chromatic_number", int, "The fewest colours that leave no edge within a colour.",
                lambda g: g.chromatic_number),
         Column("independence_number", int, "The size of a largest set with no edge inside.",
-               lambda g: subsets.independence_numbers(g.subset_edges)),
+               lambda g: g.subsets.largest(g.subsets.independent)),
         Column("is_connected", bool, "There is one component.", lambda g: g.is_connected),
         Column("is_forest", bool, "There is no cycle.", lambda g: g.is_forest),
-        Column("is_bipartite", bool, "There is no odd cycle.",
-               lambda g: subsets.are_bipartite(g.subset_edges)),
+        Column("is_bipartite", bool, "There is no odd cycle.", lambda g: g.chromatic_number <= 2),
         Column("is_planar", bool, "It can be drawn in the plane with no crossing.",
                lambda g: are_planar(g.rows, g.edges)),
         Column("is_perfect", bool, "In every induced subgraph the chromatic number is the clique "
@@ -135,7 +137,7 @@ GROUPS = {
         Column("is_regular", bool, "All degrees are equal.",
                lambda g: np.ptp(g.degrees, axis=0) == 0),
         Column("matching_number", int, "The most edges of which no two share a vertex.",
-               lambda g: subsets.matching_numbers(g.subset_edges), since=2),
+               lambda g: g.subsets.matching_numbers(), since=2),
         Column("is_hamiltonian", bool, "One cycle passes through every vertex; false for K1 and "
                "K2.", lambda g: are_hamiltonian(g.neighbours), since=2),
     ],

@@ -1,63 +1,71 @@
 """Treewidth and minimum fill-in, by dynamic programming over elimination orders.
 
 Eliminating a vertex makes its remaining neighbours a clique. The graph that is left depends only on
-the set eliminated, not on the order.
+the set eliminated, not on the order: it joins the ends of each path through that set.
 
 Bodlaender, Fomin, Koster, Kratsch and Thilikos (2012), On exact algorithms for treewidth.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ggmcat.graphs.bits import lowest, popcount
-from ggmcat.runtime.arrays import Ints
+from ggmcat.runtime.arrays import Bools, Ints
 from ggmcat.runtime.jit import jit
 
-_LANES = 64  # graphs in the innermost loops, which the compiler turns into vector instructions
+_LANES = 256  # graphs in the innermost loops, which the compiler turns into vector instructions
 
 
-def best_covers(neighbours: Ints) -> tuple[Ints, Ints]:
-    """Each graph's treewidth, and the fewest edges that a chordal cover of it has."""
+class Eliminations(NamedTuple):
+    treewidth: Ints
+    cover_edges: Ints
+    """The fewest edges that a chordal cover has."""
+    connected: Bools
+    """Whether each set of vertices is connected: a row for each set, as in `subsets`."""
+
+
+def eliminations(neighbours: Ints) -> Eliminations:
+    """From the neighbour bitmasks, with a row for each vertex and a column for each graph."""
     order, count = neighbours.shape
-    padded = np.pad(neighbours, [(0, 0), (0, -count % _LANES)]).astype(np.uint16)
-    blocks = np.ascontiguousarray(padded.reshape(order, -1, _LANES).swapaxes(0, 1))
-    widths, sizes = np.empty((2, len(blocks), _LANES), np.uint16)
-    left = np.empty((1 << order, order, _LANES), np.uint16)
-    width, size = np.zeros((2, 1 << order, _LANES), np.uint16)
-    for block, graphs in enumerate(blocks):
-        left[0] = graphs
-        _eliminate_each_set(left)
-        _best_orders(left, width, size)
-        widths[block], sizes[block] = width[-1], size[-1]
-    return widths.ravel()[:count], sizes.ravel()[:count]
+    padded = np.pad(neighbours, [(0, 0), (0, -count % _LANES)])
+    best = np.empty((2, padded.shape[1]), np.uint8)
+    connected = np.ones((1 << order, padded.shape[1]), bool)
+    reach = np.empty((order + 1, order, _LANES), np.uint16)
+    costs = np.empty((2, 1 << order, _LANES), np.uint8)
+    for start in range(0, count, _LANES):
+        reach[0] = padded[:, start : start + _LANES]
+        costs[:, 0], costs[:, 1:] = 0, 255  # more than any order of elimination gives
+        _eliminate_each_set(reach, costs[0], costs[1], connected, start)
+        best[:, start : start + _LANES] = costs[:, -1]
+    return Eliminations(best[0, :count], best[1, :count], connected[:, :count])
 
 
 @jit(allocates=False)
-def _eliminate_each_set(left: Ints) -> None:
-    """Fill `left[gone, v]`: the neighbours of v once the set `gone` is eliminated."""
-    for gone in range(1, len(left) - 1):
-        last = lowest(gone)
-        before = left[gone & gone - 1]
-        for vertex in range(left.shape[1]):
-            if not gone >> vertex & 1:
-                others, bit = np.uint16(~(gone | 1 << vertex)), np.uint16(1 << last)
-                own, inherited, after = before[vertex], before[last], left[gone, vertex]
-                for lane in range(_LANES):
-                    joined = own[lane] | inherited[lane]
-                    after[lane] = (joined if own[lane] & bit else own[lane]) & others
+def _eliminate_each_set(reach: Ints, width: Ints, size: Ints, connected: Bools, start: int) -> None:
+    """For each set, the least largest degree and the least sum of degrees that eliminate it.
 
-
-@jit(allocates=False)
-def _best_orders(left: Ints, width: Ints, size: Ints) -> None:
-    """For each set, the least largest degree and the least sum of degrees that eliminate it."""
-    for gone in range(1, len(left)):
-        best_width, best_size = width[gone], size[gone]
-        for lane in range(_LANES):
-            best_width[lane] = best_size[lane] = 255  # more than any order of elimination gives
-        for last in range(left.shape[1]):
-            if gone >> last & 1:
-                before = gone ^ 1 << last
-                row, width_before, size_before = left[before, last], width[before], size[before]
-                for lane in range(_LANES):
-                    degree = np.uint16(popcount(row[lane]))
-                    best_width[lane] = min(best_width[lane], max(width_before[lane], degree))
-                    best_size[lane] = min(best_size[lane], np.uint16(size_before[lane] + degree))
+    `reach[k + 1, v]` is what v reaches by paths through the latest set of k vertices. As the sets
+    are taken in order, the one before that is the same set without its first vertex.
+    """
+    order = reach.shape[1]
+    for gone in range(len(width) - 1):
+        before, after = reach[popcount(gone)], reach[popcount(gone) + 1]
+        first, inherited = np.uint16(gone & -gone), before[lowest(gone or 1)]
+        old_width, old_size, all_gone = width[gone], size[gone], np.uint16(gone)
+        for vertex in range(order):
+            grown = gone | 1 << vertex
+            if grown == gone:
+                continue
+            own, reached, left = before[vertex], after[vertex], np.uint16(~grown)
+            for lane in range(_LANES):
+                joined = own[lane] | inherited[lane]
+                reached[lane] = joined if np.uint16(own[lane] & first) else own[lane]
+            new_width, new_size = width[grown], size[grown]
+            for lane in range(_LANES):
+                degree = np.uint8(popcount(reached[lane] & left))
+                new_width[lane] = min(new_width[lane], max(old_width[lane], degree))
+                new_size[lane] = min(new_size[lane], np.uint8(old_size[lane] + degree))
+            is_connected = connected[grown, start:]
+            for lane in range(_LANES if 1 << vertex > gone else 0):  # once for each set
+                is_connected[lane] = np.uint16(reached[lane] & all_gone) == all_gone

@@ -8,14 +8,20 @@ import numpy as np
 from ggmcat.runtime.arrays import Bools, Ints
 from ggmcat.runtime.jit import jit
 
+_SLICE = 256  # graphs at a time, so that their table stays in the processor's cache
+
 
 def are_hamiltonian(neighbours: Ints) -> Bools:
     """From the neighbour bitmasks, with a row for each vertex and a column for each graph."""
     order, count = neighbours.shape
-    ends = np.zeros((1 << order - 1, count), np.int32)
-    ends[0] = 1 << order - 1
-    _extend_paths(neighbours.astype(np.int32, order="C"), ends)
-    return (ends[-1] & neighbours[-1] != 0) & (order > 2)
+    found = np.zeros(count, bool)
+    for start in range(0, count, _SLICE):
+        rows = neighbours[:, start : start + _SLICE].astype(np.int32, order="C")
+        ends = np.zeros((1 << order - 1, rows.shape[1]), np.int32)
+        ends[0] = 1 << order - 1
+        _extend_paths(rows, ends)
+        found[start : start + _SLICE] = ends[-1] & rows[-1]
+    return found & (order > 2)
 
 
 @jit(allocates=False)

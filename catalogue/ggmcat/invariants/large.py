@@ -202,9 +202,9 @@ _METHODS: list[tuple[Callable[[LargeGraph], Any], _Methods]] = [
     }),
     (lambda g: g.order <= _MOST_FOR_SEARCHES, {
         "is_circuit": _is_circuit,
-        "dimensions": lambda g: [int(d[0]) or None for d in rigidity.rigid_dimensions(g.rows)],
-        "rigid_dimension": lambda g: g["dimensions"][0],
-        "global_rigid_dimension": lambda g: g["dimensions"][1],
+        "rigid": lambda g: rigidity.rigid_dimensions(g.rows, np.array([g["vertex_connectivity"]])),
+        "rigid_dimension": lambda g: g["rigid"][0].item() or None,
+        "global_rigid_dimension": lambda g: g["rigid"][1].item() or None,
         "independence_number": lambda g: largest_independent_set(g.graph).bit_count(),
         **_by_networkx("vertex_connectivity", "edge_connectivity", "spanning_trees"),
     }),

@@ -179,6 +179,7 @@ def test_a_reader_keeps_its_answers_through_a_rebuild(small):
 
 
 def test_a_stopped_build_goes_on_from_its_last_commit(small, monkeypatch, catalogue):
+    monkeypatch.setattr(fill, "_GRAPHS_PER_PIECE", 4096)
     monkeypatch.setattr(fill, "_GRAPHS_PER_COMMIT", 4096)
     before, seen = small.read_bytes(), []
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from ggmcat.graphs.enumeration import graph_classes
-from ggmcat.graphs.packed import rows_of
+from ggmcat.graphs.packed import adjacency_of, rows_of
 from ggmcat.thresholds.rigidity.columns import (
     are_circuits,
     completion_ranks,
@@ -20,7 +20,8 @@ from rigidity_oracles import completion_rank, is_circuit, rigidity_rank, rows_of
 def columns(rows):
     """Without the help of counting, so that every value comes from a rank."""
     gcr = completion_ranks(rows, peel_each(rows)._replace(least_gcr=np.ones(len(rows), int)))
-    return gcr, are_circuits(rows, gcr), rigid_dimensions(rows)[0]
+    connectivity = [nx.node_connectivity(nx.Graph(matrix)) for matrix in adjacency_of(rows)]
+    return gcr, are_circuits(rows, gcr), rigid_dimensions(rows, np.array(connectivity, int))[0]
 
 
 def sample(order):

@@ -172,7 +172,8 @@ def _open_new(folder: Path, wanted: Info, reusable: Info | None, old_path: Path)
             stale.unlink()
     connection = connect()
     attach(connection, path, "new", STORAGE)
-    connection.execute("USE new")
+    # The workers keep the cores busy, and DuckDB's threads would spin while they wait for one.
+    connection.execute("USE new; SET threads = 1")
     if begun.exists():
         note("Resuming a build that was stopped.")
         return connection

@@ -37,7 +37,7 @@ GRAPH_TABLES = [graphs.name, witnesses.name, weak_samples.name]
 WISHART_TABLES = [wishart_priors.name, wishart_ratios.name, iris_graphs.name]
 
 _COUNTS_PER_COMMIT = 64  # some seconds of work on 8 vertices
-_GRAPHS_PER_PIECE = 4096
+_GRAPHS_PER_PIECE = 8192
 _GRAPHS_PER_COMMIT = 122_880  # one of DuckDB's row groups, which it writes once, compressed
 
 

@@ -11,11 +11,7 @@ from typing import Any
 
 from ggmcat.degrees.product import MAX_COUNTED_VERTICES, Stored, ml_degree_cell
 from ggmcat.graphs import edits, graph6
-from ggmcat.graphs.canonical import (
-    MAX_CANONICAL_VERTICES,
-    canonical_graph6,
-    checked_canonical_order,
-)
+from ggmcat.graphs.canonical import MAX_CANONICAL_VERTICES, canonical_graph6
 from ggmcat.graphs.codes import MAX_VERTICES
 from ggmcat.graphs.convert import inputs_of
 from ggmcat.graphs.forms.interpretation import Reading
@@ -175,7 +171,12 @@ def _classes_after(edit: edits.Edit) -> Callable[[str | None], list[str] | None]
         if text is None:
             return None
         order, code = _read(text)
-        return distinct_graph6(*edit(checked_canonical_order(order), code))
+        if order > MAX_CANONICAL_VERTICES:
+            raise GgmcatError(
+                f"The graph has {order:,} vertices; the limit for a canonical form is "
+                f"{MAX_CANONICAL_VERTICES}."
+            )
+        return distinct_graph6(*edit(order, code))
 
     return classes
 

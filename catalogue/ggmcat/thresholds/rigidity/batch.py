@@ -12,7 +12,7 @@ from ggmcat.graphs.bits import lowest, popcount
 from ggmcat.runtime.arrays import Bools, Ints
 from ggmcat.runtime.jit import jit
 from ggmcat.thresholds.rigidity import stresses
-from ggmcat.thresholds.rigidity.modular import cancel_rows, eliminate
+from ggmcat.thresholds.rigidity.modular import cancel_rows, eliminate, rank_of
 from ggmcat.thresholds.rigidity.stresses import Workspace, write_conditions, write_stress
 
 MAX_BITMASK_VERTICES = 63
@@ -96,7 +96,10 @@ def _examine_each(
         if inner < 1:
             continue
         height, width = write_conditions(adjacency, order, inner, points, space)
-        rank = eliminate(space.matrix, width, space.pivot_rows, 0, height)
+        if with_stress:
+            rank = eliminate(space.matrix, width, space.pivot_rows, 0, height)
+        else:
+            rank = rank_of(space.matrix, width, space.pivot_rows, height)
         found.stress_count[graph], found.is_rigid[graph] = height - rank, rank == width
         if not with_stress or rank == height:
             continue
@@ -112,7 +115,7 @@ def _examine_each(
             for j in range(i):
                 found.stressed_edges[graph] += stress[i, j] != 0
         if rank == width:
-            found.is_globally_rigid[graph] = eliminate(stress, inner, owed, 0, inner) == inner - 1
+            found.is_globally_rigid[graph] = rank_of(stress, inner, owed, inner) == inner - 1
 
 
 @jit(allocates=False)

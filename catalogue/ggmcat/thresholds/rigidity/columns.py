@@ -88,23 +88,28 @@ def are_circuits(rows: Ints, gcr: Ints) -> Bools:
     return found
 
 
-def rigid_dimensions(rows: Ints) -> tuple[Ints, Ints]:
+def rigid_dimensions(rows: Ints, connectivity: Ints) -> tuple[Ints, Ints]:
     """The largest dimensions in which each graph is rigid and globally rigid; 0 if there is none.
 
-    Each search works down from the most that the degrees and the number of edges allow.
+    The search works down from the most that the vertex connectivity and the number of edges allow.
+    A graph that is rigid in one dimension is globally rigid in the one below (Tanigawa 2015), so a
+    stress has only to choose between those two. On a line the connectivity decides both.
     """
-    order, (edges, min_degree) = rows.shape[1], _edges_and_min_degrees(rows)
-    rigid = np.where(min_degree == order - 1, order - 1, 0)  # a complete graph needs no stress
-    globally_rigid = rigid.copy()
-    for dimension in range(min(order - 2, min_degree.max(initial=0)), 0, -1):
+    order, edges = rows.shape[1], _edges_and_min_degrees(rows)[0]
+    is_global = connectivity == order - 1  # a complete graph needs no stress
+    rigid = np.where(is_global, order - 1, 0)
+    for dimension in range(min(order - 2, connectivity.max(initial=0)), 1, -1):
         spare = edges - full_rank(order, dimension)
-        (in_doubt,) = np.nonzero((globally_rigid == 0) & (min_degree > dimension) & (spare > 0))
-        stresses = stress_summaries(rows[in_doubt], dimension)
-        globally_rigid[in_doubt[stresses.is_globally_rigid]] = dimension
-        rigid[in_doubt] = np.maximum(rigid[in_doubt], stresses.is_rigid * dimension)
-        (in_doubt,) = np.nonzero((rigid == 0) & (min_degree >= dimension) & (spare >= 0))
-        rigid[in_doubt[ranks(rows[in_doubt], dimension).is_rigid]] = dimension
-    return rigid, globally_rigid
+        in_doubt = (rigid == 0) & (connectivity >= dimension) & (spare >= 0)
+        may_be_global = in_doubt & (connectivity > dimension) & (spare > 0)
+        stresses = stress_summaries(rows[may_be_global], dimension)
+        is_global[may_be_global] = stresses.is_globally_rigid
+        rigid[may_be_global] = dimension * stresses.is_rigid
+        in_doubt ^= may_be_global
+        rigid[in_doubt] = dimension * ranks(rows[in_doubt], dimension).is_rigid
+    on_a_line = (rigid == 0) & (connectivity > 0)
+    rigid[on_a_line], is_global[on_a_line] = 1, connectivity[on_a_line] > 1
+    return rigid, np.where(is_global, rigid, np.maximum(rigid - 1, 0))
 
 
 def _edges_and_min_degrees(rows: Ints) -> tuple[Ints, Ints]:

@@ -6,6 +6,7 @@ from ggmcat.runtime.jit import jit
 PRIME = 2**61 - 1
 _LOW_30 = 2**30 - 1
 _LOW_31 = 2**31 - 1
+_NARROW = 16  # columns, up to which the inverses would take most of the time
 
 
 @jit(allocates=False)
@@ -67,6 +68,30 @@ def eliminate(matrix: Ints, width: int, pivot_rows: Ints, start: int, stop: int)
             row[column] = multiply(row[column], above[column])
             subtract_multiple(row[column + 1 : width], row[column], above[column + 1 : width])
     return independent
+
+
+@jit(allocates=False)
+def rank_of(matrix: Ints, width: int, pivot_rows: Ints, height: int) -> int:
+    """`eliminate`, for the rank alone. A narrow matrix takes more products, but no inverse."""
+    if width > _NARROW:
+        return eliminate(matrix, width, pivot_rows, 0, height)
+    rank = 0
+    for column in range(width):
+        pivot_rows[column] = -1
+    for index in range(height):
+        for column in range(width if rank < width else 0):
+            if matrix[index, column] == 0:
+                continue
+            above = pivot_rows[column]
+            if above < 0:
+                pivot_rows[column] = index
+                rank += 1
+                break
+            for later in range(column + 1, width):
+                scaled = multiply(matrix[index, later], matrix[above, column])
+                cancelled = multiply(matrix[index, column], matrix[above, later])
+                matrix[index, later] = subtract(scaled, cancelled)
+    return rank
 
 
 @jit(allocates=False)
