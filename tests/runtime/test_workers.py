@@ -10,6 +10,7 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from ggmcat import Catalogue, GgmcatError, watching
+from ggmcat.analyses.simulate import trials
 from ggmcat.runtime import cluster
 from ggmcat.runtime.workers import Workers
 from ggmcat.store.building.build import build
@@ -32,6 +33,17 @@ def test_results_come_in_order_and_pieces_are_drawn_lazily():
         ):
             assert result == expected
             assert len(drawn) < expected + 10
+
+
+def test_bundles_double_for_each_round_of_the_threads_up_to_two_seconds():
+    def sizes(count, seconds):
+        bundles = list(cluster.bundles(range(count), 2, seconds))
+        assert [piece for bundle in bundles for piece in bundle] == list(range(count))
+        return list(map(len, bundles))
+
+    assert sizes(49, None) == [1, 1, 2, 2, 4, 4, 8, 8, 8, 8, 3]
+    assert sizes(300, lambda _: 1 / 32)[-6:] == [16, 32, 32, 64, 64, 46]
+    assert sizes(5, lambda _: 3) == [1] * 5
 
 
 def test_overlapping_pools_give_blas_its_threads_back():
@@ -99,7 +111,10 @@ def test_a_real_cluster(run, catalogue, tmp_path, monkeypatch):
             "json",
         ]
         grid += ["--existence"]
-        assert run(*grid, "--scheduler", address).json() == run(*grid, "--workers", "1").json()
+        expected = run(*grid, "--workers", "1").json()
+        with monkeypatch.context() as patch:
+            patch.setattr(trials, "_SECONDS_PER_PIECE", 5e-4)  # so that workers have sums to make
+            assert run(*grid, "--scheduler", address).json() == expected
 
         def kill_one(stage, done, total):
             if stage == "Computing columns" and done:

@@ -9,14 +9,14 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Executor
 from contextlib import ExitStack, contextmanager
 from functools import cache
-from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.version import __version__
 
-_PIECES_A_TASK = 10
+_SECONDS_A_TASK = 2  # which costs Dask some milliseconds, so one process can feed hundreds
+_USUAL_SECONDS = 0.25  # for a piece
 _SECONDS_TO_CONNECT = 4
 _SECONDS_FOR_A_WORKER = 15
 _NAUTY_TRIAL = """import pynauty
@@ -32,8 +32,7 @@ def version() -> str:
 @cache
 def _source_digest() -> str:
     files = sorted(Path(__file__).parents[1].rglob("*.py"))
-    sources = b"".join(path.read_bytes() for path in files)
-    return hashlib.sha256(sources).hexdigest()[:8]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:8]
 
 
 @cache
@@ -43,23 +42,25 @@ def nauty_crashes() -> bool:
     return trial.returncode == -signal.SIGILL
 
 
-def bundles(pieces: Iterable[Any], threads: int) -> Iterator[list[Any]]:
-    """Group pieces into tasks, as each task costs Dask some milliseconds.
-
-    The first groups are small, so that even a short job reaches every thread.
-    """
-    remaining = iter(pieces)
-    for sent in count():
-        if not (bundle := list(islice(remaining, min(1 + sent // threads, _PIECES_A_TASK)))):
-            return
+def bundles(
+    pieces: Iterable[Any], threads: int, seconds: Callable[[Any], float] | None
+) -> Iterator[list[Any]]:
+    """Group pieces into tasks. The first are small, so that a short job reaches every thread."""
+    bundle, duration, sent = [], 0.0, 0
+    for piece in pieces:
+        bundle.append(piece)
+        duration += seconds(piece) if seconds else _USUAL_SECONDS
+        if duration >= _SECONDS_A_TASK or len(bundle).bit_length() > sent // threads:
+            yield bundle
+            bundle, duration, sent = [], 0.0, sent + 1
+    if bundle:
         yield bundle
 
 
-def run_on_worker(wanted: str, function: Callable[[Any], Any], bundle: list[Any]) -> list[Any]:
+def run_on_worker(wanted: str, function: Callable[[list[Any]], Any], bundle: list[Any]) -> Any:
     """Workers may join at any time, so each task checks the one that it lands on."""
-    if version() != wanted:
-        raise _mismatch("A worker", version(), wanted)
-    return list(map(function, bundle))
+    _check_version("A worker", version(), wanted)
+    return function(bundle)
 
 
 @contextmanager
@@ -98,8 +99,7 @@ def cluster_executor(address: str) -> Iterator[tuple[Executor, int]]:
         except TimeoutError:
             raise GgmcatError(f"The cluster has no worker; run `dask worker {address}`.") from None
         for worker, found in client.run(version, on_error="return").items():
-            if found != version():
-                raise _mismatch(f"The worker at {worker}", found, version())
+            _check_version(f"The worker at {worker}", found, version())
         for worker, crashes in client.run(nauty_crashes).items():
             if crashes:
                 raise GgmcatError(
@@ -116,6 +116,7 @@ def cluster_executor(address: str) -> Iterator[tuple[Executor, int]]:
             ) from None
 
 
-def _mismatch(worker: str, found: object, wanted: str) -> GgmcatError:
-    has = f"ggmcat {found}" if isinstance(found, str) else "no usable ggmcat"
-    return GgmcatError(f"{worker} has {has}, not {wanted}; install the same version there.")
+def _check_version(worker: str, found: object, wanted: str) -> None:
+    if found != wanted:
+        has = f"ggmcat {found}" if isinstance(found, str) else "no usable ggmcat"
+        raise GgmcatError(f"{worker} has {has}, not {wanted}; install the same version there.")

@@ -53,21 +53,34 @@ class Workers:
 
     def map(self, function: Callable[[Work], Result], pieces: Iterable[Work]) -> Iterator[Result]:
         """Each piece's result, in order. Only a few are submitted ahead, which bounds memory."""
-        if not self.scheduler:
-            return self._in_order(function, pieces)
-        run_bundle = partial(cluster.run_on_worker, cluster.version(), function)
-        return chain.from_iterable(self._in_order(run_bundle, cluster.bundles(pieces, self.count)))
+        return chain.from_iterable(self.map_bundles(partial(_each, function), pieces))
 
-    def _in_order(
-        self, function: Callable[[Work], Result], pieces: Iterable[Work]
+    def map_bundles(
+        self,
+        function: Callable[[list[Work]], Result],
+        pieces: Iterable[Work],
+        seconds: Callable[[Work], float] | None = None,
     ) -> Iterator[Result]:
+        """Like `map`, but `function` takes a list of consecutive pieces, and can combine them.
+
+        A thread gets one piece at a time. A cluster gets more, by a guess at each one's `seconds`.
+        """
+        bundles: Iterable[list[Work]] = ([piece] for piece in pieces)
+        if self.scheduler:
+            bundles = cluster.bundles(pieces, self.count, seconds)
+            function = partial(cluster.run_on_worker, cluster.version(), function)
         in_flight: deque[Future[Result]] = deque()
-        for piece in pieces:
-            in_flight.append(self._executor.submit(function, piece))
+        for bundle in bundles:
+            # Dask would search through every piece of a bundle that came as an argument.
+            in_flight.append(self._executor.submit(partial(function, bundle)))
             if len(in_flight) > 3 * self.count:
                 yield in_flight.popleft().result()
         while in_flight:
             yield in_flight.popleft().result()
+
+
+def _each(function: Callable[[Work], Result], bundle: list[Work]) -> list[Result]:
+    return list(map(function, bundle))
 
 
 @contextmanager

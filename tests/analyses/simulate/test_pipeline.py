@@ -11,7 +11,6 @@ from ggmcat.analyses.simulate import trials as simulate_trials
 from ggmcat.analyses.simulate.cells import wilson
 from ggmcat.analyses.simulate.draws import draw
 from ggmcat.report.reproduction import reproduce_mlt
-from ggmcat.thresholds import many
 from ggmcat.thresholds.rigidity.floating_rank import algorithm_1
 
 pytestmark = pytest.mark.usefixtures("catalogue")
@@ -107,14 +106,14 @@ def test_a_cell_with_no_converged_fit_has_no_estimate():
 
 
 def test_bounds_that_straddle_n_are_undecided_and_widen_the_interval(monkeypatch):
-    exact = many.bounds_of_many
+    exact = simulate_trials.bounds_of_many
     (plain,) = simulate(11, 3, 0.5, 200).cells.dicts()
 
     def loose_on_odd_sizes(rows):
         is_odd = np.bitwise_count(rows).sum(axis=1) // 2 % 2
         return np.where(is_odd, [[3], [4], [0]], exact(rows))
 
-    monkeypatch.setattr(many, "bounds_of_many", loose_on_odd_sizes)
+    monkeypatch.setattr(simulate_trials, "bounds_of_many", loose_on_odd_sizes)
     result = simulate(11, 3, 0.5, 200)
     (cell,) = result.cells.dicts()
     assert cell["mlt_known"] == 200 - cell["undecided"]

@@ -12,6 +12,7 @@ from ggmcat import Catalogue, GgmcatError, simulate, watching
 from ggmcat.analyses.simulate import running
 from ggmcat.analyses.simulate import trials as simulate_trials
 from ggmcat.analyses.simulate.pipeline import stored_simulation
+from ggmcat.runtime.workers import Workers
 
 pytestmark = pytest.mark.usefixtures("catalogue")
 
@@ -83,6 +84,34 @@ def test_an_interruption_between_parts_of_a_path_loses_no_trial(file, monkeypatc
     assert resumed.cells.dicts() == simulate(**GRID, trials=30).cells.dicts()
 
 
+@pytest.mark.parametrize("seconds_per_path", [1, 3e-7])
+def test_bundles_as_on_a_cluster_store_and_resume_the_same_run(
+    seconds_per_path, file, tmp_path, monkeypatch
+):
+    settings = GRID | {"trials": 60, "classes": True, "existence": True}
+    unbroken = simulate(**settings, out=tmp_path / "whole.duckdb")
+
+    def in_sevens(self, function, pieces, seconds):
+        pieces = list(pieces)
+        return (function(pieces[first : first + 7]) for first in range(0, len(pieces), 7))
+
+    def interrupt(stage, done, total):
+        if done > 2.6 * 3 * 60:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Workers, "map_bundles", in_sevens)
+    monkeypatch.setattr(running, "_SECONDS_BETWEEN_SAVES", 0)
+    monkeypatch.setattr(simulate_trials, "_SECONDS_PER_PIECE", 1e-5)
+    monkeypatch.setattr(simulate_trials, "_SECONDS_PER_PATH", seconds_per_path)
+    with pytest.raises(KeyboardInterrupt), watching(interrupt):
+        simulate(**settings, out=file)
+    *_, first, second, third = stored_simulation(file).cells.column("trials")
+    assert 0 < first == second == third < 60
+    assert simulate(**settings, out=file).cells.dicts() == unbroken.cells.dicts()
+    selections = "FROM run_selections ORDER BY ALL"
+    assert select(file, selections) == select(tmp_path / "whole.duckdb", selections)
+
+
 def test_raising_the_trials_computes_only_the_new_ones(file):
     simulate(**GRID, trials=100, out=file)
     grown, fits = fits_computed(trials=350, out=file)
@@ -114,7 +143,7 @@ def test_a_second_writer_in_the_same_process_is_refused(file):
 
 
 def test_classes_joined_to_the_catalogue_give_the_cells_again(file):
-    result = simulate(**GRID, trials=100, classes=True, out=file)
+    result = simulate(**GRID | {"p": [5, 9]}, trials=100, classes=True, out=file)
     expected = [(*cell[:5], cell[7], *cell[10:12]) for cell in result.cells]
     joined = """
         SELECT p, n, alpha, sum(selected) AS total, sum(selected * (mlt <= n)::INTEGER) AS fitted,

@@ -1,4 +1,4 @@
-"""The settings of a simulation, checked."""
+"""The settings of a simulation, and their checks."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -87,35 +87,16 @@ def stored_graph(text: str) -> Graph:
     return Graph(*graph6.decode_one(text))
 
 
-def checked_grid(
+def model_fields(
     p: Integers | None,
-    n: Integers | None,
-    alpha: Decimals | None,
-    notes: list[str],
-    *,
-    scale: Scale,
-    center: bool,
-    standardize: bool,
     covariance: ArrayLike | PathLike | None,
     truth: "GraphSource | None",
     strength: float | None,
-    select: str | None,
     graph: "GraphSource | None",
-    existence: bool,
-    solver: Solver,
-    seed: int,
-) -> Grid:
-    """The grid for the arguments of `simulate`. Remarks on how they were read go in `notes`."""
-    require_choice("scale", scale, ("mean", "scatter"))
-    require_choice("solver", solver, ("native", "sklearn"))
-    at_most_one(alpha=alpha, select=select, graph=graph)
+    notes: list[str],
+) -> dict[str, Any]:
+    """These arguments as fields of a `Grid`. Remarks on how they were read go in `notes`."""
     at_most_one(covariance=covariance, truth=truth)
-    has_penalties = select is None and graph is None
-    if not has_penalties and solver != "native":
-        raise GgmcatError(f"{option('solver', solver)} goes only with {option('alpha')}.")
-    if scale != "mean" and (standardize or not has_penalties):
-        raise GgmcatError(f"{option('scale', scale)} goes only with penalties on the raw matrix.")
-
     if isinstance(covariance, str | os.PathLike):
         from ggmcat.io.tables.square import load_matrix  # pandas is slow to import
 
@@ -127,32 +108,27 @@ def checked_grid(
         order, source = len(matrix), "covariance matrix"
     if true_graph is not None:
         order, names, source = true_graph.order, true_graph.names, "true graph"
-    given = None if graph is None else _given_graph(graph, order, names, notes)
-    if given is not None and order is None:
+    given = None
+    if graph is not None and order is None:
+        given = sized_graph(graph, notes)
         order, source = given.order, "graph"
-    orders = _whole_numbers((order or PAPER_P) if p is None else p, "p", 2, MAX_VARIABLES)
+    elif graph is not None and order:  # It is matched to the model's variables, as in `fit`.
+        from ggmcat.data.given.graph import graph_on
+        from ggmcat.io.tables.columns import default_names
+
+        given = graph_on(
+            default_names(order) if names is None else [*map(str, names)], graph, notes
+        )
+    orders = whole_numbers((order or PAPER_P) if p is None else p, "p", 2, MAX_VARIABLES)
     if order is not None and orders != [order]:
         raise GgmcatError(f"The {source} makes p = {order}; leave p out.")
-
-    penalties = _listed(PAPER_ALPHA if alpha is None else alpha, "alpha", parse_decimals)
-    grid = Grid(
-        p=orders,
-        n=None if n is None else _whole_numbers(n, "n", 1, MAX_SAMPLES),
-        alpha=sorted({positive_number(a, "alpha") for a in penalties if has_penalties}),
-        scale=scale,
-        center=bool(center),
-        covariance=None if matrix is None else matrix.tolist(),
-        solver=solver,
-        seed=whole_number(seed, "The seed"),
-        standardize=bool(standardize),
-        existence=bool(existence) or given is not None,
-        select=select,
-        graph=None if given is None else given.graph6,
-        truth=None if true_graph is None else true_graph.graph6,
-        strength=checked_strength(true_graph, strength),
-    )
-    _check_size(grid)
-    return grid
+    return {
+        "p": orders,
+        "covariance": None if matrix is None else matrix.tolist(),
+        "truth": true_graph and true_graph.graph6,
+        "strength": checked_strength(true_graph, strength),
+        "graph": given and given.graph6,
+    }
 
 
 def sized_graph(source: GraphSource, notes: list[str], **options: Any) -> Graph:
@@ -167,21 +143,17 @@ def sized_graph(source: GraphSource, notes: list[str], **options: Any) -> Graph:
     return graph
 
 
-def _given_graph(
-    source: GraphSource, order: int | None, names: Iterable[Any] | None, notes: list[str]
-) -> Graph:
-    """The graph to fit. Under a true model it is matched to the variables, as in `fit`."""
-    if order is None:
-        return sized_graph(source, notes)
-    from ggmcat.data.given.graph import graph_on
-    from ggmcat.io.tables.columns import default_names
-
-    return graph_on(default_names(order) if names is None else [*map(str, names)], source, notes)
-
-
-def _check_size(grid: Grid) -> None:
-    cells = grid.cell_count
-    if not cells:
+def check_grid(grid: Grid) -> None:
+    """Refuse settings that do not go together, and a grid that is too large."""
+    require_choice("scale", grid.scale, ("mean", "scatter"))
+    require_choice("solver", grid.solver, ("native", "sklearn"))
+    if grid.solver != "native" and not grid.alpha:
+        raise GgmcatError(f"{option('solver', grid.solver)} goes only with {option('alpha')}.")
+    if grid.scale != "mean" and (grid.standardize or not grid.alpha):
+        raise GgmcatError(
+            f"{option('scale', grid.scale)} goes only with penalties on the raw matrix."
+        )
+    if not (cells := grid.cell_count):
         raise GgmcatError("Centring leaves nothing of one sample; use n of 2 or more.")
     if cells > MAX_CELLS:
         raise GgmcatError(f"The grid has {cells:,} cells; the limit is {MAX_CELLS:,}. Split it.")
@@ -195,7 +167,12 @@ def _check_size(grid: Grid) -> None:
         )
 
 
-def _whole_numbers(values: Integers, what: str, least: int, most: int) -> list[int]:
+def penalties(values: Decimals | None) -> list[float]:
+    listed = _listed(PAPER_ALPHA if values is None else values, "alpha", parse_decimals)
+    return sorted({positive_number(value, "alpha") for value in listed})
+
+
+def whole_numbers(values: Integers, what: str, least: int, most: int) -> list[int]:
     listed = _listed(values, what, parse_integers)
     return sorted({whole_number(value, what, least, most) for value in listed})
 

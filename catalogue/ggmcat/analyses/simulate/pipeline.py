@@ -4,35 +4,27 @@ The experiment is that of Bernstein and Outlaw (2023), "Maximum likelihood thres
 graphical models and graphical lasso".
 """
 
-from contextlib import ExitStack
 from dataclasses import asdict, fields
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
 from numpy.typing import ArrayLike
 
-from ggmcat.analyses.simulate.cells import Totals, cells
-from ggmcat.analyses.simulate.grid import (
-    MAX_TRIALS,
-    PAPER_TRIALS,
-    Decimals,
-    Grid,
-    Integers,
-    Scale,
-    Solver,
-    checked_grid,
-)
+from ggmcat.analyses.simulate import grid as settings
+from ggmcat.analyses.simulate.cells import cells
+from ggmcat.analyses.simulate.grid import PAPER_TRIALS, Decimals, Grid, Integers, Scale, Solver
 from ggmcat.analyses.simulate.result import Simulation
-from ggmcat.analyses.simulate.running import batches
+from ggmcat.analyses.simulate.running import run_trials
 from ggmcat.io.files import PathLike, check_output
 from ggmcat.io.graph_files.source import GraphSource
-from ggmcat.runtime.arguments import whole_number
+from ggmcat.runtime.arguments import at_most_one, whole_number
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.interrupts import remembered_interrupts
 from ggmcat.runtime.wording import option
 from ggmcat.runtime.workers import Workers
 from ggmcat.store.catalogue import Catalogue, open_catalogue
-from ggmcat.store.runs.counts import Counts
+from ggmcat.store.identity import catalogue_path
 from ggmcat.store.runs.file import RUNS_SUFFIX, RunFile, StoredRun, open_runs
 
 _RECORDED_PACKAGES = ("ggmcat", "numpy", "pynauty", "scikit-learn")
@@ -78,7 +70,7 @@ def simulate(
     out, classes : a .duckdb file that stores and resumes the run; and whether it also keeps how
         often each graph was selected.
     scheduler : the address of a Dask cluster to run on.
-    seed, workers, catalogue : as in `fit`.
+    seed, workers, catalogue : as in `fit`. Only `classes` needs the catalogue.
 
     Returns
     -------
@@ -87,55 +79,43 @@ def simulate(
     >>> simulate(p=4, n=4, alpha=0.5, trials=100).cells.column("q")
     [1.0]
     """
+    at_most_one(alpha=alpha, select=select, graph=graph)
     notes: list[str] = []
-    grid = checked_grid(
-        p,
-        n,
-        alpha,
-        notes,
+    grid = Grid(
+        n=None if n is None else settings.whole_numbers(n, "n", 1, settings.MAX_SAMPLES),
+        alpha=settings.penalties(alpha) if select is None and graph is None else [],
         scale=scale,
-        center=center,
-        standardize=standardize,
-        covariance=covariance,
-        truth=truth,
-        strength=strength,
-        select=select,
-        graph=graph,
-        existence=existence,
+        center=bool(center),
         solver=solver,
-        seed=seed,
+        seed=whole_number(seed, "The seed"),
+        standardize=bool(standardize),
+        existence=bool(existence) or graph is not None,
+        select=select,
+        **settings.model_fields(p, covariance, truth, strength, graph, notes),
     )
-    trials = whole_number(trials, "The number of trials", 1, MAX_TRIALS)
+    settings.check_grid(grid)
+    trials = whole_number(trials, "The number of trials", 1, settings.MAX_TRIALS)
     pool = Workers(workers, scheduler)
-    check_output(out, suffixes=[RUNS_SUFFIX])
+    table_path = catalogue.path if isinstance(catalogue, Catalogue) else catalogue_path(catalogue)
+    check_output(out, table_path, suffixes=[RUNS_SUFFIX])
     if classes and out is None:
         raise GgmcatError(f"Counts by class go in a stored run; name one in {option('out')}.")
-    if classes and grid.graph is not None:
+    if classes and graph is not None:
         raise GgmcatError(f"With {option('graph')} no graph is selected, so there are no classes.")
+    if classes and grid.p[-1] > (most := open_catalogue(catalogue).max_vertices):
+        raise GgmcatError(f"Counts by class need p of at most {most}, the catalogue's size.")
 
-    with ExitStack() as stack:
-        stop_if_interrupted = stack.enter_context(remembered_interrupts())
-        table = open_catalogue(catalogue)
-        check_output(out, table.path)
-        if classes and grid.p[-1] > table.max_vertices:
-            raise GgmcatError(
-                f"Counts by class need p of at most {table.max_vertices}, the catalogue's size."
-            )
-        stack.enter_context(pool)
-        file = run = None
-        totals: Totals = {}
-        if out is not None:
-            file = stack.enter_context(open_runs(out, write=True))
-            run = _start(file, grid, bool(classes), trials, notes)
-            totals = file.totals(run)
-        done = {size: int(Counts(*rows).trials[0]) for size, rows in totals.items()}
-        left = {size: range(done.get(size, 0), trials) for size in grid.sizes}
-        stop_if_interrupted()
-        for batch in batches(grid, left, table, pool, classes):
-            if file and run:
-                file.save(run, *batch)
-            totals[batch.p, batch.n] = totals.get((batch.p, batch.n), 0) + batch.rows
-    return Simulation(cells(totals, grid), grid, trials, run.run_id if run else None, tuple(notes))
+    with remembered_interrupts(), pool:
+        if out is None:
+            totals, run_id = run_trials(grid, trials, pool, {}), None
+        else:
+            with open_runs(out, write=True) as file:
+                run = _start(file, grid, bool(classes), trials, notes)
+                totals, run_id = file.totals(run), run.run_id
+                run_trials(
+                    grid, trials, pool, totals, save=partial(file.save, run), classes=classes
+                )
+    return Simulation(cells(totals, grid), grid, trials, run_id, tuple(notes))
 
 
 def stored_simulation(path: PathLike, run_id: int | None = None) -> Simulation:

@@ -1,17 +1,20 @@
 """How many rows does the default `fit` need to find a given share of the true edges?"""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 from ggmcat.analyses.fit.pipeline import fit_sample
+from ggmcat.analyses.fit.result import FitResult
 from ggmcat.analyses.fit.selectors.selector import Selector
 from ggmcat.analyses.fit.selectors.stepwise import price_for_tails
 from ggmcat.analyses.presentation import PLOT_SUFFIXES, Plottable
 from ggmcat.analyses.simulate.cells import cells
 from ggmcat.analyses.simulate.grid import MAX_SAMPLES, MAX_TRIALS, MAX_VARIABLES, Grid, sized_graph
 from ggmcat.analyses.simulate.plausible_rows import plausible_rows
-from ggmcat.analyses.simulate.running import batches
+from ggmcat.analyses.simulate.running import run_trials
 from ggmcat.analyses.simulate.truth import checked_strength
 from ggmcat.data.reading import DataLike, TableOptions, checked_options
 from ggmcat.data.sample.independence import on_dependent_rows
@@ -28,6 +31,7 @@ from ggmcat.runtime.plain import plain
 from ggmcat.runtime.wording import counted, option
 from ggmcat.runtime.workers import Workers
 from ggmcat.store.catalogue import Catalogue, open_catalogue
+from ggmcat.thresholds.any_size.reductions import mlt_bounds
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,7 +40,7 @@ _EDGES_PER_POINT = 5000  # true edges over all the trials, which gives recall to
 _FEWEST_TRIALS = 30  # at a point, however many edges there are
 _MOST_TRIALS = 500  # at a point, however few edges there are
 _PRECISION = 1.03  # the search ends when its bounds on the rows are within this ratio
-_MULTIPLES = (1 / 8, 1 / 4, 0.4, 0.55, 0.75, 1.4, 2, 3)  # of the answer, which the curve shows
+_MULTIPLES = (1 / 8, 1 / 4, 0.4, 0.55, 0.75, 1.4, 2, 3)  # of the answer, shown to two digits
 _DEFAULT_FIT = Grid([], None, [], center=True, standardize=True, existence=True, select="stepwise")
 _DEFAULT_READING = (("correlation", "pearson"), ("missing", "auto"))
 
@@ -148,75 +152,58 @@ def plan(
     check_output(plot, data, truth, suffixes=PLOT_SUFFIXES)
     settings = {"correlation": correlation, "missing": missing, **checked_options(reading)}
     with pool:
+        notes, grid = list[str](), replace(_DEFAULT_FIT, seed=seed)
         if truth is not None:
-            model = _supposed(truth, strength, settings)
+            graph = _supposed(truth, settings, notes)
+            grid = replace(grid, strength=checked_strength(graph, strength))
+            sizes = [abs(grid.strength or 0)]
         else:
             checked_strength(None, strength)
-            model = _from_pilot(data, settings, catalogue)
-        graph, table = model.graph, open_catalogue(catalogue)
+            sample, fitted, covariance = _fitted_pilot(data, settings, catalogue)
+            graph, grid = fitted.graph, replace(grid, covariance=covariance)
+            sizes = [abs(edge.partial_correlation or 0) for edge in fitted.edges]
+        grid = replace(grid, p=[graph.order], truth=graph.graph6)
         trials = trials or min(max(_EDGES_PER_POINT // graph.size, _FEWEST_TRIALS), _MOST_TRIALS)
-        grid = replace(_DEFAULT_FIT, p=[graph.order], truth=graph.graph6, seed=seed)
-        grid = replace(grid, strength=model.strength, covariance=model.covariance)
-        study, bounds = _Study(grid, table, pool), table.bounds(graph)
-        least = bounds.upper + 1
-        rows = _rows_for(recall, least, trials, study)
-        sizes = {least, rows, *(_rounded(rows * multiple) for multiple in _MULTIPLES)}
-        curve = study.points(sorted(n for n in sizes if least <= n <= MAX_SAMPLES), trials)
-    low = high = None
-    if sample := model.sample:
-        ends = plausible_rows(sample, graph.adjacency(), recall, rows)
-        low, high, rows = (_as_in_pilot(count, sample) for count in (*ends, rows))
-        curve = [point._replace(rows=_as_in_pilot(point.rows, sample)) for point in curve]
-        least = _with_design(least, sample)
+        bounds = mlt_bounds(graph)
+        rows, curve = _search(grid, pool, recall, bounds.upper + 1, trials)
     result = Plan(
-        *(rows, low, high, recall, least, bounds.mlt, tuple(curve)),
-        *(graph.order, graph.size, graph.graph6, min(model.sizes), max(model.sizes)),
-        *(model.pilot, trials, seed, model.notes),
+        rows=rows,
+        rows_low=None,
+        rows_high=None,
+        recall=recall,
+        minimum_rows=bounds.upper + 1,
+        mlt=bounds.mlt,
+        curve=curve,
+        variables=graph.order,
+        edges=graph.size,
+        graph6=graph.graph6,
+        weakest=min(sizes),
+        strongest=max(sizes),
+        pilot=None,
+        trials=trials,
+        seed=seed,
+        notes=tuple(notes),
     )
+    if truth is None:
+        result = _for_pilot(result, sample, fitted)
     if plot is not None:
         result.plot(plot)
     return result
 
 
-class _Model(NamedTuple):
-    """The truth: a graph, with one `strength` for all its edges or else a `covariance`."""
-
-    graph: Graph
-    sizes: list[float]
-    """Of the partial correlations on its edges."""
-    notes: tuple[str, ...]
-    strength: float | None = None
-    covariance: list[list[float]] | None = None
-    pilot: Pilot | None = None
-    sample: Sample | None = None
-
-
-def _as_in_pilot(rows: int, sample: Sample) -> int:
-    """From independent Gaussian rows to rows with the pilot's tails and with its design."""
-    return _with_design(math.ceil(rows * price_for_tails(sample)), sample)
-
-
-def _with_design(rows: int, sample: Sample) -> int:
-    if sample.design and sample.design.has_people:  # More rows mean more people to hold fixed.
-        return math.ceil(rows * sample.table_rows / sample.rows)
-    return rows + sample.rows_spent
-
-
-def _supposed(truth: GraphSource, strength: float | None, settings: dict[str, Any]) -> _Model:
+def _supposed(truth: GraphSource, settings: dict[str, Any], notes: list[str]) -> Graph:
     for name, value in settings.items():
         if value != [] and (name, value) not in _DEFAULT_READING:
             raise GgmcatError(f"{option(name)} is for a pilot table; leave it out.")
-    notes: list[str] = []
-    graph = sized_graph(truth, notes)
-    if not graph.size:
+    if not (graph := sized_graph(truth, notes)).size:
         raise GgmcatError("The true graph has no edges, so there are none to find.")
-    strength = checked_strength(graph, strength)
-    return _Model(graph, [abs(strength or 0)], tuple(notes), strength)
+    return graph
 
 
-def _from_pilot(
+def _fitted_pilot(
     data: Any, settings: dict[str, Any], catalogue: Catalogue | PathLike | None
-) -> _Model:
+) -> tuple[Sample, FitResult, list[list[float]]]:
+    """The pilot, its default fit, and the correlations of the fitted model."""
     sample = prepare_sample(data, **settings)
     if len(sample.names) > MAX_VARIABLES:
         raise GgmcatError(
@@ -231,64 +218,80 @@ def _from_pilot(
             f"{counted(result.rows, 'row')}, so there is nothing to plan from. Give the graph that "
             f"you suppose in {option('truth')}, with {option('strength')}."
         )
-    notes, sizes = result.notes, [abs(edge.partial_correlation or 0) for edge in result.edges]
-    if result.estimated:
+    return sample, result, correlation_of(result.mle.covariance).tolist()
+
+
+def _for_pilot(plan: Plan, sample: Sample, fitted: FitResult) -> Plan:
+    """From independent Gaussian rows to rows with the pilot's tails and with its design."""
+
+    def with_design(rows: int) -> int:
+        if sample.design and sample.design.has_people:  # More rows mean more people to hold fixed.
+            return math.ceil(rows * sample.table_rows / sample.rows)
+        return rows + sample.rows_spent
+
+    def as_in_pilot(rows: int) -> int:
+        return with_design(math.ceil(rows * price_for_tails(sample)))
+
+    notes = fitted.notes
+    if fitted.estimated:
         notes += (
             "The plan is for complete rows of Gaussian values. Ratings, and rows with missing "
             "cells, say less, so they take more rows.",
         )
-    allowed = result.held_fixed, result.missing_cells, sample.recipe.missing, result.tail_factor
-    pilot = Pilot(result.rows, result.variables, sample.values is None, result.left_out, *allowed)
-    covariance = correlation_of(result.mle.covariance).tolist()
-    return _Model(result.graph, sizes, notes, covariance=covariance, pilot=pilot, sample=sample)
+    low, high = plausible_rows(sample, fitted.graph.adjacency(), plan.recall, plan.rows)
+    allowed = fitted.held_fixed, fitted.missing_cells, sample.recipe.missing, fitted.tail_factor
+    return replace(
+        plan,
+        rows=as_in_pilot(plan.rows),
+        rows_low=as_in_pilot(low),
+        rows_high=as_in_pilot(high),
+        minimum_rows=with_design(plan.minimum_rows),
+        curve=tuple(point._replace(rows=as_in_pilot(point.rows)) for point in plan.curve),
+        pilot=Pilot(
+            fitted.rows, fitted.variables, sample.values is None, fitted.left_out, *allowed
+        ),
+        notes=notes,
+    )
 
 
-class _Study:
-    """Simulations of one model at any numbers of rows. None is run twice."""
+def _search(
+    grid: Grid, pool: Workers, recall: float, least: int, trials: int
+) -> tuple[int, tuple[CurvePoint, ...]]:
+    """The rows that give this recall, and the curve around them."""
 
-    def __init__(self, grid: Grid, table: Catalogue, pool: Workers) -> None:
-        self._grid, self._table, self._pool = grid, table, pool
-        self._known: dict[tuple[int, int], CurvePoint] = {}
+    def points(sizes: list[int], trials: int, stage: str) -> list[CurvePoint]:
+        sized = replace(grid, n=sizes)
+        found = cells(run_trials(sized, trials, pool, {}, stage=stage), sized)
+        return list(map(CurvePoint, *map(found.column, ("n", *CurvePoint._fields[1:]))))
 
-    def points(self, sizes: list[int], trials: int) -> list[CurvePoint]:
-        grid = replace(self._grid, n=[n for n in sizes if (n, trials) not in self._known])
-        stage = f"Fitting tables of {sizes[0]:,} rows" if len(sizes) == 1 else "Tracing the curve"
-        if grid.n:
-            left, totals = dict.fromkeys(grid.sizes, range(trials)), dict[Any, Any]()
-            for batch in batches(grid, left, self._table, self._pool, stage=stage):
-                totals[batch.p, batch.n] = totals.get((batch.p, batch.n), 0) + batch.rows
-            for cell in cells(totals, grid).dicts():
-                values = (cell[name] for name in CurvePoint._fields[1:])
-                self._known[cell["n"], trials] = CurvePoint(cell["n"], *values)
-        return [self._known[n, trials] for n in sizes]
+    @cache
+    def point(rows: int, trials: int) -> CurvePoint:
+        return points([rows], trials, f"Fitting tables of {rows:,} rows")[0]
 
-    def recall(self, rows: int, trials: int) -> float:
-        return self.points([rows], trials)[0].recall
+    rows = _rows_for(recall, least, trials, point)
+    sizes = {least, *(round(float(f"{rows * multiple:.2g}")) for multiple in _MULTIPLES)} - {rows}
+    others = points([n for n in sizes if least <= n <= MAX_SAMPLES], trials, "Tracing the curve")
+    return rows, tuple(sorted([point(rows, trials), *others]))
 
 
-def _rows_for(recall: float, least: int, trials: int, study: _Study) -> int:
+def _rows_for(recall: float, least: int, trials: int, point: Callable[..., CurvePoint]) -> int:
     """Double the rows with few trials until they are about enough, and then close in with all."""
     rows, few = least, math.ceil(trials / 16)
-    while study.recall(rows, few) < recall and rows < MAX_SAMPLES:
+    while point(rows, few).recall < recall and rows < MAX_SAMPLES:
         rows = min(2 * rows, MAX_SAMPLES)
     low, high = max(rows // 2, least), rows
-    while study.recall(high, trials) < recall:
+    while point(high, trials).recall < recall:
         if high == MAX_SAMPLES:
             raise GgmcatError(
                 f"Even {MAX_SAMPLES:,} rows find less than {recall:.0%} of the edges, as they are "
                 "so weak."
             )
         low, high = high, min(2 * high, MAX_SAMPLES)
-    while study.recall(low, trials) >= recall:
+    while point(low, trials).recall >= recall:
         if low == least:
             return least
         low, high = max(low // 2, least), low
     while high > max(low + 1, low * _PRECISION):
         middle = min(max(round(math.sqrt(low * high)), low + 1), high - 1)
-        low, high = (middle, high) if study.recall(middle, trials) < recall else (low, middle)
+        low, high = (middle, high) if point(middle, trials).recall < recall else (low, middle)
     return high
-
-
-def _rounded(rows: float) -> int:
-    """To two significant digits."""
-    return round(float(f"{rows:.2g}"))

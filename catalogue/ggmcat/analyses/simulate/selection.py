@@ -16,15 +16,15 @@ _SKLEARN_TOLERANCE = 1e-4  # its default, which the paper used
 _warnings_lock = threading.Lock()
 
 
-def graphs_of_trials(grid: Grid, p: int, n: int, trials: range) -> Stretches:
-    """The graphs of these trials, with the penalties in descending order."""
+def graphs_of_trials(grid: Grid, p: int, n: int, trials: range, alphas: list[float]) -> Stretches:
+    """The graphs of these trials, with the rising `alphas` taken in descending order."""
     if grid.graph is not None:
         rows, first = packed(stored_graph(grid.graph).adjacency()[None]), np.zeros(len(trials), int)
         return Stretches(rows.repeat(len(trials), 0), first, first + 1, np.arange(len(trials)))
     if grid.select is not None:
         return _by_selector(grid, grid.select, p, n, trials)
     solver = selected_graphs if grid.solver == "native" else _by_sklearn
-    return solver(draw(grid, p, n, trials), np.array(grid.alpha[::-1]))
+    return solver(draw(grid, p, n, trials), np.array(alphas[::-1]))
 
 
 def _by_selector(grid: Grid, criterion: str, p: int, n: int, trials: range) -> Stretches:
