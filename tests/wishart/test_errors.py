@@ -41,18 +41,18 @@ def graphs_with_fill(order, fills, rng):
 
 
 def test_the_fourier_integral_against_the_exact_formula_for_joins():
-    rng, misses, errors, methods = np.random.default_rng(0), [], [], set()
+    rng, misses, errors, is_grid = np.random.default_rng(0), [], [], set()
     for seed in range(CASES):
         sides = [random_forest(int(order), rng) for order in rng.integers(3, 5, 2)]
         delta = 10 ** rng.uniform(0.3, 3)
         graph = as_graph(oracles.join(*sides))
         if not is_chordal(graph):
-            integrand = Integrand.of(chordal_cover(graph), delta, np.eye(graph.order)[None])
+            integrand = Integrand(chordal_cover(graph), delta, np.eye(graph.order)[None])
             (value,), (error,) = fourier.integrate(integrand, 1e-4, seed)
             misses.append(value - oracles.log_join(*sides, delta))
             errors.append(error)
-            methods.add(fourier.method_name(integrand))
-    assert methods >= {"quadrature", "lattice"}
+            is_grid.add(integrand.dimension <= fourier.MAX_GRID_DIMENSION)
+    assert is_grid == {True, False}
     assert_honest(misses, errors)
 
 
@@ -62,7 +62,7 @@ def test_grids_against_a_direct_integral(tolerance):
     for name in ["C4", "C5", "K2,3", "W5"] * 5:
         graph, delta = as_graph(name), 10 ** rng.uniform(0.5, 2)
         scale = oracles.random_scale(graph.order, rng, 100)
-        integrand = Integrand.of(chordal_cover(graph), delta, scale[None])
+        integrand = Integrand(chordal_cover(graph), delta, scale[None])
         (value,), (error,) = fourier.integrate(integrand, tolerance, 0)
         misses.append(value - oracles.log_integral(graph.to_networkx(), delta, scale))
         errors.append(error)
@@ -88,11 +88,11 @@ def test_lattices_against_a_fine_grid():
     rng, misses, errors = np.random.default_rng(2), [], []
     for seed, graph in zip(range(CASES), graphs_with_fill(8, [4], rng), strict=False):
         delta, scale = (10.0, 30.0, 500.0)[seed % 3], oracles.random_scale(8, rng, 1000)
-        integrand = Integrand.of(chordal_cover(graph), delta, scale[None])
+        integrand = Integrand(chordal_cover(graph), delta, scale[None])
         points, weights = trapezoid(4, delta, 7)
         (value,), (error,) = fourier.integrate(integrand, 1e-3, seed)
         misses.append(
-            value - integrand.log_factor[0] - np.log(integrand.values(points)[0] @ weights)
+            value - integrand.log_factor[0] - np.log(integrand.values(points, [0])[0] @ weights)
         )
         errors.append(error)
     assert_honest(misses, errors)
@@ -136,7 +136,7 @@ def test_laplaces_score_is_within_what_the_posterior_assumes():
     for name in ["C4", "C7", "K3,4", "W7", "moser", "prism"]:
         graph = as_graph(name)
         scales = np.array([oracles.random_scale(graph.order, rng, 10**k) for k in range(5)])
-        integrand = Integrand.of(chordal_cover(graph), 0.01, scales)
+        integrand = Integrand(chordal_cover(graph), 0.01, scales)
         misses = fourier.laplace(integrand) - fourier.integrate(integrand, 1e-2, 0)[0]
         assert 0.01 < np.abs(misses).max() < LAPLACE_ERROR
 
@@ -156,7 +156,7 @@ def test_a_cover_is_chordal_and_small():
 )
 def test_in_a_connected_cover_each_vertex_has_an_edge_to_a_later_one(graph):
     graph = as_graph(graph)
-    cover = connected_cover(chordal_cover(graph))
+    cover = connected_cover(graph)
     assert nx.is_chordal(nx.Graph([*graph.edges, *cover.fill]))
     assert len(cover.steps) == graph.order
     assert all(later & graph.rows[vertex] for vertex, later in cover.steps[:-1])

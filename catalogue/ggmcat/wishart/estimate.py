@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,11 +12,6 @@ from ggmcat.runtime.errors import GgmcatError
 from ggmcat.wishart.closed_forms import log_complete_prior
 
 CLOSED_FORM = "closed-form"
-
-REPLICATES = 8
-"""How many independent estimates a random method makes, to judge its error by their spread."""
-
-_STANDARD_ERRORS = 4.0  # Student's t with 7 degrees of freedom exceeds this once in 190
 
 
 @dataclass(frozen=True)
@@ -34,17 +30,19 @@ class LogConstant:
         return self.log_constant
 
 
-@dataclass(frozen=True)
-class WorkGoal:
+class WorkGoal(NamedTuple):
     """How hard to work at a constant."""
 
     seed: int = 0
-    error: float | None = None
-    """The error to reach in the whole constant; None for each method's own."""
+    error: float = 0.0
+    """The error to reach; 0 for each method's own."""
     share: float = 1.0
-    """The part of that error, and of the time, that falls to the subgraph at hand."""
+    """The part of the time that falls to the subgraph at hand."""
     slack: float = 1.0
     """A factor on the Fourier integral's own tolerance."""
+
+    def part(self, share: float) -> "WorkGoal":
+        return WorkGoal(self.seed, self.error * share, self.share * share, self.slack)
 
 
 def product(factors: Iterable[LogConstant]) -> LogConstant:
@@ -59,17 +57,6 @@ def product(factors: Iterable[LogConstant]) -> LogConstant:
         "+".join(sorted(methods)) or CLOSED_FORM,
         math.fsum(prior_errors) if prior_errors else None,
     )
-
-
-def log_mean(replicates: Floats) -> tuple[Floats, Floats]:
-    """The logarithm of the mean along the first axis, and its error.
-
-    Where the replicates do not even fix the mean's sign, the error is infinite.
-    """
-    mean = replicates.mean(axis=0)
-    margin = _STANDARD_ERRORS * replicates.std(axis=0, ddof=1) / math.sqrt(len(replicates))
-    with np.errstate(all="ignore"):
-        return np.log(abs(mean)), np.where(margin < mean, -np.log1p(-margin / mean), np.inf)
 
 
 def rounding(delta: float, correlations: Floats, other_terms: float = 0.0) -> float:

@@ -6,11 +6,11 @@ Laplace's method, and then integrated: the more probable the graphs that hold it
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.special import softmax
 
 from ggmcat.graphs.enumeration import graph_classes
 from ggmcat.graphs.graph import Graph
@@ -20,9 +20,8 @@ from ggmcat.runtime.progress import progress
 from ggmcat.runtime.workers import Workers
 from ggmcat.wishart.estimate import rounding
 from ggmcat.wishart.integration import fourier
-from ggmcat.wishart.integration.cover import Cover, chordal_cover
 from ggmcat.wishart.integration.integrand import Integrand
-from ggmcat.wishart.labelled import LabelledGraphs, relative
+from ggmcat.wishart.labelled import Family, LabelledGraphs
 from ggmcat.wishart.priors import Priors
 from ggmcat.wishart.sampling.graph_chain import PosteriorLaw
 
@@ -40,58 +39,45 @@ _COST_AN_EDGE = 6.0  # each added edge multiplies the number of points by about 
 _POINTS_A_PIECE = 2e6  # these two keep a worker's piece short
 _SCALES_A_PIECE = 1300
 
-
-@dataclass(frozen=True)
-class _Piece:
-    """Some labellings of one prime graph. Without tolerances they are only scored."""
-
-    cover: Cover
-    vertices: Ints
-    codes: Ints
-    tolerances: Floats | None
+_Piece = tuple[Family, Floats | None]
+"""Some labellings and their tolerances. Without those they are only scored."""
 
 
-class GraphSum(NamedTuple):
-    by_code: Floats
-    by_class: Floats
-    """The probability of each of the `graph_classes`."""
-    error: float
-    """A bound on the error in the probability of any set of graphs."""
+def graph_probabilities(
+    law: PosteriorLaw, priors: Priors, seed: int, workers: Workers
+) -> tuple[Floats, Floats, float]:
+    """The posterior `law` on graphs, given the constants of their `priors`.
 
-
-def graph_probabilities(law: PosteriorLaw, priors: Priors, seed: int, workers: Workers) -> GraphSum:
-    """The posterior `law` on every graph, given the constants of their `priors`."""
-    delta, scale = law.shape, law.scale
-    order, correlations = len(scale), correlation(scale)
-    noise = rounding(delta, correlations)
-    graphs = LabelledGraphs.of(delta, correlations)
-    covers = [chordal_cover(family.prime) for family in graphs.families]
+    Returns the probability of each graph by its code, that of each of the `graph_classes`, and a
+    bound on the error in the probability of any set of graphs.
+    """
+    delta, order, correlations = law.shape, len(law.scale), correlation(law.scale)
+    noise, graphs = rounding(delta, correlations), LabelledGraphs(delta, correlations)
     by_class = [priors[Graph(order, code)] for code in graph_classes(order).tolist()]
-    fixed = graphs.closed + _edge_terms(scale, law.prior_odds)
+    fixed = graphs.closed + _edge_terms(law.scale, law.prior_odds)
     fixed -= np.array([prior.log_constant for prior in by_class])[graphs.classes]
     fixed_errors = np.array([prior.error for prior in by_class])[graphs.classes] + noise
 
+    uses = coo_array((np.ones(graphs.uses.shape[1]), graphs.uses), (len(fixed), len(fixed)))
     values, errors, costs = np.zeros((3, len(fixed)))  # by the code of an open component
-    for family, cover in zip(graphs.families, covers, strict=True):
-        costs[family.codes] = _COST_AN_EDGE ** len(cover.fill)
+    for family in graphs.families:
+        costs[family.codes] = _COST_AN_EDGE ** len(family.cover.fill)
     target = max(_TARGET if order < MAX_ORDER else _TARGET_AT_MAX_ORDER, noise)
     evaluate, tolerances = partial(_evaluate, delta, correlations, seed), None
     for round_number in range(_ROUNDS):
-        pieces = list(_pieces(graphs, covers, errors, tolerances))
+        pieces = [piece for each in graphs.families for piece in _pieces(each, errors, tolerances)]
         if round_number and not pieces:
             break
         stage = "Integrating graphs" if round_number else "Scoring graphs"
         for done, (codes, *results) in enumerate(workers.map(evaluate, pieces), 1):
             values[codes], errors[codes] = results
             progress(stage, done, len(pieces))
-        scores = fixed + graphs.over_components(values)
-        probabilities = np.exp(scores - scores.max())
-        probabilities /= probabilities.sum()
-        tolerances = np.maximum(_allot(graphs.over_users(probabilities), costs, target), noise)
+        probabilities = softmax(fixed + uses @ values)
+        tolerances = np.maximum(_allot(probabilities @ uses, costs, target), noise)
 
-    drift = probabilities @ np.expm1(fixed_errors + graphs.over_components(errors))
+    drift = probabilities @ np.expm1(fixed_errors + uses @ errors)
     error = float(drift / (1 - drift) if drift < 0.5 else 1.0)
-    return GraphSum(probabilities, np.bincount(graphs.classes, probabilities).astype(float), error)
+    return probabilities, np.bincount(graphs.classes, probabilities).astype(float), error
 
 
 def _edge_terms(scale: Floats, prior_odds: Floats) -> Floats:
@@ -111,33 +97,28 @@ def _allot(masses: Floats, costs: Floats, target: float) -> Floats:
     return np.divide(allowed, masses, out=np.full(len(masses), np.inf), where=matters)
 
 
-def _pieces(
-    graphs: LabelledGraphs, covers: list[Cover], errors: Floats, tolerances: Floats | None
-) -> Iterator[_Piece]:
-    for family, cover in zip(graphs.families, covers, strict=True):
-        chosen, wanted = np.arange(len(family.codes)), None
-        count = len(chosen) / _SCALES_A_PIECE
-        if tolerances is not None:
-            allowed = tolerances[family.codes]
-            # The masses move a little each round, which is no reason to integrate again.
-            limits = 2 * allowed.clip(_TOLERANCES[0])
-            chosen = np.flatnonzero(np.expm1(errors[family.codes]) > limits)
-            wanted = allowed.clip(*_TOLERANCES)
-            points = _COST_AN_EDGE ** len(cover.fill) * np.sum(wanted[chosen] ** (-1 / 3))
-            count = max(len(chosen) / _SCALES_A_PIECE, min(points / _POINTS_A_PIECE, len(chosen)))
-        for part in np.array_split(chosen, math.ceil(count)) if count else ():
-            asked = None if wanted is None else wanted[part]
-            yield _Piece(cover, family.vertices[part], family.codes[part], asked)
+def _pieces(family: Family, errors: Floats, tolerances: Floats | None) -> Iterator[_Piece]:
+    """The labellings whose errors are above their tolerances, or all if there are none yet."""
+    (cover, vertices, codes), wanted = family, None
+    chosen, count = np.arange(len(codes)), 0.0
+    if tolerances is not None:
+        # The masses move a little each round, which is no reason to integrate again.
+        limits = 2 * tolerances[codes].clip(_TOLERANCES[0])
+        chosen = np.flatnonzero(np.expm1(errors[codes]) > limits)
+        wanted = tolerances[codes].clip(*_TOLERANCES)
+        points = _COST_AN_EDGE ** len(cover.fill) * np.sum(wanted[chosen] ** (-1 / 3))
+        count = min(points / _POINTS_A_PIECE, len(chosen))
+    count = max(count, len(chosen) / _SCALES_A_PIECE)
+    for part in np.array_split(chosen, math.ceil(count)) if count else ():
+        yield Family(cover, vertices[part], codes[part]), None if wanted is None else wanted[part]
 
 
 def _evaluate(
     delta: float, correlations: Floats, seed: int, piece: _Piece
 ) -> tuple[Ints, Floats, Floats | float]:
-    scales = correlations[piece.vertices[:, :, None], piece.vertices[:, None, :]]
-    integrand = Integrand.of(piece.cover, delta, scales)
-    errors: Floats | float
-    if piece.tolerances is None:
-        values, errors = fourier.laplace(integrand), LAPLACE_ERROR
-    else:
-        values, errors = fourier.integrate(integrand, piece.tolerances, seed)
-    return piece.codes, relative(values, piece.cover.graph.order, delta), errors
+    """The codes of a piece, their log C, and its error."""
+    (cover, vertices, codes), tolerances = piece
+    integrand = Integrand(cover, delta, correlations[vertices[:, :, None], vertices[:, None, :]])
+    if tolerances is None:
+        return codes, fourier.laplace(integrand), LAPLACE_ERROR
+    return codes, *fourier.integrate(integrand, tolerances, seed)

@@ -4,25 +4,29 @@ Wong, Moffa and Kuipers (2025), On a conjecture of Roverato regarding G-Wishart 
 constants, arXiv 2503.13046.
 """
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ggmcat.graphs.decomposition import prime_components
 from ggmcat.io.graph_files.source import GraphSource
 from ggmcat.likelihood import completion
+from ggmcat.linalg.dense import lower_factors
 from ggmcat.runtime.arguments import whole_number
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
-from ggmcat.wishart.closed_forms import approximate_ratio
+from ggmcat.wishart.closed_forms import approximate_ratio, log_row_volume
 from ggmcat.wishart.constant import log_constant
 from ggmcat.wishart.expansion import free_entries
 from ggmcat.wishart.inputs import checked_delta, checked_problem
-from ggmcat.wishart.integration import plain_monte_carlo
 from ggmcat.wishart.integration.cover import chordal_cover
-from ggmcat.wishart.primes import is_complete
+from ggmcat.wishart.reductions import is_complete
 
 MAX_ISSERLIS_ENTRIES = 5000
 MAX_DRAWS = 10**9
+
+_ENTRIES = 1 << 21  # of Φ, held at once over all draws
 
 
 def pd_completion(matrix: ArrayLike, graph: GraphSource) -> Floats:
@@ -99,7 +103,34 @@ def atay_kayis_massam(
     graph, delta, scale = checked_problem(graph, delta, scale)
     whole_number(draws, "draws", 1, MAX_DRAWS)
     rng = np.random.default_rng(whole_number(seed, "The seed"))
-    return plain_monte_carlo.log_estimate(graph.adjacency(), delta, scale, draws, rng)
+    # K = ΦᵀΦ and D⁻¹ = TᵀT. The entries of Ψ = ΦT⁻¹ on the diagonal and the edges are drawn as if
+    # the others did not exist, and K's zeros fix those: φ_ij = −Σ_{k<i} φ_ki φ_kj / φ_ii.
+    order, adjacency = graph.order, graph.adjacency()
+    root = lower_factors(np.linalg.inv(scale)).T
+    later, degrees = np.triu(adjacency).sum(axis=1), adjacency.sum(axis=1)
+    log_volume = sum(log_row_volume(delta, count) for count in later.tolist())
+    log_volume += (delta + degrees) @ np.log(root.diagonal())
+    batch, total = max(1, _ENTRIES // order**2), -math.inf
+    for start in range(0, draws, batch):
+        count = min(batch, draws - start)
+        phi, psi = np.zeros((order, order, count)), np.empty((order, count))
+        penalty = np.zeros(count)
+        with np.errstate(all="ignore"):
+            for i in range(order):
+                psi[i] = np.sqrt(rng.chisquare(delta + later[i], count))
+                phi[i, i] = psi[i] * root[i, i]
+                for j in range(i + 1, order):
+                    known = root[i:j, j] @ psi[i:j]
+                    if adjacency[i, j]:
+                        psi[j] = rng.standard_normal(count)
+                        phi[i, j] = known + psi[j] * root[j, j]
+                    else:
+                        phi[i, j] = -(phi[:i, i] * phi[:i, j]).sum(axis=0) / phi[i, i]
+                        psi[j] = (phi[i, j] - known) / root[j, j]
+                        penalty += psi[j] ** 2 / 2
+        # A draw whose fixed entries overflowed has weight 0.
+        total = np.logaddexp.reduce(-penalty[np.isfinite(penalty)], initial=total)
+    return float(log_volume + total - math.log(draws))
 
 
 def _with_missing_chords(

@@ -1,7 +1,6 @@
 """C_G(δ, I) for every isomorphism class, with each prime graph integrated once."""
 
 import math
-from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
@@ -13,9 +12,9 @@ from ggmcat.graphs.graph import Graph
 from ggmcat.runtime.arrays import Ints
 from ggmcat.runtime.progress import progress
 from ggmcat.runtime.workers import Workers
+from ggmcat.wishart.constant import best_estimate
 from ggmcat.wishart.estimate import LogConstant, WorkGoal
-from ggmcat.wishart.methods import best_estimate
-from ggmcat.wishart.primes import PrimeMethod, over_primes
+from ggmcat.wishart.reductions import PrimeMethod, over_primes
 
 Priors = dict[Graph, LogConstant]
 """The constant of each canonical graph."""
@@ -25,12 +24,7 @@ _SLACK = {8: 3.0, 9: 1000.0}
 _CLASSES_A_PIECE = 24
 
 
-def prior_constants(
-    order: int,
-    delta: float,
-    smaller: Mapping[Graph, LogConstant],
-    workers: Workers,
-) -> Priors:
+def prior_constants(order: int, delta: float, smaller: Priors, workers: Workers) -> Priors:
     """The constants of the classes on `order` vertices, by rising code, given all smaller ones."""
     codes, found = graph_classes(order), Priors()
     pieces = np.array_split(codes, math.ceil(len(codes) / _CLASSES_A_PIECE))

@@ -151,7 +151,9 @@ def test_imputing_does_not_depend_on_the_units():
 
 
 def test_the_errors_allow_for_the_bias_of_one_draw_from_the_prior(monkeypatch):
-    monkeypatch.setattr("ggmcat.analyses.posterior.mcmc.edge_errors", lambda *_: np.zeros(3))
+    monkeypatch.setattr(
+        "ggmcat.analyses.posterior.monte_carlo_error.edge_errors", lambda *_: np.zeros(3)
+    )
     assert 0.0009 < without_information(3, delta=1, method="mcmc").error < 0.004
 
 

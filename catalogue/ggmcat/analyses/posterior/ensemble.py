@@ -8,7 +8,7 @@ rests on counted work, so the numbers do not depend on the workers or on the mac
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from operator import methodcaller
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
@@ -17,14 +17,7 @@ from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.workers import Workers
 from ggmcat.wishart.sampling.blocks import Blocks, Seen, choose_blocks
 from ggmcat.wishart.sampling.graph_chain import GraphChain, PosteriorLaw
-from ggmcat.wishart.sampling.neighbours import (
-    ABSENT,
-    DISCOUNTS,
-    MOST_TAKEN,
-    PRESENT,
-    SHARE_TAKEN,
-    TALLIES,
-)
+from ggmcat.wishart.sampling.neighbours import PRESENT, SHARE_TAKEN, TALLIES, edge_chances
 
 CHAINS = 16
 """Enough for the spread between them to measure the error."""
@@ -35,12 +28,12 @@ _PIECE_WORK = 1.5e8  # short enough for Ctrl-C, and long enough for a cluster
 _STORED_ENTRIES = 400_000  # partial correlations for each chain, which bounds the memory
 _DRAWS_A_CHAIN = (160, 2560)  # the fewest and the most for which room is kept, whatever the size
 _GRAPHS_FOR_BLOCKS = 2000  # enough to see which edges change together
+_SHIFTS_WORK = 2  # at most, for each unit that the column updates take
 
 
 @dataclass
 class _Stage:
     start: int
-    sweeps: int
     tallies: Floats
     """[kind, pair], summed over the chains."""
     presence: Floats
@@ -68,30 +61,28 @@ class Ensemble:
     def burn_in(self) -> int:
         return self._stages[0].start
 
-    def run_stage(self, sweeps: int, after_piece: Callable[[], None]) -> None:
-        """Advance every chain by so many sweeps."""
+    def run_stage(self, sweeps: int, watch: Callable[[], None]) -> None:
+        """Advance every chain by so many sweeps, and call `watch` after each piece of work."""
         end = self.sweeps + sweeps
         kept = [stage for stage in self._stages if stage.start >= _BURN_IN * end]
-        stage = _Stage(
-            self.sweeps, sweeps, np.zeros((TALLIES, self.pairs)), np.zeros((CHAINS, self.pairs))
-        )
+        stage = _Stage(self.sweeps, np.zeros((TALLIES, self.pairs)), np.zeros((CHAINS, self.pairs)))
         self._stages = [*kept, stage]
         self._thin_draws(end)
         while (columns := self.chains[0].columns) < end * self.order:
             # The cost can rise fast while the graph fills up, so the first pieces at most double.
             step = max(1, min(int(_PIECE_WORK / self._column_work), columns + 5000 // self.order))
-            self._run_piece(stage, min(step, end * self.order - columns))
-            after_piece()
+            self._run_piece(stage, min(step, end * self.order - columns), watch)
         self.sweeps = end
 
     def aim_shifts(self, urgency: float) -> None:
         """From here on, let the chains shift edges where they have differed most so far."""
         if self.blocks is None:
-            imputing = self.target.imputation_work / self.target.cycle
-            self._plain_sweep_work = self.work / CHAINS / self.sweeps - imputing
+            column_work = self.work / CHAINS - self.target.imputing(self.sweeps)
+            self._plain_sweep_work = max(column_work, 0) / self.sweeps
         precisions, draws = np.array([chain.precision for chain in self.chains]), self.draws()
         graphs = (draws[:: 1 + draws.shape[0] // _GRAPHS_FOR_BLOCKS] != 0).astype(np.float32)
-        seen = Seen(precisions, graphs, self.shares().var(axis=0), self._plain_sweep_work, urgency)
+        work = _SHIFTS_WORK * urgency * self._plain_sweep_work
+        seen = Seen(precisions, graphs, self.shares().var(axis=0), work)
         self.blocks = choose_blocks(seen, self.target.edge_prior, self.target.shape, self._rng)
 
     def shares(self) -> Floats:
@@ -100,17 +91,8 @@ class Ensemble:
         return presence / (2 * (self.sweeps - self.burn_in))
 
     def probabilities(self) -> tuple[Floats, Floats]:
-        """The chance that each edge is present, and that it is absent, from all the chains.
-
-        The tallied chances are too high, as they leave out the discount of `prior_ratio`. That is
-        computed only at some visits, so its mean effect there is applied to all of the visits.
-        For a rare edge those are few, so the mean over all the edges counts as one more of them.
-        """
-        tallies = np.sum([stage.tallies for stage in self._stages], axis=0)
-        usual = tallies[SHARE_TAKEN].sum() / max(tallies[DISCOUNTS].sum(), 1)
-        taken = tallies[MOST_TAKEN] * (tallies[SHARE_TAKEN] + usual) / (tallies[DISCOUNTS] + 1)
-        present, absent = tallies[PRESENT] - taken, tallies[ABSENT] + taken
-        return present / (present + absent), absent / (present + absent)
+        """The chance that each edge is present, and that it is absent, from all the chains."""
+        return edge_chances(np.sum([stage.tallies for stage in self._stages], axis=0))
 
     def draws(self) -> csr_array:
         """[draw, pair]: the stored partial correlations, equally many from each chain in turn."""
@@ -126,26 +108,15 @@ class Ensemble:
         if len(kept) < len(sweeps):
             self._draws = [draws[kept] for draws in self._draws]
 
-    def _run_piece(self, stage: _Stage, columns: int) -> None:
-        end = self.chains[0].columns + columns
-        advance = partial(_advance, self.target, end, self._thin, self.blocks)
-        works = []
-        for index, (chain, tallies, draws, work) in enumerate(
-            self.workers.map(advance, list(self.chains))
-        ):
-            self.chains[index] = chain
+    def _run_piece(self, stage: _Stage, columns: int, watch: Callable[[], None]) -> None:
+        end, most = self.chains[0].columns + columns, 0.0
+        advance = methodcaller("advance", self.target, end, self._thin, self.blocks)
+        for index, result in enumerate(self.workers.map(advance, list(self.chains))):
+            self.chains[index], tallies, draws, work = result
             stage.tallies += tallies
             stage.presence[index] += tallies[PRESENT] - tallies[SHARE_TAKEN]
             if draws.shape[0]:
                 self._draws[index] = csr_array(vstack([self._draws[index], draws]))
-            works.append(work)
-        self.work += sum(works)
-        self._column_work = max(max(works) / columns, self.work / CHAINS / chain.columns)
-
-
-def _advance(
-    target: PosteriorLaw, columns: int, thin: int, blocks: Blocks | None, chain: GraphChain
-) -> tuple[GraphChain, Floats, csr_array, float]:
-    with np.errstate(all="ignore"):  # the caller looks for what rounding has spoilt
-        tallies, draws, work = chain.advance(target, columns, thin, blocks)
-    return chain, tallies, csr_array(draws), work
+            self.work, most = self.work + work, max(most, work)
+            watch()
+        self._column_work = max(most / columns, self.work / CHAINS / end)

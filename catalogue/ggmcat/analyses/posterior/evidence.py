@@ -5,19 +5,17 @@ missing cells, and the values behind ratings, are left for the chains to impute.
 """
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import ndtri
 
 from ggmcat.analyses.posterior.prior import Prior
 from ggmcat.data.correlations.ranks import latent_intervals, level_counts, levels_of
-from ggmcat.data.reading import DataLike, TableOptions
 from ggmcat.data.sample.independence import on_dependent_rows
-from ggmcat.data.sample.preparation import Sample, on_dependence, prepare_sample
+from ggmcat.data.sample.preparation import Sample, on_dependence
 from ggmcat.data.sample.recipe import Recipe
 from ggmcat.data.sample.remarks import on_shapes
-from ggmcat.runtime.arrays import Bools, Floats, Ints
+from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import advised, option
 from ggmcat.wishart.sampling.graph_chain import PosteriorLaw
@@ -26,22 +24,47 @@ from ggmcat.wishart.sampling.imputation import Incomplete
 MAX_VARIABLES = 300
 
 
-@dataclass(frozen=True)
 class Evidence:
-    sample: Sample
-    degrees: float
-    tail_factor: float
-    """What the degrees and the scatter matrix are divided by."""
-    is_rating: Bools
-    missing_cells: int
-    notes: tuple[str, ...]
+    """`degrees` is the user's N, if there is one. `for_tails` asks to allow for heavy tails."""
+
+    def __init__(self, sample: Sample, degrees: float | None, for_tails: bool) -> None:
+        self.sample, order, recipe = sample, len(sample.names), sample.recipe
+        if order > MAX_VARIABLES:
+            raise GgmcatError(
+                f"There are {order} variables, and posterior takes at most {MAX_VARIABLES}. "
+                f"Choose some with {option('columns')}, or select one graph with fit."
+            )
+        if order < 2:
+            raise GgmcatError("There is one variable, and so no edge; give at least two.")
+        on_dependence(sample, stops=True)
+        on_dependent_rows(sample, stops=True)
+        values = np.empty((0, order)) if sample.values is None else sample.values
+        self.missing_cells, ordinal = int(np.isnan(values).sum()), recipe.ordinal(values)
+        self.ratings = [] if ordinal is None else np.flatnonzero(ordinal).tolist()
+        if degrees is not None and (self.missing_cells or self.ratings):
+            raise GgmcatError(f"{option('degrees')} does not go with imputed cells; drop it.")
+        if self.ratings and sample.design and sample.design.is_own_past:
+            raise GgmcatError(
+                "There are too few rows to hold the previous row of ratings fixed. Choose fewer "
+                f"{option('columns')}, or use {option('correlation', 'nonparanormal')}."
+            )
+        self.notes = on_shapes(sample.values, sample.names, recipe)
+        if sample.tail_factor > 1 and not for_tails:
+            finding = (
+                f"The rows have heavy tails, and say only {1 / sample.tail_factor:.0%} as much as "
+                "the standard prior takes them to."
+            )
+            self.notes.append(advised(finding, f" {option('prior', 'fitted')} allows for that."))
+        self.tail_factor = factor = sample.tail_factor if for_tails and degrees is None else 1.0
+        """What the degrees and the scatter matrix are divided by."""
+        self.degrees = degrees or (sample.rows - 1 if factor == 1 else (sample.rows - 1) / factor)
 
     def law(self, prior: Prior) -> PosteriorLaw:
         """The posterior, with the variables in the units that make the prior's scale I."""
         sample, units = self.sample, np.sqrt(prior.scale)
         scatter = sample.standardized_scatter if sample.recipe.standardize else sample.scatter
         scale = np.eye(len(units)) + scatter / np.outer(units, units) / self.tail_factor
-        table = self._incomplete(units) if self.missing_cells or self.is_rating.any() else None
+        table = self._incomplete(units) if self.missing_cells or self.ratings else None
         return PosteriorLaw(prior.delta, prior.delta + self.degrees, scale, prior.odds, table)
 
     def _incomplete(self, units: Floats) -> Incomplete:
@@ -52,44 +75,16 @@ class Evidence:
             shrinkage = (sample.rows - 1) / (len(table) - 1)  # of residuals, by the rows spent
             units = units * np.nanstd(table, axis=0, ddof=1) / math.sqrt(shrinkage)
         bounds = np.where(np.isnan(table)[..., None], [-np.inf, np.inf], np.nan)
-        for j in np.flatnonzero(self.is_rating):
+        for j in self.ratings:
             # The units are those of the normal scores, which vary less than latent values do.
             answers = sample.values[:, [j]]
             spread = np.nanstd(sample.recipe.scores(answers))
             table[:, j], bounds[:, j] = (spread * part for part in _latent(levels_of(answers)[0]))
         table, bounds = np.nan_to_num(table) / units, bounds / units[:, None]
-        return Incomplete.of(table, bounds, *_held_fixed(sample), 1 / self.tail_factor)
-
-
-def evidence_in(
-    data: DataLike, recipe: Recipe, degrees: float | None, for_tails: bool, reading: TableOptions
-) -> Evidence:
-    """`degrees` is the user's N, if there is one. `for_tails` asks to allow for heavy tails."""
-    _require_likelihood(recipe)
-    sample = prepare_sample(data, **vars(recipe), **reading)
-    _check_width(order := len(sample.names))
-    on_dependence(sample, stops=True)
-    on_dependent_rows(sample, stops=True)
-    values = np.empty((0, order)) if sample.values is None else sample.values
-    missing_cells, ordinal = int(np.isnan(values).sum()), recipe.ordinal(values)
-    is_rating = np.zeros(order, bool) if ordinal is None else ordinal
-    if degrees is not None and (missing_cells or is_rating.any()):
-        raise GgmcatError(f"{option('degrees')} does not go with imputed cells; drop it.")
-    if is_rating.any() and sample.design and sample.design.is_own_past:
-        raise GgmcatError(
-            "There are too few rows to hold the previous row of ratings fixed. Choose fewer "
-            f"{option('columns')}, or use {option('correlation', 'nonparanormal')}."
-        )
-    notes = on_shapes(sample.values, sample.names, recipe)
-    factor = sample.tail_factor if for_tails and degrees is None else 1.0
-    if sample.tail_factor > 1 and not for_tails:
-        finding = (
-            f"The rows have heavy tails, and say only {1 / sample.tail_factor:.0%} as much as the "
-            "standard prior takes them to."
-        )
-        notes.append(advised(finding, f" {option('prior', 'fitted')} allows for that."))
-    degrees = degrees or (sample.rows - 1 if factor == 1 else (sample.rows - 1) / factor)
-    return Evidence(sample, degrees, factor, is_rating, missing_cells, tuple(notes))
+        groups, basis = np.zeros(len(table), int), np.empty((len(table), 0))
+        if design := sample.design:
+            groups, basis = design.groups, design.rescaled(sample.recipe.scores).basis
+        return Incomplete.of(table, bounds, groups, basis, 1 / self.tail_factor)
 
 
 def _latent(levels: Ints) -> tuple[Floats, Floats]:
@@ -103,18 +98,7 @@ def _latent(levels: Ints) -> tuple[Floats, Floats]:
     return middles[levels] - first_cut, latent_intervals(levels) - first_cut
 
 
-def _held_fixed(sample: Sample) -> tuple[Ints, Floats]:
-    """Each row's group, and an orthonormal basis of the covariates within the groups."""
-    assert sample.values is not None
-    nothing = np.empty((len(sample.values), 0))
-    if not sample.design:
-        return np.zeros(len(nothing), int), nothing
-    return sample.design.groups, np.ascontiguousarray(
-        sample.design.rescaled(sample.recipe.scores).basis
-    )
-
-
-def _require_likelihood(recipe: Recipe) -> None:
+def require_likelihood(recipe: Recipe) -> None:
     if recipe.correlation == "spearman":
         raise GgmcatError(
             "Spearman's correlations are noisier than the posterior would assume. Use "
@@ -125,13 +109,3 @@ def _require_likelihood(recipe: Recipe) -> None:
             "Pairwise correlations each rest on different rows, so they give no posterior. Use "
             f"{option('missing', 'auto')}, which imputes the missing cells inside the chains."
         )
-
-
-def _check_width(variables: int) -> None:
-    if variables > MAX_VARIABLES:
-        raise GgmcatError(
-            f"There are {variables} variables, and posterior takes at most {MAX_VARIABLES}. "
-            f"Choose some with {option('columns')}, or select one graph with fit."
-        )
-    if variables < 2:
-        raise GgmcatError("There is one variable, and so no edge; give at least two.")

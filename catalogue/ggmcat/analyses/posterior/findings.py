@@ -1,12 +1,19 @@
 """What either method is asked and finds, and the summaries of the edges that follow from it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from ggmcat.analyses.posterior.result import Chains, EdgeColumns
+from ggmcat.analyses.posterior.result import (
+    Chains,
+    EdgeColumns,
+    GivenGraph,
+    Objection,
+    ProbableGraph,
+    symmetric,
+)
 from ggmcat.graphs.graph import Graph
 from ggmcat.runtime.arrays import Bools, Floats
 from ggmcat.runtime.workers import Workers
@@ -48,6 +55,20 @@ class Findings:
     chains: Chains | None = None
     is_disputed: Bools | bool = False
     notes: list[str] = field(default_factory=list)
+
+    def described(self, pairs: Bools, names: Sequence[str]) -> ProbableGraph:
+        graph = Graph.from_adjacency(symmetric(len(names), pairs), names)
+        return ProbableGraph(graph, *self.graph_probability(pairs), *self.mlt_bounds(graph))
+
+    def judged(self, graph: Graph) -> GivenGraph:
+        names, (i, j) = graph.names, np.triu_indices(graph.order, 1)
+        has = graph.adjacency()[i, j]
+        support = np.where(self.is_disputed, 1, np.where(has, self.present, self.absent))
+        against = [
+            Objection(names[i[k]], names[j[k]], bool(has[k]), float(self.present[k]))
+            for k in np.argsort(support, kind="stable")[: np.sum(support < 0.5)]
+        ]
+        return GivenGraph(graph, *self.graph_probability(has), *self.mlt_bounds(graph), against)
 
     def edge_columns(self, edge_prior: float) -> EdgeColumns:
         """Each edge's numbers. A partial correlation is 0 if its edge is absent.

@@ -9,15 +9,9 @@ from itertools import chain, combinations, compress
 import numpy as np
 from scipy.sparse import csr_array
 
+from ggmcat.analyses.posterior import monte_carlo_error as spread
 from ggmcat.analyses.posterior.ensemble import CHAINS, Ensemble
 from ggmcat.analyses.posterior.findings import Findings, Request
-from ggmcat.analyses.posterior.monte_carlo_error import (
-    are_disputed,
-    edge_errors,
-    furthest,
-    share_errors,
-    slowness,
-)
 from ggmcat.analyses.posterior.result import Chains, symmetric
 from ggmcat.graphs.graph import Graph
 from ggmcat.runtime.arrays import Bools, Floats
@@ -50,7 +44,7 @@ def sample_graphs(
 ) -> Findings:
     ensemble, error = Ensemble(target, request.seed, request.workers), request.error
     errors, is_long_enough = _run(ensemble, max_work * WORK_UNIT, request)
-    is_disputed = are_disputed(ensemble.shares())
+    is_disputed = spread.are_disputed(ensemble.shares())
     disputed = tuple(compress(combinations(names, 2), is_disputed))
     chains = Chains(CHAINS, ensemble.sweeps, ensemble.burn_in, ensemble.work / WORK_UNIT, disputed)
     converged = bool(errors.max() <= error and is_long_enough and not disputed)
@@ -73,85 +67,70 @@ def sample_graphs(
 
 def _run(ensemble: Ensemble, limit: float, request: Request) -> tuple[Floats, bool]:
     """Each edge's error, and whether the chains are long enough for that to be trusted."""
-    order, wanted, expected = ensemble.order, request.error, limit
+    target, order, wanted, expected = ensemble.target, ensemble.order, request.error, limit
+    # With ratings the chains forget their past only as often as they redraw the latent values.
+    sweeps_a_step, start_up = target.cycle if target.ratings else 1, CHAINS * target.imputing(0)
 
-    def after_piece() -> None:
+    def watch() -> None:
         # Give up early if, at this pace, the limit will not allow the fewest sweeps.
         done = ensemble.chains[0].columns / (_FEWEST_SWEEPS * order)
-        if done < 1 and ensemble.work > min(1, 0.05 + 2 * done) * limit:
-            raise _too_dear(ensemble.target, limit)
+        if done < 1 and ensemble.work > min(limit, start_up + (0.05 + 2 * done) * limit):
+            raise _too_dear(target, limit)
         progress("Sampling graphs (%)", min(99, int(100 * ensemble.work / expected)), 100)
 
     first = int(min(_FIRST_STAGE_WORK, limit / 8) / (CHAINS * order * (300 + order**2)))
-    ensemble.run_stage(max(8, first // 4), after_piece)
+    ensemble.run_stage(max(8, first // 4), watch)
     sweeps = max(_FEWEST_SWEEPS, first)
     while True:
         before = ensemble.work
-        ensemble.run_stage(sweeps, after_piece)
-        if not np.isfinite(ensemble.shares()).all():
+        ensemble.run_stage(sweeps, watch)
+        shares, blocks = ensemble.shares(), ensemble.blocks
+        if not np.isfinite(shares).all():
             raise GgmcatError(
                 f"Rounding stopped the chains: I + U is too nearly singular. {request.remedy}"
             )
-        errors, is_long_enough = _errors(ensemble), ensemble.sweeps >= _sweeps_needed(ensemble)
+        # Chains that have not moved at all could agree by accident. Column updates take about
+        # twice 1/(1 − R²) sweeps to move a variable that the others nearly determine.
+        pinned = 2 * np.max([np.diag(each.precision * each.covariance) for each in ensemble.chains])
+        shifts = blocks.rate * ensemble.sweeps if blocks else 0
+        has_moved = bool(ensemble.sweeps >= pinned or shifts >= _FEWEST_SHIFTS)
+        is_long_enough = has_moved and ensemble.sweeps >= _FEWEST_TO_CONVERGE * sweeps_a_step
+
+        errors, is_disputed = _errors(ensemble), spread.are_disputed(shares).any()
+        is_done = errors.max() <= wanted and is_long_enough and not is_disputed
         affordable = int(sweeps * (limit - ensemble.work) / (ensemble.work - before))
         sweeps = min(math.ceil(_GROWTH * ensemble.sweeps), affordable)
-        is_disputed = are_disputed(ensemble.shares()).any()
-        is_done = errors.max() <= wanted and is_long_enough and not is_disputed
         if is_done or sweeps < ensemble.sweeps / 50:
             return errors, is_long_enough
-        urgency = min(1, _memory(ensemble) / _SLOW_SWEEPS)
-        if ensemble.blocks or urgency == 1 or _sweeps_pinned(ensemble) > _FEWEST_TO_CONVERGE:
-            sweeps = sweeps if ensemble.blocks else math.ceil(sweeps / _SHIFTS_SLOW_BY)
+
+        steps = CHAINS * (ensemble.sweeps - ensemble.burn_in) / sweeps_a_step
+        urgency = min(1, steps * spread.slowness(shares).max() / _SLOW_SWEEPS)
+        if blocks or urgency == 1 or pinned > _FEWEST_TO_CONVERGE:
+            sweeps = sweeps if blocks else math.ceil(sweeps / _SHIFTS_SLOW_BY)
             ensemble.aim_shifts(max(urgency, _LEAST_URGENCY))
         expected = min(limit, ensemble.work * max(1 + _GROWTH, (errors.max() / wanted) ** 2))
 
 
-def _memory(ensemble: Ensemble) -> float:
-    """How many steps the slowest edge takes to forget its past."""
-    kept = (ensemble.sweeps - ensemble.burn_in) / _sweeps_a_step(ensemble.target)
-    return float(CHAINS * kept * slowness(ensemble.shares()).max())
-
-
-def _sweeps_a_step(target: PosteriorLaw) -> int:
-    """With ratings the chains forget their past only as often as they redraw the latent values."""
-    return target.cycle if target.ratings else 1
-
-
-def _sweeps_pinned(ensemble: Ensemble) -> float:
-    """About how long column updates take to move a variable that the others nearly determine."""
-    return 2 * max(each.inflation for each in ensemble.chains)
-
-
-def _sweeps_needed(ensemble: Ensemble) -> float:
-    """Chains that are too short to have moved at all could agree by accident."""
-    moving = _sweeps_pinned(ensemble)
-    if ensemble.blocks and ensemble.blocks.rate * moving > _FEWEST_SHIFTS:
-        moving = _FEWEST_SHIFTS / ensemble.blocks.rate
-    return max(moving, _FEWEST_TO_CONVERGE * _sweeps_a_step(ensemble.target))
-
-
 def _errors(ensemble: Ensemble) -> Floats:
     shares, (present, absent) = ensemble.shares(), ensemble.probabilities()
-    errors = edge_errors(shares, ensemble.order, ensemble.sweeps - ensemble.burn_in)
+    errors = spread.edge_errors(shares, ensemble.order, ensemble.sweeps - ensemble.burn_in)
 
     # Where the edges rise and fall together, as under a beta-binomial prior, their biases add up.
     # The variance of the number of edges, over that for independent edges, says by how much.
     variances, sizes = present * absent, np.diff(ensemble.draws().indptr)
     variance_ratio = max(1, sizes.var() / max(variances.sum(), 1))
     errors += _LAG_BIAS / ensemble.target.delta * variance_ratio * variances
-    widest, is_disputed = np.maximum(present, absent), are_disputed(shares)
+    widest, is_disputed = np.maximum(present, absent), spread.are_disputed(shares)
     if is_disputed.any():
-        errors = np.where(is_disputed, widest, np.maximum(errors, furthest(shares)))
+        errors = np.where(is_disputed, widest, np.maximum(errors, spread.furthest(shares)))
     return np.minimum(errors, widest)
 
 
 def _too_dear(target: PosteriorLaw, limit: float) -> GgmcatError:
     remedy = f"Dense graphs cost most: choose fewer variables or a lower {option('edge_prior')}"
-    if target.imputation_work * CHAINS * _FEWEST_SWEEPS / target.cycle > limit / 16:
-        way = (
-            option("correlation", "nonparanormal") if target.ratings else option("missing", "drop")
-        )
-        remedy = f"There are many cells to impute: try {way}"
+    if CHAINS * target.imputing(_FEWEST_SWEEPS) > limit / 16:
+        way = ("correlation", "nonparanormal") if target.ratings else ("missing", "drop")
+        remedy = f"There are many cells to impute: try {option(*way)}"
     return GgmcatError(
         f"The chains cannot make {_FEWEST_SWEEPS} sweeps within "
         f"{option('max_work', limit / WORK_UNIT)}. {remedy}, or allow more work."
@@ -203,8 +182,7 @@ class _Sightings:
 
     def probability(self, graph: Bools, disagree: bool) -> tuple[float, float]:
         shares = (self._keys == self._terms[graph].sum()).reshape(CHAINS, -1).mean(axis=1)
-        error = share_errors(shares, len(self._keys)) + disagree * furthest(shares)
-        return float(shares.mean()), min(1.0, float(error))
+        return float(shares.mean()), spread.share_error(shares, len(self._keys), disagree)
 
 
 def _mlt_shares(
@@ -222,8 +200,7 @@ def _mlt_shares(
         progress("Finding thresholds", len(counters), CHAINS)
     bounds = sorted(set().union(*counters))
     shares = np.array([[counter[key] for key in bounds] for counter in counters]) / count
-    errors = share_errors(shares, CHAINS * count) + disagree * furthest(shares)
-    error = min(1.0, float(errors.max()))
+    error = spread.share_error(shares, CHAINS * count, disagree)
     return dict(zip(bounds, shares.mean(axis=0).tolist(), strict=True)), error
 
 

@@ -45,11 +45,12 @@ def slowness(shares: Floats) -> Floats:
     return variances / np.maximum(means * (1 - means), _UNCERTAIN)
 
 
-def share_errors(shares: Floats, draws: int) -> Floats:
-    """Errors that hold one at a time, for shares of so many `draws` in all."""
+def share_error(shares: Floats, draws: int, disagree: bool) -> float:
+    """The largest of some errors that hold one at a time, for shares of so many `draws` in all."""
     chains = len(shares)
     standard = shares.std(axis=0, ddof=1) / np.sqrt(chains)
-    return -stdtrit(chains - 1, RISK / 2) * standard + _UNSEEN / draws
+    errors = -stdtrit(chains - 1, RISK / 2) * standard + _UNSEEN / draws
+    return min(1.0, float(np.max(errors + disagree * furthest(shares))))
 
 
 def furthest(shares: Floats) -> Floats:

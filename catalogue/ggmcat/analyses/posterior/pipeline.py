@@ -5,29 +5,22 @@ from typing import Unpack
 
 import numpy as np
 
-from ggmcat.analyses.posterior.evidence import evidence_in
-from ggmcat.analyses.posterior.findings import Findings, Request
-from ggmcat.analyses.posterior.prior import checked_prior
-from ggmcat.analyses.posterior.result import (
-    GivenGraph,
-    Objection,
-    Posterior,
-    ProbableGraph,
-    symmetric,
-)
+from ggmcat.analyses.posterior.evidence import Evidence, require_likelihood
+from ggmcat.analyses.posterior.findings import Request
+from ggmcat.analyses.posterior.prior import PriorOptions
+from ggmcat.analyses.posterior.result import Posterior
 from ggmcat.analyses.posterior.sentence import methods_sentence
 from ggmcat.analyses.presentation import REPORT_SUFFIXES, title_for
 from ggmcat.data.given.graph import graph_on
 from ggmcat.data.given.groups import GroupsLike, groups_on
 from ggmcat.data.reading import DataLike, TableOptions
+from ggmcat.data.sample.preparation import prepare_sample
 from ggmcat.data.sample.recipe import Recipe
-from ggmcat.graphs.graph import Graph
 from ggmcat.io.files import PathLike, check_output
 from ggmcat.io.graph_files.source import GraphSource
 from ggmcat.io.networks import NETWORK_SUFFIXES
 from ggmcat.linalg.covariance import correlation as correlation_of
 from ggmcat.runtime.arguments import positive_number, require_choice, whole_number
-from ggmcat.runtime.arrays import Bools
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option, span
 from ggmcat.runtime.workers import Workers
@@ -101,7 +94,7 @@ def posterior(
     require_choice("method", method, ("auto", "exact", "mcmc"))
     error = positive_number(error, option("error"), below=1)
     max_work = positive_number(max_work, option("max_work"), below=1e9)
-    wanted = checked_prior(prior, standardize, delta, edge_prior, beta_binomial)
+    wanted = PriorOptions(prior, standardize, delta, edge_prior, beta_binomial)
     top, seed = whole_number(top, option("top"), 0, MAX_TOP), whole_number(seed, "The seed")
     if degrees is not None:
         degrees = positive_number(degrees, option("degrees"), below=DELTAS[1])
@@ -109,15 +102,23 @@ def posterior(
     check_output(out, store.path, data, graph, groups, suffixes=NETWORK_SUFFIXES)
     check_output(report, store.path, data, graph, groups, suffixes=REPORT_SUFFIXES)
     recipe = Recipe(standardize=standardize, correlation=correlation, missing=missing)
-    evidence = evidence_in(data, recipe, degrees, wanted.is_fitted, reading)
-    sample, notes = evidence.sample, [*evidence.sample.notes, *evidence.notes]
+    require_likelihood(recipe)
+    sample = prepare_sample(data, **vars(recipe), **reading)
+    evidence = Evidence(sample, degrees, wanted.is_fitted)
+    notes = [*sample.notes, *evidence.notes]
     given = None if graph is None else graph_on(sample.names, graph, notes)
     group_of = {} if groups is None else groups_on(sample.names, groups, notes)
     taken = wanted.prior_for(sample)
     target = evidence.law(taken)
     method = _chosen_method(method, target, wanted.is_fitted)
     remedy = "Drop a redundant variable" + ("." if standardize else ", or standardise the columns.")
-    _check_digits(target, remedy)
+    try:
+        determinant_rounding(target.shape, correlation_of(target.scale))
+    except GgmcatError:
+        raise GgmcatError(
+            f"Rounding would leave no digit of the probabilities: for δ + N = {target.shape:g}, "
+            f"I + U is too nearly singular. {remedy}"
+        ) from None
 
     with Workers(workers, scheduler) as pool:
         request = Request(error, top, seed, pool, remedy)
@@ -137,7 +138,7 @@ def posterior(
         held_fixed=sample.held_fixed,
         tail_factor=evidence.tail_factor,
         degrees=evidence.degrees,
-        prior="fitted" if wanted.is_fitted else "standard",
+        prior=wanted.kind,
         delta=taken.delta,
         prior_scale=tuple(taken.scale.tolist()),
         edge_prior=taken.edge_probability,
@@ -147,9 +148,9 @@ def posterior(
         converged=found.converged,
         chains=found.chains,
         columns=found.edge_columns(taken.edge_probability),
-        graphs=[_described(graph, sample.names, found) for graph in found.best_graphs],
-        median_graph=None if median is None else _described(median, sample.names, found),
-        given_graph=None if given is None else _judged(given, found),
+        graphs=[found.described(graph, sample.names) for graph in found.best_graphs],
+        median_graph=None if median is None else found.described(median, sample.names),
+        given_graph=None if given is None else found.judged(given),
         mlt_distribution={
             lower if lower == upper else span(lower, upper): share
             for (lower, upper), share in sorted(found.mlt_shares.items())
@@ -167,24 +168,6 @@ def posterior(
     if report is not None:
         result.report(report, title_for(data))
     return result
-
-
-def _described(pairs: Bools, names: Sequence[str], found: Findings) -> ProbableGraph:
-    graph = Graph.from_adjacency(symmetric(len(names), pairs), names)
-    return ProbableGraph(graph, *found.graph_probability(pairs), *found.mlt_bounds(graph))
-
-
-def _judged(graph: Graph, found: Findings) -> GivenGraph:
-    i, j = np.triu_indices(graph.order, 1)
-    has = graph.adjacency()[i, j]
-    support = np.where(has, found.present, found.absent)
-    is_against = (support < 0.5) & ~np.asarray(found.is_disputed)
-    against = [
-        Objection(graph.names[i[k]], graph.names[j[k]], bool(has[k]), float(found.present[k]))
-        for k in np.argsort(support, kind="stable")
-        if is_against[k]
-    ]
-    return GivenGraph(graph, *found.graph_probability(has), *found.mlt_bounds(graph), against)
 
 
 def _chosen_method(method: str, target: PosteriorLaw, is_fitted: bool) -> str:
@@ -210,13 +193,3 @@ def _chosen_method(method: str, target: PosteriorLaw, is_fitted: bool) -> str:
             "prior's matrices are too nearly singular to compute with."
         )
     return method
-
-
-def _check_digits(target: PosteriorLaw, remedy: str) -> None:
-    try:
-        determinant_rounding(target.shape, correlation_of(target.scale))
-    except GgmcatError:
-        raise GgmcatError(
-            f"Rounding would leave no digit of the probabilities: for δ + N = {target.shape:g}, "
-            f"I + U is too nearly singular. {remedy}"
-        ) from None

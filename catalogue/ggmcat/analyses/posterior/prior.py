@@ -7,7 +7,6 @@ docs/methods/posterior.md has the reasons for its rules.
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -46,14 +45,31 @@ class Prior(NamedTuple):
         return np.full(len(others), self.edge_probability / (1 - self.edge_probability))
 
 
-@dataclass(frozen=True)
 class PriorOptions:
     """What the user asked for. None leaves a part to the kind of prior."""
 
-    is_fitted: bool
-    delta: float | None
-    edge_probability: float | None
-    beta: tuple[float, float] | None
+    def __init__(
+        self,
+        kind: str | None,
+        standardize: bool,
+        delta: float | None,
+        edge_prior: float | None,
+        beta: Sequence[float] | str | None,
+    ) -> None:
+        self.kind = kind or ("fitted" if standardize else "standard")
+        require_choice("prior", self.kind, ("fitted", "standard"))
+        self.is_fitted = self.kind == "fitted"
+        if self.is_fitted and not standardize:
+            raise GgmcatError(
+                f"The fitted prior finds each variable's scale, so {option('standardize', False)} "
+                f"would change nothing. Drop it, or use {option('prior', 'standard')}."
+            )
+        at_most_one(edge_prior=edge_prior, beta_binomial=beta)
+        if edge_prior is not None:
+            edge_prior = positive_number(edge_prior, option("edge_prior"), below=1)
+        self.edge_probability = edge_prior
+        self.delta = None if delta is None else checked_delta(delta)
+        self.beta = None if beta is None else _checked_shapes(beta)
 
     def prior_for(self, sample: Sample) -> Prior:
         order = len(sample.names)
@@ -66,31 +82,6 @@ class PriorOptions:
             return Prior(delta, scale, self.edge_probability, None)
         usual = min(0.5, _STANDARD_NEIGHBOURS / (order - 1))
         return Prior(delta, scale, beta[0] / sum(beta) if beta else usual, beta)
-
-
-def checked_prior(
-    kind: str | None,
-    standardize: bool,
-    delta: float | None,
-    edge_prior: float | None,
-    beta: Sequence[float] | str | None,
-) -> PriorOptions:
-    kind = kind or ("fitted" if standardize else "standard")
-    require_choice("prior", kind, ("fitted", "standard"))
-    if kind == "fitted" and not standardize:
-        raise GgmcatError(
-            f"The fitted prior finds each variable's scale, so {option('standardize', False)} "
-            f"would change nothing. Drop it, or use {option('prior', 'standard')}."
-        )
-    at_most_one(edge_prior=edge_prior, beta_binomial=beta)
-    if edge_prior is not None:
-        edge_prior = positive_number(edge_prior, option("edge_prior"), below=1)
-    return PriorOptions(
-        kind == "fitted",
-        None if delta is None else checked_delta(delta),
-        edge_prior,
-        None if beta is None else _checked_shapes(beta),
-    )
 
 
 def _checked_shapes(beta: Sequence[float] | str) -> tuple[float, float]:

@@ -8,7 +8,7 @@ from ggmcat.runtime.wording import counted, listed
 
 
 def methods_sentence(evidence: Evidence, prior: Prior, is_fitted: bool, found: Findings) -> str:
-    sample, has_ratings = evidence.sample, evidence.is_rating.any()
+    sample, has_ratings = evidence.sample, bool(evidence.ratings)
     model = "Gaussian copula graphical models" if has_ratings else "Gaussian graphical models"
     data = counted(sample.table_rows, "observation")
     data = f"the normal scores of {data}" if sample.recipe.correlation == "nonparanormal" else data
@@ -31,7 +31,7 @@ def methods_sentence(evidence: Evidence, prior: Prior, is_fitted: bool, found: F
 
     how = "by summing over every graph"
     if chains := found.chains:
-        unknowns = ["the values behind the ratings"] * bool(has_ratings)
+        unknowns = ["the values behind the ratings"] * has_ratings
         unknowns += [counted(evidence.missing_cells, "missing cell")] * bool(evidence.missing_cells)
         imputing = f" that imputed {' and '.join(unknowns)}" * bool(unknowns)
         how = (

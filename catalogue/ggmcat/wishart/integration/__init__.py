@@ -1,5 +1,4 @@
 """Numerical integration, for the prime graphs whose constant has no closed form.
 
-Other packages may import: `annealing`, `coordinates`, `cover`, `fourier`, `integrand`,
-`plain_monte_carlo`.
+Other packages may import: `annealing`, `coordinates`, `cover`, `fourier`, `integrand`.
 """

@@ -1,10 +1,9 @@
 """Chordal covers with few added edges: the cost of a constant grows with their number."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from ggmcat.graphs.decomposition import reachable
 from ggmcat.graphs.graph import Graph, mask_of, members
@@ -20,8 +19,7 @@ class CoverTooLarge(GgmcatError):
     """The graph is past the limits above."""
 
 
-@dataclass(frozen=True)
-class Cover:
+class Cover(NamedTuple):
     """A chordal graph that holds `graph`, as a perfect elimination order."""
 
     graph: Graph
@@ -29,12 +27,6 @@ class Cover:
     """Each vertex in turn, with the mask of its neighbours in the cover that come after it."""
     fill: tuple[tuple[int, int], ...]
     """The added edges, each with its smaller end first."""
-
-    def blocks(self) -> dict[int, int]:
-        """The masks of the maximal cliques, counted 1, and of the separators, counted −1 a use."""
-        counts = Counter(later | 1 << vertex for vertex, later in self.steps)
-        counts.subtract(later for _, later in self.steps)
-        return {mask: count for mask, count in counts.items() if mask and count}
 
 
 def chordal_cover(graph: Graph) -> Cover:
@@ -45,8 +37,8 @@ def chordal_cover(graph: Graph) -> Cover:
     return _eliminate(graph, lambda missing: min(missing, key=missing.__getitem__))
 
 
-def connected_cover(cover: Cover) -> Cover:
-    """A cover of the same connected graph, in whose order each vertex has an edge to a later one.
+def connected_cover(graph: Graph) -> Cover:
+    """A cover of a connected graph, in whose order each vertex has an edge to a later one.
 
     It adds more edges, but annealing on it has a fraction of the variance: a row of the Cholesky
     factor with no free entry off the diagonal is tightly tied to the earlier rows. A sweep across
@@ -54,14 +46,14 @@ def connected_cover(cover: Cover) -> Cover:
     """
     import networkx as nx
 
-    graph = cover.graph
+    cover = None
     sweep = iter(nx.utils.reverse_cuthill_mckee_ordering(nx.Graph(graph.edges)))
     with suppress(CoverTooLarge):
         cover = _eliminate(graph, partial(_best_that_leaves_it_connected, graph.rows, set()))
         swept = _eliminate(graph, lambda _: next(sweep))
         if len(swept.fill) < _SWEEP_ALLOWANCE * len(cover.fill):
             return swept
-    return cover
+    return cover or chordal_cover(graph)
 
 
 def _best_that_leaves_it_connected(
@@ -79,7 +71,6 @@ def _best_that_leaves_it_connected(
 
 def _eliminate(graph: Graph, choose: Callable[[dict[int, int]], int]) -> Cover:
     """`choose` picks the next vertex, given how many edges each one that is left would add."""
-    _check_size(graph, 0)
     rows = list(graph.rows)
     missing = {vertex: _missing_among(rows, row) for vertex, row in enumerate(rows)}
     steps, fill = [], []
@@ -94,18 +85,14 @@ def _eliminate(graph: Graph, choose: Callable[[dict[int, int]], int]) -> Cover:
             if added:
                 fill += [(a, b) for b in members(added) if a < b]
                 changed |= rows[a]
-        _check_size(graph, len(fill))
+        if graph.size > MAX_EDGES or len(fill) > MAX_FILL:
+            raise CoverTooLarge(
+                f"A prime component with {graph.order:,} vertices and {graph.size:,} edges is past "
+                f"the limits: {MAX_EDGES:,} edges, and {MAX_FILL:,} more to make it chordal. Use a "
+                "smaller or sparser graph."
+            )
         missing.update((a, _missing_among(rows, rows[a])) for a in members(changed))
     return Cover(graph, tuple(steps), tuple(fill))
-
-
-def _check_size(graph: Graph, fill: int) -> None:
-    if graph.size > MAX_EDGES or fill > MAX_FILL:
-        raise CoverTooLarge(
-            f"A prime component with {graph.order:,} vertices and {graph.size:,} edges is past the "
-            f"limits: {MAX_EDGES:,} edges, and {MAX_FILL:,} more to make it chordal. Use a smaller "
-            "or sparser graph."
-        )
 
 
 def _missing_among(rows: list[int], mask: int) -> int:

@@ -9,12 +9,13 @@ analysis.
 """
 
 import math
-from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from collections import Counter
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
-from ggmcat.graphs.graph import members
+from ggmcat.graphs.graph import mask_of, members
 from ggmcat.linalg.dense import log_dets, lower_factors
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.jit import jit
@@ -41,84 +42,57 @@ class BlockLayout(NamedTuple):
     """[block, added edge]: its place below the block's diagonal, or (0, 0) if it is not there."""
 
 
-@dataclass(frozen=True)
 class Integrand:
     """C_G = exp(log_factor) · ∫ values(x) dx, where values(x) ≈ exp(−|x|²/2) near 0."""
 
-    delta: float
-    layout: BlockLayout
-    blocks: Floats
-    """[scale, block]: the real part, padded with the identity."""
-    log_peak: Floats
-    whitening: Floats
-    log_factor: Floats
-
-    @classmethod
-    def of(cls, cover: Cover, delta: float, scales: Floats) -> Self:
-        layout, blocks, log_rest = _reduce(cover, delta, scales)
-        log_peak, whitening, log_volume = _move_to_saddle(layout, blocks)
-        log_factor = log_rest + log_peak + log_volume - len(cover.fill) * math.log(2 * math.pi)
-        return cls(delta, layout, blocks, log_peak, whitening, log_factor)
-
-    @property
-    def dimension(self) -> int:
-        return self.whitening.shape[-1]
-
-    @property
-    def cost(self) -> float:
+    def __init__(self, cover: Cover, delta: float, scales: Floats) -> None:
+        self.delta, self.dimension = delta, len(cover.fill)
+        layout, self._blocks, log_rest = _reduce(cover, delta, scales)
+        self._log_peak, self._whitening = _move_to_saddle(layout, self._blocks)
+        log_volume = log_dets(self._whitening) / 2 - self.dimension * math.log(2 * math.pi)
+        self.log_factor = log_rest + self._log_peak + log_volume
+        self.cost = self.dimension**2 + sum(size**3 + 25 * size for size in layout.sizes.tolist())
         """About how many multiplications one value takes."""
-        sizes = self.layout.sizes
-        return float(self.dimension**2 + (sizes**3 + 25 * sizes).sum())
-
-    def only(self, chosen: Ints) -> Self:
-        """The integrands of some of the scale matrices."""
-        stacked = ("blocks", "log_peak", "whitening", "log_factor")
-        return replace(self, **{name: getattr(self, name)[chosen] for name in stacked})
+        self._layout, self._exponents = layout, -np.repeat(layout.powers, layout.sizes // 2)
 
     @np.errstate(all="ignore")
-    def values(self, points: Floats) -> Floats:
-        """[scale, point]: the real part of the integrand. `points` has one column a point."""
-        layout, count = self.layout, points.shape[1]
-        exponents = -np.repeat(layout.powers, layout.sizes // 2)
+    def values(self, points: Floats, chosen: Ints) -> Floats:
+        """[scale, point]: the real part, for the `chosen` scales. `points` has one a column."""
+        exponents, count = self._exponents, points.shape[1]
         batch = max(LANES, _FACTORS_A_CALL // len(exponents) // LANES * LANES)
         span, depth = min(count, batch), max(1, batch // count)
-        shape = (*self.blocks.shape[2:], LANES)
-        buffers = np.empty(shape), np.empty(shape), np.empty((2, LANES))
-        values = np.empty((len(self.blocks), count))
-        for start in range(0, count, span):
-            for first in range(0, len(values), depth):
-                scales = slice(first, first + depth)
-                out = values[scales, start : start + span]
-                moves = self.whitening[scales] @ points[:, start : start + span]
-                real, imaginary = np.empty((2, len(exponents), out.size))
-                _determinant_factors(self.blocks[scales], layout, moves, real, imaginary, *buffers)
-                log_peak = self.log_peak[scales].repeat(out.shape[1])
-                out[:] = _real_product(real, imaginary, exponents, log_peak).reshape(out.shape)
+        buffers = *np.empty((2, *self._blocks.shape[2:], LANES)), np.empty((2, LANES))
+        values = np.empty((len(chosen), count))
+        for start, first in product(range(0, count, span), range(0, len(chosen), depth)):
+            scales = chosen[first : first + depth]
+            out = values[first : first + depth, start : start + span]
+            moves = self._whitening[scales] @ points[:, start : start + span]
+            real, imaginary = np.empty((2, len(exponents), out.size))
+            _factorise(self._blocks[scales], self._layout, moves, real, imaginary, *buffers)
+            # The product of (real + i·imaginary)^exponent down each column, without new arrays.
+            phase = exponents @ np.arctan2(imaginary, real)
+            real *= real
+            real += np.square(imaginary, out=imaginary)
+            logs = (exponents / 2 @ np.log(real, out=real)).reshape(out.shape)
+            cosine = 2 / (1 + np.tan(phase / 2) ** 2) - 1  # numpy's tan is SIMD and its cos is not
+            out[:] = np.exp(logs - self._log_peak[scales, None]) * cosine.reshape(out.shape)
         # Far out in the tails, where the integrand is negligible, a pivot can cancel to 0.
         return np.where(np.isfinite(values), values, 0.0)
-
-
-def _real_product(real: Floats, imaginary: Floats, exponents: Floats, log_peak: Floats) -> Floats:
-    """Re Π (real + i·imaginary)^exponent / peak, down each column. The factors are overwritten."""
-    phase = exponents @ np.arctan2(imaginary, real)
-    real *= real
-    real += np.square(imaginary, out=imaginary)
-    modulus = np.exp(exponents / 2 @ np.log(real, out=real) - log_peak)
-    # The cosine by the half angle: numpy's tan is SIMD and its cos is not.
-    return modulus * (2 / (1 + np.tan(phase / 2) ** 2) - 1)
 
 
 def _reduce(cover: Cover, delta: float, scales: Floats) -> tuple[BlockLayout, Floats, Floats]:
     """Eliminate from each block, once and in real numbers, the vertices that T does not touch.
 
-    Returns the layout, what is left of the blocks, and the logarithm of the constant factor.
+    Returns the layout, the rest of the blocks as [scale, block] padded with the identity, and the
+    logarithm of the constant factor.
     """
-    counts = cover.blocks()
+    # By their masks, the maximal cliques count 1, and the separators −1 for each use.
+    uses = Counter(later | 1 << vertex for vertex, later in cover.steps)
+    uses.subtract(later for _, later in cover.steps)
+    counts = {mask: count for mask, count in uses.items() if mask and count}
     inside = [[(a, b) for a, b in cover.fill if mask >> a & mask >> b & 1] for mask in counts]
     touched = [sorted({end for edge in edges for end in edge}) for edges in inside]
-    rest = [
-        [v for v in members(m) if v not in ends] for m, ends in zip(counts, touched, strict=True)
-    ]
+    rest = [members(mask & ~mask_of(ends)) for mask, ends in zip(counts, touched, strict=True)]
     cut, width, order = max(map(len, rest)), max(map(len, touched)), cover.graph.order
 
     padded = np.tile(np.eye(order + cut + width), (len(scales), 1, 1))
@@ -138,17 +112,16 @@ def _reduce(cover: Cover, delta: float, scales: Floats) -> tuple[BlockLayout, Fl
     moving = np.flatnonzero(places[0].any(axis=1))
     corners = factors[:, moving, cut:, cut:]
     sizes = np.array([len(touched[block]) for block in moving])
-    rows, columns = places[0, moving], places[1, moving]
-    layout = BlockLayout(sizes, powers[moving], rows, columns)
+    layout = BlockLayout(sizes, powers[moving], places[0, moving], places[1, moving])
     return layout, np.ascontiguousarray(corners @ corners.mT.copy()), log_rest
 
 
-def _move_to_saddle(layout: BlockLayout, blocks: Floats) -> tuple[Floats, Floats, Floats]:
+def _move_to_saddle(layout: BlockLayout, blocks: Floats) -> tuple[Floats, Floats]:
     """Minimise f = −Σ power · log det(block) over the real added entries, in place.
 
     C_G does not depend on those entries, and at the minimum the integrand has no linear phase.
-    Returns f, a matrix W with Wᵀ·Hessian·W = I, and log det W. A Hessian's condition number can be
-    the square of the scale's, so each is computed in the coordinates that whiten the one before.
+    Returns f, and a triangular W with Wᵀ·Hessian·W = I. A Hessian's condition number can be the
+    square of the scale's, so each is computed in the coordinates that whiten the one before.
     """
     count, width, dimension = len(blocks), blocks.shape[-1], layout.rows.shape[1]
     block, edge = np.nonzero(layout.rows)
@@ -182,7 +155,7 @@ def _move_to_saddle(layout: BlockLayout, blocks: Floats) -> tuple[Floats, Floats
         active, step = active[going], step[going][:, edge]
         blocks[active[:, None], block, rows, columns] += step
         blocks[active[:, None], block, columns, rows] += step
-    return value, whitening, log_dets(whitening) / 2
+    return value, whitening
 
 
 def _inverse_transposes(factors: Floats) -> Floats:
@@ -196,7 +169,7 @@ def _inverse_transposes(factors: Floats) -> Floats:
 
 
 @jit(allocates=False, arithmetic="fused")
-def _determinant_factors(
+def _factorise(
     blocks: Floats,
     layout: BlockLayout,
     moves: Floats,
@@ -233,11 +206,13 @@ def _determinant_factors(
                 for k in range(1, size, 2):
                     factor += 1
                     lead = x[0, 0, 0] if k == 1 else 1.0
-                    if k + 1 < size:
-                        _multiply_pivots(x, y, k, lanes)
+                    is_paired = k + 1 < size
                     for lane in range(lanes):
-                        real[factor, at + np.uint64(lane)] = lead * x[k, k, lane]
-                        imaginary[factor, at + np.uint64(lane)] = lead * y[k, k, lane]
+                        a, b = lead * x[k, k, lane], lead * y[k, k, lane]
+                        c = x[k + 1, k + 1, lane] if is_paired else 1.0
+                        d = y[k + 1, k + 1, lane] if is_paired else 0.0
+                        real[factor, at + np.uint64(lane)] = a * c - b * d
+                        imaginary[factor, at + np.uint64(lane)] = a * d + b * c
 
 
 @jit(allocates=False, arithmetic="fused")
@@ -255,11 +230,3 @@ def _eliminate(x: Floats, y: Floats, ratio: Floats, size: int, lanes: int) -> No
                     a, b, c, d = ratio[0, lane], ratio[1, lane], x[j, k, lane], y[j, k, lane]
                     x[i, j, lane] -= a * c - b * d
                     y[i, j, lane] -= a * d + b * c
-
-
-@jit(allocates=False, arithmetic="fused")
-def _multiply_pivots(x: Floats, y: Floats, k: int, lanes: int) -> None:
-    """Multiply pivot k by the next."""
-    for lane in range(lanes):
-        a, b, c, d = x[k, k, lane], y[k, k, lane], x[k + 1, k + 1, lane], y[k + 1, k + 1, lane]
-        x[k, k, lane], y[k, k, lane] = a * c - b * d, a * d + b * c

@@ -12,10 +12,12 @@ import numpy as np
 
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.wishart.closed_forms import log_gamma_step
-from ggmcat.wishart.estimate import REPLICATES
 
 WeightedPoints = tuple[Floats, Floats]
 """The points, one to a column, and their weights."""
+
+REPLICATES = 8
+"""How many shifts a lattice gets, to judge its error by their spread."""
 
 LATTICE_SIZES = (257, 769, 1601, 3457, 7681, 18433, 40961, 114689, 331777)
 """Primes n for which n − 1, the length of an FFT, has only small factors."""
@@ -42,15 +44,10 @@ def lattices(dimension: int, delta: float, size: int, seed: int) -> Iterable[Wei
 
     The weights have one row for each shift, and the points are those of each shift in turn.
     """
+    shifts = range(REPLICATES)
     if dimension * size <= _KEPT_COORDINATES:
-        return [_all_shifts(dimension, delta, size, seed)]
-    return (_lattice(dimension, delta, size, seed, shift) for shift in range(REPLICATES))
-
-
-@lru_cache(maxsize=32)
-def _all_shifts(dimension: int, delta: float, size: int, seed: int) -> WeightedPoints:
-    shifts = [_lattice(dimension, delta, size, seed, shift) for shift in range(REPLICATES)]
-    return np.hstack([points for points, _ in shifts]), np.vstack([w for _, w in shifts])
+        return [_lattice(dimension, delta, size, seed, shifts)]
+    return (_lattice.__wrapped__(dimension, delta, size, seed, shifts[k : k + 1]) for k in shifts)
 
 
 def _reach_and_step(delta: float, digits: float) -> tuple[float, float]:
@@ -74,9 +71,11 @@ def _trapezoid(dimension: int, delta: float, digits: float) -> WeightedPoints:
     return (math.sqrt(delta + 2) * np.sinh(u))[grid], weights
 
 
-def _lattice(dimension: int, delta: float, size: int, seed: int, shift: int) -> WeightedPoints:
-    offset = np.random.default_rng([seed, size, shift]).random((dimension, 1))
-    u = np.outer(_generator(dimension, size) / size, np.arange(size)) + offset
+@lru_cache(maxsize=32)
+def _lattice(dimension: int, delta: float, size: int, seed: int, shifts: range) -> WeightedPoints:
+    offsets = [np.random.default_rng([seed, size, shift]).random(dimension) for shift in shifts]
+    u = np.outer(_generator(dimension, size) / size, np.arange(size))
+    u = u[:, None] + np.transpose(offsets)[..., None]  # [coordinate, shift, point]
     u = np.clip(u - np.floor(u), 1e-15, 1 - 1e-15)
     # A wider map makes the integrand flatter at the faces of the cube, which pays once the
     # points are dense enough, and sooner with heavy tails.
@@ -89,7 +88,7 @@ def _lattice(dimension: int, delta: float, size: int, seed: int, shift: int) -> 
     power = (delta + 4) / 2
     log_area = math.log(2 * math.pi * power) / 2 + log_gamma_step(power - 0.5)
     log_model = -(power * np.log1p(points**2 / (2 * power)) + log_area).sum(axis=0)
-    return points, weights[None] / (weights @ np.exp(log_model))
+    return points.reshape(dimension, -1), weights / np.vecdot(weights, np.exp(log_model))[:, None]
 
 
 @cache

@@ -23,7 +23,6 @@ _LARGEST_SIZE = 20  # of a block that has to hold a large group
 _ROOM = 1.5  # a block has so many vertices for each one that its group touches
 _LEAST_CORRELATIONS = (0.15, 0.6)  # of an edge with its group's leader: drawn from this range
 _RARE = 0.01  # an edge that changes less often than this joins no group
-_MOST_WORK = 2  # of the shifts, for each unit that the column updates take
 _LARGEST_CONDITION = 1e7  # of Σ. That of the regression is its square
 
 
@@ -55,10 +54,8 @@ class Seen(NamedTuple):
     """[draw, pair]: 1 for an edge."""
     variances: Floats
     """[pair]: that of the edge's probability between the chains."""
-    sweep_work: float
-    """Without shifts."""
-    urgency: float
-    """Up to 1, for chains that are slow."""
+    work: float
+    """What the shifts after a sweep may cost, if they are of use for every slow edge."""
 
 
 def choose_blocks(seen: Seen, prior: EdgePrior, shape: float, rng: Generator) -> Blocks | None:
@@ -104,7 +101,7 @@ def choose_blocks(seen: Seen, prior: EdgePrior, shape: float, rng: Generator) ->
     usefulness = np.mean(np.maximum(explained[i[leaders]], explained[j[leaders]]) ** 2)
     flips = sizes + (1 + PASSES) * max(density, 0.2) * sizes**2 / 2
     each = 1500 + 0.03 * sizes**4 + order**2 / 3 + 0.15 * (density * order + 8) ** 3
-    rate = _MOST_WORK * seen.urgency * usefulness * seen.sweep_work / np.mean(flips * each)
+    rate = usefulness * seen.work / np.mean(flips * each)
     return Blocks(members, sizes, groups, group_sizes, float(rate), covariance, log_odds, shape)
 
 

@@ -25,6 +25,7 @@ class Draw(NamedTuple):
     """A draw K from a G-Wishart distribution, which `redraw_column` changes in place."""
 
     precision: Floats
+    """K, which is only written: a sweep fills all of it."""
     covariance: Floats
     """Σ = K⁻¹."""
     scale: Floats
@@ -58,9 +59,8 @@ class GibbsChains:
     def __init__(
         self, graphs: Bools, precisions: Floats, delta: float, scale: Floats, rng: Generator
     ) -> None:
-        self.graphs, self.precisions = graphs.astype(np.uint8, "C"), precisions.copy()
+        self.graphs, self.covariances = graphs.astype(np.uint8, "C"), symmetric_inverse(precisions)
         self.delta, self.scale, self.rng = delta, np.ascontiguousarray(scale, float), rng
-        self.covariances = symmetric_inverse(precisions)
         order, degrees = len(scale), graphs.sum(axis=-1, dtype=float)
         self.sweep_work = len(graphs) * (order**3 + 2000 * order) + (degrees**3).sum()
 
@@ -68,12 +68,12 @@ class GibbsChains:
         """[chain, draw]: run `size` times `thin` sweeps, and keep K after every `thin` of them."""
         count, order = self.graphs.shape[:2]
         draws, scratch = np.empty((count, size, order, order)), ColumnScratch.empty(order)
-        stack = Draw(self.precisions, self.covariances, self.scale)
+        stack = Draw(draws, self.covariances, self.scale)
         step = max(1, int(_OPERATIONS_A_CALL / self.sweep_work))
         for start in range(0, size * thin, step):
             chi2 = self.rng.chisquare(self.delta, (count, min(step, size * thin - start), order))
-            chi2 = chi2.clip(_SMALLEST_CHI_SQUARE)
-            _sweeps(stack, self.graphs, chi2, self.rng, draws, start, thin, scratch)
+            places = np.arange(start, start + chi2.shape[1]) // thin
+            _sweeps(stack, self.graphs, places, chi2.clip(_SMALLEST_CHI_SQUARE), self.rng, scratch)
         return draws
 
 
@@ -85,30 +85,15 @@ def symmetric_inverse(matrices: Floats) -> Floats:
 
 @jit
 def _sweeps(
-    stack: Draw,
-    graphs: Ints,
-    chi2: Floats,
-    rng: Generator,
-    draws: Floats,
-    start: int,
-    thin: int,
-    scratch: ColumnScratch,
+    stack: Draw, graphs: Ints, places: Ints, chi2: Floats, rng: Generator, scratch: ColumnScratch
 ) -> None:
-    """Redraw a column for each of `chi2`, [chain, sweep, column], from sweep number `start` on."""
-    order = len(stack.scale)
-    for chain in range(len(graphs)):
-        draw, graph = (
-            Draw(stack.precision[chain], stack.covariance[chain], stack.scale),
-            graphs[chain],
-        )
-        for sweep in range(chi2.shape[1]):
-            for j in range(order):
+    """Redraw a column for each of `chi2`, [chain, sweep, column]. K goes to its sweep's place."""
+    for chain, graph in enumerate(graphs):
+        for sweep, place in enumerate(places):
+            draw = Draw(stack.precision[chain, place], stack.covariance[chain], stack.scale)
+            for j in range(len(graph)):
                 degree = list_neighbours(graph, j, scratch.neighbours)
                 redraw_column(draw, j, degree, chi2[chain, sweep, j], rng, scratch)
-            if (start + sweep + 1) % thin == 0:
-                for i in range(order):
-                    for j in range(order):
-                        draws[chain, (start + sweep) // thin, i, j] = draw.precision[i, j]
 
 
 @jit(allocates=False, inline=True)

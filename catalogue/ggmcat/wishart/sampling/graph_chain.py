@@ -12,27 +12,27 @@ share out time: the same counts give the same numbers on any machine.
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Self
 
 import numpy as np
 from numpy.random import Generator
+from scipy.sparse import csr_array
 
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.jit import jit
 from ggmcat.wishart.sampling.blocks import Blocks
-from ggmcat.wishart.sampling.gibbs import Draw, list_neighbours, redraw_column, symmetric_inverse
+from ggmcat.wishart.sampling.gibbs import Draw, redraw_column, symmetric_inverse
 from ggmcat.wishart.sampling.imputation import Incomplete, impute
-from ggmcat.wishart.sampling.neighbours import TALLIES, Scratch, redraw_neighbours
+from ggmcat.wishart.sampling.neighbours import TALLIES, State, redraw_neighbours
 from ggmcat.wishart.sampling.prior_ratio import EdgePrior
 from ggmcat.wishart.sampling.shifts import shift_block
-from ggmcat.wishart.sampling.state import State
 
 SMALLEST_DELTA = 1.0
 """Below this the prior's draws are so nearly singular that they lose all their digits."""
 
 _SMALLEST_CHI_SQUARE = 1e-6  # a smaller draw would make K too nearly singular to update
 _SWEEPS_A_REFRESH = 4  # between redraws of a column of the prior's K, unless its neighbours change
-_FIRST_IMPUTATIONS = 8  # of ratings, so that each chain starts from values that suit its own K
+_FIRST_ROUNDS = 8  # of imputing ratings, so that each chain starts from values that suit its own K
 _CALL_WORK = 4e4  # of one call to a kernel from Python
 
 
@@ -62,38 +62,22 @@ class PosteriorLaw:
 
     @cached_property
     def ratings(self) -> int:
-        return self.incomplete.ratings if self.incomplete else 0
+        """How many of the unknown cells are not simply missing."""
+        return int(np.isfinite(self.incomplete.bounds).any(axis=1).sum()) if self.incomplete else 0
 
     @property
     def imputation_work(self) -> float:
+        """That of one round."""
         if not (table := self.incomplete):
             return 0
         order, gaps = len(self.scale), len(table.columns) - self.ratings
         regression = table.basis.shape[1] * order * min(len(table.rows), len(table.values))
-        regression += table.is_binary.any() * (_CALL_WORK + 8 * table.values.size)
+        regression += bool(table.is_binary.any()) * (_CALL_WORK + 8 * table.values.size)
         return _CALL_WORK + gaps * (2 * order + 30) + self.ratings * (order / 3 + 22) + regression
 
-
-class Stretch(NamedTuple):
-    """What a chain saw in one call."""
-
-    tallies: Floats
-    """[kind, pair]: see `neighbours`. A sweep visits each pair twice."""
-    draws: Floats
-    """[draw, pair]: the partial correlations, which are 0 off the graph."""
-    work: float
-
-
-class _Record(NamedTuple):
-    """Where `_update_columns` writes what it sees."""
-
-    tallies: Floats
-    """[j, i, kind]: from the visits to the pair ij while j's neighbours are redrawn."""
-    draws: Floats
-    """[draw, pair]: the partial correlations after every `thin`th sweep."""
-    thin: int
-    earlier_draws: int
-    """How many the chain made before the first of `draws`."""
+    def imputing(self, sweeps: int) -> float:
+        """About how much work a chain spends on imputation in its first `sweeps`."""
+        return self.imputation_work * (_FIRST_ROUNDS * bool(self.ratings) + sweeps / self.cycle)
 
 
 class GraphChain:
@@ -112,42 +96,37 @@ class GraphChain:
         if table := target.incomplete:
             self.filling, self.scale = table.filled(table.values[table.rows, table.columns])
 
-    @property
-    def inflation(self) -> float:
-        """The largest variance inflation 1/(1 − R²). It takes about so many sweeps to mix."""
-        return float(np.max(self.precision.diagonal() * self.covariance.diagonal()))
-
+    @np.errstate(all="ignore")  # the caller looks for what rounding has spoilt
     def advance(
         self, target: PosteriorLaw, columns: int, thin: int, blocks: Blocks | None
-    ) -> Stretch:
-        """Go on until `columns` have been updated in all, and keep every `thin`th sweep's draw.
+    ) -> tuple[Self, Floats, csr_array, float]:
+        """Go on until `columns` have been updated in all, with shifts in the `blocks`, if any.
 
-        Each sweep ends with shifts in some of the `blocks`, if there are any.
+        Returns the chain, its tallies as [kind, pair], the partial correlations after every
+        `thin`th sweep as [draw, pair], and the work done. A sweep visits each pair twice.
         """
         order, rng, done = len(self.scale), self.rng, 0.0
         period, first = order * target.cycle, self.columns // (order * thin)
         draws: Any = np.empty((columns // (order * thin) - first, math.comb(order, 2)), np.float32)
-        record = _Record(np.zeros((order, order, TALLIES)), draws, thin, first)
+        tallies = np.zeros((order, order, TALLIES))
         posterior = Draw(self.precision, self.covariance, self.scale)
         prior = Draw(np.zeros((order, order)), self.prior_covariance, np.eye(order))
-        state, scratch = State(self.adjacency, posterior, prior), Scratch.empty(order)
+        state = State.of(self.adjacency, posterior, prior, target.edge_prior)
         shapes = np.array([target.shape, target.delta])
-        while self.columns < columns:
-            if target.incomplete and self.columns % period == 0:
-                rounds = _FIRST_IMPUTATIONS if target.ratings and not self.columns else 1
-                for _ in range(rounds):
+        while (start := self.columns) < columns:
+            if target.incomplete and start % period == 0:
+                for _ in range(_FIRST_ROUNDS if target.ratings and not start else 1):
                     self._impute(target.incomplete, target.delta)
-                done += rounds * target.imputation_work
-            count = min(columns - self.columns, period - self.columns % period)
+                    done += target.imputation_work
+            count = min(columns - start, period - start % period)
             chi2 = np.maximum(rng.chisquare(shapes, (count, 2)), _SMALLEST_CHI_SQUARE)
-            done += _CALL_WORK + _update_columns(
-                state, target.edge_prior, self.columns, chi2, blocks, rng, record, scratch
-            )
+            unfilled = draws[start // (order * thin) - first :]
+            done += _update_columns(state, start, chi2, blocks, rng, tallies, unfilled, thin)
             self.columns += count
             if not math.isfinite(prior.covariance[0, -1]):  # rounding, only near SMALLEST_DELTA
                 prior.covariance[:] = np.eye(order)
         i, j = np.triu_indices(order, 1)
-        return Stretch((record.tallies[i, j] + record.tallies[j, i]).T, draws, done)
+        return self, (tallies[i, j] + tallies[j, i]).T, csr_array(draws), done
 
     def _impute(self, table: Incomplete, delta: float) -> None:
         impute(table, self.precision, self.filling, self.scale, self.rng)
@@ -165,13 +144,13 @@ class GraphChain:
 @jit  # under `allocates=False`, numba would never release the `rng` that Python passes
 def _update_columns(
     state: State,
-    prior: EdgePrior,
     start: int,
     chi2: Floats,
     blocks: Blocks | None,
     rng: Generator,
-    record: _Record,
-    scratch: Scratch,
+    tallies: Floats,
+    draws: Floats,
+    thin: int,
 ) -> float:
     """Update a column for each row of `chi2`, shift in the `blocks`, and return the work done.
 
@@ -179,15 +158,11 @@ def _update_columns(
     and that for the prior's.
     """
     # The tuples are opened before the loop, since numba counts a reference each time one is.
-    adjacency, posterior, prior_draw = state
-    tallies, draws, thin, earlier_draws = record
-    degrees, column = scratch.degrees, scratch.column
-    order, done = len(adjacency), 0.0
-    for j in range(order):
-        degrees[j] = list_neighbours(adjacency, j, column.neighbours)
+    _, degrees, posterior, prior_draw, _, _, column, _ = state
+    order, precision, done, stored = len(degrees), posterior.precision, _CALL_WORK, 0
     for step in range(len(chi2)):
         sweep, j = (start + step) // order, (start + step) % order
-        changes, cost = redraw_neighbours(state, prior, j, tallies, rng, scratch)
+        changes, cost = redraw_neighbours(state, j, tallies, rng)
         degree = degrees[j]
         redraw_column(posterior, j, degree, chi2[step, 0], rng, column)
         refreshes = changes > 0 or sweep % _SWEEPS_A_REFRESH == 0
@@ -198,17 +173,12 @@ def _update_columns(
         # With this test on its own, numba does not compile the shifts for a chain that has none.
         if blocks is not None:
             for _ in range(int(blocks.rate + rng.random()) if j == order - 1 else 0):
-                done += shift_block(state, prior, blocks, rng, scratch)
+                done += shift_block(state, blocks, rng)
         if j == order - 1 and (sweep + 1) % thin == 0:
-            _record_partial_correlations(posterior.precision, draws[sweep // thin - earlier_draws])
+            pair = 0
+            for a in range(order):
+                for b in range(a + 1, order):
+                    partial = -precision[a, b] / math.sqrt(precision[a, a] * precision[b, b])
+                    draws[stored, pair], pair = partial, pair + 1
+            stored += 1
     return done
-
-
-@jit(allocates=False)
-def _record_partial_correlations(precision: Floats, draw: Floats) -> None:
-    """Write −K_ij / √(K_ii K_jj) for each pair i < j."""
-    pair = 0
-    for i in range(len(precision)):
-        for j in range(i + 1, len(precision)):
-            draw[pair] = -precision[i, j] / math.sqrt(precision[i, i] * precision[j, j])
-            pair += 1

@@ -70,11 +70,6 @@ class Incomplete(NamedTuple):
         scatter = self.weight * (values.T @ values)
         return Filling(cells, means, slopes), np.eye(len(scatter)) + scatter
 
-    @property
-    def ratings(self) -> int:
-        """How many of the cells are not simply missing."""
-        return int(np.isfinite(self.bounds).any(axis=1).sum())
-
 
 @jit(arithmetic="reordered")
 def impute(

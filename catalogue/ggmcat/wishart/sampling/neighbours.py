@@ -17,9 +17,8 @@ from numpy.random import Generator
 
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.jit import jit
-from ggmcat.wishart.sampling.gibbs import ColumnScratch, list_neighbours
+from ggmcat.wishart.sampling.gibbs import ColumnScratch, Draw, list_neighbours
 from ggmcat.wishart.sampling.prior_ratio import DiscountScratch, EdgePrior, discount
-from ggmcat.wishart.sampling.state import State
 
 # The tallies of a pair, each of which is a sum over its visits.
 PRESENT = 0  # the chance of the edge, before any discount
@@ -50,33 +49,47 @@ class VertexRegression(NamedTuple):
     """The row of the swept Σ′ for the vertex that is joining or leaving."""
 
 
-class Scratch(NamedTuple):
-    """The working arrays of a chain's moves. Only `degrees` lasts from one column to the next."""
+class State(NamedTuple):
+    """Where a chain is, and the working arrays of its moves, which change them all in place."""
 
+    adjacency: Ints
     degrees: Ints
+    posterior: Draw
+    """The chain's K, which is zero off the graph."""
+    prior_draw: Draw
+    """A draw from the prior on the same graph, for `discount`."""
+    prior: EdgePrior
     regression: VertexRegression
     column: ColumnScratch
     discount: DiscountScratch
 
     @classmethod
-    def empty(cls, order: int) -> Self:
+    def of(cls, adjacency: Ints, posterior: Draw, prior_draw: Draw, prior: EdgePrior) -> Self:
         """The regression's members are the column's neighbours, so they need listing only once."""
+        order, degrees = len(adjacency), adjacency.sum(axis=0, dtype=np.int64)
         column, swept = ColumnScratch.empty(order), np.zeros((order, order))
         regression = VertexRegression(column.neighbours, swept, *np.zeros((5, order)))
-        return cls(np.zeros(order, np.int64), regression, column, DiscountScratch.empty(order))
+        scratch = DiscountScratch(np.zeros(order + 1, np.int64), *np.zeros((3, order, order)))
+        return cls(adjacency, degrees, posterior, prior_draw, prior, regression, column, scratch)
+
+
+def edge_chances(tallies: Floats) -> tuple[Floats, Floats]:
+    """From the sums [kind, pair], the chance that each edge is present, and that it is absent.
+
+    The tallied chances are too high, as they leave out the discount. That is computed only at some
+    visits, so its mean effect there is applied to all of the visits. For a rare edge those are few,
+    so the mean over all the edges counts as one more of them.
+    """
+    usual = tallies[SHARE_TAKEN].sum() / max(tallies[DISCOUNTS].sum(), 1)
+    taken = tallies[MOST_TAKEN] * (tallies[SHARE_TAKEN] + usual) / (tallies[DISCOUNTS] + 1)
+    present, absent = tallies[PRESENT] - taken, tallies[ABSENT] + taken
+    return present / (present + absent), absent / (present + absent)
 
 
 @jit(allocates=False, arithmetic="fused", inline=True)
-def redraw_neighbours(
-    state: State, prior: EdgePrior, j: int, tallies: Floats, rng: Generator, scratch: Scratch
-) -> tuple[int, float]:
+def redraw_neighbours(state: State, j: int, tallies: Floats, rng: Generator) -> tuple[int, float]:
     """Draw each edge at j given the others. Return how many changed, and the work done."""
-    adjacency, covariance, scale = (
-        state.adjacency,
-        state.posterior.covariance,
-        state.posterior.scale,
-    )
-    degrees, regression = scratch.degrees, scratch.regression
+    adjacency, degrees, (_, covariance, scale), prior_draw, prior, regression, _, scratch = state
     members, old = regression.members, regression.old
     variances, residuals = regression.variances, regression.residuals
     order, root, edges = len(covariance), 1 / math.sqrt(covariance[j, j]), 0
@@ -88,7 +101,7 @@ def redraw_neighbours(
     edges //= 2
     degree = list_neighbours(adjacency, j, members)
     for place in range(degree):
-        _toggle(regression, adjacency, covariance, members[place], place, place)
+        _toggle(state, members[place], place, place)
 
     changes, done, spread = 0, 0.3 * degree * degree * (order + 20), 1 / scale[j, j]
     for i in range(order):
@@ -110,7 +123,7 @@ def redraw_neighbours(
         # The discount is computed only where it could change the outcome.
         margin = chance - rng.random()
         if 0 < margin < most:
-            factor = discount(prior, state.prior.covariance, adjacency, i, j, scratch.discount)
+            factor = discount(prior, prior_draw.covariance, adjacency, i, j, scratch)
             odds = highest * factor
             taken = chance - odds / (1 + odds)
             taken = min(taken, most) if taken > 0 else 0.0
@@ -123,7 +136,7 @@ def redraw_neighbours(
             place = 0
             while place < degree and members[place] != i:
                 place += 1
-            _toggle(regression, adjacency, covariance, i, place, degree)
+            _toggle(state, i, place, degree)
             step = 1 - 2 * int(had)
             adjacency[i, j] = adjacency[j, i] = 1 - had
             degrees[i] += step
@@ -134,16 +147,10 @@ def redraw_neighbours(
 
 
 @jit(allocates=False, arithmetic="fused")
-def _toggle(
-    regression: VertexRegression,
-    adjacency: Ints,
-    covariance: Floats,
-    i: int,
-    place: int,
-    count: int,
-) -> None:
+def _toggle(state: State, i: int, place: int, count: int) -> None:
     """Sweep i into the `count` members if its `place` is past them, and otherwise out of them."""
-    members, swept, variances, residuals, common, old, row = regression
+    members, swept, variances, residuals, common, old, row = state.regression
+    adjacency, covariance = state.adjacency, state.posterior.covariance
     order, joins = len(covariance), place == count
     if joins:
         overlap = old[i]
@@ -169,7 +176,6 @@ def _toggle(
         swept[a, i] = entry * abs(inverse)
     for k in range(order):
         variances[k] -= row[k] * row[k] * inverse
-    for k in range(order):
         residuals[k] -= residual * inverse * row[k]
     variances[i], residuals[i] = -inverse, residual * abs(inverse)
     sign = 1.0 if joins else -1.0

@@ -17,11 +17,11 @@ from ggmcat.runtime.arguments import whole_number
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import counted, option
+from ggmcat.wishart.constant import near_completion
 from ggmcat.wishart.inputs import checked_problem
 from ggmcat.wishart.integration.coordinates import factor_rows
 from ggmcat.wishart.integration.cover import CoverTooLarge, chordal_cover
-from ggmcat.wishart.methods import near_completion
-from ggmcat.wishart.primes import is_complete
+from ggmcat.wishart.reductions import is_complete
 from ggmcat.wishart.sampling.gibbs import GibbsChains
 from ggmcat.wishart.sampling.rejection import complete_draws, exact_draws, is_affordable
 

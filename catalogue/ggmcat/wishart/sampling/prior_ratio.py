@@ -37,8 +37,15 @@ class EdgePrior(NamedTuple):
 
     @classmethod
     def of(cls, odds: Floats, delta: float, order: int) -> Self:
+        """The quadrature is the trapezoid rule in x, where t = sinh x."""
         ratios = np.array([approximate_ratio(delta, common) for common in range(order)])
-        return cls(odds, ratios, _quadrature(delta, order))
+        degrees = delta + np.arange(order)[:, None]
+        points = np.arange(16) * 1.2 / np.sqrt(degrees + 2)
+        weights = np.cosh(points) ** -degrees
+        weights[weights < _NEGLIGIBLE_WEIGHT] = 0
+        weights[:, 0] /= 2
+        weights /= weights.sum(axis=1, keepdims=True)
+        return cls(odds, ratios, np.stack([np.sinh(points) ** 2, weights], axis=2))
 
 
 class DiscountScratch(NamedTuple):
@@ -52,30 +59,6 @@ class DiscountScratch(NamedTuple):
     """That of j's own neighbours, before conditioning on those of i."""
     mixed: Floats
     """before + t² (before − block), whose determinant gives ∏ (1 + ρ² t²)."""
-
-    @classmethod
-    def empty(cls, order: int) -> Self:
-        return cls(np.zeros(order + 1, np.int64), *np.zeros((3, order, order)))
-
-
-def _quadrature(delta: float, order: int) -> Floats:
-    """The trapezoid rule in x, where t = sinh x."""
-    degrees = delta + np.arange(order)[:, None]
-    points = np.arange(16) * 1.2 / np.sqrt(degrees + 2)
-    weights = np.cosh(points) ** -degrees
-    weights[weights < _NEGLIGIBLE_WEIGHT] = 0
-    weights[:, 0] /= 2
-    return np.stack([np.sinh(points) ** 2, weights / weights.sum(axis=1, keepdims=True)], axis=2)
-
-
-@jit(allocates=False, inline=True)
-def approximate_odds(prior: EdgePrior, adjacency: Ints, degrees: Ints, i: int, j: int) -> float:
-    """The prior odds of the edge ij given the rest of the graph, before the discount."""
-    common, ends = 0, 0
-    for k in range(len(adjacency)):
-        common += adjacency[i, k] & adjacency[j, k]
-        ends += degrees[k]
-    return prior.odds[ends // 2 - adjacency[i, j]] * prior.ratios[common]
 
 
 @jit(allocates=False, arithmetic="fused")

@@ -22,9 +22,8 @@ from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.jit import jit
 from ggmcat.wishart.sampling.blocks import LARGEST_GROUP, PASSES, Blocks
 from ggmcat.wishart.sampling.gibbs import list_neighbours, redraw_column
-from ggmcat.wishart.sampling.neighbours import Scratch
-from ggmcat.wishart.sampling.prior_ratio import EdgePrior, approximate_odds, discount
-from ggmcat.wishart.sampling.state import State
+from ggmcat.wishart.sampling.neighbours import State
+from ggmcat.wishart.sampling.prior_ratio import discount
 
 _COUPLING = 0.4  # two edges may flip together if their squared correlation under H is above this
 
@@ -41,44 +40,45 @@ class Regression(NamedTuple):
     """The values that are proposed."""
     offsets: Floats
     """The values of K_BB − A."""
+    scales: Floats
+    """[variable]: its entry of D."""
+    power: float
+    """δ + N − 2."""
+    log_density: Floats
+    """One number: the logarithm of the true density at the `values`."""
     factor: Floats
     """For the Cholesky factor of A."""
     row: Floats
     """The row that is being swept."""
-    flips: Ints
-    """The variables that are proposed to flip."""
-    corner: Floats
-    """Their part of `swept`, with the residuals as one more row."""
 
 
 @jit(arithmetic="fused")
-def shift_block(
-    state: State, prior: EdgePrior, blocks: Blocks, rng: Generator, scratch: Scratch
-) -> float:
+def shift_block(state: State, blocks: Blocks, rng: Generator) -> float:
     """Take one of the `blocks` at random, redraw K on it, and then its edges. Return the work."""
-    adjacency, (precision, covariance, scale) = state.adjacency, state.posterior
+    adjacency, (precision, covariance, _) = state.adjacency, state.posterior
     chosen = int(rng.random() * len(blocks.sizes))
     members = blocks.members[chosen, : blocks.sizes[chosen]]
-    order, count = len(scale), len(members)
+    group = blocks.groups[chosen, : blocks.group_sizes[chosen]]
+    pair, path = np.empty(2, np.int64), np.empty(LARGEST_GROUP, np.int64)
+    corner = np.empty((LARGEST_GROUP + 1, LARGEST_GROUP))
 
     # Sweeping the block leaves −A in its place, and elsewhere only what the move does not change.
     for i in members:
-        _sweep(covariance, i, scratch.column.old)
+        _sweep(covariance, i, state.column.old)
     regression = _approximation(state, blocks, members)
     ends, swept, values = regression.ends, regression.swept, regression.values
-    size, flips, corner = len(ends), regression.flips, regression.corner
-    group = blocks.groups[chosen, : blocks.group_sizes[chosen]]
-    done = 1000 + 0.5 * count * order * order + (2 + PASSES) * size * size
+    size, flip_work = len(ends), _flip_work(len(members))
+    done = 1000 + 0.5 * len(members) * covariance.size + (2 + PASSES) * size * size
 
     # The shifts by which the entries join the regression are orthogonal under H, so one step along
     # each of them redraws all of K_BB.
-    density = _log_density(regression, values, scale, blocks.shape)
+    _decide(regression, 0.0, 0.0)  # the first trial is K as it is, whose density this finds
     for f in range(size):
         if ends[f, 0] == ends[f, 1] or adjacency[ends[f, 0], ends[f, 1]]:
             log_odds = -_shift(regression, f, values, rng.standard_normal())
-            _, density = _decide(regression, scale, blocks.shape, density, log_odds, rng)
+            _decide(regression, log_odds, rng.random())
             _sweep(swept, f, regression.row)
-            done += _flip_work(count)
+            done += flip_work
 
     # A pass offers each pair of vertices alone, then with each pair that is coupled to it, and
     # after each diagonal entry it offers the block's group. The coupling is the same once both have
@@ -87,25 +87,20 @@ def shift_block(
         f = visit % size
         is_diagonal = ends[f, 0] == ends[f, 1]
         for g in range(f if is_diagonal else 0, f + 1):
-            if not swept[f, g] ** 2 > _COUPLING * abs(swept[f, f] * swept[g, g]):
-                continue
-            flips[0], flips[1] = g, f
-            offered = len(group) if is_diagonal else (1 + (f != g)) * (ends[g, 0] != ends[g, 1])
-            for place in range(offered * is_diagonal):
-                flips[place] = group[place]
-            done += 25 * offered
-            if offered and rng.random() < _chance(swept, flips, offered, blocks.log_odds, corner):
-                density, cost = _flip(
-                    state, prior, blocks, regression, offered, density, rng, scratch
-                )
-                done += cost
+            is_coupled = swept[f, g] ** 2 > _COUPLING * abs(swept[f, f] * swept[g, g])
+            if is_coupled and (is_diagonal or ends[g, 0] != ends[g, 1]):
+                pair[0], pair[1] = g, f
+                flips = group if is_diagonal else pair[: 1 + (f != g)]
+                done += 25 * len(flips)
+                if rng.random() < _chance(swept, flips, blocks.log_odds, corner):
+                    done += _flip(state, regression, flips, path, blocks.log_odds, rng)
 
     for f in range(size):
         i, j, doubling = ends[f, 0], ends[f, 1], 1 + (ends[f, 0] == ends[f, 1])
         precision[i, j] = precision[j, i] = doubling * values[f]
         covariance[i, j] = covariance[j, i] = doubling * (regression.offsets[f] - values[f])
     for i in members:
-        _sweep(covariance, i, scratch.column.old)
+        _sweep(covariance, i, state.column.old)
     return done
 
 
@@ -114,13 +109,14 @@ def _approximation(state: State, blocks: Blocks, members: Ints) -> Regression:
     """The regression with no variable in it, once the `members` have been swept in Σ."""
     precision, covariance, scale = state.posterior
     about, power, count = blocks.covariance, blocks.shape - 2, len(members)
-    size = count * (count + 1) // 2
+    size, f = count * (count + 1) // 2, 0
     ends, swept = np.empty((size, 2), np.int64), np.empty((size + 1, size + 1))
-    values, offsets, f = np.empty(size), np.empty(size), 0
+    values, trial, offsets, scales = np.empty(size), np.empty(size), np.empty(size), np.empty(size)
     for a in range(count):
         for b in range(a + 1):
             i, j, share = members[a], members[b], 0.5 if a == b else 1.0
-            ends[f, 0], ends[f, 1], values[f] = i, j, share * precision[i, j]
+            ends[f, 0], ends[f, 1], scales[f] = i, j, scale[i, j]
+            values[f] = trial[f] = share * precision[i, j]
             offsets[f], f = share * (precision[i, j] + covariance[i, j]), f + 1
     for f in range(size):
         i, j = ends[f, 0], ends[f, 1]
@@ -130,17 +126,19 @@ def _approximation(state: State, blocks: Blocks, members: Ints) -> Regression:
             swept[f, g] = power * (about[i, k] * about[j, m] + about[i, m] * about[j, k])
             residual += swept[f, g] * offsets[g]
         swept[size, f] = swept[f, size] = residual
-    swept[size, size] = 0.0
-    trial, factor, row = np.empty(size), np.empty((count, count)), np.empty(size + 1)
-    flips, corner = np.empty(LARGEST_GROUP, np.int64), np.empty((LARGEST_GROUP + 1, LARGEST_GROUP))
-    return Regression(ends, swept, values, trial, offsets, factor, row, flips, corner)
+    log_density, factor, row = np.empty(1), np.empty((count, count)), np.empty(size + 1)
+    swept[size, size], log_density[0] = 0.0, -math.inf
+    return Regression(ends, swept, values, trial, offsets, scales, power, log_density, factor, row)
 
 
 @jit(allocates=False, arithmetic="fused", inline=True)
-def _chance(swept: Floats, flips: Ints, count: int, log_odds: float, corner: Floats) -> float:
-    """By the normal approximation, the odds of the graph after the first `count` of `flips`."""
+def _chance(swept: Floats, flips: Ints, log_odds: float, corner: Floats) -> float:
+    """By the normal approximation, the odds of the graph once these variables have flipped.
+
+    Their part of `swept` is factorised in `corner`, whose last row takes the residuals.
+    """
     exponent, determinant = 0.0, 1.0
-    for a in range(count):
+    for a in range(len(flips)):
         residual = swept[-1, flips[a]]
         for b in range(a + 1):
             corner[a, b] = swept[flips[a], flips[b]]
@@ -156,62 +154,52 @@ def _chance(swept: Floats, flips: Ints, count: int, log_odds: float, corner: Flo
 
 @jit(allocates=False, arithmetic="fused")
 def _flip(
-    state: State,
-    prior: EdgePrior,
-    blocks: Blocks,
-    regression: Regression,
-    count: int,
-    density: float,
-    rng: Generator,
-    scratch: Scratch,
-) -> tuple[float, float]:
-    """Accept or reject the first `count` of the flips. Return the density then, and the work."""
-    adjacency, degrees = state.adjacency, scratch.degrees
-    ends, swept, flips = regression.ends, regression.swept, regression.flips
+    state: State, regression: Regression, flips: Ints, path: Ints, assumed: float, rng: Generator
+) -> float:
+    """Accept or reject the `flips`, whose proposal `assumed` these log odds. Return the work."""
+    adjacency, degrees, _, prior_draw, prior, _, column, scratch = state
+    ends, swept, count, order = regression.ends, regression.swept, len(flips), len(degrees)
     # Additions go first, and removals in the opposite order, so the reverse move has the same path.
-    added = 0
-    for place in range(count):
-        if swept[flips[place], flips[place]] > 0:
-            for back in range(place, added, -1):
-                flips[back], flips[back - 1] = flips[back - 1], flips[back]
-            added += 1
-    for place in range((count - added) // 2):
-        near, far = added + place, count - 1 - place
-        flips[near], flips[far] = flips[far], flips[near]
+    front, back = 0, count - 1
+    for f in flips:
+        if swept[f, f] > 0:
+            path[front], front = f, front + 1
+        else:
+            path[back], back = f, back - 1
 
     # Each flip but the last is made at once, since the next one is computed from it. The last
     # brings the decision, and after a rejection the loop goes on to flip the others back.
-    log_odds, done, is_accepted = 0.0, 0.0, False
+    log_odds, done = 0.0, 0.0
     for place in range(2 * count - 1):
-        f = flips[min(place, 2 * count - 2 - place)]
+        f = path[min(place, 2 * count - 2 - place)]
         i, j = ends[f, 0], ends[f, 1]
         had = adjacency[i, j]
         if place < count:
-            odds = math.sqrt(2 * math.pi) * approximate_odds(prior, adjacency, degrees, i, j)
-            odds *= discount(prior, state.prior.covariance, adjacency, i, j, scratch.discount)
-            log_odds += (1 - 2 * had) * (math.log(odds) - blocks.log_odds)
+            common, edge_ends = 0, 0
+            for k in range(order):
+                common += adjacency[i, k] & adjacency[j, k]
+                edge_ends += degrees[k]
+            odds = math.sqrt(2 * math.pi) * prior.odds[edge_ends // 2 - had] * prior.ratios[common]
+            odds *= discount(prior, prior_draw.covariance, adjacency, i, j, scratch)
+            log_odds += (1 - 2 * had) * (math.log(odds) - assumed)
             start = regression.trial if place else regression.values
             log_odds -= _shift(regression, f, start, rng.standard_normal())
             if (swept[f, f] < 0) != had:  # only rounding gives the variance the wrong sign
                 log_odds = -math.inf
-            done += 0.15 * (max(degrees[i], degrees[j]) + 8) ** 3 + 5 * len(degrees)
+            done += 0.15 * (max(degrees[i], degrees[j]) + 8) ** 3 + 5 * order
         done += _flip_work(len(regression.factor))
-        if place == count - 1:
-            scale = state.posterior.scale
-            is_accepted, density = _decide(regression, scale, blocks.shape, density, log_odds, rng)
-            if not is_accepted:
-                continue
+        if place == count - 1 and not _decide(regression, log_odds, rng.random()):
+            continue
         _sweep(swept, f, regression.row)
         adjacency[i, j] = adjacency[j, i] = 1 - had
         degrees[i] += 1 - 2 * had
         # The prior's draw must fit the new graph. Its χ² is the same on any, and is kept.
-        degrees[j] = list_neighbours(adjacency, j, scratch.column.neighbours)
-        chi2 = 1 / state.prior.covariance[j, j]
-        redraw_column(state.prior, j, degrees[j], chi2, rng, scratch.column)
-        done += 150 + 0.3 * len(degrees) * (len(degrees) + 20)
-        if is_accepted:
+        degrees[j] = list_neighbours(adjacency, j, column.neighbours)
+        redraw_column(prior_draw, j, degrees[j], 1 / prior_draw.covariance[j, j], rng, column)
+        done += 150 + 0.3 * order * (order + 20)
+        if place == count - 1:
             break
-    return density, done
+    return done
 
 
 @jit(allocates=False, arithmetic="fused")
@@ -238,36 +226,24 @@ def _shift(regression: Regression, f: int, start: Floats, normal: float) -> floa
     return curvature * step * (centre - step / 2)
 
 
-@jit(allocates=False)
-def _decide(
-    regression: Regression,
-    scale: Floats,
-    shape: float,
-    density: float,
-    log_odds: float,
-    rng: Generator,
-) -> tuple[bool, float]:
-    """Whether the trial is accepted, and the density then. `log_odds` has all but the densities."""
-    new_density = _log_density(regression, regression.trial, scale, shape)
-    if not rng.random() < math.exp(log_odds + new_density - density):
-        return False, density
-    for f in range(len(regression.values)):
-        regression.values[f] = regression.trial[f]
-    return True, new_density
-
-
 @jit(allocates=False, arithmetic="fused")
-def _log_density(regression: Regression, values: Floats, scale: Floats, shape: float) -> float:
-    """The true density at these values, or −∞ if K would not be positive definite."""
-    ends, factor, trace, f = regression.ends, regression.factor, 0.0, 0
+def _decide(regression: Regression, log_odds: float, uniform: float) -> bool:
+    """Accept or reject the trial. `log_odds` has all but the true densities."""
+    factor, trial, trace, f = regression.factor, regression.trial, 0.0, 0
     for a in range(len(factor)):
         for b in range(a + 1):
-            entry = values[f] - regression.offsets[f]
+            entry = trial[f] - regression.offsets[f]
             factor[a, b] = 2 * entry if a == b else entry
-            trace, f = trace + entry * scale[ends[f, 0], ends[f, 1]], f + 1
+            trace, f = trace + entry * regression.scales[f], f + 1
     if not cholesky(factor, len(factor)):
-        return -math.inf
-    return (shape - 2) * log_det(factor, len(factor)) / 2 - trace
+        return False
+    log_density = regression.power * log_det(factor, len(factor)) / 2 - trace
+    if not uniform < math.exp(log_odds + log_density - regression.log_density[0]):
+        return False
+    regression.log_density[0] = log_density
+    for f in range(len(trial)):
+        regression.values[f] = trial[f]
+    return True
 
 
 @jit(allocates=False, arithmetic="fused")
