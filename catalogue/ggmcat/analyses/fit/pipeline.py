@@ -11,6 +11,7 @@ from ggmcat.analyses.fit.centrality import centralities, nodes_of
 from ggmcat.analyses.fit.result import FitResult, PathPoint
 from ggmcat.analyses.fit.selectors.choice import Choice, ScoredPath, penalties
 from ggmcat.analyses.fit.selectors.penalised import (
+    WIDEST_WHOLE_PATH,
     information_path,
     unconverged_at,
     unconverged_note,
@@ -45,10 +46,6 @@ from ggmcat.runtime.workers import Workers
 from ggmcat.store.catalogue import Catalogue, open_catalogue
 from ggmcat.store.identity import catalogue_path
 from ggmcat.thresholds.bounds import Bounds, Effort
-
-_WIDEST_WHOLE_PATH = 50
-"""With more variables, the path stops at a fixed penalty, its MLTs get only quick bounds, and
-the nearest penalty that can be fitted is sought by bisection."""
 
 
 def fit(
@@ -228,7 +225,7 @@ def _choose(sample: Sample, selector: Selector, seed: int) -> tuple[Choice, Floa
         choice = selector.select(sample, np.random.default_rng(seed))
     else:
         alphas = penalties(sample.analysed)
-        if len(sample.names) > _WIDEST_WHOLE_PATH:
+        if len(sample.names) > WIDEST_WHOLE_PATH:
             alphas = np.append(alphas[alphas > selector.alpha], selector.alpha)
         path = information_path(sample, alphas, selector.gamma)
         choice = Choice(None, float(selector.alpha), path, notes=unconverged_note(path))
@@ -247,7 +244,7 @@ def _choose(sample: Sample, selector: Selector, seed: int) -> tuple[Choice, Floa
 def _nearest_fittable(sample: Sample, choice: Choice, notes: list[str]) -> int | None:
     if choice.path is None or choice.alpha is None:
         return None
-    if len(sample.names) <= _WIDEST_WHOLE_PATH:
+    if len(sample.names) <= WIDEST_WHOLE_PATH:
         return fittable.nearest_fittable(sample.correlations, choice.path, choice.alpha)
     notes.append(
         "The nearest penalty that can be fitted was sought by bisection: its MLE is proven, but a "
@@ -260,7 +257,7 @@ def _path_points(
     path: ScoredPath, catalogue: Catalogue, known: dict[int, Bounds]
 ) -> tuple[PathPoint, ...]:
     order, points = path.supports.shape[1], []
-    effort = Effort.RANKS if order <= _WIDEST_WHOLE_PATH else Effort.COUNTING
+    effort = Effort.RANKS if order <= WIDEST_WHOLE_PATH else Effort.COUNTING
     codes = codes_of_adjacency(path.supports)
     for alpha, code, score in zip(path.alphas.tolist(), codes, path.scores.tolist(), strict=True):
         if code not in known:

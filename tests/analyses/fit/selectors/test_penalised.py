@@ -5,6 +5,9 @@ import pytest
 from sklearn.covariance import graphical_lasso
 
 from ggmcat import fit
+from ggmcat.analyses.fit.selectors import penalised
+from ggmcat.analyses.fit.selectors.choice import penalties
+from ggmcat.lasso.path import path_segments
 
 pytestmark = pytest.mark.usefixtures("catalogue")
 
@@ -21,3 +24,27 @@ def test_cross_validation_scores_each_row_as_the_other_rows_would_scale_it():
             error = (row - others.mean(axis=0)) / others.std(axis=0)
             expected += error @ K @ error - np.linalg.slogdet(K)[1]
         assert point.score == pytest.approx(expected, rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("select", "rows"), [("ebic", 12), ("ebic", 300), ("bic", 300), ("cv", 30), ("cv", 150)]
+)
+def test_a_wide_path_stops_early_and_still_finds_the_best_penalty(select, rows, monkeypatch):
+    noise = np.random.default_rng(rows).normal(size=(rows, 52))
+    table = noise[:, 1:] + 0.6 * noise[:, :-1]
+    short = fit(table, select=select)
+    monkeypatch.setattr(penalised, "WIDEST_WHOLE_PATH", 51)
+    whole = fit(table, select=select)
+    assert len(short.path) < len(whole.path) == 100
+    assert short.alpha == whole.alpha and short.notes == whole.notes
+    scores = [point.score for point in short.path]
+    assert scores == pytest.approx([point.score for point in whole.path[: len(scores)]])
+
+
+@pytest.mark.parametrize("rows", [1, 4, 40])
+def test_no_estimate_on_the_path_has_less_than_the_least_loss(rows):
+    values = np.random.default_rng(rows).normal(size=(rows, 8)) * np.geomspace(0.5, 2, 8)
+    S = values.T @ values / rows
+    alphas = penalties(S)
+    least = min(fits.losses(S).min() for fits in path_segments(S, alphas))
+    assert -np.inf < penalised._least_loss(S, alphas) <= least
