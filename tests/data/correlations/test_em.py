@@ -46,7 +46,6 @@ def test_the_estimate_is_a_peak_of_the_likelihood(center, monkeypatch):
     values = 3 * draw(rng, 40, chain(3, -0.5), missing=0.3) + 1
     found = full_information(values, center)
     peak = log_likelihood(values, found.mean, found.covariance)
-    assert found.log_likelihood == pytest.approx(peak)
     assert found.mean.any() == center
     for _ in range(4):
         shift, change = rng.normal(size=3) * 1e-3 * center, rng.normal(size=(3, 3)) * 1e-3
@@ -80,3 +79,16 @@ def test_a_pair_that_is_never_seen_together_is_reported():
 def test_an_unfinished_climb_is_reported(monkeypatch):
     monkeypatch.setattr(em, "_MOST_LEAPS", 1)
     assert not full_information(draw(seeded(8), 80, chain(4, 0.6), missing=0.4)).converged
+
+
+@pytest.mark.parametrize(("rows", "link", "singular"), [(80, 0.3, True), (600, 0.999, False)])
+def test_an_impatient_climb_gives_up_only_where_there_is_no_peak(rows, link, singular, monkeypatch):
+    values, steps, step = draw(seeded(9), rows, chain(40, link), missing=0.08), [], em._step
+    monkeypatch.setattr(em, "_step", lambda *given: steps.append(1) or step(*given))
+    patient, patient_steps = full_information(values), len(steps)
+    monkeypatch.setattr(em, "_WIDE", 30)
+    monkeypatch.setattr(em, "_PATIENT_WORK", 4 * 40**3)
+    found = full_information(values)
+    assert found.converged and found.singular == patient.singular == singular
+    np.testing.assert_allclose(found.matrix, patient.matrix, atol=2e-3)
+    assert (len(steps) - patient_steps < patient_steps / 2) == singular

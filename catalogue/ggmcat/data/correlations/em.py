@@ -18,13 +18,21 @@ from ggmcat.data.correlations.result import Correlations, shared_rows, standardi
 from ggmcat.linalg.covariance import correlation
 from ggmcat.linalg.dense import log_dets, lower_factors
 from ggmcat.runtime.arrays import Floats
+from ggmcat.runtime.progress import progress
 
 _MOST_LEAPS = 500
-_TOLERANCE, _LOG_DET_TOLERANCE = 1e-7, 1e-5
+_TOLERANCE = 1e-7  # of a correlation
+_LOG_DET_TOLERANCE = 1e-5
 _SINGULAR = 1e-8
 """A covariance is singular if the other columns leave less than this share of one's variance."""
 _CREEPING = 0.01
 """A climb that ends unfinished with a smaller eigenvalue is creeping towards a singular one."""
+
+# A step on a wide table is slow, so a climb with no peak is given up sooner. The estimate that is
+# then made with a prior is only rough, and needs fewer digits.
+_WIDE = 200  # columns
+_PATIENT_WORK = _MOST_LEAPS * _WIDE**3  # leaps × columns³, before a climb is watched for creeping
+_ROUGH_TOLERANCE = 1e-4
 
 
 @dataclass(frozen=True)
@@ -36,8 +44,6 @@ class FullInformation(Correlations):
 
     mean: Floats
     covariance: Floats
-    log_likelihood: float
-    """Of the seen cells at this estimate, with every constant; infinite if it is singular."""
     singular: bool
     """The likelihood rose towards a singular covariance: the rows are too few, or some columns are
     dependent. If cells are missing, the estimate then includes one row's worth of a prior that the
@@ -48,7 +54,7 @@ def full_information(values: Floats, center: bool = True) -> FullInformation:
     """The mean (zero unless `center`) and the covariance, by the EM algorithm."""
     values = values[~np.isnan(values).all(axis=1)]
     scores, origins, units = standardized(values, center)
-    missing, shared = np.isnan(values), shared_rows(values)
+    missing = np.isnan(values)
     table = IncompleteTable(scores, missing)
     has_rows_enough = len(values) - center >= len(units)
     peak = _climb(table, center, prior_rows=0) if has_rows_enough else None
@@ -57,18 +63,15 @@ def full_information(values: Floats, center: bool = True) -> FullInformation:
         peak = _climb(table, center, prior_rows=1)
     if peak is None:
         covariance, mean = scores.T @ scores / len(scores), np.zeros(len(units))
-        log_likelihood = np.inf
     else:
         covariance, mean = peak.parameters[:-1], peak.parameters[-1]
-        log_likelihood = peak.log_likelihood - float(np.diag(shared) @ np.log(units))
     return FullInformation(
         matrix=correlation(covariance),
-        effective_rows=shared,
+        effective_rows=shared_rows(values),
         noise=np.zeros(len(units)),
         converged=peak is None or peak.converged,
         mean=origins + units * mean,
         covariance=covariance * np.outer(units, units),
-        log_likelihood=log_likelihood,
         singular=singular,
     )
 
@@ -95,8 +98,7 @@ class _Step(NamedTuple):
 
     parameters: Floats
     updated: Floats
-    log_likelihood: float
-    log_posterior: float
+    log_posterior: float  # at `parameters`, up to a constant
     converged: bool
 
 
@@ -107,9 +109,17 @@ def _climb(table: IncompleteTable, center: bool, prior_rows: float) -> _Step | N
     """
     step = partial(_step, table, center, prior_rows)
     here, longest = step(np.eye(table.columns + 1, table.columns)), 4.0
-    for _ in range(_MOST_LEAPS):
+    smallest = 0.0  # eigenvalue
+    for leaps in range(1, _MOST_LEAPS + 1):
         if here is None or here.converged:
             break
+        if table.columns > _WIDE:
+            progress("Filling in the missing cells", leaps)
+        if not prior_rows and (leaps * table.columns**3 > _PATIENT_WORK or leaps == _MOST_LEAPS):
+            before, smallest = smallest, np.linalg.eigvalsh(here.parameters[:-1])[0]
+            is_falling = smallest < 0.9 * before or leaps == _MOST_LEAPS
+            if is_falling and smallest < _CREEPING:
+                return None
         second = step(here.updated)
         if second is None or second.converged:
             return second
@@ -122,8 +132,6 @@ def _climb(table: IncompleteTable, center: bool, prior_rows: float) -> _Step | N
             here, longest = landing, max(longest, 4 * length)
         else:
             here, longest = step(second.updated), max(2, length / 4)
-    if here and not here.converged and np.linalg.eigvalsh(here.parameters[:-1])[0] < _CREEPING:
-        return None
     return here
 
 
@@ -141,16 +149,16 @@ def _step(
     if not precision.diagonal().max() < 1 / _SINGULAR:
         return None
 
-    new_mean, products, gap_log_dets, distances = table.expect(mean, precision)
+    new_mean, products, deviance = table.expect(mean, precision)
     new_mean *= center
     scatter = rows * (products - np.outer(new_mean, new_mean)) + prior_rows * np.eye(len(mean))
     updated = np.vstack([scatter / (rows + prior_rows), new_mean])
+    log_posterior = -(deviance + rows * log_det + prior_rows * (log_det + precision.trace())) / 2
 
-    constant = table.seen_cells * np.log(2 * np.pi)
-    log_likelihood = -(constant + rows * log_det + gap_log_dets + distances) / 2
-    log_posterior = log_likelihood - prior_rows * (log_det + precision.trace()) / 2
     change = updated - parameters
-    # On the way to a singular covariance the entries settle, but the determinant keeps falling.
-    log_det_change = abs(np.vdot(precision, change[:-1]))
-    converged = bool(abs(change).max() < _TOLERANCE and log_det_change < _LOG_DET_TOLERANCE)
-    return _Step(parameters, updated, log_likelihood, log_posterior, converged)
+    if prior_rows and len(mean) > _WIDE:
+        converged = abs(change).max() < _ROUGH_TOLERANCE
+    else:  # On the way to a singular covariance the entries settle, but the determinant falls on.
+        log_det_change = abs(np.vdot(precision, change[:-1]))
+        converged = abs(change).max() < _TOLERANCE and log_det_change < _LOG_DET_TOLERANCE
+    return _Step(parameters, updated, log_posterior, bool(converged))
