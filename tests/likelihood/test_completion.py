@@ -27,6 +27,7 @@ def test_recovers_a_covariance_from_its_edges(order, density):
 
 
 def test_recovers_it_by_conjugate_gradients_too_or_says_that_it_cannot(monkeypatch):
+    monkeypatch.setattr(completion, "_MAX_SWEEPS", 1)
     monkeypatch.setattr(completion, "CHEAP_UNKNOWNS", 10)
     monkeypatch.setattr(completion, "_MAX_UNKNOWNS", 10)
     start, graph, answer = known_answer(40, 0.5, seed=0)
@@ -49,3 +50,14 @@ def test_refuses_a_singular_matrix_or_the_wrong_graph():
         pd_completion(np.ones((2, 2)), Graph(2, 0))
     with pytest.raises(GgmcatError, match="3 vertices"):
         pd_completion(np.eye(2), Graph(3, 0))
+
+
+def test_slow_sweeps_learn_how_far_to_overshoot(monkeypatch):
+    sweeps, sweep = [], completion.sweep
+    monkeypatch.setattr(
+        completion, "sweep", lambda *given: sweeps.append(given[3]) or sweep(*given)
+    )
+    monkeypatch.setattr(completion, "_MAX_UNKNOWNS", 10)
+    start, graph, answer = known_answer(40, 0.3, seed=0, smallest=0.01)
+    np.testing.assert_allclose(pd_completion(start, graph), answer, atol=1e-8)
+    assert sweeps[0] == 1 and 1.2 < sweeps[-1] < 2

@@ -43,7 +43,8 @@ def selected_graphs(samples: Floats, alphas: Floats) -> Stretches:
     found = Stretches(rows, *np.empty((3, most), np.int32))
     solved, used = np.zeros(count, np.int64), 0
     if cliques_are_faster(order, len(alphas), in_bulk=True):
-        is_worth_a_guess = len(alphas) <= _SHORT_PATH and _has_edges(samples, alphas[0])
+        starts_with_edges = (np.abs(np.triu(samples[:20], 1)) > alphas[0]).any()
+        is_worth_a_guess = len(alphas) <= _SHORT_PATH and starts_with_edges
         guesses = guessed_shifts(samples, alphas[0]) if is_worth_a_guess else samples[:0]
         used = _follow_paths(workspace(), samples, guesses, alphas, found, solved)
 
@@ -54,11 +55,6 @@ def selected_graphs(samples: Floats, alphas: Floats) -> Stretches:
             places = solved[trial] + fits.places.start + good
             parts += [single_fits(fits.supports()[good], places, np.full_like(good, trial))]
     return Stretches(*map(np.concatenate, zip(*parts, strict=True)))
-
-
-def _has_edges(samples: Floats, alpha: float) -> bool:
-    """Whether any of the first few problems has an edge at this penalty."""
-    return bool((np.abs(np.triu(samples[:20], 1)) > alpha).any())
 
 
 def single_fits(supports: Bools, places: Ints, problems: Ints) -> Stretches:

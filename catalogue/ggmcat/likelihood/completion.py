@@ -1,28 +1,36 @@
 """Positive definite completion: the covariance of the maximum likelihood estimate on a graph.
 
+The completion keeps the diagonal and the edges, and gives the missing entries the values that
+maximise the determinant. Its inverse is then zero on the missing entries. Far from the answer
+Newton's steps must be short, so sweeps go first.
+
 Dempster (1972), Covariance selection.
 """
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ggmcat.graphs.graph import Graph
-from ggmcat.likelihood.completion_kernels import FULL_STEP, complete, fill_hessian, regress, settled
+from ggmcat.likelihood.equations import conjugate_gradients, hessian_factor
+from ggmcat.likelihood.sweeps import sweep
 from ggmcat.linalg.covariance import checked_covariance, correlation, support, unit_products
-from ggmcat.linalg.dense import factor_in_panels, lower_factors
+from ggmcat.linalg.dense import lower_factors
 from ggmcat.runtime.arrays import Bools, Floats
 from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.progress import progress
 
 CHEAP_UNKNOWNS = 3000
 """A larger Newton system is factorised only if conjugate gradients fail on it."""
 
+_FEW_UNKNOWNS = 300  # up to here the missing entries are solved for, which loses the fewest digits
 _MAX_UNKNOWNS = 8000  # of a Newton system that is factorised, which then takes 500 MB
-_KERNEL_ORDER = 20  # vertices; up to here the compiled kernel is faster than LAPACK
 _MAX_SWEEPS = 2000  # between two Newton steps
-_MAX_STEPS = 60  # of Newton's method
+_ROUND = 8  # sweeps, over which their speed is measured
+_WORK_AT_ONCE = 1e9  # multiplications in one call of the kernel, which is deaf to Ctrl-C
+_MAX_STEPS = 100  # of Newton's method
+_FULL_STEP = 0.3  # below this decrement full steps are safe, and converge quadratically
 _MAX_INEXACT_STEPS = 10  # in which conjugate gradients fail, before the method gives up
 _MAX_GRADIENT_STEPS = 500  # for one Newton step
 
@@ -44,24 +52,22 @@ def pd_completion(matrix: ArrayLike, graph: Graph) -> Floats:
 def maximise_determinant(matrix: Floats, adjacency: Bools, *, roughly: bool = False) -> bool:
     """Overwrite a positive definite matrix with its completion; False if that did not converge.
 
-    Small graphs go to the kernel. Larger ones take its sweeps and steps through LAPACK, and with
-    `roughly` stop as soon as the answer is near.
+    With `roughly` it stops as soon as the answer is near.
     """
-    if len(matrix) <= _KERNEL_ORDER:
-        return complete(matrix, adjacency)
     given = support(adjacency)
     if given.all():
         return True
     previous, inexact = math.inf, 0
     try:
         for _ in range(_MAX_STEPS):
-            if previous > FULL_STEP:
+            if previous > _FULL_STEP and len(matrix) > 4:  # a 4-cycle is not worth compiling for
                 _sweep_while_cheap(matrix, adjacency)
             decrement = _newton_step(matrix, given)
             inexact += decrement == math.inf
             if inexact == _MAX_INEXACT_STEPS:
                 break
-            if settled(decrement, previous) or (roughly and decrement < 1):
+            is_rounding = previous / 2 < decrement < 1e-3
+            if decrement < (1 if roughly else 1e-7) or is_rounding:
                 return True
             previous = decrement
     except np.linalg.LinAlgError:
@@ -95,19 +101,32 @@ def _sweep_while_cheap(matrix: Floats, adjacency: Bools) -> None:
     order, degrees = len(matrix), adjacency.sum(axis=1).astype(float)
     unknowns = min(order + degrees.sum() / 2, (order**2 - degrees.sum()) / 2)
     # Both costs are rough counts of multiplications, with an allowance for each call from Python.
-    sweep_cost = np.sum(degrees**3 / 6 + order * degrees + 5000)
+    sweep_cost = np.sum(degrees**3 / 6 + order * degrees + 500) + 2e4
     is_factorised = unknowns <= _MAX_UNKNOWNS
     step_cost = unknowns**3 / 30 + 2 * order**3 if is_factorised else _MAX_GRADIENT_STEPS * order**3
-    buffers = np.empty((order, order)), np.empty(order), np.empty(order, np.int64)
-    for sweep in range(int(min(step_cost / sweep_cost, _MAX_SWEEPS))):
-        before = matrix.copy()
-        for vertex in range(order):
-            row = matrix[vertex].copy()
-            regress(matrix, adjacency, vertex, *buffers)
-            if sweep > 20:  # Progress is slow, so overshoot. Any factor below 2 still gains.
-                matrix[vertex] = matrix[:, vertex] = row + 1.7 * (matrix[vertex] - row)
-        if np.abs(matrix - before).max() < 1e-13:
+    parts = np.array_split(np.arange(order), 1 + sweep_cost // _WORK_AT_ONCE)
+    most = int(min((step_cost + 3e5) / sweep_cost, _MAX_SWEEPS))
+    no_ridge, overshoot, change = np.zeros(order), 1.0, math.inf
+    for done in range(0, most, _ROUND):
+        if order > 200:
+            progress("Computing the MLE", done)
+        before, previous = matrix.copy(), change
+        for vertices in parts * min(_ROUND, most - done):
+            sweep(matrix, adjacency, vertices, overshoot, no_ridge)
+        if (change := float(np.abs(matrix - before).max())) < 1e-13:
             return
+        overshoot = _better_overshoot(overshoot, (change / previous) ** (1 / _ROUND))
+
+
+def _better_overshoot(overshoot: float, rate: float) -> float:
+    """The best factor, judged from the `rate` at which sweeps with this one cut the error.
+
+    That is Young's rule for over-relaxation. At the best factor, the rate is that factor less 1.
+    """
+    if not (overshoot - 1) ** 0.75 < rate < 1:
+        return overshoot
+    plain_rate = (rate + overshoot - 1) ** 2 / (rate * overshoot**2)
+    return min(2 / (1 + math.sqrt(1 - plain_rate)), 1.95)
 
 
 def _newton_step(matrix: Floats, given: Bools) -> float:
@@ -117,11 +136,11 @@ def _newton_step(matrix: Floats, given: Bools) -> float:
     rates = np.linalg.eigvalsh(whitening @ step @ whitening.T)
     decrement = float(np.linalg.norm(rates))
     length = 1.0
-    if decrement >= FULL_STEP:
+    if decrement >= _FULL_STEP:
         # Along the step, log det gains Σ log(1 + length·rate); the damped length is always safe.
-        lengths = np.geomspace(1 / (1 + decrement), 4, 40)
-        lengths = lengths[lengths * rates[0] > -1]
-        length = max(lengths, key=lambda t: np.log1p(t * rates).sum(), default=0.0)
+        lengths = 4 * (4 + 4 * decrement) ** np.linspace(-1, 0, 40)
+        factors = np.maximum(1 + np.outer(lengths, rates), 1e-300)
+        length = lengths[np.log(factors).sum(axis=1).argmax()]
     matrix += length * step
     return decrement if exact else math.inf
 
@@ -130,7 +149,8 @@ def _newton_direction(covariance: Floats, precision: Floats, given: Bools) -> tu
     """The X, zero on the given entries, with K·X·K = K on the missing ones; and if it is exact."""
     gradient = np.where(given, 0.0, precision)
     pulled = covariance @ gradient @ covariance
-    missing, specified = np.tril(~given).sum(), np.tril(given).sum()
+    missing = int(np.count_nonzero(~given)) // 2
+    specified = len(given) * (len(given) + 1) // 2 - missing
     if min(missing, specified) > CHEAP_UNKNOWNS:
         if np.vdot(pulled, gradient) < 1e-15:  # this bounds the squared decrement
             return np.zeros_like(covariance), True
@@ -138,11 +158,12 @@ def _newton_direction(covariance: Floats, precision: Floats, given: Bools) -> tu
             lambda x: ~given * (precision @ x @ precision),
             gradient,
             _MAX_GRADIENT_STEPS,
+            1e-6,
             lambda x: ~given * (covariance @ x @ covariance),
         )
         if solved or min(missing, specified) > _MAX_UNKNOWNS:
             return (step + step.T) / 2, solved
-    if missing <= specified:
+    if missing <= max(specified, _FEW_UNKNOWNS):
         return _solve_on(~given, precision, gradient), True
     # The same step from the smaller, dual system, whose unknowns are the given entries of K.
     step = pulled - covariance @ _solve_on(given, covariance, pulled) @ covariance
@@ -153,30 +174,8 @@ def _solve_on(pattern: Bools, matrix: Floats, right_side: Floats) -> Floats:
     """The symmetric X, zero off `pattern`, with matrix·X·matrix = right_side on it."""
     from scipy.linalg import cho_solve
 
-    pairs = np.ascontiguousarray(np.argwhere(np.tril(pattern)))
+    pairs = np.argwhere(np.tril(pattern))
     rows, columns = pairs.T
-    hessian = np.zeros((len(pairs), len(pairs)))
-    fill_hessian(matrix, pairs, len(pairs), hessian)
-    factor = factor_in_panels(hessian).T, False
-    lower = np.zeros_like(matrix)
+    factor, lower = (hessian_factor(matrix, pairs).T, False), np.zeros_like(matrix)
     lower[rows, columns] = cho_solve(factor, right_side[rows, columns], check_finite=False)
     return lower + lower.T
-
-
-def conjugate_gradients(
-    operator: Callable[[Floats], Floats],
-    right_side: Floats,
-    steps: int,
-    preconditioner: Callable[[Floats], Floats] = np.copy,
-) -> tuple[Floats, bool]:
-    """Solve operator(X) = right_side to three digits, and say whether `steps` were enough."""
-    from scipy.sparse.linalg import LinearOperator, cg
-
-    def flat(function: Callable[[Floats], Floats]) -> LinearOperator:
-        shape = (right_side.size, right_side.size)
-        return LinearOperator(shape, lambda x: function(x.reshape(right_side.shape)), dtype=float)
-
-    solution, failure = cg(
-        flat(operator), right_side.ravel(), rtol=1e-3, maxiter=steps, M=flat(preconditioner)
-    )
-    return solution.reshape(right_side.shape), not failure

@@ -11,10 +11,11 @@ from scipy.linalg import cho_solve
 from scipy.sparse.csgraph import connected_components
 from scipy.special import digamma, gammaincc, ndtri, polygamma
 
-from ggmcat.likelihood.completion_kernels import fill_hessian
+from ggmcat.likelihood.equations import hessian_factor
 from ggmcat.linalg.covariance import correlation
-from ggmcat.linalg.dense import factor_in_panels, solve_in_panels
+from ggmcat.linalg.dense import solve_in_panels
 from ggmcat.runtime.arrays import Bools, Floats, Ints
+from ggmcat.runtime.progress import progress
 
 MAX_FREE_ENTRIES = 6000
 """In one connected component, its edges and vertices. Their covariance takes 290 MB."""
@@ -59,6 +60,8 @@ def _variances(K: Floats, W: Floats, adjacency: Bools) -> Floats:
     if factor is None:
         return variances
     for first in range(0, len(edges), _EDGES_AT_ONCE):
+        if len(edges) > _EDGES_AT_ONCE:
+            progress("Computing standard errors", first, len(edges))
         i, j = edges[first : first + _EDGES_AT_ONCE].T
         # A gradient is zero in the earlier edges, so their rows are left out.
         slopes = _gradients(K, i, j, len(pairs) - first)
@@ -103,13 +106,9 @@ def score_tests(S: Floats, W: Floats, adjacency: Bools, absent: Ints) -> Floats:
 def _information_factor(W: Floats, adjacency: Bools) -> tuple[Ints, Floats | None]:
     """The parameters, which are each K_ij and then each K_ii / 2, and the information's factor."""
     diagonal = np.arange(len(W)).repeat(2).reshape(-1, 2)
-    pairs = np.ascontiguousarray(np.concatenate([np.argwhere(np.tril(adjacency)), diagonal]))
-    if len(pairs) > MAX_FREE_ENTRIES:
-        return pairs, None
-    information = np.zeros((len(pairs), len(pairs)))
-    fill_hessian(W, pairs, len(pairs), information)
+    pairs = np.concatenate([np.argwhere(np.tril(adjacency)), diagonal])
     try:
-        return pairs, factor_in_panels(information)
+        return pairs, hessian_factor(W, pairs) if len(pairs) <= MAX_FREE_ENTRIES else None
     except np.linalg.LinAlgError:
         return pairs, None
 

@@ -10,11 +10,9 @@ from ggmcat.graphs.graph import Graph
 from ggmcat.io.files import PathLike
 from ggmcat.io.graph_files.source import GraphSource
 from ggmcat.likelihood.completion import maximise_determinant, pd_completion
-from ggmcat.likelihood.completion_kernels import complete
 from ggmcat.runtime.arguments import positive_number, require_choice, whole_number
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
-from ggmcat.runtime.jit import interpreted
 from ggmcat.runtime.progress import progress
 from ggmcat.runtime.wording import option
 from ggmcat.runtime.workers import one_blas_thread
@@ -141,10 +139,7 @@ def _expansion(
             f"A prime component has {graph.order:,} vertices and {graph.size:,} edges, and the "
             f"limits for {method} are {vertices} and {edges}. Use {option('method', 'auto')}."
         )
-    # A build needs only 4-cycles, which take less time than compiling the kernel would.
-    completion = scale.copy()
-    if not (graph.order == 4 and interpreted(complete)(completion, graph.adjacency())):
-        completion = pd_completion(scale, graph)
+    completion = pd_completion(scale, graph)
     prior = over_primes(graph, delta, np.eye(graph.order), effort, best_estimate)
     value = prior.log_constant + roverato_term(graph, delta, completion)
     if method == "corrected":

@@ -1,6 +1,7 @@
 """Whether the maximum likelihood estimate on a graph exists for one covariance matrix."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 
 import numpy as np
 
@@ -13,10 +14,11 @@ from ggmcat.likelihood.existence.certificates import (
     check_completion,
     check_obstruction,
 )
+from ggmcat.likelihood.existence.cliques import singular_clique
 from ggmcat.likelihood.existence.polish import kernel_of
-from ggmcat.likelihood.existence.projection import project_identity, quick_completion
+from ggmcat.likelihood.existence.projection import project_identity
 from ggmcat.likelihood.existence.ridge import follow_ridge
-from ggmcat.likelihood.existence.shortcuts import shed_ridge, singular_clique
+from ggmcat.likelihood.sweeps import sweep
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 
 Method = Callable[[Floats, Bools], Verdict]
@@ -33,7 +35,7 @@ def decide(S: Floats, adjacency: Bools) -> Verdict:
 
 def is_plainly_fittable(S: Floats, adjacency: Bools) -> bool:
     """Whether bounded work finds a checked completion. False proves nothing."""
-    methods = (_full_rank, _by_clique, _by_sweeps, quick_completion)
+    methods = (_full_rank, _by_clique, _by_sweeps, partial(project_identity, quickly=True))
     return bool(_first_verdict(methods, S, adjacency).exists)
 
 
@@ -74,7 +76,8 @@ def _by_sweeps(S: Floats, adjacency: Bools) -> Verdict:
     ridge = np.full(len(S), 0.03)
     matrix = S + np.diag(ridge)
     for _ in range(_SWEEPS):
-        if shed_ridge(matrix, adjacency, ridge):
+        sweep(matrix, adjacency, np.arange(len(S)), 1.0, ridge)
+        if not ridge.any():
             return check_completion(matrix, S, adjacency)
     return UNDECIDED
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ggmcat.likelihood.completion import conjugate_gradients
+from ggmcat.likelihood.equations import conjugate_gradients
 from ggmcat.likelihood.existence.certificates import Verdict, check_obstruction
 from ggmcat.linalg.covariance import SINGULAR, support
 from ggmcat.runtime.arrays import Bools, Floats
@@ -72,4 +72,4 @@ def _correction(
         half = change @ basis.T
         return pull_back(missing * (half + half.T)) + damping * change
 
-    return conjugate_gradients(normal, pull_back(stray), _MAX_GRADIENT_STEPS)[0]
+    return conjugate_gradients(normal, pull_back(stray), _MAX_GRADIENT_STEPS, 1e-8)[0]

@@ -11,6 +11,7 @@ import numpy as np
 from ggmcat.likelihood.existence.certificates import UNDECIDED, Verdict, check_completion
 from ggmcat.likelihood.existence.polish import kernel_of, obstruction_near
 from ggmcat.runtime.arrays import Bools, Floats
+from ggmcat.runtime.progress import progress
 
 _TOLERANCES = (1e-4, 1e-7)  # errors at which to try polishing a rough obstruction
 _MAX_EVALUATIONS = 800  # of the objective, for each tolerance
@@ -18,24 +19,24 @@ _QUICK_EVALUATIONS = 120  # when only a completion is sought
 _POSITIVE = 1e-6  # NᵀXN counts as definite if its eigenvalues exceed this
 
 
-def project_identity(S: Floats, adjacency: Bools) -> Verdict:
-    """The verdict for a singular correlation matrix. A step costs one eigendecomposition."""
+def project_identity(S: Floats, adjacency: Bools, quickly: bool = False) -> Verdict:
+    """The verdict for a singular correlation matrix. A step costs one eigendecomposition.
+
+    `quickly`, it takes only a few steps, and seeks no obstruction, which costs far more.
+    """
     dual = _Dual(kernel_of(S), np.tril(~adjacency, -1))
     for tolerance in _TOLERANCES:
-        if dual.minimise(tolerance, _MAX_EVALUATIONS):
-            return _completion_along(dual.filling, S, adjacency)
+        if dual.minimise(tolerance, _QUICK_EVALUATIONS if quickly else _MAX_EVALUATIONS):
+            trials = (S + length * dual.filling for length in 0.2 ** np.arange(1, 18))
+            verdicts = (check_completion(trial, S, adjacency) for trial in trials)
+            return next((verdict for verdict in verdicts if verdict.exists), UNDECIDED)
+        if quickly:
+            break
         if dual.error < _TOLERANCES[0]:
             verdict = obstruction_near(dual.root, S, adjacency)
             if verdict.exists is False:
                 return verdict
     return UNDECIDED
-
-
-def quick_completion(S: Floats, adjacency: Bools) -> Verdict:
-    """A completion, if a few steps find one. It seeks no obstruction, which costs far more."""
-    dual = _Dual(kernel_of(S), np.tril(~adjacency, -1))
-    found = dual.minimise(_TOLERANCES[0], _QUICK_EVALUATIONS)
-    return _completion_along(dual.filling, S, adjacency) if found else UNDECIDED
 
 
 class _Dual:
@@ -65,6 +66,8 @@ class _Dual:
         return self.smallest > _POSITIVE
 
     def evaluate(self, entries: Floats) -> tuple[float, Floats]:
+        if len(self.missing) > 200:
+            progress("Deciding whether the MLE exists")
         lower = np.zeros(self.missing.shape)
         lower[self.missing] = entries
         self.filling = lower + lower.T
@@ -75,10 +78,3 @@ class _Dual:
         stray = (self.root @ self.root.T)[self.missing]
         self.error = np.linalg.norm(stray) / max(shortfall.sum(), 1.0)
         return shortfall @ shortfall / 4, -stray
-
-
-def _completion_along(filling: Floats, S: Floats, adjacency: Bools) -> Verdict:
-    for length in 0.2 ** np.arange(1, 18):
-        if (verdict := check_completion(S + length * filling, S, adjacency)).exists:
-            break
-    return verdict

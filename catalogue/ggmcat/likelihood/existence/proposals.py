@@ -122,15 +122,14 @@ def _maximise(stresses: Floats, buffers: Floats, found: Floats) -> int:
         _invert_triangle(factor, whitening)
         decrement = _newton_step(stresses, whitening, factor, step)
         if _log_det_along(G, -1.1, step, factor) > -math.inf:
-            if _trace(G) > _LARGEST_MAXIMUM:
+            if np.trace(G) > _LARGEST_MAXIMUM:
                 break
             # Y = G⁻¹(G − step)G⁻¹ is definite, and Newton's equations make it orthogonal.
             _combine(1.0, G, -1.0, step, found)
             _congruence(whitening, found, factor, found)
-            _transpose(whitening)
-            _congruence(whitening, found, factor, found)
+            _congruence(whitening.T, found, factor, found)
             return COMPLETION
-        _diagonal(_trace(step) * SINGULAR / (2 * len(G)), found)
+        _diagonal(np.trace(step) * SINGULAR / (2 * len(G)), found)
         if _log_det_along(found, 1.0, step, factor) > -math.inf:
             _combine(0.0, G, 1.0, step, found)
             return OBSTRUCTION
@@ -165,8 +164,8 @@ def _newton_step(stresses: Floats, whitening: Floats, buffer: Floats, step: Floa
         scale = 1.0 / math.sqrt(_inner(whitened, whitened))
         _combine(scale, stress, 0.0, stress, stress)
         _combine(scale, whitened, 0.0, whitened, whitened)
-        _combine(1.0, step, _trace(whitened), stress, step)
-        squared += _trace(whitened) ** 2
+        _combine(1.0, step, np.trace(whitened), stress, step)
+        squared += np.trace(whitened) ** 2
     return math.sqrt(squared)
 
 
@@ -241,13 +240,6 @@ def _congruence(T: Floats, A: Floats, buffer: Floats, out: Floats) -> None:
 
 
 @_leaf
-def _transpose(A: Floats) -> None:
-    for i in range(len(A)):
-        for j in range(i):
-            A[i, j], A[j, i] = A[j, i], A[i, j]
-
-
-@_leaf
 def _combine(a: float, A: Floats, b: float, B: Floats, out: Floats) -> None:
     for i in range(len(A)):
         for j in range(len(A)):
@@ -260,14 +252,6 @@ def _inner(A: Floats, B: Floats) -> float:
     for i in range(len(A)):
         for j in range(len(A)):
             total += A[i, j] * B[i, j]
-    return total
-
-
-@_leaf
-def _trace(A: Floats) -> float:
-    total = 0.0
-    for i in range(len(A)):
-        total += A[i, i]
     return total
 
 

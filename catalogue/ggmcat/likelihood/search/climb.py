@@ -5,13 +5,12 @@ is lower. So the search ends, and never stands on a graph that has no MLE.
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from ggmcat.likelihood.search.moves import benefits_of, separate_moves
 from ggmcat.likelihood.search.newton import TO_ROUNDING, largeness, refit
-from ggmcat.likelihood.search.scores import FittedGraph, Scoring, empty_fit, score_of
+from ggmcat.likelihood.search.scores import FittedGraph, Scoring, score_of
 from ggmcat.likelihood.search.steps import degrees_of
 from ggmcat.runtime.arrays import Bools, Floats
 from ggmcat.runtime.jit import interpreted, jit
@@ -20,12 +19,6 @@ _NO_GRAPHS = np.empty((0, 0, 0), bool)
 
 _kernel = jit(arithmetic="reordered")
 _leaf = jit(allocates=False, arithmetic="reordered")
-
-
-class _State(NamedTuple):
-    best: FittedGraph
-    trial: FittedGraph
-    doubts: Floats
 
 
 class Search:
@@ -42,7 +35,9 @@ class Search:
         order, large = len(S), largeness(len(S))
         tolerance = min(2 / rows, 3e-3)  # This keeps the error in a score well below 1.
         self._scoring = Scoring(S, float(rows), samples, prices, weights, tolerance, large)
-        self.best, self._trial = empty_fit(order), empty_fit(order)
+        self.best, self._trial = (
+            FittedGraph(np.zeros(S.shape, bool), np.eye(order), np.eye(order)) for _ in range(2)
+        )
         self.score, self.doubts = math.inf, np.zeros((order, order))
         # A large search leaves its outer loops to Python, which hears Ctrl-C.
         self._kernel = interpreted(_advance, (score_of, refit)) if large else _advance
@@ -63,7 +58,7 @@ class Search:
         self.score_graphs(graph[None], 0.0)
 
     def _advance(self, supports: Bools, margin: float, rounds: int) -> tuple[Floats, bool]:
-        scores, state = np.empty(len(supports)), _State(self.best, self._trial, self.doubts)
+        scores, state = np.empty(len(supports)), (self.best, self._trial, self.doubts)
         scored, self.score, is_done = self._kernel(
             self._scoring, state, self.score, supports, scores, margin, rounds
         )
@@ -73,7 +68,7 @@ class Search:
 @_kernel
 def _advance(
     scoring: Scoring,
-    state: _State,
+    state: tuple[FittedGraph, FittedGraph, Floats],
     score: float,
     supports: Bools,
     scores: Floats,

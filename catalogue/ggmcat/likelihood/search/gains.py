@@ -10,8 +10,6 @@ import math
 
 import numpy as np
 
-from ggmcat.likelihood.completion_kernels import fill_hessian
-from ggmcat.linalg.lapack import factorise
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.jit import jit
 
@@ -92,10 +90,3 @@ def nearby_entries(graph: Bools, K: Floats, W: Floats, i: int, j: int, pairs: In
                 pairs[count, 0], pairs[count, 1] = max(u, v), min(u, v)
                 count += 1
     return count
-
-
-@_leaf
-def factor_covariance(W: Floats, pairs: Ints, count: int, factor: Floats) -> bool:
-    """Factorise the covariance of the sample's entries at the pairs, which is the Hessian too."""
-    fill_hessian(W, pairs, count, factor)
-    return factorise(factor, count)

@@ -5,7 +5,7 @@ import numpy as np
 from ggmcat.likelihood.search import gains
 from ggmcat.likelihood.search.newton import free_entries
 from ggmcat.likelihood.search.scores import FittedGraph, Scoring, size_and_weight
-from ggmcat.likelihood.search.steps import degrees_of
+from ggmcat.likelihood.search.steps import degrees_of, factor_hessian
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.jit import jit
 
@@ -43,7 +43,7 @@ def benefits_of(scoring: Scoring, estimate: FittedGraph, doubts: Floats) -> Floa
     pairs = free_entries(graph) if is_small else np.empty((_LOCAL_ENTRIES, 2), np.int64)
     count = len(pairs)
     factor, buffer = np.empty((count, count)), np.empty(count)
-    is_factored = is_small and gains.factor_covariance(W, pairs, count, factor)
+    is_factored = is_small and factor_hessian(W, pairs, count, factor)
     for v in range(order):
         wanted, patience = (order, order) if is_small else (2 + degrees[v] // 3, _PATIENCE)
         while wanted:
@@ -57,7 +57,7 @@ def benefits_of(scoring: Scoring, estimate: FittedGraph, doubts: Floats) -> Floa
             urgency[i, j] = urgency[j, i] = 0.0
             if not is_small:
                 count = gains.nearby_entries(graph, K, W, i, j, pairs)
-                is_factored = gains.factor_covariance(W, pairs, count, factor)
+                is_factored = factor_hessian(W, pairs, count, factor)
             variance = gains.least_variance(K, i, j)
             if is_factored:
                 given = gains.conditional_variance(W, pairs, count, factor, i, j, buffer)

@@ -78,7 +78,7 @@ def refit(
             length /= 2  # The step gained too little, so half of it is taken back.
             _move(K, pairs, step, -length)
             continue
-        if not (loss < math.inf and _largest_entry(K) < _LARGEST_PRECISION):
+        if not (loss < math.inf and K.max() < _LARGEST_PRECISION):
             break
 
         if large is None:
@@ -100,18 +100,13 @@ def refit(
 @_kernel
 def free_entries(graph: Bools) -> Ints:
     """The entries (i, j) of K that a graph leaves free, with i ≥ j: its edges and the diagonal."""
-    count = len(graph)
-    for i in range(len(graph)):
-        for j in range(i):
-            count += graph[i, j]
-    pairs = np.empty((count, 2), np.int64)
-    count = 0
+    pairs, count = np.empty((len(graph) * (len(graph) + 1) // 2, 2), np.int64), 0
     for i in range(len(graph)):
         for j in range(i + 1):
             if i == j or graph[i, j]:
                 pairs[count, 0], pairs[count, 1] = i, j
                 count += 1
-    return pairs
+    return pairs[:count]
 
 
 @_kernel
@@ -169,14 +164,6 @@ def _trace(S: Floats, K: Floats, pairs: Ints) -> float:
         i, j = pairs[a, 0], pairs[a, 1]
         total += S[i, j] * K[i, j] * (1 if i == j else 2)
     return total
-
-
-@_leaf
-def _largest_entry(K: Floats) -> float:
-    largest = 0.0
-    for i in range(len(K)):
-        largest = max(largest, K[i, i])
-    return largest
 
 
 @_leaf

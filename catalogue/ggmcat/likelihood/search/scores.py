@@ -3,14 +3,9 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from ggmcat.likelihood.search.newton import refit
 from ggmcat.runtime.arrays import Bools, Floats
 from ggmcat.runtime.jit import jit
-
-_kernel = jit(arithmetic="reordered")
-_leaf = jit(allocates=False, arithmetic="reordered")
 
 
 class Scoring(NamedTuple):
@@ -31,11 +26,7 @@ class FittedGraph(NamedTuple):
     covariance: Floats
 
 
-def empty_fit(order: int) -> FittedGraph:
-    return FittedGraph(np.zeros((order, order), bool), np.eye(order), np.eye(order))
-
-
-@_kernel
+@jit(arithmetic="reordered")
 def score_of(scoring: Scoring, estimate: FittedGraph) -> float:
     """Fit the estimate's graph, starting from its K, and score it."""
     graph, K, W = estimate
@@ -47,7 +38,7 @@ def score_of(scoring: Scoring, estimate: FittedGraph) -> float:
     return scoring.rows * refit(scoring.S, graph, K, W, tolerance, scoring.large) + price
 
 
-@_leaf
+@jit(allocates=False, arithmetic="reordered")
 def size_and_weight(graph: Bools, weights: Floats) -> tuple[int, float]:
     edges, weight = 0, 0.0
     for i in range(len(graph)):

@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ggmcat.likelihood.completion_kernels import fill_hessian
+from ggmcat.likelihood.equations import conjugate_gradients, fill_hessian
 from ggmcat.linalg.cholesky import cholesky, solve
 from ggmcat.linalg.lapack import factorise
 from ggmcat.runtime.arrays import Bools, Floats, Ints
@@ -28,13 +28,19 @@ _STRIP = 5 * LANES  # columns of a product at a time, so that they stay in the p
 _kernel = jit(arithmetic="reordered")
 
 
+@jit(allocates=False, arithmetic="reordered")
+def factor_hessian(W: Floats, pairs: Ints, count: int, factor: Floats) -> bool:
+    """Factorise the Hessian, which is also the covariance of the sample's entries at the pairs."""
+    fill_hessian(W, pairs, count, factor)
+    return factorise(factor, count)
+
+
 @_kernel
 def direct_step(S: Floats, W: Floats, pairs: Ints, step: Floats) -> float:
     """Solve WXW = W − S on the free entries. Returns the decrement, infinite on failure."""
     count, decrement = len(pairs), 0.0
     hessian = np.empty((count, count))
-    fill_hessian(W, pairs, count, hessian)
-    if not factorise(hessian, count):
+    if not factor_hessian(W, pairs, count, hessian):
         return math.inf
     for a in range(count):
         step[a] = W[pairs[a, 0], pairs[a, 1]] - S[pairs[a, 0], pairs[a, 1]]
@@ -81,26 +87,22 @@ class LargeSteps:
         if not _factorise_families(W, families, sizes, factors):
             return math.inf
         i, j = self.pairs.T
-        halves, residual = np.where(i == j, 0.5, 1.0), W[i, j] - self.S[i, j]
-        direction, decrement, previous = np.zeros(len(step)), 0.0, math.inf
-        step[:], image, strip = 0.0, np.empty(len(step)), padded_zeros(len(W) + LANES, _STRIP)
-        row = padded_zeros(1, len(W))
-        for _ in range(most):
+        halves, gradient = np.where(i == j, 0.5, 1.0), W[i, j] - self.S[i, j]
+        buffers = padded_zeros(len(W) + LANES, _STRIP), padded_zeros(1, len(W))
+
+        def precondition(residual: Floats) -> Floats:
             right_side[i, j] = right_side[j, i] = residual
             solution[i, j] = solution[j, i] = 0.0
             _solve_as_if_chordal(families, sizes, factors, right_side, solution)
-            guess = (solution[i, j] + solution[j, i]) * halves
-            size = residual @ guess
-            if 2 * size <= 0.15 * decrement:  # the left side is about the most that remains to gain
-                return decrement
-            direction = guess + size / previous * direction
-            _sandwich(W, self.pairs, direction, image, strip, row)
-            if not (curvature := direction @ image) > 0:
-                break
-            step += size / curvature * direction
-            residual -= size / curvature * image
-            decrement, previous = decrement + 2 * size**2 / curvature, size
-        return math.inf
+            return (solution[i, j] + solution[j, i]) * halves
+
+        def image_of(direction: Floats) -> Floats:
+            image = np.empty(len(direction))
+            _sandwich(W, self.pairs, direction, image, *buffers)
+            return image
+
+        step[:], is_solved = conjugate_gradients(image_of, gradient, most, 0.15, precondition)
+        return float(2 * step @ gradient) if is_solved else math.inf
 
 
 @_kernel

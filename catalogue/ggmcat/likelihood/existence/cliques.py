@@ -1,30 +1,11 @@
-"""Kernels that quickly find the commonest proofs about an MLE. What they find is still checked."""
+"""A quick search for the commonest obstruction: a clique whose variables are dependent."""
 
 import numpy as np
 
-from ggmcat.likelihood.completion_kernels import regress
 from ggmcat.linalg.cholesky import cholesky
 from ggmcat.linalg.covariance import SINGULAR
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.jit import jit
-
-
-@jit
-def shed_ridge(matrix: Floats, adjacency: Bools, ridge: Floats) -> bool:
-    """Take what can be spared of `ridge` off the diagonal; True once none of it is left.
-
-    `matrix` is a positive definite completion of S + diag(ridge), and stays one: each vertex is
-    regressed on its neighbours, and gives up at most half of its residual variance.
-    """
-    order = len(matrix)
-    factor, weights = np.empty((order, order)), np.empty(order)
-    neighbours = np.empty(order, np.int64)
-    for vertex in range(order):
-        spare = regress(matrix, adjacency, vertex, factor, weights, neighbours) / 2
-        shed = min(ridge[vertex], max(spare, 0.0))
-        matrix[vertex, vertex] -= shed
-        ridge[vertex] -= shed
-    return not ridge.any()
 
 
 @jit
