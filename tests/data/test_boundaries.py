@@ -134,7 +134,7 @@ def test_a_separator_is_on_half_as_many_lines_as_the_commonest_mark(lines, separ
 @pytest.mark.parametrize(("cells", "is_stray"), [(206, False), (207, True)])
 def test_a_row_far_wider_than_the_rest(saved, cells, is_stray):
     path = saved(TABLE.to_csv(index=False) + "," * (cells - 1) + "note\n")
-    assert ("where most have 3" in refusal(path)) == is_stray
+    assert ("Expected 3 fields" in refusal(path)) == is_stray
 
 
 @pytest.mark.parametrize(("comment", "is_swallowed"), [("1,2\nx,y,z", True), ("1,w\nx,y,z", False)])

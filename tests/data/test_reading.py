@@ -17,7 +17,8 @@ from hypothesis import strategies as st
 from ggmcat import GgmcatError
 from ggmcat.data.reading import read_data
 from ggmcat.io.tables.cells import split_rows
-from ggmcat.io.tables.square import matrix_in
+from ggmcat.io.tables.sources import rows_sheet
+from ggmcat.io.tables.square import matrix_of
 from ggmcat.report.first_line import what_was_read
 
 CLEAN = pd.DataFrame(
@@ -188,7 +189,7 @@ def test_an_unknown_column_gets_a_suggestion():
 
 @given(st.text(alphabet='012.,,;\t"\n\n\r -eaN#é', max_size=40) | st.text(max_size=20))
 def test_any_text_gives_a_result_or_our_own_error(text):
-    for parse in (read, lambda text: matrix_in(split_rows(text, {}, "m.csv"), "m.csv", {})):
+    for parse in (read, lambda text: matrix_of(rows_sheet(split_rows(text, {}), {}), {})):
         try:
             assert parse(text).values.ndim == 2
         except GgmcatError as error:
@@ -478,25 +479,29 @@ def test_a_column_of_mostly_marks_is_not_taken_for_text():
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        (CLEAN.assign(t=list('a"bc"de')).to_csv(sep="\t", quoting=3), {}, "Row 3 .* has a quote"),
-        ('t,a,b\nx,1,2\n",3,NA\n",5,6\ny,7,8\n', {}, "Row 3 .* has a quote"),
-        ('a,b,t\n1,2,x\n3,4,"\n5,6,"\n7,8,y\n', {}, "Row 3 .* has a quote"),
+        (CLEAN.assign(t=list('a"bc"de')).to_csv(sep="\t", quoting=3), {}, "Row 3 has a quote"),
+        ('t,a,b\nx,1,2\n",3,NA\n",5,6\ny,7,8\n', {}, "Row 3 has a quote"),
+        ('a,b,t\n1,2,x\n3,4,"\n5,6,"\n7,8,y\n', {}, "Row 3 has a quote"),
         ("NO,b\n<0.1,1\n0.5,2\n0.7,4\n", {}, "Row 2, column 'NO'"),
         (CLEAN.assign(t=list('ab"cdef')).to_csv(sep="\t", quoting=3), {}, "quotes.*row 3"),
         (CSV.replace("c\n", 'c\nHow big?,Why?,Who?\n"{""Id"":1}",x,y\n'), {}, "skip_rows='2,3'"),
         ("q1,q2\nAgree,Disagree\nAgree,Agree\n", {}, "'Agree'.*code them as numbers"),
-        ("age,q1\n31,Agree\n45,Disagree\n", {"columns": "age,q1"}, "Code its answers as numbers"),
-        (CSV.replace("45", "#DIV/0!"), {}, "Row 5.*formula's error"),
-        (CLEAN.assign(d=None).to_csv(), {"columns": "c,d"}, "'d' .* is empty"),
+        (
+            "age,q1\n31,Agree\n45,Disagree\n",
+            {"columns": "age,q1"},
+            "code any answers in words as numbers",
+        ),
+        (CSV.replace("45", "#DIV/0!"), {}, "Row 5.*na='#DIV/0!'"),
+        (CLEAN.assign(d=None).to_csv(), {"columns": "c,d"}, "'d' is empty"),
         ("body mass age\n1.5 31\n2.25 4\n", {}, "one name for each column"),
-        pytest.param(CSV + "," * 500 + "1\n", {}, "501 cells, where most have 3", id="stray cell"),
+        pytest.param(CSV + "," * 500 + "1\n", {}, "skip_rows.*line 9, saw 501", id="stray cell"),
         (CSV, {"exclude": "C"}, "no column 'C'. Did you mean 'c'"),
         (CSV, {"sep": "::"}, "one ASCII character"),
         (CSV, {"decimal": ";"}, "`decimal` must be"),
         (CSV, {"encoding": "klingon"}, "unknown encoding"),
         (CSV, {"encoding": "ascii"}, "Check `encoding`"),
         (CSV, {"sheet": 1}, "does not apply"),
-        (CSV, {"header_row": 99}, "Row 99 .* is empty"),
+        (CSV, {"header_row": 99}, "Row 99 is empty"),
         (CSV, {"skip_rows": 99}, "no row 99"),
         (CSV, {"skip_rows": [0]}, "at least 1"),
     ],

@@ -1,17 +1,19 @@
 """From a path, a data frame or an array to a table of numbers or a covariance matrix."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from os import PathLike
-from typing import Any, TypeAlias, Unpack
+from typing import Any, TypeAlias, Unpack, cast
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ggmcat.data.table.left_out import LeftOut, left_above
+from ggmcat.data.table.left_out import LeftOut, Record
 from ggmcat.data.table.variables import Table, table_of
-from ggmcat.io.tables.file_options import FileOptions, checked, conditions, names_in
+from ggmcat.io.files import in_file
+from ggmcat.io.tables.file_options import FileOptions, Options, checked
 from ggmcat.io.tables.sheets import Sheet
 from ggmcat.io.tables.sources import frame_sheet, ranked, read_sheet
 from ggmcat.io.tables.square import holds_matrix, matrix_of
@@ -65,14 +67,9 @@ def checked_options(options: TableOptions) -> dict[str, Any]:
     """The options that were given, each in one form: a list, if it may hold several."""
     if unknown := sorted(options.keys() - TableOptions.__annotations__.keys()):
         raise TypeError(f"Unexpected keyword argument {named(unknown)}.")
-    given = {name: value for name, value in options.items() if value is not None}
-    for name in given.keys() & {"columns", "adjust", "within"}:
-        given[name] = names_in(given[name])  # type: ignore[arg-type]
-    if not isinstance(given.get("time", True), bool | np.bool_):
+    if not isinstance(options.get("time"), bool | np.bool_ | None):
         raise GgmcatError("`time` is True or False. Put the rows in the order of time first.")
-    if "where" in given:
-        given["where"] = conditions(given["where"])
-    return given | checked(options)
+    return checked(options)
 
 
 def read_data(
@@ -92,22 +89,20 @@ def read_data(
     for name in filter(given.get, ("where", "adjust", "within", "time") if covariance else ()):
         raise GgmcatError(f"{option(name)} needs the rows of a table, and not their matrix.")
 
-    if is_file := isinstance(data, str | PathLike):
-        sheet = read_sheet(data, given)
-    else:
-        sheet = frame_sheet(ranked(data, given) if order_suffices else data, given)
-    found: Table | Covariance
-    with np.errstate(all="ignore"):  # the checks pass over missing and infinite cells
-        if samples is not None:
-            found = _covariance_of(sheet, samples, given)
-        elif covariance is None and holds_matrix(sheet):
+    if order_suffices and isinstance(data, pd.DataFrame):
+        data = ranked(data, given)
+    is_file = isinstance(data, str | PathLike)
+    # The checks pass over missing and infinite cells.
+    with in_file(cast(str, data)) if is_file else nullcontext(), np.errstate(all="ignore"):
+        sheet = read_sheet(cast(str, data), given) if is_file else frame_sheet(data, given)
+        if covariance is None and holds_matrix(sheet):
             raise GgmcatError(
-                f"The numbers in {sheet.source} are square and symmetric, at least in part: is it "
-                f"a covariance matrix or a table? Add {as_matrix} and {option('samples')} for a "
-                f"matrix, or {option('covariance', False)} for a table."
+                "The numbers are square and symmetric, at least in part: is it a covariance matrix "
+                f"or a table? Add {as_matrix} and {option('samples')} for a matrix, or "
+                f"{option('covariance', False)} for a table."
             )
-        else:
-            found = table_of(sheet, given, is_array=not is_file and sheet.header is None)
+        is_array = not (is_file or sheet.layout.header)
+        found = _covariance_of(sheet, given) if covariance else table_of(sheet, given, is_array)
     require_width(len(found.names))
     for item in found.left_out:
         if item.is_guess:
@@ -115,13 +110,13 @@ def read_data(
     return found
 
 
-def _covariance_of(sheet: Sheet, rows: int, options: Mapping[str, Any]) -> Covariance:
-    matrix, left_out = matrix_of(sheet, options, is_covariance=True), left_above(sheet, options)
-    left_out += LeftOut.asked("column", options.get("exclude", ()))
-    left_out += LeftOut.some("row", matrix.other_rows, "beside the matrix")
-    left_out += LeftOut.some("column", matrix.other_columns, "beside the matrix")
+def _covariance_of(sheet: Sheet, options: Options) -> Covariance:
+    matrix, left_out = matrix_of(sheet, options, is_covariance=True), Record(sheet, options)
+    left_out.add("column", options.get("exclude", ()))
+    left_out.add("row", matrix.other_rows, "beside the matrix")
+    left_out.add("column", matrix.other_columns, "beside the matrix")
     notes = (*sheet.notes, *(item.note for item in left_out if item.is_guess))
-    return Covariance(matrix.values, matrix.labels, rows, notes, tuple(left_out))
+    return Covariance(matrix.values, matrix.names, options["samples"], notes, tuple(left_out))
 
 
 def require_width(columns: int) -> None:

@@ -9,92 +9,64 @@ import sys
 import tempfile
 import zlib
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option
 
 PathLike = str | os.PathLike[str]
-_Result = TypeVar("_Result")
 
-_WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".csv")
-_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # a zip archive, and Excel 97's container
 _WESTERN_UNIT = re.compile(rb"\xb5[a-zLMS]|\xb0[CF]|m[\xb2\xb3]")  # such as µg, °C and m²
 _SAMPLED_LINES = 1000
 # On the web, these names mean Windows' larger code pages. In Python they mean the strict ones.
 _WINDOWS_PAGES = {"shift_jis": "cp932", "euc-kr": "cp949", "gbk": "gb18030", "big5": "cp950"}
 
 
-def read_text(path: PathLike, encoding: str | None = None) -> str:
-    """The text in a file, or in standard input for `-`."""
-    return decode(read_bytes(path), encoding, source_name(path))
-
-
-def read_bytes(path: PathLike) -> bytes:
-    with opened(path) as stream:
-        return bytes(stream.read())
-
-
 @contextmanager
-def opened(path: PathLike) -> Iterator[Any]:
-    """A file, or standard input for `-`, to read bytes from. A `.gz` file is unpacked."""
-    if str(path) != "-":
-        with gzip.open(path) if is_packed(path) else open(path, "rb") as file:
-            yield file
-    elif sys.stdin is None:
-        raise GgmcatError("Standard input is closed; name a file.")
-    else:
-        yield sys.stdin.buffer
-
-
-@contextmanager
-def read_errors(source: str) -> Iterator[None]:
-    """Turn a failure to open or unpack a file into our own error."""
+def in_file(path: PathLike) -> Iterator[None]:
+    """Name the file in any error of ours, and raise one if it cannot be opened or unpacked."""
     try:
         yield
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
-        raise GgmcatError(f"Cannot read {source}: {cause}. Check the path.") from None
+        raise GgmcatError(f"Cannot read {source_name(path)}: {cause}. Check the path.") from None
+    except GgmcatError as fault:
+        raise GgmcatError(f"{source_name(path)}: {fault}") from None
 
 
-def interruptibly(read: Callable[..., _Result], *arguments: Any, **options: Any) -> _Result:
-    """Call a library's reader on another thread, so that this one can hear Ctrl-C meanwhile."""
-    from concurrent.futures import ThreadPoolExecutor
-
-    pool = ThreadPoolExecutor(1)
-    try:
-        return pool.submit(read, *arguments, **options).result()
-    finally:
-        pool.shutdown(wait=False)
+def source_name(path: PathLike) -> str:
+    return "standard input" if str(path) == "-" else str(path)
 
 
-def is_packed(path: PathLike) -> bool:
-    return Path(path).suffix.lower() == ".gz"
+def opened(path: PathLike) -> AbstractContextManager[Any]:
+    """A file, or standard input for `-`, to read bytes from. A `.gz` file is unpacked."""
+    if str(path) != "-":
+        return gzip.open(path) if Path(path).suffix.lower() == ".gz" else open(path, "rb")
+    if sys.stdin is None:
+        raise GgmcatError("It is closed; name a file.")
+    return nullcontext(sys.stdin.buffer)
 
 
-def is_workbook(path: PathLike) -> bool:
-    """Its first bytes decide, since instruments save text as `.xls`, and people rename files."""
-    if Path(path).suffix.lower() not in _WORKBOOK_SUFFIXES or not os.path.isfile(path):
-        return False
-    with open(path, "rb") as file:
-        return file.read(4) in _WORKBOOK_STARTS
+def read_text(path: PathLike) -> str:
+    with in_file(path), opened(path) as stream:
+        return decode(stream.read())
 
 
-def decode(raw: bytes, encoding: str | None = None, source: str = "the input") -> str:
-    """Bytes as text, in the encoding that is given or else in the one that they show."""
+def decode(raw: bytes, encoding: str | None = None) -> str:
+    """Bytes as text with plain newlines, in the encoding that is given or that they show."""
     try:
         text = raw.decode(encoding) if encoding else raw.decode(encoding_of(raw), "replace")
     except (LookupError, UnicodeError) as error:
-        raise GgmcatError(f"Cannot read {source}: {error}. Check {option('encoding')}.") from None
+        raise GgmcatError(f"{error}. Check {option('encoding')}.") from None
     if "\0" in text:
         raise GgmcatError(
-            f"Cannot read {source}: it has a zero byte, so it is not text. Export it as CSV if it "
-            "is from SAS or R, or unpack it if it is an archive."
+            "It has a zero byte, so it is not text. Export it as CSV if it is from SAS or R, or "
+            "unpack it if it is an archive."
         )
-    return text.removeprefix("\ufeff")
+    return re.sub("\r\n?", "\n", text.removeprefix("\ufeff"))
 
 
 def encoding_of(raw: bytes) -> str:
@@ -114,8 +86,15 @@ def encoding_of(raw: bytes) -> str:
     return _WINDOWS_PAGES.get(found, found)
 
 
-def source_name(path: PathLike) -> str:
-    return "standard input" if str(path) == "-" else str(path)
+def interruptibly(read: Callable[..., Any], *arguments: Any) -> Any:
+    """Call a library's reader on another thread, so that this one can hear Ctrl-C meanwhile."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(1)
+    try:
+        return pool.submit(read, *arguments).result()
+    finally:
+        pool.shutdown(wait=False)
 
 
 @contextmanager

@@ -1,22 +1,17 @@
 """Writing a fitted network in the format that a file's extension names."""
 
 import re
+from functools import partial
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 from ggmcat.io.files import PathLike, atomic, check_output
-from ggmcat.io.output import json_text, write_rows
+from ggmcat.io.output import escaped, json_text, write_rows
 from ggmcat.io.rows import Rows
 
 NETWORK_SUFFIXES = (".csv", ".graphml", ".json")
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-
-
-class Network(Protocol):
-    def edge_rows(self) -> Rows: ...
-    def to_networkx(self) -> Any: ...
-    def to_dict(self) -> dict[str, Any]: ...
 
 
 def with_edge_columns(graph: Any, rows: Rows) -> Any:
@@ -29,22 +24,16 @@ def with_edge_columns(graph: Any, rows: Rows) -> Any:
     return graph
 
 
-def write_network(network: Network, path: PathLike) -> None:
+def write_network(network: Any, path: PathLike) -> None:
+    """Write a result that has the methods `edge_rows`, `to_dict` and `to_networkx`."""
     check_output(path, suffixes=NETWORK_SUFFIXES)
-    suffix = Path(path).suffix.lower()
-    if suffix == ".csv":
-        write_rows(network.edge_rows(), path)
-        return
+    if (suffix := Path(path).suffix.lower()) == ".csv":
+        return write_rows(network.edge_rows(), path)
     with atomic(path) as temporary:
         if suffix == ".json":
             temporary.write_text(json_text(network.to_dict()) + "\n", encoding="utf-8")
         else:
             import networkx as nx
 
-            graph = nx.relabel_nodes(network.to_networkx(), _as_xml_text)
+            graph = nx.relabel_nodes(network.to_networkx(), partial(escaped, _NOT_XML))
             nx.write_graphml(graph, temporary, named_key_ids=True)
-
-
-def _as_xml_text(name: str) -> str:
-    """XML cannot hold most control characters, so they are written as escapes."""
-    return _NOT_XML.sub(lambda match: repr(match[0])[1:-1], name)

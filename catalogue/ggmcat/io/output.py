@@ -11,6 +11,7 @@ from functools import partial
 from itertools import zip_longest
 from typing import Any, TextIO
 
+from ggmcat.io.export import export, print_exported
 from ggmcat.io.files import PathLike, atomic, check_output
 from ggmcat.io.rows import Rows
 from ggmcat.runtime.plain import plain
@@ -51,10 +52,7 @@ def terminal_width(stream: TextIO | None = None) -> int:
 def print_rows(rows: Rows, format: Format, limit: int | None = TABLE_ROWS) -> None:
     """Only the table view is cut, after `limit` rows."""
     if format != Format.table:
-        from ggmcat.io.export import print_exported
-
-        print_exported([rows], format)
-        return
+        return print_exported([rows], format)
     records = rows.records if limit is None else rows.head(limit + 1)
     _print_table(rows.columns, records[:limit])
     if limit is not None and len(records) > limit:
@@ -79,8 +77,6 @@ def json_text(value: dict[str, Any] | list[Any], ensure_ascii: bool = False) -> 
 
 def write_rows(rows: Rows, path: PathLike) -> None:
     """Write CSV, JSON, Parquet or graph6, by the file's extension."""
-    from ggmcat.io.export import export
-
     check_output(path, suffixes=ROW_SUFFIXES + GRAPH6_SUFFIXES)
     with atomic(path) as temporary:
         export(rows, temporary, temporary.suffix.lower()[1:])
@@ -94,16 +90,17 @@ def shown(value: Any) -> str:
         return "yes" if value else "no"
     if isinstance(value, float):
         return f"{value:.7g}"
-    return _printable(str(value))
+    return escaped(_CONTROL, str(value))
 
 
-def _printable(text: str) -> str:
-    return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
+def escaped(letters: re.Pattern[str], text: str) -> str:
+    """The text with an escape such as \\x1b in place of each of these letters."""
+    return letters.sub(lambda match: repr(match[0])[1:-1], text)
 
 
 def _wrapped(text: str, stream: TextIO) -> str:
     """Broken between words, where a terminal would break anywhere."""
-    width, lines = terminal_width(stream), _printable(text).split("\n")
+    width, lines = terminal_width(stream), escaped(_CONTROL, text).split("\n")
     wrap = partial(textwrap.fill, width=width, break_long_words=False, break_on_hyphens=False)
     return "\n".join(wrap(line) if len(line) > width else line for line in lines)
 

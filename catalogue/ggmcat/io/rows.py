@@ -40,7 +40,7 @@ class Rows:
         return len(self.records)
 
     def __iter__(self) -> Iterator[Any]:
-        return map(self.__getitem__, range(len(self.records)))
+        return iter(self.records)
 
     def __getitem__(self, row: int) -> Any:
         return self.records[row]

@@ -69,7 +69,7 @@ def test_a_name_that_is_no_variable_is_noted():
         (5, "each of the 5 variables in turn"),
         (set("vwxyz"), "each of the 5 variables in turn"),
         ([(name, "one") for name in NAMES], "each of the 5 variables in turn"),
-        (".", "Cannot read .: it is a folder"),
+        (".", ".: It is a folder"),
     ],
 )
 def test_a_mistake_is_named(groups, message):
@@ -79,7 +79,7 @@ def test_a_mistake_is_named(groups, message):
 
 def test_a_cell_that_never_ends_is_named(tmp_path):
     (tmp_path / "groups.csv").write_text('A1,"one\n' + "A2,two\n" * 30_000)
-    with pytest.raises(GgmcatError, match=r"Cannot read .*groups\.csv: field larger"):
+    with pytest.raises(GgmcatError, match=r"groups\.csv: field larger"):
         groups_on(NAMES, tmp_path / "groups.csv", [])
 
 

@@ -150,7 +150,7 @@ def test_pajek_need_not_list_its_vertices(tmp_path):
         ("<html><body>Not found</body></html>", "format XML"),
         ("*Vertices 3\n*Edgeslist\n2 1 3", r"\*Edges and \*Arcs, not '\*edgeslist'"),
         ("*Vertices 2\n*Matrix\n0 1\n1 0", r"not '\*matrix'"),
-        ('{"p": ["q"], "q": ["p"]}', "neither `nodes` nor"),
+        ('{"p": ["q"], "q": ["p"]}', "it lacks 'nodes'"),
         ("*Vertices 2\n*Arcs\n1 2", "directed: '1' points to '2'"),
         ("*Vertices 2\n*Edges\n1 3", "not a vertex"),
         ("*Vertices 9999999\n*Edges", "the limit is 5,000"),
@@ -163,7 +163,8 @@ def test_pajek_need_not_list_its_vertices(tmp_path):
             "'7', which is not a vertex",
         ),
         ('{"variables": [], "edges": [{"probability": 1}]}', "no one graph"),
-        ('{"nodes": [', "not valid JSON"),
+        ('{"nodes": [', "not usable JSON"),
+        ('{"nodes": ["a", "a", "b"], "links": []}', "the same name"),
         ("Dhc\nDhc", "several graphs"),
     ],
 )

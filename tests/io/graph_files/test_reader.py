@@ -166,7 +166,7 @@ def test_numbers_and_dashes_as_names(text, labels, edges, read):
         ("0,1,2\n1,2,0.5\n2,3,0.25\n3,4,2.0\n4,1,1.5", "line 1.*could be a heading"),
         ('"V1","V2"\n"V1","V3"\n"V2","V3"', "line 1.*could be a heading"),
         ("a,b,1\nb,c,0\nc,d,x\nd,e,0", "line 3.*more than the ends"),
-        ("NaN,1,0\n1,0,1\n0,1,0", "Row 1, column '1'.*NaN"),
+        ("NaN,1,0\n1,0,1\n0,1,0", "Row 1, column 1 .*NaN"),
         ("age,sex\nsex,pay\npay,Age", "'Age', 'age' may be one vertex"),
         ('a,b\nb,"c\nd"', "line 2.*quotes"),
         ("IL-6,IL-8\nIL-8,TNF", "pairs of names with dashes"),
@@ -296,7 +296,6 @@ def test_a_choice_is_reported(text, names, caveat, tmp_path):
 @pytest.mark.parametrize(
     ("rows", "expected"),
     [
-        ([["a-b"], [None], ["b-c"]], "a-b-c"),
         ([[None, "from", "to", "weight"], [None, 1, 2, 0.5], [None, 2, 3, 0]], "1-2,3"),
         ([["IL-6", "IL-8"], ["IL-8", "TNF"]], '"IL-6"-"IL-8"-TNF'),
         ([[None, "a", "b", "c"], ["a", 0, 1, 0], ["b", 1, 0, 0], ["c", 0, 0, 0]], "a-b,c"),
@@ -305,6 +304,12 @@ def test_a_choice_is_reported(text, names, caveat, tmp_path):
 def test_the_cells_of_a_workbook(rows, expected, tmp_path):
     pd.DataFrame(rows).to_excel(path := tmp_path / "graph.xlsx", header=False, index=False)
     assert load_graph(path) == as_graph(expected)
+
+
+def test_a_workbook_needs_a_column_for_each_end(tmp_path):
+    pd.DataFrame(["a-b", "b-c"]).to_excel(path := tmp_path / "g.xlsx", header=False, index=False)
+    with pytest.raises(GgmcatError, match="a heading for each column"):
+        load_graph(path)
 
 
 def test_the_csv_of_a_fit_is_said_to_lack_isolated_variables(tmp_path):

@@ -1,13 +1,14 @@
 import pytest
 
 from ggmcat import GgmcatError
+from ggmcat.io.tables.delimited import delimited_sheet
 from ggmcat.io.tables.file_options import checked
-from ggmcat.io.tables.square import matrix_in
+from ggmcat.io.tables.square import matrix_of
 
 
-def parse_matrix(text, source, **options):
+def parse_matrix(text, **options):
     options = checked(options)
-    return matrix_in(text, source, options)
+    return matrix_of(delimited_sheet(text.encode(), options), options)
 
 
 @pytest.mark.parametrize(
@@ -26,8 +27,8 @@ def parse_matrix(text, source, **options):
     ],
 )
 def test_matrices(text, names):
-    matrix = parse_matrix(text, "m.csv")
-    assert matrix.names == names
+    matrix = parse_matrix(text)
+    assert (matrix.names, matrix.is_named) == (names or ("V1", "V2", "V3"), bool(names))
     assert matrix.values.tolist() == [[1, 2, 3], [2, 5.5, 1], [3, 1, 9]]
 
 
@@ -41,9 +42,9 @@ def test_matrices(text, names):
 )
 def test_bad_matrices(text, message):
     with pytest.raises(GgmcatError, match=message):
-        parse_matrix(text, "m.csv")
+        parse_matrix(text)
 
 
 def test_the_options_apply_to_a_matrix():
-    matrix = parse_matrix(":a:b:c\na:1:-:-\nb:2:5:-\nc:3:1:9\n", "m", sep=":", na="-", exclude="b")
+    matrix = parse_matrix(":a:b:c\na:1:-:-\nb:2:5:-\nc:3:1:9\n", sep=":", na="-", exclude="b")
     assert (matrix.names, matrix.values.tolist()) == (("a", "c"), [[1, 3], [3, 9]])

@@ -18,6 +18,7 @@ from ggmcat.data.sample.preparation import Sample, sample_of
 from ggmcat.data.sample.recipe import Recipe
 from ggmcat.data.table.variables import table_of
 from ggmcat.io.tables.columns import default_names
+from ggmcat.io.tables.header import Layout
 from ggmcat.io.tables.sources import frame_sheet
 from ggmcat.io.tables.square import holds_matrix
 from ggmcat.runtime.arguments import whole_number
@@ -163,7 +164,7 @@ class GraphicalLassoMLE(EmpiricalCovariance):
         else:  # These columns may hold text.
             cells = validate_data(self, X, reset=reset, dtype=None, ensure_all_finite=False)
         names = list(getattr(self, "feature_names_in_", default_names(cells.shape[1])))
-        sheet = replace(frame_sheet(cells, {}), header=names)
+        sheet = replace(frame_sheet(cells, {}), layout=Layout(names))
         if holds_matrix(sheet):
             raise GgmcatError(
                 "X is square and symmetric, like a covariance matrix. This estimator needs rows of "

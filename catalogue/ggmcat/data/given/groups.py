@@ -1,15 +1,15 @@
 """The groups that the user puts the variables in, by which a network is coloured."""
 
 import os
-from collections.abc import Mapping, Sequence
-from itertools import zip_longest
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from pandas.api.types import is_list_like
 
-from ggmcat.io.files import PathLike, read_errors, read_text, source_name
-from ggmcat.io.tables.cells import is_typed_file, split_rows, typed_rows
+from ggmcat.io.files import PathLike, decode, in_file, opened
+from ggmcat.io.tables.cells import columns_of, split_rows, typed_rows
 from ggmcat.io.tables.columns import matches
 from ggmcat.io.tables.file_options import names_in
 from ggmcat.io.tables.numbers import spelled
@@ -53,7 +53,7 @@ def _pairs(groups: Any, variables: Sequence[str]) -> list[tuple[Any, Any]]:
     if isinstance(groups, str | os.PathLike):
         return _in_file(groups, variables) if os.path.exists(groups) else _in_text(str(groups))
     if isinstance(groups, pd.DataFrame):
-        return _in_columns(groups, variables)
+        return _in_rows(groups.to_numpy(object).tolist(), variables)
     if isinstance(groups, pd.Series) and not isinstance(groups.index, pd.RangeIndex):
         groups = groups.to_dict()
     if isinstance(groups, Mapping):
@@ -81,18 +81,17 @@ def _in_text(text: str) -> list[tuple[str, str]]:
 
 
 def _in_file(path: PathLike, variables: Sequence[str]) -> list[tuple[str, str]]:
-    with read_errors(name := source_name(path)):
-        is_typed = is_typed_file(path)
-        rows = typed_rows(path, {}, name) if is_typed else split_rows(read_text(path), {}, name)
-    columns = zip_longest(*rows.values())  # the rows may differ in length
-    return _in_columns(pd.DataFrame(columns).T, variables)
+    with in_file(path):
+        if (rows := typed_rows(Path(path), {})) is None:
+            with opened(path) as stream:
+                rows = split_rows(decode(stream.read()), {})
+    return _in_rows(rows.values(), variables)
 
 
-def _in_columns(table: pd.DataFrame, variables: Sequence[str]) -> list[tuple[str, str]]:
+def _in_rows(rows: Iterable[list[Any]], variables: Sequence[str]) -> list[tuple[str, str]]:
     """The column that names the most variables has the variables, and the next has the groups."""
-    columns = [
-        column for column in table.map(_text).to_numpy().T.tolist() if any(column[1:] or column)
-    ]
+    texts = columns_of(list(map(_text, row)) for row in rows)
+    columns = [column for column in texts if any(column[1:] or column)]
     if len(columns) < 2:
         raise GgmcatError(f"{option('groups')} needs two columns: the variables, and their groups.")
     place = max(range(len(columns)), key=lambda k: len(set(variables) & set(columns[k])))

@@ -14,7 +14,7 @@ from ggmcat.data.correlations.result import standardized
 from ggmcat.data.sample.design import Design, times_in
 from ggmcat.data.sample.preparation import Sample
 from ggmcat.data.sample.tails import tail_factor
-from ggmcat.data.table.identifiers import UNIT_NAME
+from ggmcat.data.table.kinds import UNIT_NAME
 from ggmcat.linalg.covariance import correlation
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.errors import GgmcatError

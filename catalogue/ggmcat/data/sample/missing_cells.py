@@ -56,5 +56,5 @@ def usable_rows(table: Table, recipe: Recipe) -> tuple[Table, Recipe]:
 def _without(table: Table, rows: Any, reason: str) -> Table:
     if not rows.any():
         return table
-    record = LeftOut.some("row", table.row_numbers[rows].tolist(), reason)
-    return replace(table.of_rows(~rows), left_out=(*table.left_out, *record))
+    record = LeftOut("row", tuple(table.row_numbers[rows].tolist()), reason)
+    return replace(table.of_rows(~rows), left_out=(*table.left_out, record))

@@ -2,5 +2,5 @@
 
 Nothing is left out on its name alone, and where two readings are plausible, an error asks.
 
-Other packages may import: `identifiers`, `left_out`, `profile`, `variables`.
+Other packages may import: `kinds`, `left_out`, `profile`, `variables`.
 """

@@ -1,8 +1,9 @@
 """The record of the rows and columns of a file that the analysis does not use."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
+from ggmcat.io.tables.file_options import Options
 from ggmcat.io.tables.sheets import Sheet
 from ggmcat.runtime.wording import listed, quoted
 
@@ -15,17 +16,6 @@ class LeftOut(NamedTuple):
     """Rows' numbers, or columns' names. A column without a name has its number."""
     reason: str
     """A few words, such as "text" or "a total"."""
-
-    @classmethod
-    def some(
-        cls, kind: Literal["row", "column"], which: Iterable[int | str], reason: str
-    ) -> list["LeftOut"]:
-        """The record in a list, which is empty if nothing was left out."""
-        return [cls(kind, items, reason)] if (items := tuple(which)) else []
-
-    @classmethod
-    def asked(cls, kind: Literal["row", "column"], which: Iterable[int | str]) -> list["LeftOut"]:
-        return cls.some(kind, which, _ASKED)
 
     @property
     def is_guess(self) -> bool:
@@ -45,8 +35,13 @@ class LeftOut(NamedTuple):
         return f"{self.kind}{'s' * (len(items) > 1)} {listed(items, most)} ({self.reason})"
 
 
-def left_above(sheet: Sheet, options: Mapping[str, Any]) -> list[LeftOut]:
-    """The rows that never became part of the sheet."""
-    skipped = LeftOut.asked("row", options.get("skip_rows", ()))
-    titles = sheet.layout.titles if sheet.layout else ()
-    return LeftOut.some("row", titles, "above the table") + skipped
+class Record(list[LeftOut]):
+    """All that was left out of a sheet, beginning with the rows that never became part of it."""
+
+    def __init__(self, sheet: Sheet, options: Options) -> None:
+        self.add("row", sheet.layout.titles, "above the table")
+        self.add("row", options.get("skip_rows", ()))
+
+    def add(self, kind: Literal["row", "column"], which: Iterable[Any], why: str = _ASKED) -> None:
+        if items := tuple(which):
+            self.append(LeftOut(kind, items, why))

@@ -38,7 +38,7 @@ def refuse_codes(sheet: Sheet, measured: list[int], chosen: list[int], profile: 
     rows = np.concatenate([sheet.row_numbers[sheet.values[:, k] == code] for code, k in found])
     columns = named(list(dict.fromkeys(sheet.names[k] for _, k in found)))
     raise GgmcatError(
-        f"In {sheet.source}, {' and '.join(advice)} may be a code for a missing cell: it stands "
+        f"{' and '.join(advice)} may be a code for a missing cell: it stands "
         f"far from the other values of {columns}, in {counted(len(rows), 'cell')} such as row "
         f"{rows[0]}. If so, add {repeated_option('na', list(advice.values()))}; if it was "
         f"measured, add {option('as_is', True)}."

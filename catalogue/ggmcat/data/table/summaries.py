@@ -43,11 +43,12 @@ _LABELS_AT_ONCE = 2000
 
 def labelled_summaries(labels: Texts, values: Floats, columns: list[int]) -> list[int]:
     """The positions of the rows whose numbers are what their labels say."""
-    positions = range(len(labels))
-    ends = [
-        list(takewhile(lambda row: _claims_a_summary(labels[row]), inward))[:_SAMPLED_LABELS]
-        for inward in (positions, positions[::-1])
-    ]
+
+    def is_claimed(row: int) -> bool:
+        return bool(_MENTIONS_TOTAL.search(labels[row]) or _statistics_for(labels[row]))
+
+    rows = range(len(labels))
+    ends = [list(takewhile(is_claimed, inward[:_SAMPLED_LABELS])) for inward in (rows, rows[::-1])]
     # Someone called Max may stand next to the summaries, so shorter runs at each end are tried too.
     tries = [sorted({*ends[0], *ends[1], *_mentions(labels)})]
     tries += [sorted(end[:length]) for end in ends for length in range(len(end), 0, -1)]
@@ -60,30 +61,23 @@ def labelled_summaries(labels: Texts, values: Floats, columns: list[int]) -> lis
 
 def unlabelled_total(
     values: Floats, columns: list[int], profile: Profile
-) -> tuple[int, bool] | None:
+) -> tuple[list[int], bool]:
     """The row that adds up all the others, if there is one, and whether it does so exactly."""
-    if len(values) <= _FEWEST_TERMS:
-        return None
     # Where no cell is negative, a total is the largest cell, and half of its column's sum.
     halves = [k for k in columns if 0 < abs(profile.sums[k]) < 2.1 * profile.high[k]]
-    for row in {0, len(values) - 1, *(int(np.nanargmax(values[:, k])) for k in halves[:3])}:
+    rows = {0, len(values) - 1, *(int(np.nanargmax(values[:, k])) for k in halves[:3])}
+    for row in rows if len(values) > _FEWEST_TERMS else ():
         cells = values[row, columns]
         sums = profile.sums[columns] - cells
         if _are_most(np.abs(cells - sums) < _NEAR * np.abs(sums), cells):
             others = np.delete(values[:, columns], row, axis=0)
             # A sum of one cell and some zeros agrees by chance.
             is_telling = (np.nan_to_num(others) != 0).sum(axis=0) >= _FEWEST_TERMS
-            if _are_most(is_telling & np.isclose(cells, sums, rtol=_EXACT, atol=0), cells):
-                return row, True
-            if _are_most(
-                is_telling & _agree(cells, sums, others, is_total=True, coarsest=4), cells
-            ):
-                return row, False
-    return None
-
-
-def _claims_a_summary(label: str) -> bool:
-    return bool(_MENTIONS_TOTAL.search(label) or _statistics_for(label))
+            is_close = _agree(cells, sums, others, is_total=True, coarsest=4)
+            if _are_most(is_telling & is_close, cells):
+                is_exact = np.isclose(cells, sums, rtol=_EXACT, atol=0)
+                return [row], _are_most(is_telling & is_exact, cells)
+    return [], False
 
 
 def _statistics_for(label: str) -> Callable[[pd.DataFrame], list[pd.Series]] | None:
@@ -107,17 +101,13 @@ def _mentions(labels: Texts) -> list[int]:
 def _borne_out(claimed: list[int], labels: Texts, values: Floats) -> list[int]:
     """Those of the claimed rows that summarise all the other rows, or the run above or below."""
     others = np.delete(np.arange(len(values)), claimed)
-    places = np.searchsorted(others, claimed)
-    cuts = np.unique([0, *places, len(others)])
-    columns = values.T  # taken a column at a time, as they lie in memory
-    place_of = dict(zip(claimed, places, strict=True))
+    cuts = np.unique([0, *np.searchsorted(others, claimed), len(others)])
 
     def holds(row: int) -> bool:
-        cut = np.searchsorted(cuts, place_of[row])
+        cut = np.searchsorted(cuts, np.searchsorted(others, row))
         spans = {(0, len(others)), *pairwise(cuts[max(cut - 1, 0) : cut + 2])}
-        groups = (
-            columns.take(others[start:stop], axis=1).T for start, stop in spans if stop - start > 1
-        )
+        # The rows are taken a column at a time, as they lie in memory.
+        groups = (values.T.take(others[a:b], axis=1).T for a, b in spans if b - a > 1)
         return any(_summarises(labels[row], values[row], group) for group in groups)
 
     # A label that recurs, like "average" among ratings, must be true every time.

@@ -7,7 +7,6 @@ from itertools import filterfalse, islice
 
 from ggmcat.graphs.forms.interpretation import Reading
 from ggmcat.graphs.forms.parse import parse_graph6, parse_many, without_header
-from ggmcat.io.graph_files.errors import LineError
 from ggmcat.runtime.errors import GgmcatError
 
 SUFFIXES = (".g6", ".s6", ".d6", ".graph6", ".sparse6")
@@ -51,7 +50,8 @@ def read_graph6_lines(lines: list[str], numbers: Iterable[int]) -> list[Reading]
             return parse_graph6(text)
         except GgmcatError as fault:
             found = zip(numbers, map(without_header, lines), strict=True)
-            raise LineError(next(k for k, line in found if line == text), fault) from None
+            number = next(k for k, line in found if line == text)
+            raise GgmcatError(f"line {number}: {fault}") from None
 
     # For speed, a line that begins with a capital, as graph6 on 2 to 27 vertices does, skips the
     # search for comments.

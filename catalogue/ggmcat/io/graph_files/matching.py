@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ggmcat.graphs.graph import Graph
-from ggmcat.io.tables.columns import positions_of
+from ggmcat.io.tables.columns import position_of
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import counted, listed, option, quoted
 
@@ -42,8 +42,8 @@ def match_vertices(graph: Graph, names: Sequence[str] | None, notes: list[str]) 
     # An edge list with a misspelt name is cut at every dash. Look first for a vertex that is not
     # a piece of a name such as `IL-6`, so that the error blames the misspelt one.
     pieces = {piece.strip() for name in names for piece in name.replace(",", "-").split("-")}
-    positions_of([label for label in labels if label not in pieces], names)
-    return positions_of(labels, names)
+    found = {label: position_of(label, names) for label in sorted(labels, key=pieces.__contains__)}
+    return [found[label] for label in labels]
 
 
 def _numbered(labels: list[str]) -> list[int] | None:

@@ -10,6 +10,7 @@ from ggmcat.graphs.forms.interpretation import Reading
 from ggmcat.graphs.forms.objects import TOLERANCE
 from ggmcat.graphs.forms.parse import FILE_NAME, parse_graph
 from ggmcat.graphs.graph import Graph
+from ggmcat.io.files import in_file
 from ggmcat.io.tables.file_options import FileOptions
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import warn
@@ -41,22 +42,23 @@ def read_source(
     source: Any, tolerance: float = TOLERANCE, names: Collection[str] = (), **options: Any
 ) -> Reading:
     """`load_graph`, with what the input was taken for. `names` are the variables, if known."""
-    if reading := read_unless_file(source, tolerance, names):
-        return reading
-    first, *others = islice(read_file(source, tolerance, names, **options), 2)
-    if others or len(first.codes) > 1:
-        raise GgmcatError(f"{source} holds several graphs, where one is needed.")
-    return first
+    reading = read_unless_file(source, tolerance, names)
+    return reading or _only(read_file(source, tolerance, names, **options), source)
 
 
 def read_pasted(text: str) -> Reading:
     """The one graph in the contents of a file, such as a matrix or an edge on each line."""
-    from ggmcat.io.graph_files.reader import GraphFile
+    from ggmcat.io.graph_files.reader import GraphReader
 
-    readings = GraphFile("Pasted text", TOLERANCE, (), {}).pasted(text)
-    if (count := sum(len(reading.codes) for reading in readings)) != 1:
-        raise GgmcatError(f"The text holds {count:,} graphs, where one is needed.")
-    return readings[0]
+    with in_file("Pasted text"):
+        return _only(GraphReader(TOLERANCE, (), {}).of_text(text), "It")
+
+
+def _only(readings: Iterator[Reading], source: object) -> Reading:
+    found = list(islice(readings, 2))
+    if (count := sum(len(reading.codes) for reading in found)) != 1:
+        raise GgmcatError(f"{source} holds {'several' if count else 'no'} graphs; one is needed.")
+    return found[0]
 
 
 def read_sources(sources: Any, tolerance: float = TOLERANCE) -> list[Reading]:
@@ -88,6 +90,11 @@ def read_file(
     path: Any, tolerance: float = TOLERANCE, names: Collection[str] = (), **options: Any
 ) -> Iterator[Reading]:
     """The graphs in a file, or in standard input for `-`. A long list is read as it is needed."""
-    from ggmcat.io.graph_files.reader import GraphFile  # which most lookups can do without
+    from ggmcat.io.graph_files.reader import GraphReader  # which most lookups can do without
 
-    return iter(GraphFile(path, tolerance, names, options))
+    with in_file(path):
+        readings = GraphReader(tolerance, names, options).of_file(path)
+        if (first := next(readings, None)) is None:
+            raise GgmcatError("There is no graph in it.")
+        yield first
+        yield from readings

@@ -3,19 +3,17 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
+from itertools import zip_longest
 from pathlib import Path
-from typing import Any
 
-from ggmcat.io.files import PathLike, is_workbook
+from ggmcat.io.tables.file_options import Options
 from ggmcat.io.tables.numbers import Cell
+from ggmcat.io.tables.typed import is_workbook, read_frame, read_workbook
 from ggmcat.runtime.errors import GgmcatError
-from ggmcat.runtime.wording import option
 
 Rows = dict[int, list[Cell]]
 """Each row that is not empty, under its number from 1. An empty cell is ""."""
-
-_FRAME_SUFFIXES = (".parquet", ".pq", ".sav", ".zsav", ".dta")
 
 _SEPARATORS = "\t;|, "
 _QUOTED = re.compile(r'(?<![^\s;|,])"[^"]*"')
@@ -25,7 +23,7 @@ _SAMPLED_LINES = 30
 _SAMPLED_CHARACTERS = 1000  # of each line
 
 
-def split_rows(text: str, options: Mapping[str, Any], source: str) -> Rows:
+def split_rows(text: str, options: Options) -> Rows:
     """The cells of a text, split at the option `sep`, or else at the separator that it shows."""
     separator = options.get("sep") or find_separator(text)
     lines: Iterable[str] = io.StringIO(text, newline=None)
@@ -35,33 +33,20 @@ def split_rows(text: str, options: Mapping[str, Any], source: str) -> Rows:
         rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         return numbered((list(map(str.strip, row)) for row in rows), options)
     except csv.Error as error:
-        raise GgmcatError(f"Cannot read {source}: {error}. Check its quotes.") from None
+        raise GgmcatError(f"{error}. Check its quotes.") from None
 
 
-def is_typed_file(path: PathLike) -> bool:
-    """Whether the file stores numbers as numbers, and not as text."""
-    return is_workbook(path) or holds_frame(path)
-
-
-def holds_frame(path: PathLike) -> bool:
-    """Whether it is from SPSS or Stata, or is Parquet, which may be a folder of parts."""
-    return Path(path).suffix.lower() in _FRAME_SUFFIXES or Path(path).is_dir()
-
-
-def typed_rows(path: PathLike, options: Mapping[str, Any], source: str) -> Rows:
-    """The cells of a workbook, or those of a data frame's file below a row of its names."""
+def typed_rows(path: Path, options: Options) -> Rows | None:
+    """The cells of a workbook, or of a data frame's file below its names. None if it is text."""
     if is_workbook(path):
-        from ggmcat.io.tables.workbooks import workbook_rows
-
-        return numbered(workbook_rows(path, options.get("sheet"))[0], options)
-    from ggmcat.io.tables.frames import read_frame  # pandas is slow to import
-
-    frame = read_frame(Path(path), source)
+        return numbered(read_workbook(path, options.get("sheet"))[0], options)
+    if (frame := read_frame(path)) is None:
+        return None
     cells = frame.astype(object).where(frame.notna(), "").to_numpy().tolist()
     return numbered([list(frame.columns), *cells], options)
 
 
-def numbered(rows: Iterable[list[Any]], options: Mapping[str, Any]) -> Rows:
+def numbered(rows: Iterable[list[Cell]], options: Options) -> Rows:
     """The rows under their numbers, without those that are empty or are in `skip_rows`."""
     skipped = set(options.get("skip_rows", ()))
     return {
@@ -69,9 +54,9 @@ def numbered(rows: Iterable[list[Any]], options: Mapping[str, Any]) -> Rows:
     }
 
 
-def require_skipped_rows(options: Mapping[str, Any], rows: int, source: str) -> None:
-    if (last := max(options.get("skip_rows") or [0])) > rows:
-        raise GgmcatError(f"There is no row {last} in {source}; check {option('skip_rows')}.")
+def columns_of(rows: Iterable[list[Cell]]) -> list[tuple[Cell, ...]]:
+    """The columns of rows that may differ in length."""
+    return list(zip_longest(*rows, fillvalue=""))
 
 
 def find_separator(text: str) -> str:

@@ -1,12 +1,12 @@
 """Columns by name: their default names, and those that a user's names and patterns stand for."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from itertools import count
-from typing import Any
 
+from ggmcat.io.tables.file_options import Options
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import named, quoted
 
@@ -33,26 +33,24 @@ def matches(pattern: str, names: Sequence[str]) -> list[int]:
 
 def matching(patterns: Sequence[str], names: Sequence[str]) -> list[int]:
     """The columns that these names and patterns stand for, in the order asked for."""
-    found = [matches(pattern, names) or positions_of([pattern], names) for pattern in patterns]
+    found = [matches(pattern, names) or [position_of(pattern, names)] for pattern in patterns]
     return list(dict.fromkeys(column for columns in found for column in columns))
 
 
-def in_use(names: Sequence[str], options: Mapping[str, Any]) -> list[int]:
+def in_use(names: Sequence[str], options: Options) -> list[int]:
     """The columns that the options `columns` and `exclude` leave, in the order asked for."""
     wanted, excluded = options.get("columns"), set(matching(options.get("exclude", ()), names))
     chosen = range(len(names)) if wanted is None else matching(wanted, names)
     return [column for column in chosen if column not in excluded]
 
 
-def positions_of(wanted: Sequence[str], names: Sequence[str]) -> list[int]:
-    """Where each of the wanted names is."""
-    places = {name: place for place, name in enumerate(names)}
-    for name in (name for name in wanted if name not in places):
-        spellings = {known.casefold(): known for known in names if known}
-        near = [spellings[match] for match in get_close_matches(name.casefold(), spellings, 1)]
-        hint = f"Did you mean {named(near)}?" if near else f"There are {named(names)}."
-        raise GgmcatError(f"There is no column {quoted(name)}. {hint}")
-    return [places[name] for name in wanted]
+def position_of(name: str, names: Sequence[str]) -> int:
+    if name in names:
+        return names.index(name)
+    spellings = {known.casefold(): known for known in names if known}
+    near = [spellings[match] for match in get_close_matches(name.casefold(), spellings, 1)]
+    hint = f"Did you mean {named(near)}?" if near else f"There are {named(names)}."
+    raise GgmcatError(f"There is no column {quoted(name)}. {hint}")
 
 
 def made_distinct(names: Sequence[str]) -> list[str]:

@@ -7,7 +7,10 @@ from typing import Any, TypedDict
 from ggmcat.runtime.arguments import require_choice, whole_number
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.ranges import parse_integers
-from ggmcat.runtime.wording import option, quoted
+from ggmcat.runtime.wording import option
+
+Options = Mapping[str, Any]
+"""What `checked` returns."""
 
 _SPELLED_OUT = {"tab": "\t", r"\t": "\t", "space": " ", r"\s+": " ", "comma": ",", "semicolon": ";"}
 
@@ -34,28 +37,17 @@ class FileOptions(TypedDict, total=False):
     """Columns to leave out, as a list or as "a,b". A pattern such as "Q*" names several."""
 
 
-def checked(options: FileOptions) -> dict[str, Any]:
-    """The file options that were given, each in one form: a list, if it may hold several."""
-    given: dict[str, Any] = {
-        key: value
-        for key, value in options.items()
-        if value is not None and key in FileOptions.__annotations__
+def checked(options: Options) -> dict[str, Any]:
+    """The options that were given, each in one form: a list, if it may hold several."""
+    given = {keyword: value for keyword, value in options.items() if value is not None}
+    require_choice("decimal", given.get("decimal", "."), (".", ","))
+    whole_number(given.get("header_row", 0), option("header_row"))
+    forms: dict[str, Any] = {"sep": _separator, "skip_rows": _row_numbers}
+    forms |= dict.fromkeys(["na", "where"], _conditions)
+    forms |= dict.fromkeys(["exclude", "columns", "adjust", "within"], names_in)
+    return given | {
+        keyword: forms[keyword](given[keyword]) for keyword in given if keyword in forms
     }
-    if "sep" in given:
-        given["sep"] = _separator(str(given["sep"]))
-    if "decimal" in given:
-        require_choice("decimal", given["decimal"], (".", ","))
-    if "header_row" in given:
-        whole_number(given["header_row"], option("header_row"))
-    if "skip_rows" in given:
-        rows, what = given["skip_rows"], option("skip_rows")
-        rows = parse_integers(rows, what) if isinstance(rows, str) else _several(rows)
-        given["skip_rows"] = sorted({whole_number(row, what, 1) for row in rows})
-    if "na" in given:
-        given["na"] = conditions(given["na"])
-    if "exclude" in given:
-        given["exclude"] = names_in(given["exclude"])
-    return given
 
 
 def names_in(given: Iterable[object] | str) -> list[str]:
@@ -66,7 +58,7 @@ def names_in(given: Iterable[object] | str) -> list[str]:
     return [name.strip() for name in names]
 
 
-def conditions(given: Any) -> list[str]:
+def _conditions(given: Any) -> list[str]:
     """Texts such as "site=north" in a list. A dictionary gives one for each of its values."""
     if isinstance(given, Mapping):
         return [f"{name}={value}" for name, values in given.items() for value in _several(values)]
@@ -77,10 +69,14 @@ def _several(given: Any) -> list[Any]:
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
-def _separator(text: str) -> str:
-    mark = _SPELLED_OUT.get(text.lower(), text)
+def _row_numbers(given: Any) -> list[int]:
+    what = option("skip_rows")
+    rows = parse_integers(given, what) if isinstance(given, str) else _several(given)
+    return sorted({whole_number(row, what, 1) for row in rows})
+
+
+def _separator(given: object) -> str:
+    mark = _SPELLED_OUT.get(str(given).lower(), str(given))
     if len(mark) != 1 or not mark.isascii() or mark in '"\r\n\0':
-        raise GgmcatError(
-            f"{option('sep')} must be one ASCII character, tab or space, not {quoted(text)}."
-        )
+        raise GgmcatError(f"{option('sep')} is one ASCII character, tab or space, not {mark!r}.")
     return mark

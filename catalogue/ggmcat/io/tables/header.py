@@ -1,13 +1,13 @@
 """Where a table lies among the first rows of a file: its header, and its first row of data."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from enum import Enum, auto
-from itertools import filterfalse, pairwise
-from statistics import mean, mode
-from typing import Any
+from itertools import filterfalse
+from statistics import mode
+from typing import Literal, NamedTuple
 
-from ggmcat.io.tables.cells import Rows
+import numpy as np
+
+from ggmcat.io.tables.cells import Rows, columns_of
+from ggmcat.io.tables.file_options import Options
 from ggmcat.io.tables.numbers import Cell, is_number, is_word, spelled, to_number, unstarred
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option, quoted
@@ -19,63 +19,53 @@ _RISE_OF_WHOLE = 4  # and so many once in 24 times
 _MARGIN = 0.25  # a number is far from a long column if it lies this share of its range outside it
 _FAR_SHARE = 0.25  # a first row with this share of its numbers far from their columns may be names
 
-
-class Numbered(Enum):
-    """Whether the header is a row of numbers, such as years or the numbers of items."""
-
-    NO = auto()
-    YES = auto()
-    PERHAPS = auto()  # the row may as well be data
+FirstNumbers = Literal["names", "data", "either"]
+"""What the first row of numbers is. Years or the numbers of items may be names."""
 
 
-@dataclass(frozen=True)
-class Layout:
-    header: list[str] | None
+class Layout(NamedTuple):
+    header: list[str] | None = None
     """One name for each column, empty where a column has none."""
-    header_row: int
-    """The header's number in the file, or 0."""
-    body: Rows
-    """The first rows of data."""
-    width: int
-    titles: tuple[int, ...]
+    header_row: int = 0
+    titles: tuple[int, ...] = ()
     """The numbers of the rows above the table."""
-    numeric: list[int]
-    """The columns that hold numbers."""
-    numbered: Numbered
+    first_numbers: FirstNumbers = "data"
 
 
-def find_layout(rows: Rows, options: Mapping[str, Any], source: str) -> Layout:
-    """The layout that the first rows show, unless the options give the header's row."""
-    header_at, numbered = options.get("header_row"), Numbered.NO
-    if header_at and header_at not in rows:
-        raise GgmcatError(f"Row {header_at} of {source} is empty; check {option('header_row')}.")
+def find_layout(rows: Rows, options: Options) -> tuple[Layout, Rows, list[int]]:
+    """The layout that the first rows show, those of them that are data, and the numeric columns."""
+    header_row = options.get("header_row")
+    if header_row and header_row not in rows:
+        raise GgmcatError(f"Row {header_row} is empty; check {option('header_row')}.")
     marks = {text.rpartition("=")[2] for text in options.get("na", ())}
-    below = {number: row for number, row in rows.items() if number > (header_at or 0)}
-    numeric = _numeric_columns(list(below.values()), marks)
-    if not numeric:
-        raise no_numbers([cell for row in list(below.values())[1:][-1:] for cell in row], source)
-    start = min(below)
-    if header_at is None:
-        header_at, start, numbered = _find_header(below, numeric, marks)
-    body = {number: row for number, row in below.items() if number >= start}
-    header = _names(rows[header_at], list(body.values())) if header_at else None
-    titles = tuple(number for number in rows if number < (header_at or start))
-    width = max(len(header or ()), *map(len, body.values()))
-    return Layout(header, header_at, body, width, titles, numeric, numbered)
+    body = {number: row for number, row in rows.items() if number > (header_row or 0)}
+    if not (numeric := _numeric_columns(list(body.values()), marks)):
+        raise no_numbers([cell for row in list(body.values())[1:][-1:] for cell in row])
+    first_numbers: FirstNumbers = "data"
+    if header_row is None:
+        body = _from_first_numbers(body, numeric, marks)
+        if not (header_row := _row_of_names(rows, body, numeric)):
+            first_numbers = _first_numbers(list(body.values()), numeric)
+            header_row = 0 if first_numbers == "data" else min(body)
+    if header_row:
+        body = {number: row for number, row in rows.items() if number > header_row}
+    header = _names(rows[header_row], list(body.values())) if header_row else None
+    titles = tuple(number for number in rows if number < (header_row or min(body)))
+    width = max(map(len, body.values()))
+    return (
+        Layout(header, header_row, titles, first_numbers),
+        body,
+        [k for k in numeric if k < width],
+    )
 
 
-def no_numbers(examples: list[Cell], source: str) -> GgmcatError:
+def no_numbers(examples: list[Cell]) -> GgmcatError:
     """The error for a table without a column of numbers, which holds these cells instead."""
-    found = f"Found no column of numbers in {source}"
-    if words := list(filter(is_word, examples)):
-        return GgmcatError(
-            f"{found}, only text such as {quoted(str(words[-1]))}. If these are answers in words, "
-            f"code them as numbers; otherwise check {option('sep')}, or give "
-            f"{option('header_row')} if the table is far down."
-        )
+    words = [f", only text such as {quoted(str(cell))}" for cell in examples if is_word(cell)]
     return GgmcatError(
-        f"{found}. Give a table with a column for each variable and a row for each observation. "
-        f"To take true and false for 1 and 0, name their columns in {option('columns')}."
+        f"Found no column of numbers{''.join(words[-1:])}. If there are answers in words, code "
+        f"them as numbers, and to take true and false for 1 and 0, name them in "
+        f"{option('columns')}. Otherwise check {option('sep')} and {option('header_row')}."
     )
 
 
@@ -87,16 +77,11 @@ def _has_value(cell: Cell) -> bool:
     return is_number(cell) or _value(cell) is not None
 
 
-def _cells_of(rows: list[list[Cell]], column: int) -> list[Cell]:
-    return [row[column] for row in rows if column < len(row) and row[column] != ""]
-
-
 def _numeric_columns(rows: list[list[Cell]], marks: set[str]) -> list[int]:
     """The columns with no fewer numbers than words, from the first row with a number on."""
     first = next((k for k, row in enumerate(rows) if any(map(_has_value, row))), len(rows))
-    sample, numeric = rows[first :: 1 + len(rows) // _SAMPLED_CELLS], []
-    for column in range(max(map(len, sample), default=0)):
-        cells = _cells_of(sample, column)
+    numeric = []
+    for column, cells in enumerate(columns_of(rows[first :: 1 + len(rows) // _SAMPLED_CELLS])):
         half = len(cells) // 2 + 1  # if so many are numbers, the rest need no look
         others = [] if all(map(is_number, cells[:half])) else list(filterfalse(_has_value, cells))
         words = sum(is_word(cell) and spelled(cell) not in marks for cell in others)
@@ -105,92 +90,85 @@ def _numeric_columns(rows: list[list[Cell]], marks: set[str]) -> list[int]:
     return numeric
 
 
-def _find_header(rows: Rows, numeric: list[int], marks: set[str]) -> tuple[int, int, Numbered]:
-    """The numbers of the header's row (0 if there is none) and of the first row of data."""
-    first = 0
-    for number, row in rows.items():
+def _from_first_numbers(rows: Rows, numeric: list[int], marks: set[str]) -> Rows:
+    """The rows from the first that is mostly numbers, or from the tip of a triangle above it."""
+    tip = 0
+    for start, row in rows.items():
         cells = [row[column] for column in numeric if column < len(row)]
         numbers = sum(map(_has_value, cells))
         if 2 * numbers > len(numeric):
             break
-        # A triangle's first rows have few numbers too, but no words among them.
-        has_words = any(is_word(cell) and spelled(cell) not in marks for cell in cells)
-        first = 0 if has_words else first or number * bool(numbers)
-    first = first or number
-    top, *body = [row for number, row in rows.items() if number >= first]
-    width = mode(map(len, body or [top]))
+        if any(is_word(cell) and spelled(cell) not in marks for cell in cells):
+            tip = 0
+        elif numbers:
+            tip = tip or start
+    return {number: row for number, row in rows.items() if number >= (tip or start)}
 
-    # The header is the row with the most names. Of two with as many it is the upper one, as names
-    # stand above units, unless an empty row parts them, as it parts a title from its table.
+
+def _row_of_names(rows: Rows, body: Rows, numeric: list[int]) -> int:
+    """The row above the numbers that has the most names, or 0 if there are only titles.
+
+    Of two with as many it is the upper one, as names stand above units, unless an empty row parts
+    them, as it parts a title from its table.
+    """
+
+    def has_words(number: int) -> bool:
+        least = 0 if number + 1 in rows else sum(map(_has_value, rows[number]))
+        return sum(map(is_word, rows[number])) > least  # a title may hold a year
+
     def merit(number: int) -> tuple[int, int]:
-        is_sentence = len(rows[number]) > max(map(len, [top, *body])) + 1 and number != above[-1]
+        is_sentence = len(rows[number]) > max(widths) + 1 and number != above[-1]
         names = 0 if is_sentence else len(set(map(spelled, rows[number])) - {""})
         return names, number - above.index(number)
 
-    def has_names(number: int) -> bool:
-        least = 0 if number + 1 in rows else len(_values(rows[number]))  # a title may hold a year
-        return sum(map(is_word, rows[number])) > least
-
-    above = [number for number in rows if number < first and has_names(number)]
+    above = [number for number in rows if number not in body and has_words(number)]
+    widths = list(map(len, body.values()))
     best = max(above, key=merit, default=0)
-    if best and merit(best)[0] >= min(width, max(2, len(numeric) / 2)):  # one name is a title
-        return best, min(number for number in rows if number > best), Numbered.NO
-    if not body or (numbered := _are_names(top, body, numeric)) is Numbered.NO:
-        return 0, first, Numbered.NO
-    return first, min(number for number in rows if number > first), numbered
+    fewest = min(mode(widths[1:] or widths), max(2, len(numeric) / 2))  # one name is a title
+    return best if best and merit(best)[0] >= fewest else 0
 
 
-def _are_names(top: list[Cell], body: list[list[Cell]], numeric: list[int]) -> Numbered:
-    """Whether a first row of numbers is a header."""
-    columns = [column for column in numeric if column < len(top) and top[column] != ""]
-    cells, below = [top[column] for column in columns], [_cells_of(body, k) for k in columns]
-    if len(set(map(spelled, cells))) < len(cells) or not cells:
-        return Numbered.NO
+def _first_numbers(rows: list[list[Cell]], numeric: list[int]) -> FirstNumbers:
+    top, *body = rows
+    every = columns_of(rows)
+    columns = [every[k] for k in numeric if k < len(top) and top[k] != ""]
+    if not body or not columns or len({spelled(cells[0]) for cells in columns}) < len(columns):
+        return "data"
     # R and pandas leave the corner above the rows' names empty, and write.table leaves it out.
     has_corner = top[0] == "" or all(len(row) == len(top) + 1 and row[-1] != "" for row in body)
     labels = {spelled(row[0]) for row in body}
-    has_labels = len(labels) == len(body) and all(map(str.isdecimal, labels))
-    is_typed = any(not isinstance(cell, str) for column in below for cell in column[:1])
-    if (has_corner and (has_labels or all(map(is_word, labels)))) or (
-        is_typed and all(isinstance(cell, str) for cell in cells)
-    ):
-        return Numbered.YES
-    if len(cells) < 2:
-        return Numbered.NO
-    far, names = list(map(_is_far, cells, below)), _values(cells)
-    is_whole = [spelled(cell).isdecimal() or is_word(cell) for cell in cells]
+    are_numbered = len(labels) == len(body) and all(map(str.isdecimal, labels))
+    if has_corner and (are_numbered or all(map(is_word, labels))):
+        return "names"
+    is_text = [all(isinstance(cells[k], str) for cells in columns) for k in range(len(rows))]
+    if is_text[0] and not all(is_text):  # it was saved as text above typed numbers
+        return "names"
+    return _by_their_values(np.array(columns, object).T) if columns[1:] else "data"
+
+
+@np.errstate(all="ignore")  # huge and infinite cells simply fail each test
+def _by_their_values(cells: np.ndarray) -> FirstNumbers:
+    """Numbers are names if they are unlike those below, and may be if they rise as names do."""
+    values = np.vectorize(_value, [float])(cells)
+    is_whole = np.vectorize(lambda cell: spelled(cell).lstrip("-").isdecimal())(cells)
+    is_name = np.vectorize(is_word)(cells[0])
+    counts = np.maximum(1, (~np.isnan(values[1:])).sum(axis=0))
+    low, high = np.fmin.reduce(values[1:]), np.fmax.reduce(values[1:])
+    margin = (high - low) * np.maximum(_MARGIN, (10 / counts) ** 2)  # few rows leave it unsure
+    is_far = (margin > 0) & ((values[0] < low - margin) | (values[0] > high + margin))
+    is_far |= is_name & np.isnan(values[0])
+    is_name |= is_whole[0] & (values[0] >= 0)
     # A whole number is also unlike a column of fractions.
-    unlike = mean(far[k] or (is_whole[k] and _has_fractions(below[k])) for k in range(len(cells)))
-    rise = len(names) if _rises(cells) and 2 * sum(map(_rises, body[:10])) < len(body[:10]) else 0
-    if len(names) > 2 and names == list(range(len(names))):  # as pandas numbers its columns
-        return Numbered.YES if unlike or len(names) >= _RISE_OF_WHOLE else Numbered.PERHAPS
+    unlike = np.mean(is_far | (is_name & (2 * is_whole[1:].sum(axis=0) <= counts)))
+    first, *below = (row[~np.isnan(row)] for row in values[:11])
+    rises = [(np.diff(row) > 0).all() for row in (first, *below)]
+    rise = len(first) if rises[0] and np.mean(rises[1:]) < 0.5 else 0
+    if len(first) > 2 and first.tolist() == list(range(len(first))):  # as pandas numbers columns
+        return "names" if unlike or len(first) >= _RISE_OF_WHOLE else "either"
     if unlike == 1 or (rise > 2 and unlike >= 0.5):
-        return Numbered.YES
-    is_doubtful = rise >= _RISE_OF_ANY or (
-        all(is_whole) and (rise >= _RISE_OF_WHOLE or mean(far) >= _FAR_SHARE)
-    )
-    return Numbered.PERHAPS if is_doubtful else Numbered.NO
-
-
-def _is_far(cell: Cell, column: list[Cell]) -> bool:
-    """Whether it is a word or is well outside the column's range, which few rows leave unsure."""
-    values, value = _values(column), _value(cell)
-    if value is None or len(set(values)) < 2:
-        return is_word(cell)
-    margin = (max(values) - min(values)) * max(_MARGIN, (10 / len(values)) ** 2)
-    return not min(values) - margin <= value <= max(values) + margin
-
-
-def _has_fractions(column: list[Cell]) -> bool:
-    return 2 * sum(spelled(cell).lstrip("-").isdecimal() for cell in column) <= len(column)
-
-
-def _rises(cells: list[Cell]) -> bool:
-    return all(a < b for a, b in pairwise(_values(cells)))
-
-
-def _values(cells: list[Cell]) -> list[float]:
-    return [value for value in map(_value, cells) if value is not None]
+        return "names"
+    are_odd = is_name.all() and (rise >= _RISE_OF_WHOLE or is_far.mean() >= _FAR_SHARE)
+    return "either" if are_odd or rise >= _RISE_OF_ANY else "data"
 
 
 def _names(cells: list[Cell], body: list[list[Cell]]) -> list[str]:
@@ -200,6 +178,5 @@ def _names(cells: list[Cell], body: list[list[Cell]]) -> list[str]:
         header = header[1:]
     header[0] = header[0].removeprefix("# ")
     # R's write.table gives the row names no heading.
-    if len(header) == width - 1 and any(row[-1] != "" for row in body if len(row) == width):
-        header = ["", *header]
-    return header + [""] * (max(map(len, body)) - len(header))
+    lacks_one = len(header) == width - 1 and any(row[-1] != "" for row in body if len(row) == width)
+    return ["", *header] if lacks_one else header

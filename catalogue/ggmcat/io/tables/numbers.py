@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -18,7 +18,7 @@ MISSING = frozenset(
 )
 TRUTHS = {"true": 1.0, "false": 0.0}
 
-OTHER_MARK = {".": ",", ",": "."}
+_OTHER_MARK = {".": ",", ",": "."}
 _GROUPING, _CURRENCY = "'’ \xa0\u202f", "$€£¥₹"
 _SIGN = rf"[-+−]?(?:[{_CURRENCY}] ?)?|[{_CURRENCY}] ?-"
 _ENDING = rf"[eE][-+]?[0-9]+|[ \xa0\u202f]?[%{_CURRENCY}]"
@@ -26,28 +26,28 @@ _ENDING = rf"[eE][-+]?[0-9]+|[ \xa0\u202f]?[%{_CURRENCY}]"
 
 def _spelling(mark: str) -> re.Pattern[str]:
     """The pattern of a number with this decimal mark."""
-    thousands = rf"[1-9][0-9]{{0,2}}(?:[{OTHER_MARK[mark]}{_GROUPING}][0-9]{{3}})+"
+    thousands = rf"[1-9][0-9]{{0,2}}(?:[{_OTHER_MARK[mark]}{_GROUPING}][0-9]{{3}})+"
     lakhs = r"|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}" if mark == "." else ""  # India's 12,34,567
     digits = rf"(?:[0-9]+|{thousands}{lakhs})(?:[{mark}][0-9]*)?|[{mark}][0-9]+"
     return re.compile(rf"(?:{_SIGN})(?:{digits})(?:{_ENDING})?|[-+]?(?i:inf(?:inity)?)")
 
 
-_SPELLING = {mark: _spelling(mark) for mark in OTHER_MARK}
+_SPELLING = {mark: _spelling(mark) for mark in _OTHER_MARK}
 _TO_PYTHON = {
     mark: str.maketrans({mark: ".", "−": "-", "%": "e-2"})
     | str.maketrans("", "", other + _GROUPING + _CURRENCY)
-    for mark, other in OTHER_MARK.items()
+    for mark, other in _OTHER_MARK.items()
 }
 _FROM_FULL_WIDTH = str.maketrans("０１２３４５６７８９．－", "0123456789.-")
 _DIAGONAL = re.compile(r"[-–—−]{1,3}|[(\[]0?[.,]\d+[)\]]")
-_TO_SHAPE = str.maketrans("23456789", "1" * 8)
+_TO_SHAPE = str.maketrans("23456789", "1" * 8) | _FROM_FULL_WIDTH
 
 
 def is_number(cell: Cell) -> bool:
     """Whether the cell is a number: a typed one, or text with either decimal mark."""
     if not isinstance(cell, str):
         return not isinstance(cell, bool) and isinstance(cell, float | Real | Decimal)
-    cell = _narrowed(cell)
+    cell = cell if cell.isascii() else cell.translate(_FROM_FULL_WIDTH)
     return bool(_SPELLING["."].fullmatch(cell) or _SPELLING[","].fullmatch(cell))
 
 
@@ -64,7 +64,8 @@ def to_number(cell: Cell, decimal: str | None = None) -> float | None:
     """
     if not isinstance(cell, str):
         return float(cell) if is_number(cell) else TRUTHS.get(str(cell).lower())
-    cell, decimal = _narrowed(cell), decimal or ("," if "," in cell else ".")
+    cell = cell if cell.isascii() else cell.translate(_FROM_FULL_WIDTH)
+    decimal = decimal or ("," if "," in cell else ".")
     if _SPELLING[decimal].fullmatch(cell):
         return float(cell.translate(_TO_PYTHON[decimal]))
     return TRUTHS.get(cell.lower())
@@ -88,43 +89,26 @@ def spelled(cell: object) -> str:
     return "" if cell is None else str(cell)
 
 
-def decimal_mark(columns: Iterable[Sequence[str]], usual: str, source: str) -> str:
+def decimal_mark(columns: Sequence[Sequence[str]], usual: str) -> str:
     """The decimal mark that the columns' cells show, or the `usual` one if they show none.
 
     A cell such as 1,234 shows nothing, since it is a number with either mark. It is an error if
     too little else shows how to read it.
     """
-    columns = list(columns)
-    cells = [cell for column in columns for cell in column]
     # With 1 for most digits, few distinct cells are left to match.
-    shapes = _narrowed("\0".join(cells)).translate(_TO_SHAPE).split("\0")
-    shown: Counter[str] = Counter()
-    doubtful: dict[str, list[str]] = {".": [], ",": []}
-    for shape, count in Counter(shapes).items():
-        marks = [mark for mark, spelling in _SPELLING.items() if spelling.fullmatch(shape)]
-        if len(marks) == 1:
-            shown[marks[0]] += count
-        elif marks and (written := set(shape) & set(marks)):
-            doubtful[written.pop()] += [shape] * count
-    mark = shown.most_common(1)[0][0] if shown else usual
-    grouped = doubtful[OTHER_MARK[mark]]
-    if grouped and shown[mark] <= (0 if mark == usual else len(grouped)):
-        raise _ambiguity(cells[shapes.index(grouped[0])], source)
-    if not shown:
-        for column in columns:
-            # Beside 985, a cell such as 1.112 is likely to be the larger number.
-            marked = [cell for cell in column if mark in cell and is_number(cell)]
-            if marked and any(len(cell) == 3 and cell.isdecimal() for cell in column):
-                raise _ambiguity(marked[0], source)
+    shapes = Counter("\0".join(map("\0".join, columns)).translate(_TO_SHAPE).split("\0"))
+    fitting = {mark: set(filter(_SPELLING[mark].fullmatch, shapes)) for mark in ".,"}
+    shown = {m: sum(shapes[s] for s in fitting[m] - fitting[_OTHER_MARK[m]]) for m in ".,"}
+    mark = max(usual, _OTHER_MARK[usual], key=shown.__getitem__)
+    doubtful = {shape for shape in fitting["."] & fitting[","] if {*shape} & {*".,"}}
+    grouped = sum(shapes[shape] for shape in doubtful if mark not in shape)
+    is_settled = not doubtful or shown[mark] > (0 if mark == usual else grouped)
+    for column in () if is_settled else columns:
+        marked = [cell for cell in column if cell.translate(_TO_SHAPE) in doubtful]
+        # Beside 985, a cell such as 1.112 is likely to be the larger number.
+        if marked and (grouped or any(len(cell) == 3 and cell.isdecimal() for cell in column)):
+            raise GgmcatError(
+                f"{quoted(marked[0])} may have a decimal mark or a thousands separator. Give the "
+                f"decimal mark with {option('decimal')}."
+            )
     return mark
-
-
-def _narrowed(text: str) -> str:
-    return text if text.isascii() else text.translate(_FROM_FULL_WIDTH)
-
-
-def _ambiguity(cell: str, source: str) -> GgmcatError:
-    return GgmcatError(
-        f"In {source}, {quoted(cell)} may have a decimal mark or a thousands separator. Give the "
-        f"decimal mark with {option('decimal')}."
-    )

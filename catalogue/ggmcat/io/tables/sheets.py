@@ -1,6 +1,5 @@
 """A table's cells, before any column is taken for a variable or any row for an observation."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,12 +10,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ggmcat.io.tables.columns import default_names, made_distinct, matches, matching
-from ggmcat.io.tables.file_options import names_in
+from ggmcat.io.tables.file_options import Options, names_in
 from ggmcat.io.tables.header import SAMPLED_ROWS, Layout
 from ggmcat.io.tables.numbers import MISSING, decimal_mark, is_number, is_word, to_number
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.errors import GgmcatError
-from ggmcat.runtime.wording import option, quoted
+from ggmcat.runtime.wording import option
 
 Texts = NDArray[np.object_]
 
@@ -31,44 +30,36 @@ class Sheet:
     """For each column that was not plain numbers, the text of its cells, or "" for none."""
     row_numbers: Ints
     """As the user's editor or spreadsheet shows them."""
-    source: str
-    header: list[str] | None = None
-    layout: Layout | None = None
-    """What was found at the top of a file."""
+    layout: Layout
     notes: tuple[str, ...] = ()
     index: Texts | None = None
     """A data frame's own names for its rows."""
 
     @cached_property
-    def names(self) -> list[str]:
-        return made_distinct(self.header or default_names(self.values.shape[1]))
+    def header(self) -> list[str]:
+        """Each column's heading, or "" if it has none."""
+        given = self.layout.header or []
+        return given + [""] * (self.values.shape[1] - len(given))
 
-    @property
-    def label_columns(self) -> list[Texts]:
-        """The texts that may say what a row is."""
-        return [*self.texts.values(), *([] if self.index is None else [self.index])]
+    @cached_property
+    def names(self) -> list[str]:
+        return made_distinct(self.header) if self.layout.header else default_names(len(self.header))
 
     def words(self, column: int) -> Bools:
         """Which cells of a column hold text that is no number."""
-        if column not in self.texts:
-            return np.zeros(len(self.values), bool)
-        return np.isnan(self.values[:, column]) & (self.texts[column] != "")
+        return np.isnan(self.values[:, column]) & (self.texts.get(column, "") != "")
 
-    def labels(self, column: int) -> list[str]:
+    def labels(self, column: int) -> Texts:
         """A column's cells as names, with "" for a missing one."""
-        numbers = ("" if value != value else f"{value:.15g}" for value in self.values[:, column])
-        texts = self.texts.get(column, [""] * len(self.values))
-        return [text or number for text, number in zip(texts, numbers, strict=True)]
+        cells = np.full(len(self.values), self.texts.get(column, ""), object)
+        is_typed = (cells == "") & ~np.isnan(self.values[:, column])
+        cells[is_typed] = [f"{number:.15g}" for number in self.values[is_typed, column]]
+        return cells
 
     def holds(self, column: int, text: str) -> Bools:
         """Which cells of a column hold this text, or this number however it is spelled."""
-        is_equal = self.values[:, column] == (np.nan if is_word(text) else to_number(text))
-        return is_equal | (self.texts[column] == text) if column in self.texts else is_equal
-
-    def bare_rows(self) -> list[int]:
-        """The positions of the rows that hold no number."""
-        rows = np.flatnonzero(np.isnan(self.values[:, -1:]))
-        return rows[np.isnan(self.values[rows]).all(axis=1)].tolist()
+        number = np.nan if is_word(text) else to_number(text)
+        return (self.values[:, column] == number) | (self.texts.get(column) == text)
 
     def without(self, rows: Ints | Sequence[int]) -> Self:
         """The sheet less the rows at these positions."""
@@ -99,74 +90,45 @@ class Sheet:
                 if column in self.texts:
                     self.texts[column][is_marked] = ""
 
-    def require_numbers(self, columns: Sequence[int]) -> None:
-        """Refuse the first word in these columns, with the remedy that suits it."""
-        for column in filter(self.texts.__contains__, columns):
-            for row in np.flatnonzero(self.words(column))[:1]:
-                name, word = self.names[column], self.texts[column][row]
-                raise GgmcatError(
-                    f"Row {self.row_numbers[row]}, column {quoted(name) if name else column + 1} "
-                    f"of {self.source} holds {quoted(word)}, {self._fault(row, column, columns)}."
-                )
 
-    def _fault(self, row: int, column: int, columns: Sequence[int]) -> str:
-        word, skip = self.texts[column][row], option("skip_rows", int(self.row_numbers[row]))
-        missing = option("na", word)
-        if re.fullmatch(r"#[A-Z/0]+[!?]", word):
-            return f"a formula's error. Mend the formula, or add {missing} to take it as missing"
-        if is_number(word):
-            return f"whose decimal mark is not the table's. Correct it, or give {option('decimal')}"
-        if np.isnan(self.values[:, column]).all():
-            return "which is not a number, nor is any in the column. Code its answers as numbers"
-        if len(columns) > 1 and np.isnan(self.values[row, columns]).all():
-            return f"and the row has no number. If it is no observation, add {skip}"
-        return (
-            f"which is not a number. Replace it by one, or add {missing} if it stands for a "
-            f"missing cell, or leave out the column with {option('exclude')}"
-        )
+def row_numbers(count: int, options: Options) -> Ints:
+    """The numbers of so many rows, without those in the option `skip_rows`."""
+    skipped = options.get("skip_rows", [])
+    if max(skipped, default=0) > count:
+        raise GgmcatError(f"There is no row {max(skipped)}; check {option('skip_rows')}.")
+    numbers = np.arange(1, count + 1)
+    return np.delete(numbers, np.array(skipped) - 1) if skipped else numbers
 
 
-def sheet_of(
-    cells: pd.DataFrame | NDArray[Any],
-    row_numbers: Ints,
-    header: list[str] | None,
-    source: str,
-    mark: str | None,
-) -> Sheet:
-    """Cells as a sheet. Numbers keep their values, and text is read with the decimal mark.
+def sheet_of(cells: Any, numbers: Ints, layout: Layout, mark: str | None) -> Sheet:
+    """A data frame or an array as a sheet. Its text is read with the decimal mark.
 
     The sheet may take over the memory of a data frame, so the caller must own it.
     """
     if type(cells) is np.ndarray and cells.dtype.kind in "iuf":
-        return Sheet(np.array(cells, dtype=float, order="F"), {}, row_numbers, source, header)
+        return Sheet(np.array(cells, dtype=float, order="F"), {}, numbers, layout)
     frame = pd.DataFrame(cells)
     if all(kind.kind in "iuf" for kind in frame.dtypes):
         values = np.asfortranarray(frame.to_numpy(float))
         values.flags.writeable = True  # pandas lends its own array read-only
-        return Sheet(values, {}, row_numbers, source, header)
+        return Sheet(values, {}, numbers, layout)
 
-    sheet = Sheet(np.full(frame.shape, np.nan, order="F"), {}, row_numbers, source, header)
-    coded = {}
+    values, texts, coded = np.full(frame.shape, np.nan, order="F"), {}, {}
     for k, (_, column) in enumerate(frame.items()):
         if column.dtype.kind in "iuf":
-            sheet.values[:, k] = column.to_numpy(float, na_value=np.nan)
+            values[:, k] = column.to_numpy(float, na_value=np.nan)
         elif _are_many_names(column):
-            sheet.texts[k] = column.to_numpy(object, na_value="", copy=True)
+            texts[k] = column.to_numpy(object, na_value="", copy=True)
         else:
             coded[k] = _distinct_cells(column)
+    words = {k: [c if isinstance(c, str) else "" for c in cells] for k, (_, cells) in coded.items()}
     # Where fractions are typed, a text such as 1,2 is more likely a list of answers.
-    if not mark and not (sheet.values[:SAMPLED_ROWS] % 1 > 0).any():
-        texts = (
-            [c for c in cells[:SAMPLED_ROWS] if isinstance(c, str)] for _, cells in coded.values()
-        )
-        mark = decimal_mark(texts, ".", source)
+    if not mark and not (values[:SAMPLED_ROWS] % 1 > 0).any():
+        mark = decimal_mark([cells[:SAMPLED_ROWS] for cells in words.values()], ".")
     for k, (codes, distinct) in coded.items():
-        sheet.values[:, k] = np.array([to_number(cell, mark or ".") for cell in distinct], float)[
-            codes
-        ]
-        words = [cell if isinstance(cell, str) else "" for cell in distinct]
-        sheet.texts[k] = np.array(words, dtype=object)[codes]
-    return replace(sheet, texts=dict(sorted(sheet.texts.items())))
+        values[:, k] = np.array([to_number(cell, mark or ".") for cell in distinct], float)[codes]
+        texts[k] = np.array(words[k], dtype=object)[codes]
+    return Sheet(values, dict(sorted(texts.items())), numbers, layout)
 
 
 def _are_many_names(column: pd.Series) -> bool:
