@@ -275,7 +275,7 @@ def test_draw_takes_any_spelling(client, triangle):
         ("/graph", {"g": "a-b," * 20_000}, "80,000 characters"),
         ("/graph", {"g": "(" + "," * 50_000}, "not usable graph6"),
         ("/graph", {"g": "\0 edge 2 1\ne \t1 2"}, "zero byte"),
-        ("/graph", {"g": "Bw\nBg"}, "2 graphs"),
+        ("/graph", {"g": "Bw\nBg"}, "several graphs"),
         ("/graph", {"g": "Bw", "name": ["a", "a", "b"]}, "3 distinct labels"),
         ("/graph/chance", {"g": "C17"}, "up to 16"),
     ],

@@ -91,7 +91,7 @@ def test_a_symmetric_table_can_be_insisted_on():
         (FRAME[:0], {}, "at least 2|no column"),
         (ROWS[0], {}, "shape"),
         ([[1, 2], [3]], {}, "same length"),
-        (ROWS * 1j, {}, "not a number"),
+        (ROWS * 1j, {}, "not a finite number"),
         (FRAME, {"columns": []}, "column"),
         (np.ones((3, MAX_COLUMNS + 1)), {}, "limit is 1,000"),
         (MATRIX, {}, "is it a covariance matrix or a table"),

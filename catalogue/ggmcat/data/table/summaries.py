@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from ggmcat.data.table.profile import Profile, profile_of, resolution
-from ggmcat.io.tables.sheets import Texts
+from ggmcat.io.tables.sheets import Texts, taken
 from ggmcat.runtime.arrays import Bools, Floats
 
 _TOTAL_WORDS = (
@@ -55,7 +55,7 @@ def labelled_summaries(labels: Texts, values: Floats, columns: list[int]) -> lis
     best: list[int] = []
     for claimed in tries:
         if len(claimed) > len(best):
-            best = max(best, _borne_out(claimed, labels, values.T[columns].T), key=len)
+            best = max(best, _borne_out(claimed, labels, taken(values, columns, axis=1)), key=len)
     return best
 
 
@@ -106,8 +106,7 @@ def _borne_out(claimed: list[int], labels: Texts, values: Floats) -> list[int]:
     def holds(row: int) -> bool:
         cut = np.searchsorted(cuts, np.searchsorted(others, row))
         spans = {(0, len(others)), *pairwise(cuts[max(cut - 1, 0) : cut + 2])}
-        # The rows are taken a column at a time, as they lie in memory.
-        groups = (values.T.take(others[a:b], axis=1).T for a, b in spans if b - a > 1)
+        groups = (taken(values, others[a:b], axis=0) for a, b in spans if b - a > 1)
         return any(_summarises(labels[row], values[row], group) for group in groups)
 
     # A label that recurs, like "average" among ratings, must be true every time.

@@ -17,7 +17,7 @@ from ggmcat.io.tables.columns import in_use, matching
 from ggmcat.io.tables.file_options import Options
 from ggmcat.io.tables.header import Layout, no_numbers
 from ggmcat.io.tables.numbers import is_number
-from ggmcat.io.tables.sheets import Sheet
+from ggmcat.io.tables.sheets import Sheet, taken
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import advised, listed, named, option, quoted
@@ -119,7 +119,7 @@ def table_of(sheet: Sheet, options: Options, is_array: bool) -> Table:
     skipped = ",".join(map(str, summaries))
     as_it_is = {"as_is": True, "exclude": [names[k] for k in labels], "skip_rows": skipped}
     return Table(
-        _columns(sheet.values, chosen),
+        taken(sheet.values, chosen, axis=1),
         tuple(names[k] for k in chosen),
         sheet.row_numbers,
         tuple(notes),
@@ -143,12 +143,6 @@ def _cells(sheet: Sheet, column: int, is_text: bool) -> NDArray[Any]:
     cells = sheet.labels(column)
     cells[cells == ""] = None
     return cells
-
-
-def _columns(values: Floats, columns: list[int]) -> Floats:
-    """These columns, without a copy if they are side by side."""
-    run = slice(columns[0], columns[-1] + 1) if columns else slice(0)
-    return values[:, run] if columns == list(range(values.shape[1]))[run] else values.T[columns].T
 
 
 def _transposed(sheet: Sheet, left_out: Record) -> Sheet:

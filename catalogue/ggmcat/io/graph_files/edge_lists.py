@@ -197,7 +197,7 @@ class EdgeList:
             word = word.zfill(20) if word.isdigit() else word  # so that 01 is 1
             if len(word) > 2 and (other := spellings.setdefault(word, name)) != name:  # X is not x
                 raise GgmcatError(f"{named([name, other])} may be one vertex. Spell them alike.")
-        joined = set(chain.from_iterable(walk for walk in walks if len(walk) > 1))
+        joined = {name for walk in walks if len(walk) > 1 for name in walk}
         if isolated := [name for name in names if name not in joined]:
             require_no_stray_edge(walks, self.known)
             if not joined:

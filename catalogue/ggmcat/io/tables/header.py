@@ -26,7 +26,8 @@ FirstNumbers = Literal["names", "data", "either"]
 class Layout(NamedTuple):
     header: list[str] | None = None
     """One name for each column, empty where a column has none."""
-    header_row: int = 0
+    header_row: int = -1
+    """The header's number in the file, 0 if there is none, and -1 in a data frame or an array."""
     titles: tuple[int, ...] = ()
     """The numbers of the rows above the table."""
     first_numbers: FirstNumbers = "data"

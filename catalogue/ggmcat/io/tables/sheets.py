@@ -65,12 +65,10 @@ class Sheet:
         """The sheet less the rows at these positions."""
         if not len(rows):
             return self
-        kept = np.ones(len(self.values), bool)
-        kept[rows] = False
-        are_last = kept[: (count := kept.sum())].all()  # as a total is, which spares a copy
+        kept = np.delete(np.arange(len(self.values)), rows)
         return replace(
             self,
-            values=self.values[:count] if are_last else self.values.T.compress(kept, axis=1).T,
+            values=taken(self.values, kept, axis=0),
             texts={column: cells[kept] for column, cells in self.texts.items()},
             row_numbers=self.row_numbers[kept],
             index=None if self.index is None else self.index[kept],
@@ -89,6 +87,14 @@ class Sheet:
                 self.values[is_marked, column] = np.nan
                 if column in self.texts:
                     self.texts[column][is_marked] = ""
+
+
+def taken(values: Floats, places: Ints | Sequence[int], axis: int) -> Floats:
+    """These rows (axis 0) or columns (axis 1), without a copy if they are side by side."""
+    if len(places) and (np.diff(places) == 1).all():
+        run = slice(places[0], places[-1] + 1)
+        return values[:, run] if axis else values[run]
+    return values.T.take(np.array(places, int), 1 - axis).T  # each column stays whole in memory
 
 
 def row_numbers(count: int, options: Options) -> Ints:

@@ -161,11 +161,11 @@ def _numbers_in(sheet: Sheet) -> tuple[Floats, _Lines, _Lines]:
 
     # Only the shape tells whether a first row of numbers is the header or the matrix's first row.
     top = numbers[min(rows, default=_SPARE), list(columns)]
-    is_from_file, headings = sheet.layout.header_row, [sheet.header[k] for k in columns]
-    if not header and len(rows) == len(columns) + 1 > 2 and (np.diff(top) == 1).all():
+    header_row, headings = sheet.layout.header_row, [sheet.header[k] for k in columns]
+    if header_row == 0 and len(rows) == len(columns) + 1 > 2 and (np.diff(top) == 1).all():
         del rows[min(rows)]
         columns = {k: f"{number:.0f}" for k, number in zip(columns, top, strict=True)}
-    elif len(rows) == len(columns) - 1 and is_from_file and all(map(is_number, headings)):
+    elif len(rows) == len(columns) - 1 and header_row > 0 and all(map(is_number, headings)):
         numbers[_SPARE, list(columns)] = list(map(to_number, headings))
         rows = {_SPARE: names[0] if any(rows.values()) else "", **rows}
         columns = dict.fromkeys(columns, "")
