@@ -3,7 +3,6 @@
 import re
 from pathlib import Path
 
-from ggmcat.store.building import fill  # noqa: F401 (it imports every module that declares a table)
 from ggmcat.store.building.schema import metadata
 
 PAGE = Path("docs", "schema.md")

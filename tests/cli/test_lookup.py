@@ -1,7 +1,7 @@
 import networkx as nx
 import pytest
 
-from ggmcat import Graph
+from ggmcat import Graph, watching
 from ggmcat.cli import lookup
 from ggmcat.thresholds import many
 from ggmcat.thresholds.any_size import reductions
@@ -55,3 +55,24 @@ def test_a_union_of_cycles_and_its_complement_get_their_keys(catalogue):
     graphs = [unions[0], nx.complement(unions[1])]
     sparse, dense = catalogue.lookup_many(graphs, columns="graph6,complement,orbits")
     assert (sparse.graph6, sparse.complement, sparse.orbits) == (dense.complement, dense.graph6, 5)
+
+
+@pytest.fixture
+def shown(monkeypatch):
+    """The steps that reach the display of progress."""
+    steps = []
+    monkeypatch.setattr(lookup, "show_progress", lambda: watching(lambda *step: steps.append(step)))
+    return steps
+
+
+def test_a_large_graph_shows_progress_and_a_catalogued_one_starts_no_display(run, shown):
+    assert run("lookup", "C5", "--explain").exit_code == 0 and not shown
+    assert run("lookup", "C400", "--explain").exit_code == 0
+    assert {("Finding the reasons", 0, 1), ("Computing mlt on 400 vertices", 0, 1)} <= set(shown)
+
+
+def test_the_progress_of_a_long_list_goes_on_from_batch_to_batch(run, shown, monkeypatch):
+    monkeypatch.setattr(lookup, "_GRAPHS_AT_A_TIME", 2)
+    lines = "\n".join(Graph(name).graph6 for name in ["C12", "P12", "C11", "P11", "W12"])
+    assert run("lookup", "--columns", "edges", "--format", "csv", stdin=lines).exit_code == 0
+    assert [step[1:] for step in shown if step[2]] == [(0, 2), (1, 2), (2, 4), (4, 5)]

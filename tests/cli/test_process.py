@@ -1,6 +1,7 @@
 """The command as a process: closed streams, signals and the locale."""
 
 import os
+import resource
 import signal
 import subprocess
 import sys
@@ -83,3 +84,29 @@ def test_ctrl_c_leaves_none_of_the_files_that_a_query_spilled(catalogue, tmp_pat
     outcome = subprocess.run([sys.executable, "-c", SPILLING], cwd=tmp_path, env=environment)
     assert outcome.returncode == 130
     assert list(tmp_path.rglob("*")) == [spills]
+
+
+@pytest.mark.parametrize("format", ["csv", "json"])
+def test_an_endless_query_prints_as_it_goes_and_fills_no_file(format, tmp_path):
+    command = [*GGMCAT, "query", "FROM range(1000000000000)", "--format", format]
+    with subprocess.Popen(
+        command,
+        env=os.environ | {"TMPDIR": str(tmp_path)},
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10**6, 10**6)),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+    ) as process:
+        try:
+            assert len(process.stdout.read(5 * 10**6)) == 5 * 10**6
+            process.stdout.close()
+            assert process.wait(timeout=20) == 1
+        finally:
+            process.kill()
+        assert not process.stderr.read() and not any(tmp_path.iterdir())
+
+
+def test_a_long_result_is_whole_and_a_short_one_that_fails_prints_nothing(run):
+    rows = run("query", "FROM range(100000)", "--format", "json").json()
+    assert [row["range"] for row in rows] == list(range(100_000))
+    failed = run("query", "SELECT graph6::INT FROM graphs", "--format", "csv")
+    assert failed.exit_code == 1 and "convert" in failed.stderr and not failed.stdout

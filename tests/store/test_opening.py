@@ -102,8 +102,8 @@ def test_two_processes_at_once(old):
 def test_a_kill_while_the_users_tables_are_carried_over(old):
     before = old.read_bytes()
     script = f"""import os, ggmcat
-from ggmcat.store.building import additions
-additions._refresh_views = lambda _: os._exit(9)
+from ggmcat.store.building import swap
+swap.create_tables = lambda _: os._exit(9)
 ggmcat.Catalogue({str(old)!r})"""
     assert subprocess.run([sys.executable, "-c", script]).returncode == 9
     assert old.read_bytes() == before

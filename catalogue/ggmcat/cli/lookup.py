@@ -2,7 +2,10 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack
+from contextvars import copy_context
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
@@ -19,12 +22,13 @@ from ggmcat.graphs.forms.parse import doubt_about
 from ggmcat.graphs.graph import Graph
 from ggmcat.io.graph_files.source import read_file, read_unless_file
 from ggmcat.io.output import TABLE_ROWS, Format, note, print_rows, say, say_cut
+from ggmcat.io.progress import show_progress
 from ggmcat.io.rows import Rows
 from ggmcat.report.lookup import MOST_IN_FULL, Explanation, explained_rows, print_answers
 from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.progress import progress, watching
 from ggmcat.store.catalogue import Catalogue
 from ggmcat.store.entries import Entries
-from ggmcat.thresholds.bounds import Bounds
 
 MAX_PLOTTED = 12
 MAX_PLOTTED_VERTICES = 1000
@@ -72,39 +76,66 @@ def lookup(
     batches = in_batches(readings, TABLE_ROWS if is_cut else _GRAPHS_AT_A_TIME)
     first = next(batches)  # so that a mistake in it does not wait for a catalogue to be built
     catalogue = Catalogue(db)
-    if format == Format.table:
-        left_out = sum(len(run.codes) for batch in batches for run in batch)
-        _print_table(catalogue, first, columns, explain)
-        if left_out:
-            shown = sum(len(run.codes) for run in first)
-            say_cut(shown, shown + left_out)
-    else:
-        from ggmcat.io.export import print_exported
+    with ExitStack() as watched:
+        # A bar takes longer to load than a few catalogued graphs take to find.
+        if _count(first) >= TABLE_ROWS or max(run.order for run in first) > catalogue.max_vertices:
+            watched.enter_context(show_progress())
+        if format == Format.table:
+            left_out = sum(map(_count, batches))
+            print_table = _table(catalogue, first, columns, explain)
+            watched.close()
+            print_table()
+            if left_out:
+                say_cut(_count(first), _count(first) + left_out)
+        else:
+            from ggmcat.io.export import print_exported
 
-        parts = (
-            _rows(catalogue, batch, columns, explain, format) for batch in chain([first], batches)
-        )
-        print_exported(parts, format)
+            def parts() -> Iterator[Rows]:
+                done = 0
+                for batch in chain([first], batches):
+                    with _counting_from(done):
+                        rows = _rows(catalogue, batch, columns, explain, format)
+                    done += _count(batch)
+                    progress(f"Looked up {done:,} graphs")
+                    if sys.stdout.isatty():  # the rows would be mixed up with the bar
+                        watched.close()
+                    yield rows
+
+            print_exported(parts(), format)
     if plot:
         from ggmcat.report.plots.lookup import plot_explanations
 
-        titles = [text for run in first for text in inputs_of(run)]
-        plot_explanations(plot, titles, _graphs(first), _reasons(catalogue, first))
+        titles, drawn = [text for run in first for text in inputs_of(run)], _graphs(first)
+        plot_explanations(plot, titles, drawn, list(map(catalogue.explain, drawn)))
         note(f"Wrote {plot}.")
 
 
-def _print_table(
+def _count(readings: list[Reading]) -> int:
+    return sum(len(run.codes) for run in readings)
+
+
+def _counting_from(first: int) -> AbstractContextManager[None]:
+    """Inside this block, the progress of one batch is shown as that of the whole list so far."""
+    outside = copy_context()
+
+    def tell(stage: str, done: int, total: int) -> None:
+        outside.run(progress, stage, first + done, total and first + total)
+
+    return watching(tell)
+
+
+def _table(
     catalogue: Catalogue, readings: list[Reading], columns: str | None, explain: bool
-) -> None:
+) -> Callable[[], None]:
+    """Do the work of the table view, and give the function that prints it."""
     if columns is not None:
-        print_rows(
-            _rows(catalogue, readings, columns, explain, Format.table), Format.table, limit=None
-        )
-        return
+        rows = _rows(catalogue, readings, columns, explain, Format.table)
+        return partial(print_rows, rows, Format.table, limit=None)
     for remark in filter(None, map(doubt_about, readings)):
         say(remark)
     reasons = _explanations(catalogue, readings) if explain else []
-    print_answers(readings, _entries(catalogue, readings, None), reasons, catalogue.column_groups())
+    entries = _entries(catalogue, readings, None)
+    return partial(print_answers, readings, entries, reasons, catalogue.column_groups())
 
 
 def _rows(
@@ -126,25 +157,23 @@ def _rows(
 
 def _entries(catalogue: Catalogue, readings: list[Reading], columns: str | None) -> Entries:
     """A few graphs are worth the seconds that it can take to count their ML degrees."""
-    are_few = sum(len(reading.codes) for reading in readings) <= MOST_IN_FULL
+    are_few = _count(readings) <= MOST_IN_FULL
     are_small = all(reading.order <= _MOST_VERTICES_TO_COUNT for reading in readings)
     count_up_to = QUICKLY_COUNTED_VERTICES if are_few and are_small else 0
     return catalogue.entries(readings, columns, count_up_to)
 
 
 def _explanations(catalogue: Catalogue, readings: list[Reading]) -> list[Explanation]:
-    return [
-        Explanation(bounds, catalogue.explain_weak(graph, bounds.upper))
-        for graph, bounds in zip(_graphs(readings), _reasons(catalogue, readings), strict=True)
-    ]
+    found, graphs = list[Explanation](), _graphs(readings)
+    for graph in graphs:
+        progress("Finding the reasons", len(found), len(graphs))
+        bounds = catalogue.explain(graph)
+        found.append(Explanation(bounds, catalogue.explain_weak(graph, bounds.upper)))
+    return found
 
 
 def _graphs(readings: list[Reading]) -> list[Graph]:
     return [graph for reading in readings for graph in graphs_of(reading)]
-
-
-def _reasons(catalogue: Catalogue, readings: list[Reading]) -> list[Bounds]:
-    return list(map(catalogue.explain, _graphs(readings)))
 
 
 def _drawable(readings: Iterable[Reading]) -> list[Reading]:

@@ -42,8 +42,9 @@ def query(
 ) -> None:
     """Run read-only SQL on the catalogue. `ggmcat info` lists its tables and columns.
 
-    Functions on graphs: canonical(g), mlt(g), cone(g), has_subgraph(g, h),
-    has_induced_subgraph(g, h), edge_deletions(g), edge_additions(g) and vertex_deletions(g).
+    Functions on graphs: canonical(g), mlt(g), gcr(g), ml_degree(g), complement(g), cone(g),
+    graph_join(g, h), has_subgraph(g, h), has_induced_subgraph(g, h), has_minor(g, h),
+    edge_deletions(g), edge_additions(g) and vertex_deletions(g).
 
     Example: ggmcat query "SELECT name, mlt FROM graphs WHERE vertices = 5 AND name IS NOT NULL"
     """

@@ -13,6 +13,7 @@ from ggmcat.graphs.canonical import canonical
 from ggmcat.graphs.decomposition import Part, prime_components
 from ggmcat.graphs.graph import Graph, mask_of
 from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.progress import progress
 
 MAX_COUNTED_VERTICES = 9
 """The largest factor whose solutions are counted on demand. That can take a few minutes."""
@@ -91,4 +92,5 @@ def _degree_of_factor(graph: Graph, factor: list[int], stored: Stored, count_up_
 def _counted(graph6: str) -> int | None:
     from ggmcat.degrees.monodromy import count_solutions
 
+    progress(f"Counting the ML degree of {graph6}")
     return count_solutions(Graph(graph6))

@@ -1,7 +1,6 @@
 """The columns of one graph that is too large for a batch: those that take a few seconds at most."""
 
 from collections.abc import Callable
-from functools import cached_property
 from math import factorial
 from typing import Any
 
@@ -16,10 +15,10 @@ from ggmcat.graphs.graph import Graph
 from ggmcat.invariants.colouring import colourings
 from ggmcat.invariants.hamiltonicity import are_hamiltonian
 from ggmcat.invariants.spectra import DECIMALS
-from ggmcat.runtime.arrays import Floats, Ints
+from ggmcat.runtime.arrays import Floats
 from ggmcat.thresholds.bounds import Bounds
 from ggmcat.thresholds.peeling import best_clique, peel
-from ggmcat.thresholds.rigidity import columns as rigidity
+from ggmcat.thresholds.rigidity.columns import are_circuits, rigid_dimensions
 from ggmcat.thresholds.weak.search import weak_bounds
 
 _MOST_FOR_NAMES = 20  # vertices; also the last whose factorial fits the column
@@ -81,12 +80,11 @@ BY_NETWORKX: dict[str, Callable[[nx.Graph], Any]] = {
 class LargeGraph:
     """`large[name]` is a column's value, computed when first needed, or None if it is too costly.
 
-    `find_bounds` gives the bounds on the graph's MLT, and `stored` has the known ML degrees.
+    `bounds` gives the bounds on a graph's MLT, and `stored` has the known ML degrees.
     """
 
-    def __init__(self, graph: Graph, find_bounds: Callable[[], Bounds], stored: Stored) -> None:
-        self.graph, self.order, self._find_bounds = graph, graph.order, find_bounds
-        self.stored = stored
+    def __init__(self, graph: Graph, bounds: Callable[[Graph], Bounds], stored: Stored) -> None:
+        self.graph, self.order, self.find_bounds, self.stored = graph, graph.order, bounds, stored
         self._values: dict[str, Any] = {}
 
     def __getitem__(self, name: str) -> Any:
@@ -95,32 +93,19 @@ class LargeGraph:
             self._values[name] = next((compute(self) for compute in ways), None)
         return self._values[name]
 
-    @cached_property
-    def bounds(self) -> Bounds:
-        return self._find_bounds()
-
-    @cached_property
-    def network(self) -> nx.Graph:
-        return self.graph.to_networkx()
-
-    @property
-    def rows(self) -> Ints:
-        """The graph as a batch of one."""
-        return np.array([self.graph.rows])
-
 
 _Methods = dict[str, Callable[[LargeGraph], Any]]
 
 
 def _by_networkx(*names: str) -> _Methods:
     def method(name: str) -> Callable[[LargeGraph], Any]:
-        return lambda g: BY_NETWORKX[name](g.network)
+        return lambda g: BY_NETWORKX[name](g["network"])
 
     return {name: method(name) for name in names}
 
 
 def _is_circuit(g: LargeGraph) -> bool | None:
-    return g["gcr"] and bool(rigidity.are_circuits(g.rows, np.array([g["gcr"]]))[0])
+    return g["gcr"] and bool(are_circuits(g["batch"], np.array([g["gcr"]]))[0])
 
 
 def _chromatic_number(g: LargeGraph) -> int:
@@ -133,6 +118,9 @@ def _chromatic_number(g: LargeGraph) -> int:
 # fmt: off
 _METHODS: list[tuple[Callable[[LargeGraph], Any], _Methods]] = [
     (lambda g: True, {
+        "bounds": lambda g: g.find_bounds(g.graph),
+        "network": lambda g: g.graph.to_networkx(),
+        "batch": lambda g: np.array([g.graph.rows]),
         "vertices": lambda g: g.order,
         "edges": lambda g: g.graph.size,
         "degree_sequence": lambda g: sorted(map(int.bit_count, g.graph.rows), reverse=True),
@@ -140,12 +128,12 @@ _METHODS: list[tuple[Callable[[LargeGraph], Any], _Methods]] = [
         "max_degree": lambda g: g["degree_sequence"][0],
         "is_regular": lambda g: g["min_degree"] == g["max_degree"],
         "kcore_bound": lambda g: peel(g.graph.rows, (1 << g.order) - 1).kcore_bound,
-        "mlt": lambda g: g.bounds.mlt,
-        "mlt_lower": lambda g: g.bounds.lower,
-        "mlt_upper": lambda g: g.bounds.upper,
-        "gcr": lambda g: g.bounds.gcr,
+        "mlt": lambda g: g["bounds"].mlt,
+        "mlt_lower": lambda g: g["bounds"].lower,
+        "mlt_upper": lambda g: g["bounds"].upper,
+        "gcr": lambda g: g["bounds"].gcr,
         "clique": lambda g: best_clique(g.graph),
-        "weak_bounds": lambda g: weak_bounds(g.graph, g["clique"][0], g.bounds.upper),
+        "weak_bounds": lambda g: weak_bounds(g.graph, g["clique"][0], g["bounds"].upper),
         "weak_mlt_lower": lambda g: g["weak_bounds"].lower,
         "weak_mlt_upper": lambda g: g["weak_bounds"].upper,
     }),
@@ -202,7 +190,7 @@ _METHODS: list[tuple[Callable[[LargeGraph], Any], _Methods]] = [
     }),
     (lambda g: g.order <= _MOST_FOR_SEARCHES, {
         "is_circuit": _is_circuit,
-        "rigid": lambda g: rigidity.rigid_dimensions(g.rows, np.array([g["vertex_connectivity"]])),
+        "rigid": lambda g: rigid_dimensions(g["batch"], np.array([g["vertex_connectivity"]])),
         "rigid_dimension": lambda g: g["rigid"][0].item() or None,
         "global_rigid_dimension": lambda g: g["rigid"][1].item() or None,
         "independence_number": lambda g: largest_independent_set(g.graph).bit_count(),
@@ -210,7 +198,7 @@ _METHODS: list[tuple[Callable[[LargeGraph], Any], _Methods]] = [
     }),
     (lambda g: g.order <= _MOST_FOR_SUBSETS, {
         "chromatic_number": _chromatic_number,
-        "is_hamiltonian": lambda g: bool(are_hamiltonian(g.rows.T)[0]),
+        "is_hamiltonian": lambda g: bool(are_hamiltonian(g["batch"].T)[0]),
     }),
     (lambda g: g.order <= _MOST_FOR_NAMES, {
         "name": lambda g: names_by_code(g.order).get(g["canonical"].code),

@@ -2,11 +2,11 @@
 
 import os
 import re
-import shutil
 import sys
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import BinaryIO
 
 from ggmcat.io.duck import identifier, literal, plain_errors
 from ggmcat.io.rows import Rows
@@ -21,6 +21,7 @@ _OPTIONS = {
 # A spreadsheet runs such text as a formula. Signed numbers are harmless, and so is a lone `@`,
 # which is the graph6 of one vertex.
 _FORMULA = r"^([=\t\r]|[-+@].*[^0-9.])"
+_BLOCK = 2**18  # bytes
 _JSON_END = b"\n]\n"
 _STRING_OR_NAN = r'("(?:[^"\\]|\\.)*")|NaN|-?Infinity'
 
@@ -44,20 +45,35 @@ def export(rows: Rows, path: Path, format: str) -> None:
 
 
 def print_exported(parts: Iterable[Rows], format: str) -> None:
-    """Print some parts of one table as one CSV or JSON text. Only one is in memory at a time."""
-    with TemporaryDirectory() as folder:
-        path, output = Path(folder, "rows"), sys.stdout.buffer
-        sys.stdout.flush()
-        for place, rows in enumerate(parts):
-            export(rows, path, format)
-            if format == "json":
-                os.truncate(path, path.stat().st_size - len(_JSON_END))
-            with path.open("rb") as file:
-                if place:
-                    file.readline()  # the header, or the opening bracket
-                    output.write(b",\n" * (format == "json"))
-                shutil.copyfileobj(file, output)
-        output.write(_JSON_END * (format == "json"))
+    """Print some parts of one table as one CSV or JSON text. Rows go out as DuckDB finds them."""
+    output, ending = sys.stdout.buffer, _JSON_END * (format == "json")
+    sys.stdout.flush()
+    for place, rows in enumerate(parts):
+        reader, writer = os.pipe()
+        joint = b",\n" * (format == "json") if place else None
+        copying = ThreadPoolExecutor(1).submit(_copy_most, reader, output, joint)
+        try:
+            with open(writer, "wb"):  # closing it ends the copy
+                export(rows, Path(f"/dev/fd/{writer}"), format)
+        except GgmcatError:
+            copying.result()  # if the output was closed or full, that is the real cause
+            raise
+        output.write(copying.result().removesuffix(ending))
+    output.write(ending)
+
+
+def _copy_most(reader: int, output: BinaryIO, joint: bytes | None) -> bytes:
+    """Copy a pipe but return its last block, so that a short query that fails prints nothing.
+
+    `joint` replaces the first line, which is the header or the opening bracket.
+    """
+    with open(reader, "rb") as pipe:
+        held = joint if joint is not None and pipe.readline() else b""
+        while block := pipe.read(_BLOCK):
+            held += block
+            output.write(held[:-_BLOCK])
+            held = held[-_BLOCK:]
+    return held
 
 
 def as_given(cell: str) -> str:

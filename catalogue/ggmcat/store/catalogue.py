@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache, partial
+from itertools import chain, repeat
 from pathlib import Path
+from threading import Lock
 from typing import TYPE_CHECKING, Any, Self
 from weakref import WeakMethod, WeakValueDictionary
 
@@ -14,19 +16,18 @@ from ggmcat.graphs.convert import inputs_of
 from ggmcat.graphs.forms.interpretation import Reading
 from ggmcat.graphs.forms.objects import TOLERANCE
 from ggmcat.graphs.graph import Graph
-from ggmcat.io.duck import Connection, connect, plain_errors
+from ggmcat.io.duck import Connection, connect, literal, plain_errors
 from ggmcat.io.files import PathLike
 from ggmcat.io.graph_files.source import GraphSource, load_graph, read_source, read_sources
 from ggmcat.io.rows import Rows
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.interrupts import calling_python
 from ggmcat.store import identity
-from ggmcat.store.degrees import stored_degrees
 from ggmcat.store.entries import WITH_BOUNDS, Cells, Entries, Entry, LoadedEntries
-from ggmcat.store.lookup import chosen_columns, codes_by_order, entries_at, look_up
+from ggmcat.store.lookup import chosen_columns, codes_by_order, in_input_order, look_up
 from ggmcat.store.opening import attach_current
 from ggmcat.store.runs.labelling import search_path_of
-from ggmcat.store.sql.functions import GraphFunctions, add_users_graphs
+from ggmcat.store.sql.functions import add_functions, add_users_graphs, names_a_function
 from ggmcat.store.sql.query import Parameters, run_query
 from ggmcat.thresholds.bounds import Bounds, Effort, UndecidedThreshold
 
@@ -67,7 +68,7 @@ class Catalogue:
         self._thresholds: dict[int, LoadedGraphs] = {}
         self._cells: WeakValueDictionary[Any, Cells] = WeakValueDictionary()
         self._looked_up = 0
-        self._functions = GraphFunctions(self._connection, WeakMethod(self._mlt_in_memory))
+        self._lock, self._has_functions = Lock(), False
 
     def lookup(
         self, graph: GraphSource, tolerance: float = TOLERANCE, *, columns: ColumnNames = None
@@ -112,7 +113,10 @@ class Catalogue:
 
         def find() -> list[Entry]:
             places = {order: self.thresholds(order).places_of(codes[order]) for order in codes}
-            return entries_at(readings, places, {p: self._cells_of(p, chosen) for p in codes})
+            cells = {order: repeat(self._cells_of(order, chosen)) for order in codes}
+            inputs = chain.from_iterable(map(inputs_of, readings))
+            ordered = in_input_order(readings, cells), in_input_order(readings, places)
+            return list(map(Entry, inputs, *ordered))
 
         return LoadedEntries(
             ["input", *(self._columns if chosen is None else chosen)], count, find, query
@@ -148,8 +152,8 @@ class Catalogue:
             the columns `input` and the canonical `graph6`.
         """
         cursor = self.cursor()
-        if GraphFunctions.are_named_in(sql):
-            self._functions.register()
+        if names_a_function(sql):
+            self._add_functions()
             calling_python.add(cursor)
         if graphs is not None:
             add_users_graphs(cursor, read_sources(graphs), self.max_vertices)
@@ -160,8 +164,14 @@ class Catalogue:
         """A SQLAlchemy engine, as `pandas.read_sql` takes. It sees all that `query` does."""
         from ggmcat.store.sql.engine import read_only_engine
 
-        self._functions.register()
+        self._add_functions()
         return read_only_engine(self.cursor)
+
+    def _add_functions(self) -> None:
+        with self._lock, plain_errors():
+            if not self._has_functions:
+                add_functions(self._connection, WeakMethod(self._mlt_in_memory))
+                self._has_functions = True
 
     def bounds(self, graph: Graph, effort: Effort = Effort.WITNESSES) -> Bounds:
         """Bounds on the MLT of a graph of any size. `effort` says how hard to tighten them."""
@@ -187,15 +197,20 @@ class Catalogue:
     @cached_property
     def stored_degrees(self) -> Stored:
         """The ML degrees that the build counted, by graph6."""
-        return stored_degrees(self.cursor())
+        return identity.stored_degrees(self.cursor())
 
     def catalogued_mlt(self, graph: Graph) -> int | None:
         """The MLT in the table, or None for a graph that is too large for it."""
         if graph.order > self.max_vertices:
             return None
-        if graph.order > _MOST_VERTICES_IN_MEMORY:
-            return self.lookup(graph, columns=["mlt"]).mlt
-        return self._mlt_in_memory(graph)
+        if self._answers_from_memory(graph.order, 1, None):
+            return self._mlt_in_memory(graph)
+        cursor, key = self.cursor(), literal(canonical(graph).graph6)
+        with plain_errors():
+            found = cursor.execute(f"SELECT mlt FROM graphs WHERE graph6 = {key}").fetchone()
+        if found is None:
+            raise identity.missing_row()
+        return found[0]
 
     def _mlt_in_memory(self, graph: Graph) -> int | None:
         if graph.order > min(self.max_vertices, _MOST_VERTICES_IN_MEMORY):

@@ -79,6 +79,11 @@ def attach(connection: Connection, path: Path, alias: str, options: str = "READ_
         raise
 
 
+def log_of(path: Path) -> Path:
+    """Where DuckDB keeps a file's latest changes."""
+    return path.with_name(path.name + ".wal")
+
+
 def attach_catalogue(connection: Connection, path: Path, alias: str) -> Info:
     """Attach a catalogue of any version, read-only."""
     attach(connection, path, alias)
@@ -97,17 +102,11 @@ def attach_catalogue(connection: Connection, path: Path, alias: str) -> Info:
     return Info(*row)
 
 
-def why_incomplete(connection: Connection) -> str | None:
-    """Whether the attached `catalogue` lacks a table or column that commands rely on."""
-    try:
-        connection.execute(
-            "SELECT g.graph6, g.vertices, mlt, gcr, weak_mlt, clique_number, g.ml_degree "
-            "FROM catalogue.graphs g, catalogue.wishart_priors, catalogue.witnesses, "
-            "catalogue.ggmcat_ml_degrees LIMIT 0"
-        )
-    except duckdb.Error:
-        return "is damaged, or has lost a table or a column"
-    return None
+def stored_degrees(connection: Connection, alias: str = "catalogue") -> dict[str, int | None]:
+    """The ML degrees that the build counted, by graph6."""
+    with plain_errors():
+        sql = f"SELECT graph6, ml_degree FROM {alias}.ggmcat_ml_degrees"
+        return dict(connection.execute(sql).fetchall())
 
 
 @cache

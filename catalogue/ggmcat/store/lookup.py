@@ -1,9 +1,11 @@
 """Looking graphs up: their canonical forms, joined to the table `graphs`."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
-from itertools import islice, repeat
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from itertools import islice
+from typing import Any
 
+from ggmcat.degrees.product import ml_degree_cell
 from ggmcat.graphs.canonical import canonical_graph6
 from ggmcat.graphs.convert import inputs_of
 from ggmcat.graphs.forms.interpretation import Reading
@@ -12,10 +14,11 @@ from ggmcat.io.duck import Connection, identifier, literal, plain_errors, text_l
 from ggmcat.io.tables.file_options import names_in
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option, quoted
-from ggmcat.store.degrees import with_counted_degrees
-from ggmcat.store.entries import WITH_BOUNDS, Cells, Entries, Entry
-from ggmcat.store.identity import missing_row
+from ggmcat.store.entries import WITH_BOUNDS, Entries
+from ggmcat.store.identity import missing_row, stored_degrees
 from ggmcat.thresholds.bounds import Bounds
+
+_Keys = dict[int, list[str]]
 
 
 def chosen_columns(wanted: Sequence[str] | str, known: Collection[str]) -> list[str]:
@@ -40,15 +43,13 @@ def codes_by_order(readings: Sequence[Reading]) -> dict[int, list[int]]:
     return codes
 
 
-def entries_at(
-    readings: Sequence[Reading], places: Mapping[int, list[int]], cells: Mapping[int, Cells]
-) -> list[Entry]:
-    """The entries of some graphs, given the places in memory of those of each order."""
-    remaining = {order: iter(found) for order, found in places.items()}
-    entries: list[Entry] = []
+def in_input_order(readings: Sequence[Reading], by_order: Mapping[int, Iterable[Any]]) -> list[Any]:
+    """A value for each graph, from values that are grouped as by `codes_by_order`."""
+    remaining = {order: iter(values) for order, values in by_order.items()}
+    found: list[Any] = []
     for run in readings:
-        entries += map(Entry, inputs_of(run), repeat(cells[run.order]), remaining[run.order])
-    return entries
+        found += islice(remaining[run.order], len(run.codes))
+    return found
 
 
 def look_up(
@@ -73,21 +74,30 @@ def look_up(
             keys |= compute_rows(connection, larger, bounds, columns)
             known += " UNION ALL BY NAME FROM computed"
         if count_up_to:
-            graphs = {
-                key: Graph(order, code)
-                for order in codes
-                for key, code in zip(keys[order], codes[order], strict=True)
-            }
-            known = with_counted_degrees(connection, known, graphs, count_up_to)
+            known = _with_counted_degrees(connection, known, keys, codes, count_up_to)
         if columns is not None:
             known = f"SELECT {', '.join(map(identifier, ['key', *columns]))} FROM ({known})"
-        remaining = {order: iter(found) for order, found in keys.items()}
-        ordered = [key for run in readings for key in islice(remaining[run.order], len(run.codes))]
+        ordered = in_input_order(readings, keys)
         inputs = [text for run in readings for text in inputs_of(run)]
         entries = Entries(connection, connection.sql(_in_order(connection, known, ordered, inputs)))
     if len(entries.records if len(inputs) == 1 else entries) != len(inputs):
         raise missing_row()
     return entries
+
+
+def _with_counted_degrees(
+    connection: Connection, rows: str, keys: _Keys, codes: dict[int, list[int]], count_up_to: int
+) -> str:
+    """The query `rows`, with the missing ML degrees of the graphs that have these keys."""
+    found = connection.execute(f"SELECT key FROM ({rows}) WHERE ml_degree IS NULL").fetchall()
+    unknown = {key for (key,) in found}
+    stored, values = stored_degrees(connection), ["('', NULL::BIGINT)"]
+    for order in codes:
+        for key, code in dict(zip(keys[order], codes[order], strict=True)).items():
+            degree = key in unknown and ml_degree_cell(Graph(order, code), stored, count_up_to)
+            values += [f"({literal(key)}, {degree})"] if degree else []
+    return f"""SELECT * EXCLUDE (counted) REPLACE (coalesce(ml_degree, counted) AS ml_degree)
+        FROM ({rows}) LEFT JOIN (VALUES {", ".join(values)}) AS fresh(key, counted) USING (key)"""
 
 
 def _in_order(connection: Connection, known: str, keys: list[str], inputs: list[str]) -> str:
@@ -104,7 +114,7 @@ def _in_order(connection: Connection, known: str, keys: list[str], inputs: list[
     return f"SELECT * EXCLUDE (place, key) FROM wanted JOIN ({known}) USING (key) ORDER BY place"
 
 
-def _narrowed(keys: dict[int, list[str]]) -> str:
+def _narrowed(keys: _Keys) -> str:
     """A condition that lets DuckDB skip the row groups that hold none of the keys."""
     if not keys:
         return "false"

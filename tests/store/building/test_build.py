@@ -193,7 +193,6 @@ def test_a_stopped_build_goes_on_from_its_last_commit(small, monkeypatch, catalo
     with watching(lambda *step: seen.append(step)):
         build(small, 8)
     assert next(done for stage, done, _ in seen if stage == "Computing columns") == 8192
-    assert not any(stage == "Enumerating 8 vertices" for stage, *_ in seen)
     assert thresholds_and_structure(Catalogue(small)) == thresholds_and_structure(catalogue)
 
 

@@ -1,5 +1,6 @@
 """Stored runs: they resume, grow, sit side by side and join to the catalogue."""
 
+import resource
 import shutil
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from ggmcat.analyses.simulate import running
 from ggmcat.analyses.simulate import trials as simulate_trials
 from ggmcat.analyses.simulate.pipeline import stored_simulation
 from ggmcat.runtime.workers import Workers
+from ggmcat.store.runs.file import open_runs
 
 pytestmark = pytest.mark.usefixtures("catalogue")
 
@@ -188,3 +190,26 @@ def test_a_file_that_holds_something_else_is_left_alone(file, catalogue):
         assert path.read_bytes() == before
     with pytest.raises(GgmcatError, match="would overwrite"):
         simulate(**GRID, out=catalogue.path)
+
+
+@pytest.mark.parametrize("room", [0, 6000, 13_000, 20_000])
+def test_a_full_disk_leaves_a_new_file_whole_or_not_there(room, file):
+    """A limit on file size fails writes as a full disk does."""
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, before[1]))
+    try:
+        with pytest.raises(GgmcatError, match="Could not create"), open_runs(file, write=True):
+            pass
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+    assert not any(file.parent.iterdir())
+    assert simulate(**GRID, trials=5, out=file).run_id == 1
+
+
+def test_the_log_of_a_deleted_file_is_not_replayed_on_a_new_one(file):
+    with open_runs(file, write=True) as runs:
+        runs._connection.execute("INSERT INTO run_settings (run_id, versions) VALUES (7, '{}')")
+        log = Path(f"{file}.wal").read_bytes()
+    file.unlink()
+    Path(f"{file}.wal").write_bytes(log)
+    assert simulate(**GRID, trials=5, out=file).run_id == 1

@@ -109,9 +109,9 @@ def test_ctrl_c_reaches_a_slow_function_in_planning_or_on_any_thread(sql, catalo
         raise GgmcatError("It was not interrupted.")
 
     monkeypatch.setattr(Pattern, "is_in", slow)
-    monkeypatch.setattr(uncatalogued, "thresholds_of", slow)
+    monkeypatch.setattr(uncatalogued, "bounds_together", slow)
     with pytest.raises(KeyboardInterrupt):
-        list(catalogue.query(sql))
+        list(Catalogue(catalogue.path).query(sql))  # a new one has kept no search
     assert not finished
 
 
@@ -152,7 +152,8 @@ def test_ctrl_c_stops_a_query_on_duckdbs_own_threads_too(catalogue, tmp_path):
     assert subprocess.check_output(command, text=True, timeout=60) == "6 stopped, and idle\n"
 
 
-def test_a_slow_query_holds_up_no_other_thread(catalogue, monkeypatch):
+def test_a_slow_query_holds_up_no_other_thread(small, monkeypatch):
+    catalogue = Catalogue(small)
     begun, answered = threading.Event(), threading.Event()
     monkeypatch.setattr(Pattern, "is_in", lambda *_: begun.set() or answered.wait(5))
     with ThreadPoolExecutor() as pool:

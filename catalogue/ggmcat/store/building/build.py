@@ -8,7 +8,6 @@ import operator
 import shutil
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from functools import partial
 from pathlib import Path
 
 import duckdb
@@ -22,16 +21,17 @@ from ggmcat.runtime.jit import source_digest
 from ggmcat.runtime.version import __version__
 from ggmcat.runtime.workers import Workers
 from ggmcat.store.building import fill
-from ggmcat.store.building.schema import metadata, ml_degrees
+from ggmcat.store.building.schema import create_tables, metadata, ml_degrees
 from ggmcat.store.building.swap import swap_in
 from ggmcat.store.identity import FORMAT_VERSION, STORAGE, Info, attach, attach_catalogue, labelling
 from ggmcat.thresholds.ten_vertices import MAX_EXACT_VERTICES
 
-DEFAULT_VERTICES = 9
-DEFAULT_WISHART_VERTICES = 6
-MAX_WISHART_VERTICES = 9
-DEFAULT_ML_DEGREE_VERTICES = 7
-MAX_ML_DEGREE_VERTICES = 8
+# Numbers of vertices: for the graphs, the G-Wishart constants and the ML degrees.
+_DEFAULT_VERTICES = 9
+_DEFAULT_WISHART = 6
+_MOST_WISHART = 9
+_DEFAULT_DEGREES = 7
+_MOST_DEGREES = 8
 
 _WRITE_ERRORS = duckdb.IOException, duckdb.TransactionException, duckdb.FatalException
 _LABELLED_GRAPHS = "SELECT sum(labelled_count) FROM old.graphs"
@@ -52,20 +52,19 @@ def build(
 
     A size that is not given stays as it is.
     """
-    path = path.resolve()
-    plan = partial(_plan, path, (max_vertices, wishart_vertices, ml_degree_vertices), force)
-    if plan() is None:  # a current catalogue may be in a folder that we cannot write to
+    path, sizes = path.resolve(), (max_vertices, wishart_vertices, ml_degree_vertices)
+    if not _plan(path, sizes, force):  # a current catalogue may be in a folder that is read-only
         return False
     with _only_builder(path):
-        if (work := plan()) is None:  # another builder was first
+        if not (plan := _plan(path, sizes, force)):  # another builder was first
             return False
-        wanted, reusable = work
+        wanted, reusable = plan
         with _work_folder(path, wanted) as folder, workers or Workers() as pool:
             with plain_errors():
                 connection = _open_new(folder, wanted, reusable, path)
             with closing(connection), plain_errors(connection):
                 fill.fill_ml_degrees(connection, wanted.ml_degree_vertices, pool)
-                fill.fill_graphs(connection, wanted.max_vertices, folder, pool)
+                fill.fill_graphs(connection, wanted.max_vertices, pool)
                 fill.fill_wishart(connection, wanted.wishart_vertices, pool)
                 connection.execute("CHECKPOINT new")
             swap_in(folder / "new.duckdb", path)
@@ -119,16 +118,9 @@ def _examine(path: Path) -> tuple[Info, bool]:
 
 def _wanted(old: Info | None, sizes: _Sizes, force: bool) -> Info:
     had = (old.max_vertices, old.wishart_vertices, old.ml_degree_vertices) if old else (0, 0, 0)
-    vertices = _size("max", sizes[0], had[0] or DEFAULT_VERTICES, MAX_EXACT_VERTICES)
-    wishart = _size(
-        "wishart", sizes[1], had[1] or DEFAULT_WISHART_VERTICES, min(vertices, MAX_WISHART_VERTICES)
-    )
-    degrees = _size(
-        "ml-degree",
-        sizes[2],
-        had[2] or DEFAULT_ML_DEGREE_VERTICES,
-        min(vertices, MAX_ML_DEGREE_VERTICES),
-    )
+    vertices = _size("max", sizes[0], had[0] or _DEFAULT_VERTICES, MAX_EXACT_VERTICES)
+    wishart = _size("wishart", sizes[1], had[1] or _DEFAULT_WISHART, min(vertices, _MOST_WISHART))
+    degrees = _size("ml-degree", sizes[2], had[2] or _DEFAULT_DEGREES, min(vertices, _MOST_DEGREES))
     if not force and any(map(operator.lt, (vertices, wishart, degrees), had)):
         raise GgmcatError(
             f"The catalogue already goes up to {had[0]} vertices, {had[1]} for G-Wishart constants "
@@ -177,18 +169,18 @@ def _open_new(folder: Path, wanted: Info, reusable: Info | None, old_path: Path)
     if begun.exists():
         note("Resuming a build that was stopped.")
         return connection
-    fill.create_tables(connection)
+    create_tables(connection)
     connection.execute(f"INSERT INTO ggmcat_info VALUES ({', '.join(map(literal, wanted[:-1]))})")
     if reusable:
-        tables = [ml_degrees.name]
+        tables = [ml_degrees]
         if reusable.ml_degree_vertices == wanted.ml_degree_vertices:
             tables += fill.GRAPH_TABLES
         if reusable.wishart_vertices == wanted.wishart_vertices:
             tables += fill.WISHART_TABLES
         attach(connection, old_path, "old")
         for table in tables:
-            columns = ", ".join(metadata.tables[table].columns.keys())
-            connection.execute(f"INSERT INTO {table} SELECT {columns} FROM old.{table}")
+            columns = ", ".join(table.columns.keys())
+            connection.execute(f"INSERT INTO {table.name} SELECT {columns} FROM old.{table.name}")
         connection.execute("DETACH old")
     begun.touch()
     return connection

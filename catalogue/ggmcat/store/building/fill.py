@@ -3,11 +3,10 @@
 import json
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sqlalchemy import create_mock_engine
+from sqlalchemy import Table
 
 from ggmcat.degrees.monodromy import count_solutions
 from ggmcat.degrees.product import Stored
@@ -17,36 +16,22 @@ from ggmcat.graphs.packed import adjacency_of
 from ggmcat.invariants.batch import Batch
 from ggmcat.invariants.columns import column_values
 from ggmcat.io.duck import Connection
-from ggmcat.io.files import move_into_place
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.progress import progress
 from ggmcat.runtime.workers import Workers
-from ggmcat.store.building.schema import graphs, metadata, ml_degrees, weak_samples, witnesses
-from ggmcat.store.building.wishart_tables import (
-    iris_graphs,
-    wishart_priors,
-    wishart_ratios,
-    wishart_rows,
-)
-from ggmcat.store.degrees import stored_degrees
+from ggmcat.store.building import schema
+from ggmcat.store.building.wishart_tables import wishart_rows
+from ggmcat.store.identity import stored_degrees
 from ggmcat.store.loading import Columns, insert
 from ggmcat.thresholds.ten_vertices import Witness
 from ggmcat.thresholds.weak.samples import zero_completions
 
-GRAPH_TABLES = [graphs.name, witnesses.name, weak_samples.name]
-WISHART_TABLES = [wishart_priors.name, wishart_ratios.name, iris_graphs.name]
+GRAPH_TABLES = [schema.graphs, schema.witnesses, schema.weak_samples]
+WISHART_TABLES = [schema.wishart_priors, schema.wishart_ratios, schema.iris_graphs]
 
 _COUNTS_PER_COMMIT = 64  # some seconds of work on 8 vertices
 _GRAPHS_PER_PIECE = 8192
 _GRAPHS_PER_COMMIT = 122_880  # one of DuckDB's row groups, which it writes once, compressed
-
-
-def create_tables(connection: Connection) -> None:
-    def execute(statement: Any, *_: Any, **__: Any) -> None:
-        connection.execute(str(statement.compile(dialect=engine.dialect)))
-
-    engine = create_mock_engine("duckdb://", execute)
-    metadata.create_all(engine, checkfirst=False)
 
 
 def fill_ml_degrees(connection: Connection, vertices: int, workers: Workers) -> None:
@@ -56,7 +41,7 @@ def fill_ml_degrees(connection: Connection, vertices: int, workers: Workers) -> 
         batch = Batch(order, graph_classes(order), {})
         is_factor = batch.is_prime & (batch.degrees.max(axis=0) < order - 1)
         factors += [Graph(order, code) for code in batch.codes[is_factor].tolist()]
-    committed, counts = _row_count(connection, ml_degrees.name), []
+    committed, counts = _row_count(connection, schema.ml_degrees), []
     for done, count in enumerate(workers.map(count_solutions, factors[committed:]), committed + 1):
         counts.append(count or 0)
         if len(counts) == _COUNTS_PER_COMMIT or done == len(factors):
@@ -65,15 +50,15 @@ def fill_ml_degrees(connection: Connection, vertices: int, workers: Workers) -> 
                 "vertices": [graph.order for graph in factors[committed:done]],
                 "ml_degree": np.ma.masked_equal(counts, 0),
             }
-            insert(connection, ml_degrees.name, [columns])
+            insert(connection, schema.ml_degrees.name, [columns])
             committed, counts = done, []
         progress("Counting ML degrees", done, len(factors))
 
 
-def fill_graphs(connection: Connection, max_vertices: int, folder: Path, workers: Workers) -> None:
+def fill_graphs(connection: Connection, max_vertices: int, workers: Workers) -> None:
     """Add the rows that `graphs` lacks. It is filled in order, so its length says which."""
-    done = committed = _row_count(connection, graphs.name)
-    levels = list(_levels(max_vertices, folder, workers))
+    done = _row_count(connection, schema.graphs)
+    levels = list(_levels(max_vertices, workers))
     total = sum(len(classes.codes) for classes in levels)
     progress("Computing columns", done, total)
     waiting, piece_columns = [], partial(_piece_columns, stored_degrees(connection, "new"))
@@ -81,44 +66,37 @@ def fill_graphs(connection: Connection, max_vertices: int, folder: Path, workers
         waiting.append(result)
         done += len(result[0]["graph6"])
         progress("Computing columns", done, total)
-        if done - committed >= _GRAPHS_PER_COMMIT or done == total:
+        if done % _GRAPHS_PER_COMMIT == 0 or done == total:
             connection.begin()
             for table, pieces in zip(GRAPH_TABLES, zip(*waiting, strict=True), strict=True):
-                insert(connection, table, pieces)
+                insert(connection, table.name, pieces)
             connection.commit()
-            waiting, committed = [], done
+            waiting = []
 
 
 def fill_wishart(connection: Connection, vertices: int, workers: Workers) -> None:
-    if not _row_count(connection, wishart_priors.name):
+    if not _row_count(connection, schema.wishart_priors):
         connection.begin()
         for table, columns in wishart_rows(vertices, workers):
             insert(connection, table.name, [columns])
         connection.commit()
 
 
-def _row_count(connection: Connection, table: str) -> int:
-    return connection.execute(f"SELECT count(*) FROM {table}").fetchall()[0][0]
+def _row_count(connection: Connection, table: Table) -> int:
+    return connection.execute(f"SELECT count(*) FROM {table.name}").fetchall()[0][0]
 
 
-def _levels(max_vertices: int, folder: Path, workers: Workers) -> Iterator[Classes]:
-    """The classes on 1, 2, … vertices. The last level is saved, as it is most of the work."""
+def _levels(max_vertices: int, workers: Workers) -> Iterator[Classes]:
+    """The classes on 1, 2, … vertices."""
 
     def mapper(order: int, function: Callable[[Any], Any], pieces: list[Any]) -> Iterator[Any]:
         for done, result in enumerate(workers.map(function, pieces), 1):
             progress(f"Enumerating {order} vertices", done, len(pieces))
             yield result
 
-    codes, saved = graph_classes(0), folder / "classes.npz"
+    codes = graph_classes(0)
     for order in range(1, max_vertices + 1):
-        if order == max_vertices and saved.exists():
-            with np.load(saved) as arrays:
-                classes = Classes(**arrays)
-        else:
-            classes = next_classes(order, codes, partial(mapper, order))
-            if order == max_vertices:
-                np.savez(folder / "saving.npz", **classes._asdict())
-                move_into_place(folder / "saving.npz", saved)
+        classes = next_classes(order, codes, partial(mapper, order))
         codes = classes.codes
         yield classes
 
@@ -144,21 +122,16 @@ def _piece_columns(stored: Stored, piece: tuple[int, Classes]) -> tuple[Columns,
 
 
 def _weak_sample_columns(graph6_of_batch: Any, batch: Batch) -> Columns:
-    rows: list[tuple[int, str, str | None]] = []
+    rows: list[tuple[str, str, str | None]] = []
     for places, data, completions in batch.weak_samples:
-        is_plain = completions == zero_completions(adjacency_of(batch.rows[places]), data)
-        texts = np.full(len(places), None)
-        for index in np.flatnonzero(~is_plain.all(axis=(1, 2))):
-            texts[index] = json.dumps(completions[index].tolist())
-        rows += zip(places.tolist(), map(json.dumps, data.tolist()), texts, strict=True)
+        plain = zero_completions(adjacency_of(batch.rows[places]), data)
+        for place, sample, completion, zeros in zip(places, data, completions, plain, strict=True):
+            text = None if np.array_equal(completion, zeros) else json.dumps(completion.tolist())
+            rows.append((graph6_of_batch[place], json.dumps(sample.tolist()), text))
     if len(rows) < np.count_nonzero(batch.needs_sample):  # other graphs' weak_mlt rests on them
         raise GgmcatError("No sample was found for a maximal graph, so weak_mlt is not proved.")
     rows.sort()
-    return {
-        "graph6": [graph6_of_batch[place] for place, _, _ in rows],
-        "data": [data for _, data, _ in rows],
-        "completion": [completion for _, _, completion in rows],
-    }
+    return {name: [row[k] for row in rows] for k, name in enumerate(schema.weak_samples.c.keys())}
 
 
 def witness_columns(graph6_of_batch: Any, found: list[Witness]) -> Columns:

@@ -1,11 +1,10 @@
-"""The G-Wishart tables: their columns, and their rows."""
+"""The rows of the G-Wishart tables."""
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 import numpy as np
-from sqlalchemy import Column, Double, Integer, String, Table
+from sqlalchemy import Table
 
 from ggmcat.data import iris
 from ggmcat.graphs.canonical import canonical, canonical_codes
@@ -15,7 +14,7 @@ from ggmcat.graphs.packed import rows_of
 from ggmcat.runtime.arrays import Ints
 from ggmcat.runtime.progress import progress
 from ggmcat.runtime.workers import Workers
-from ggmcat.store.building.schema import metadata
+from ggmcat.store.building.schema import iris_graphs, wishart_priors, wishart_ratios
 from ggmcat.store.loading import Columns
 from ggmcat.wishart import log_constant, ratio_approximation
 from ggmcat.wishart.labelled import pair_bits
@@ -24,46 +23,6 @@ from ggmcat.wishart.priors import Priors, prior_constants
 DELTA = iris.PRIOR_DELTA
 
 _CLASSES_A_PIECE = 5000
-
-
-def _column(name: str, kind: Any, comment: str, nullable: bool = False) -> Column[Any]:
-    return Column(name, kind, comment=comment, nullable=nullable)
-
-
-wishart_priors = Table(
-    "wishart_priors",
-    metadata,
-    _column("graph6", String, "The graph G, as in graphs."),
-    _column("delta", Double, "The shape δ."),
-    _column("log_constant", Double, "log C_G(δ, I)."),
-    _column("error", Double, "A bound on the error of log_constant."),
-    _column("method", String, "How the prime components were integrated."),
-    comment="The G-Wishart prior's normalising constant for each graph.",
-)
-
-wishart_ratios = Table(
-    "wishart_ratios",
-    metadata,
-    _column("graph6", String, "The graph G, as in graphs."),
-    _column("minus_edge", String, "G without one edge e, as in graphs."),
-    _column("common_neighbours", Integer, "How many neighbours the ends of e share."),
-    _column("exact", Double, "C_{G−e}(3, I) / C_G(3, I), from wishart_priors."),
-    _column("approximate", Double, "The ratio by equation 1, from common_neighbours alone."),
-    comment="The ratio of prior constants for each way to remove an edge.",
-)
-
-iris_graphs = Table(
-    "iris_graphs",
-    metadata,
-    _column("graph6", String, "The graph's class, as in graphs."),
-    _column("edge_list", String, "Its edges on SL, SW, PL and PW, such as SL-SW,PL-PW."),
-    _column("label", String, "G1, G2 or G3 for the three cycles.", nullable=True),
-    _column("log_constant", Double, "log C_G(53, U + I), with U the centred scatter matrix."),
-    _column("roverato", Double, "The same by Roverato's formula."),
-    _column("corrected", Double, "The same by Roverato's formula and the next term."),
-    _column("probability", Double, "The graph's posterior probability, from a uniform prior."),
-    comment="The 64 labelled graphs on the four measurements of Iris virginica.",
-)
 
 
 def wishart_rows(vertices: int, workers: Workers) -> Iterator[tuple[Table, Columns]]:

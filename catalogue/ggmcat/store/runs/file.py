@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from ggmcat.io.duck import Connection, connect, import_before_duckdb, plain_erro
 from ggmcat.io.files import PathLike
 from ggmcat.runtime.arrays import Ints
 from ggmcat.runtime.errors import GgmcatError
-from ggmcat.store.identity import STORAGE, attach
+from ggmcat.store.identity import STORAGE, attach, log_of
 from ggmcat.store.runs.counts import ClassCounts, Counts
 from ggmcat.store.runs.labelling import renamed_classes
 from ggmcat.store.runs.migrations import checked_format, column_in
@@ -158,14 +159,34 @@ class RunFile:
 def open_runs(path: PathLike, *, write: bool) -> Iterator[RunFile]:
     """A file of runs. A writer creates or upgrades it if need be, and has it to itself."""
     file = Path(path)
-    if write and file.is_file() and not file.stat().st_size:
-        file.unlink()  # DuckDB refuses an empty file, such as a kill during creation leaves
     if not (write or file.is_file()):
         raise GgmcatError(f"There is no file {path}; `simulate --out` makes one.")
     if write:
         import_before_duckdb("pandas")  # it needs that to read any parameter
-    options = "READ_WRITE" if file.exists() else _NEW_FILE
+        if file.is_file() and not file.stat().st_size:
+            file.unlink()  # DuckDB refuses an empty file, such as `mktemp` leaves
+        if not file.exists():
+            _create(file.resolve())
     with connect() as connection, plain_errors(connection):
-        attach(connection, file, "runs", options if write else "READ_ONLY")
+        attach(connection, file, "runs", "READ_WRITE" if write else "READ_ONLY")
         connection.execute("USE runs; SET memory_limit = '400MB'")
         yield RunFile(connection, checked_format(connection, path, write))
+
+
+def _create(file: Path) -> None:
+    """Make a file with no runs beside its place, so that it is there whole or not at all."""
+    try:
+        with TemporaryDirectory(prefix=".ggmcat-", dir=file.parent) as folder:
+            with connect() as connection, plain_errors():
+                attach(connection, new := Path(folder, "new.duckdb"), "runs", _NEW_FILE)
+                connection.execute("USE runs")
+                checked_format(connection, file, write=True)
+                connection.execute("CHECKPOINT")
+            if not file.exists():
+                log_of(file).unlink(missing_ok=True)  # DuckDB would replay it on the new file
+            with suppress(OSError):  # unlike a move, a link cannot replace another writer's file
+                file.hardlink_to(new)
+            if not file.exists():  # some file systems have no links
+                new.rename(file)
+    except (GgmcatError, OSError) as error:
+        raise GgmcatError(f"Could not create {file}: {error}") from None

@@ -5,14 +5,13 @@ from contextlib import suppress
 
 import duckdb
 
-from ggmcat.io.duck import Connection, identifier, literal
+from ggmcat.io.duck import Connection
 from ggmcat.io.files import PathLike
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.store.runs.counts import WHOLE_SHARE
+from ggmcat.store.views import view_definitions
 
 FORMAT_VERSION = 2
-
-_VIEW_DEPTH = 5  # the longest chain of views on views that an upgrade repairs
 
 _FORMAT_1 = """
 CREATE TABLE run_format AS SELECT 1 AS format_version;
@@ -88,7 +87,7 @@ def checked_format(connection: Connection, path: PathLike, write: bool) -> int:
         )
     if write and found == [(1,)]:
         _require_free_names(connection, path)
-        _upgrade(connection, last=_view_definitions(connection))
+        _upgrade(connection, last=view_definitions(connection, ours="run_cells"))
     return FORMAT_VERSION if write else found[0][0]
 
 
@@ -111,25 +110,6 @@ def _upgrade(connection: Connection, first: str = "", last: Sequence[str] = ()) 
         with suppress(duckdb.BinderException):  # a new column's name may make a view ambiguous
             connection.execute(statement)
     connection.commit()
-
-
-def _view_definitions(connection: Connection) -> list[str]:
-    """SQL that makes the user's working views again, with their comments.
-
-    Before 1.5, DuckDB refuses a `SELECT *` view once a table in it has gained columns.
-    """
-    statements = []
-    for schema, name, definition, comment in connection.execute(
-        "SELECT schema_name, view_name, sql, comment FROM duckdb_views WHERE database_name = "
-        "current_database() AND (schema_name, view_name) != ('main', 'run_cells')"
-    ).fetchall():
-        view = f"{identifier(schema)}.{identifier(name)}"
-        with suppress(duckdb.Error):  # one that needs another file stays as it is
-            connection.execute(f"FROM {view} LIMIT 0")
-            statements.append(definition.replace("CREATE VIEW", "CREATE OR REPLACE VIEW", 1))
-            if comment is not None:
-                statements.append(f"COMMENT ON VIEW {view} IS {literal(comment)}")
-    return statements * _VIEW_DEPTH  # each pass repairs the views on those that the last one did
 
 
 def _require_free_names(connection: Connection, path: PathLike) -> None:

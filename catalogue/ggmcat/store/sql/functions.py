@@ -5,11 +5,11 @@ They take a graph in any text form, and never open a file. DuckDB calls them onc
 
 import re
 from collections.abc import Callable, Sequence
-from functools import lru_cache
-from threading import Lock
+from functools import lru_cache, partial
 from typing import Any
+from weakref import WeakMethod
 
-from ggmcat.degrees.product import MAX_COUNTED_VERTICES, Stored, ml_degree_cell
+from ggmcat.degrees.product import MAX_COUNTED_VERTICES, ml_degree_cell
 from ggmcat.graphs import edits, graph6
 from ggmcat.graphs.canonical import MAX_CANONICAL_VERTICES, canonical_graph6
 from ggmcat.graphs.codes import MAX_VERTICES
@@ -22,163 +22,120 @@ from ggmcat.io.output import note
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.interrupts import stop_if_interrupted
 from ggmcat.runtime.wording import counted
-from ggmcat.store.degrees import stored_degrees
-from ggmcat.store.lookup import codes_by_order
+from ggmcat.store.identity import stored_degrees
+from ggmcat.store.lookup import codes_by_order, in_input_order
 from ggmcat.thresholds.bounds import GCR_IS_MLT_VERTICES, Bounds
 
-_EDITS = {
-    "edge_deletions": edits.edge_deletions,
-    "edge_additions": edits.edge_additions,
-    "vertex_deletions": edits.vertex_deletions,
-}
-_OTHERS = "canonical|mlt|gcr|ml_degree|cone|complement|graph_join|has_minor|has_(induced_)?subgraph"
-_CALL = re.compile(rf'(?i)({_OTHERS}|{"|".join(_EDITS)})"?\s*[(/-]')
+_CALL = re.compile(
+    r"(?i)(canonical|mlt|gcr|ml_degree|cone|complement|graph_join|has_minor|has_(induced_)?subgraph"
+    r'|edge_deletions|edge_additions|vertex_deletions)"?\s*[(/-]'
+)
+# DuckDB ignores Ctrl-C in the calls that it makes while planning a query. It makes none to a
+# function with side effects, so these slow ones are declared to have them.
+_SLOW = ("ml_degree", "has_minor", "has_subgraph", "has_induced_subgraph")
 
-CataloguedMlt = Callable[[Graph], int | None]
+_OfCode = Callable[[int, int], Any]
+"""A function of a graph's order and code, which are quicker to pass than a `Graph`."""
 
 
-class GraphFunctions:
-    """The functions of one database. They are added on demand, since DuckDB then imports numpy.
+def names_a_function(sql: str) -> bool:
+    """The functions are added only on demand, since DuckDB then imports numpy."""
+    return bool(_CALL.search(sql))
 
-    `catalogued_mlt` is a weak reference, or the database would keep its own catalogue open.
-    """
 
-    def __init__(self, connection: Connection, catalogued_mlt: Callable[[], Any]) -> None:
-        self._connection, self._catalogued_mlt = connection, catalogued_mlt
-        self._lock, self._are_registered = Lock(), False
+def add_functions(connection: Connection, catalogued_mlt: WeakMethod[Any]) -> None:
+    """With a strong reference to `catalogued_mlt`, the database would keep its catalogue open."""
 
-    @staticmethod
-    def are_named_in(sql: str) -> bool:
-        return bool(_CALL.search(sql))
+    def known_mlt(graph: Graph) -> int | None:
+        return (method := catalogued_mlt()) and method(graph)
 
-    def register(self) -> None:
-        with self._lock, plain_errors():
-            if self._are_registered:
-                return
-            import_before_duckdb("numpy")
-            catalogued, stored = self._catalogued_mlt, stored_degrees(self._connection)
-            self._add("canonical", _canonical, "VARCHAR")
-            self._add("cone", _graph_after(edits.cone), "VARCHAR")
-            self._add("complement", _graph_after(edits.complement), "VARCHAR")
-            self._add("graph_join", _join, "VARCHAR")
-            self._add("mlt", lambda text: _mlt(text, catalogued()), "INTEGER")
-            self._add("gcr", lambda text: _gcr(text, catalogued()), "INTEGER")
-            self._add("ml_degree", lambda text: _ml_degree(text, stored), "BIGINT", is_slow=True)
-            self._add("has_minor", _has_minor, "BOOLEAN", is_slow=True)
-            self._add("has_subgraph", _subgraph_test(induced=False), "BOOLEAN", is_slow=True)
-            self._add("has_induced_subgraph", _subgraph_test(induced=True), "BOOLEAN", is_slow=True)
-            for name, edit in _EDITS.items():
-                self._add(name, _classes_after(edit), "VARCHAR[]")
-            self._are_registered = True
+    def mlt(order: int, code: int) -> int | None:
+        return known_mlt(graph := Graph(order, code)) or _bounds(graph).mlt
 
-    def _add(self, name: str, function: Any, result: Any, is_slow: bool = False) -> None:
-        """DuckDB ignores Ctrl-C in the calls that it makes while planning a query.
+    def gcr(order: int, code: int) -> int | None:
+        graph = Graph(order, code)
+        return (order <= GCR_IS_MLT_VERTICES and known_mlt(graph)) or _bounds(graph).gcr
 
-        It makes none to a function with side effects, so a slow one is declared to have them.
-        """
+    def ml_degree(order: int, code: int) -> int | None:
+        return ml_degree_cell(Graph(order, code), stored, MAX_COUNTED_VERTICES)
+
+    import_before_duckdb("numpy")
+    stored = stored_degrees(connection)
+    functions: dict[str, tuple[Any, Any]] = {
+        "canonical": (_unary(lambda order, code: _canonical(order, [code])[0]), "VARCHAR"),
+        "cone": (_unary(lambda *graph: _written(*edits.cone(*graph))), "VARCHAR"),
+        "complement": (_unary(lambda *graph: _written(*edits.complement(*graph))), "VARCHAR"),
+        "graph_join": (_binary(_joining), "VARCHAR"),
+        "mlt": (_unary(mlt), "INTEGER"),
+        "gcr": (_unary(gcr), "INTEGER"),
+        "ml_degree": (_unary(ml_degree), "BIGINT"),
+        "has_minor": (_binary(_minor_test), "BOOLEAN"),
+        "has_subgraph": (_binary(partial(_subgraph_test, induced=False)), "BOOLEAN"),
+        "has_induced_subgraph": (_binary(partial(_subgraph_test, induced=True)), "BOOLEAN"),
+    }
+    for edit in edits.edge_deletions, edits.edge_additions, edits.vertex_deletions:
+        functions[edit.__name__] = _unary(partial(_classes_after, edit)), "VARCHAR[]"
+    special: Any = "special"  # which lets a function return NULL, and hands it NULL too
+    for name, (function, result) in functions.items():
         arguments: Any = ["VARCHAR"] * function.__code__.co_argcount
-        special: Any = "special"  # which lets a function return NULL, and hands it NULL too
-        self._connection.create_function(
-            name, function, arguments, result, null_handling=special, side_effects=is_slow
+        connection.create_function(
+            name, function, arguments, result, null_handling=special, side_effects=name in _SLOW
         )
 
 
-def _canonical(text: str | None) -> str | None:
-    if text is None:
-        return None
-    order, code = _read(text)
-    return _canonical_or_null(order, [code])[0]
+def _unary(function: _OfCode) -> Callable[[str | None], Any]:
+    return lambda text: None if text is None else function(*_read(text))
 
 
-def _graph_after(edit: edits.Edit) -> Callable[[str | None], str | None]:
-    return lambda text: None if text is None else _written(*edit(*_read(text)))
+def _binary(prepare: Callable[[Graph], _OfCode]) -> Callable[[str | None, str | None], Any]:
+    """The second graph is seldom new, so the function that `prepare` makes of it is kept."""
+    prepared = lru_cache(2**14)(lambda text: prepare(Graph(*_read(text))))
+    return lambda g, h: None if g is None or h is None else prepared(h)(*_read(g))
 
 
-def _join(first: str | None, second: str | None) -> str | None:
-    if first is None or second is None:
-        return None
-    return _written(*edits.join(Graph(*_read(first)), Graph(*_read(second))))
+def _canonical(order: int, codes: list[int]) -> Sequence[str | None]:
+    is_small = order <= MAX_CANONICAL_VERTICES
+    return canonical_graph6(order, codes) if is_small else [None] * len(codes)
 
 
 def _written(order: int, codes: list[int]) -> str:
     """The graph6 of one graph: canonical, unless it is too large for that."""
-    return _canonical_or_null(order, codes)[0] or graph6.encode(order, codes)[0]
+    return _canonical(order, codes)[0] or graph6.encode(order, codes)[0]
 
 
-def _canonical_or_null(order: int, codes: list[int]) -> Sequence[str | None]:
-    return (
-        canonical_graph6(order, codes) if order <= MAX_CANONICAL_VERTICES else [None] * len(codes)
-    )
+def _joining(second: Graph) -> _OfCode:
+    return lambda order, code: _written(*edits.join(Graph(order, code), second))
 
 
-def _mlt(text: str | None, catalogued_mlt: CataloguedMlt) -> int | None:
-    if text is None:
-        return None
-    graph = Graph(*_read(text))
-    return catalogued_mlt(graph) or _computed(graph).mlt
-
-
-def _gcr(text: str | None, catalogued_mlt: CataloguedMlt) -> int | None:
-    if text is None:
-        return None
-    graph = Graph(*_read(text))
-    return (graph.order <= GCR_IS_MLT_VERTICES and catalogued_mlt(graph)) or _computed(graph).gcr
-
-
-def _computed(graph: Graph) -> Bounds:
-    from ggmcat.store.uncatalogued import thresholds_of
+def _bounds(graph: Graph) -> Bounds:
+    from ggmcat.store.uncatalogued import bounds_together
 
     stop_if_interrupted()  # DuckDB calls again if Ctrl-C ended a call that it made while planning
-    return thresholds_of(graph)
+    return bounds_together([graph])[graph]
 
 
-def _ml_degree(text: str | None, stored: Stored) -> int | None:
-    if text is None:
-        return None
-    return ml_degree_cell(Graph(*_read(text)), stored, MAX_COUNTED_VERTICES)
-
-
-def _has_minor(graph: str | None, minor: str | None) -> bool | None:
-    if graph is None or minor is None:
-        return None
-    return _minor(minor).is_in(Graph(*_read(graph)))
-
-
-@lru_cache(64)
-def _minor(text: str) -> Any:
+def _minor_test(minor: Graph) -> _OfCode:
     from ggmcat.graphs.minors import Minor
 
-    return Minor(Graph(*_read(text)))
+    search = Minor(minor)
+    return lambda order, code: search.is_in(Graph(order, code))
 
 
-def _subgraph_test(induced: bool) -> Callable[[str | None, str | None], bool | None]:
-    @lru_cache(2**14)
-    def pattern(text: str) -> Any:
-        from ggmcat.graphs.subgraphs import Pattern
+def _subgraph_test(subgraph: Graph, induced: bool) -> _OfCode:
+    from ggmcat.graphs.subgraphs import Pattern
 
-        return Pattern(Graph(*_read(text)), induced)
-
-    def test(graph: str | None, subgraph: str | None) -> bool | None:
-        return None if graph is None or subgraph is None else pattern(subgraph).is_in(*_read(graph))
-
-    return test
+    return Pattern(subgraph, induced).is_in
 
 
-def _classes_after(edit: edits.Edit) -> Callable[[str | None], list[str] | None]:
-    def classes(text: str | None) -> list[str] | None:
-        from ggmcat.graphs.relabel import distinct_graph6
+def _classes_after(edit: edits.Edit, order: int, code: int) -> list[str]:
+    from ggmcat.graphs.relabel import distinct_graph6
 
-        if text is None:
-            return None
-        order, code = _read(text)
-        if order > MAX_CANONICAL_VERTICES:
-            raise GgmcatError(
-                f"The graph has {order:,} vertices; the limit for a canonical form is "
-                f"{MAX_CANONICAL_VERTICES}."
-            )
-        return distinct_graph6(*edit(order, code))
-
-    return classes
+    if order > MAX_CANONICAL_VERTICES:
+        raise GgmcatError(
+            f"The graph has {order:,} vertices; the limit for a canonical form is "
+            f"{MAX_CANONICAL_VERTICES}."
+        )
+    return distinct_graph6(*edit(order, code))
 
 
 def _read(text: str) -> tuple[int, int]:
@@ -201,9 +158,8 @@ def add_users_graphs(
 ) -> None:
     """Make the temporary table `mine`, with a row for each graph in order."""
     codes = codes_by_order(readings)
-    forms = {order: iter(_canonical_or_null(order, found)) for order, found in codes.items()}
+    canonical = in_input_order(readings, {p: _canonical(p, found) for p, found in codes.items()})
     inputs = [text for run in readings for text in inputs_of(run)]
-    canonical = [next(forms[run.order]) for run in readings for _ in run.codes]
     with plain_errors():
         connection.execute(
             f"CREATE TEMP TABLE mine AS SELECT unnest({text_list(inputs)}) AS input, "
