@@ -10,7 +10,6 @@ from ggmcat.analyses.posterior.result import symmetric
 from ggmcat.graphs.convert import as_graph
 from ggmcat.graphs.enumeration import graph_classes
 from ggmcat.graphs.graph import Graph
-from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.wording import advised
 from ggmcat.store.catalogue import Catalogue
 from ggmcat.wishart.estimate import LogConstant
@@ -63,7 +62,7 @@ def sum_over_graphs(target: PosteriorLaw, catalogue: Catalogue, request: Request
         absent,
         errors=np.full(len(bits), reached),
         draws=csr_array(draws),
-        best_graphs=list(_most_probable(by_code, request.top)[:, None] & bits > 0),
+        best_graphs=list(np.argsort(-by_code, kind="stable")[: request.top, None] & bits > 0),
         graph_probability=lambda graph: (float(by_code[bits @ graph]), reached),
         mlt_bounds=mlt_bounds,
         mlt_shares=mlt_shares,
@@ -84,10 +83,3 @@ def _priors(catalogue: Catalogue, order: int, delta: float, request: Request) ->
     for lacking in range(max((graph.order for graph in known), default=0) + 1, order + 1):
         known |= prior_constants(lacking, delta, known, request.workers)
     return known
-
-
-def _most_probable(probabilities: Floats, count: int) -> Ints:
-    """Codes, by falling probability and then by code."""
-    rank = len(probabilities) - max(1, min(count, len(probabilities)))
-    codes = np.flatnonzero(probabilities >= np.partition(probabilities, rank)[rank])
-    return codes[np.argsort(-probabilities[codes], kind="stable")[:count]]

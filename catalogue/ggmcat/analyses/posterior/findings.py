@@ -1,7 +1,7 @@
 """What either method is asked and finds, and the summaries of the edges that follow from it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -22,8 +22,7 @@ _TAIL = 0.025  # on each side of a 95% credible interval
 _LARGEST_BAYES_FACTOR = 1e100
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     """What either method is asked for. The first four are `posterior`'s arguments."""
 
     error: float
@@ -34,8 +33,7 @@ class Request:
     """The advice to give if rounding spoils the answer."""
 
 
-@dataclass(frozen=True)
-class Findings:
+class Findings(NamedTuple):
     """Arrays run over the pairs i < j, and a graph is such an array of booleans."""
 
     present: Floats
@@ -52,9 +50,9 @@ class Findings:
     """By the lower and the upper bound."""
     mlt_error: float
     converged: bool
+    notes: list[str]
     chains: Chains | None = None
     is_disputed: Bools | bool = False
-    notes: list[str] = field(default_factory=list)
 
     def described(self, pairs: Bools, names: Sequence[str]) -> ProbableGraph:
         graph = Graph.from_adjacency(symmetric(len(names), pairs), names)

@@ -59,9 +59,9 @@ def sample_graphs(
         _mlt_bounds,
         *_mlt_shares(draws, len(names), bool(disputed), request),
         converged,
+        [] if converged else [_shortfall(chains, errors, error, is_long_enough)],
         chains,
         is_disputed,
-        notes=[] if converged else [_shortfall(chains, errors, error, is_long_enough)],
     )
 
 

@@ -14,6 +14,7 @@ from numpy.random import Generator
 
 from ggmcat.linalg.dense import log_dets, lower_factors
 from ggmcat.runtime.arrays import Floats
+from ggmcat.runtime.progress import progress
 from ggmcat.wishart.integration.coordinates import Density
 
 _ANGLE = 2.0  # of one move. Past π/2, terms of the excess that are odd in y cancel between moves
@@ -35,8 +36,7 @@ class Particles:
 
     excess: Floats
     _y: Floats
-    _slope: Floats
-    """The gradient of the excess."""
+    _slope: Floats  # the gradient of the excess
 
     def __init__(self, density: Density, rng: Generator, fitting_work: float) -> None:
         self.density, self._rng, self._step, self.work = density, rng, 0.3, 0.0
@@ -53,7 +53,8 @@ class Particles:
             np.eye(len(self._mean[block]), dtype=_SINGLE) for block in self._blocks
         ]
         self.restart(spread=0.1)
-        for count in moves:
+        for done, count in enumerate(moves):
+            progress("Preparing to anneal", done, len(moves))
             self._tune(_SETTLING_MOVES)
             self._refit(*self._tune(count))
         self._tune(2 * _SETTLING_MOVES)

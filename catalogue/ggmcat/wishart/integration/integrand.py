@@ -160,12 +160,12 @@ def _move_to_saddle(layout: BlockLayout, blocks: Floats) -> tuple[Floats, Floats
 
 def _inverse_transposes(factors: Floats) -> Floats:
     """L⁻ᵀ for a stack of small triangular L. numpy's general inverse takes five times as long."""
-    lower = np.moveaxis(factors, (-2, -1), (0, 1)).copy()
+    lower = factors.mT.T.copy()  # the stack's axes come last
     inverse = np.zeros_like(lower)
     for i, row in enumerate(lower):
         inverse[i, i] = 1 / row[i]
         inverse[i, :i] = -np.einsum("k...,kj...->j...", row[:i], inverse[:i, :i]) / row[i]
-    return np.moveaxis(inverse, (1, 0), (-2, -1)).copy()
+    return inverse.T.copy()
 
 
 @jit(allocates=False, arithmetic="fused")

@@ -16,6 +16,7 @@ from numpy.random import Generator
 
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 from ggmcat.runtime.jit import jit
+from ggmcat.runtime.progress import progress
 
 _OPERATIONS_A_CALL = 4e8  # keeps a call short, so that Ctrl-C is heard
 _SMALLEST_CHI_SQUARE = 1e-10  # a smaller draw, seen only if δ < 2, would leave no digits of Σ′
@@ -71,6 +72,8 @@ class GibbsChains:
         stack = Draw(draws, self.covariances, self.scale)
         step = max(1, int(_OPERATIONS_A_CALL / self.sweep_work))
         for start in range(0, size * thin, step):
+            if start:
+                progress("Gibbs sweeps", start, size * thin)
             chi2 = self.rng.chisquare(self.delta, (count, min(step, size * thin - start), order))
             places = np.arange(start, start + chi2.shape[1]) // thin
             _sweeps(stack, self.graphs, places, chi2.clip(_SMALLEST_CHI_SQUARE), self.rng, scratch)

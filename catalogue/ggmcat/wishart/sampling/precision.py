@@ -16,6 +16,7 @@ from ggmcat.linalg.covariance import correlation, support, unit_products
 from ggmcat.runtime.arguments import whole_number
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.progress import progress
 from ggmcat.runtime.wording import counted, option
 from ggmcat.wishart.constant import near_completion
 from ggmcat.wishart.inputs import checked_problem
@@ -63,15 +64,22 @@ def sample_precision(
     graph, delta, scale = checked_problem(graph, delta, scale)
     size = whole_number(size, option("size"), 1, MAX_ENTRIES // graph.order**2)
     rng, correlations = np.random.default_rng(whole_number(seed, "The seed")), correlation(scale)
-    # K is a sum of independent terms, one for each prime component.
+    # K is a sum of independent terms, one for each prime component. A term is the component's K,
+    # less the Schur complement on its separator, which an earlier component draws.
     draws = np.zeros((size, graph.order, graph.order))
     for part in prime_components(graph):
         vertices = [*sorted({*part.vertices} - {*part.separator}), *part.separator]
         block = np.ix_(vertices, vertices)
         prime, own = graph.subgraph(vertices), len(vertices) - len(part.separator)
         draw = _sampler(prime, own, delta, correlations[block], size, rng)
-        for batch in _batches(draws, prime.order):
-            batch[:, block[0], block[1]] += draw(len(batch))
+        batches = _batches(draws, prime.order)
+        for done, batch in enumerate(batches):
+            progress("Drawing", done, len(batches))
+            terms = draw(len(batch))
+            if own < prime.order and not is_complete(prime):
+                across = terms[:, :own, own:]
+                terms[:, own:, own:] = across.mT @ np.linalg.solve(terms[:, :own, :own], across)
+            batch[:, block[0], block[1]] += terms
     units = support(graph.adjacency()) / unit_products(scale) / 2
     for batch in _batches(draws, graph.order):
         batch[:] = (batch + batch.mT) * units
@@ -101,28 +109,13 @@ def _batches(draws: Floats, order: int) -> list[Floats]:
 def _sampler(
     prime: Graph, own: int, delta: float, scale: Floats, size: int, rng: Generator
 ) -> Callable[[int], Floats]:
-    """A function that draws a component's K, less the Schur complement past its `own` vertices.
+    """A function that draws a component's K, or if it is complete the term of its `own` vertices.
 
-    The other vertices are a clique that an earlier component holds, and that component draws it.
     `size` is how many draws will be wanted in all.
     """
     if is_complete(prime):
         return partial(complete_draws, delta, scale, own, rng)
-    draw_whole = _whole_sampler(prime, delta, near_completion(scale, prime), size, rng)
-
-    def draw(count: int) -> Floats:
-        draws = draw_whole(count)
-        if own < prime.order:
-            across = draws[:, :own, own:]
-            draws[:, own:, own:] = across.mT @ np.linalg.solve(draws[:, :own, :own], across)
-        return draws
-
-    return draw
-
-
-def _whole_sampler(
-    prime: Graph, delta: float, completion: Floats, size: int, rng: Generator
-) -> Callable[[int], Floats]:
+    completion = near_completion(scale, prime)
     with suppress(CoverTooLarge):
         rows = factor_rows(chordal_cover(prime), completion)
         if is_affordable(rows, delta, size, rng):
@@ -141,7 +134,10 @@ def _thinning(chain: GibbsChains, size: int) -> int:
     free, lag = np.tril(support(chain.graphs[0] > 0)), 1
     most_sweeps = MAX_OPERATIONS / chain.sweep_work
     while lag * (2 * _TRIAL_DRAWS + 5 * size) <= most_sweeps and lag <= _MAX_LAG:
-        entries = np.array([_draws(chain, 1, lag)[0, free] for _ in range(_TRIAL_DRAWS)])
+        entries = np.empty((_TRIAL_DRAWS, free.sum()))
+        for trial in range(_TRIAL_DRAWS):
+            progress(f"Trial draws at lag {lag}", trial, _TRIAL_DRAWS)
+            entries[trial] = _draws(chain, 1, lag)[0, free]
         entries -= entries.mean(axis=0)
         slowest = ((entries[1:] * entries[:-1]).mean(axis=0) / entries.var(axis=0)).max()
         if slowest < 0.5:

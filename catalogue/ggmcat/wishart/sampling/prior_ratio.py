@@ -85,11 +85,11 @@ def discount(
     for a in range(size):
         for b in range(a + 1):
             block[a, b] = covariance[vertices[a], vertices[b]]
-    _eliminate(block, 0, given, size)
+    eliminate(block, 0, given, size)
     for a in range(start, size):
         for b in range(start, a + 1):
             before[a, b] = block[a, b]
-    _eliminate(block, given, start, size)
+    eliminate(block, given, start, size)
 
     mean, at_zero = 0.0, 1.0
     for node in range(len(rule)):
@@ -98,7 +98,7 @@ def discount(
         for a in range(start, size):
             for b in range(start, a + 1):
                 mixed[a, b] = before[a, b] + rule[node, 0] * (before[a, b] - block[a, b])
-        _eliminate(mixed, start, size, size)
+        eliminate(mixed, start, size, size)
         determinant = 1.0
         for a in range(start, size):
             determinant *= mixed[a, a] / before[a, a]
@@ -108,7 +108,7 @@ def discount(
 
 
 @jit(allocates=False, arithmetic="fused")
-def _eliminate(matrix: Floats, first: int, last: int, size: int) -> None:
+def eliminate(matrix: Floats, first: int, last: int, size: int) -> None:
     """Condition a covariance matrix, held in its lower triangle, on variables `first` to `last`."""
     # Unsigned indices spare numba a test for a negative one at each access.
     for pivot in range(np.uint64(first), np.uint64(last)):

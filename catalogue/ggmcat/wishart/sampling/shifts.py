@@ -23,7 +23,7 @@ from ggmcat.runtime.jit import jit
 from ggmcat.wishart.sampling.blocks import LARGEST_GROUP, PASSES, Blocks
 from ggmcat.wishart.sampling.gibbs import list_neighbours, redraw_column
 from ggmcat.wishart.sampling.neighbours import State
-from ggmcat.wishart.sampling.prior_ratio import discount
+from ggmcat.wishart.sampling.prior_ratio import discount, eliminate
 
 _COUPLING = 0.4  # two edges may flip together if their squared correlation under H is above this
 
@@ -60,7 +60,7 @@ def shift_block(state: State, blocks: Blocks, rng: Generator) -> float:
     members = blocks.members[chosen, : blocks.sizes[chosen]]
     group = blocks.groups[chosen, : blocks.group_sizes[chosen]]
     pair, path = np.empty(2, np.int64), np.empty(LARGEST_GROUP, np.int64)
-    corner = np.empty((LARGEST_GROUP + 1, LARGEST_GROUP))
+    corner = np.empty((LARGEST_GROUP + 1, LARGEST_GROUP + 1))
 
     # Sweeping the block leaves −A in its place, and elsewhere only what the move does not change.
     for i in members:
@@ -133,22 +133,17 @@ def _approximation(state: State, blocks: Blocks, members: Ints) -> Regression:
 
 @jit(allocates=False, arithmetic="fused", inline=True)
 def _chance(swept: Floats, flips: Ints, log_odds: float, corner: Floats) -> float:
-    """By the normal approximation, the odds of the graph once these variables have flipped.
-
-    Their part of `swept` is factorised in `corner`, whose last row takes the residuals.
-    """
-    exponent, determinant = 0.0, 1.0
-    for a in range(len(flips)):
-        residual = swept[-1, flips[a]]
+    """By the normal approximation, the odds of the graph once these variables have flipped."""
+    count = len(flips)
+    for a in range(count):
+        corner[count, a], corner[count, count] = swept[-1, flips[a]], 0.0
         for b in range(a + 1):
             corner[a, b] = swept[flips[a], flips[b]]
-            for c in range(b):
-                corner[a, b] -= corner[a, c] * corner[b, c] / corner[c, c]
-            if b < a:
-                residual -= corner[a, b] * corner[-1, b] / corner[b, b]
-        variance, corner[-1, a] = corner[a, a], residual
-        exponent += residual * residual / variance / 2 + math.copysign(1.0, variance) * log_odds
-        determinant *= variance
+    eliminate(corner, 0, count, count + 1)
+    exponent, determinant = -corner[count, count] / 2, 1.0
+    for a in range(count):
+        exponent += math.copysign(1.0, corner[a, a]) * log_odds
+        determinant *= corner[a, a]
     return math.exp(exponent) / math.sqrt(abs(determinant))
 
 
