@@ -84,3 +84,10 @@ def test_the_scale_follows_the_filled_table_and_its_cells_keep_to_their_bounds()
     assert scale == pytest.approx(np.eye(3) + 0.5 * residuals.T @ residuals)
     assert np.all((bounds[:, 1, 0] < filled[:, 1]) & (filled[:, 1] < bounds[:, 1, 1]))
     assert np.all(filled[:, 1] != table[:, 1])
+
+
+def test_the_first_rounds_of_imputation_are_not_taken_for_the_pace_of_the_chains():
+    ratings = np.digitize(latent(300, 100), [-1, 0, 0.7])
+    assert posterior(ratings, correlation="polychoric", max_work=1.4).chains.sweeps >= 20
+    with pytest.raises(GgmcatError, match="many cells to impute"):
+        posterior(ratings, correlation="polychoric", max_work=0.1)

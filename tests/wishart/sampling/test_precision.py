@@ -7,6 +7,7 @@ import pytest
 import wishart_oracles as oracles
 from ggmcat import GgmcatError, log_constant, sample_precision
 from ggmcat.graphs.convert import as_graph
+from ggmcat.runtime.progress import watching
 from ggmcat.wishart.sampling import precision
 
 
@@ -93,3 +94,10 @@ def test_draws_at_a_tiny_delta_are_positive_definite(graph):
     draws = sample_precision(graph, 0.04, size=2000)
     least = np.linalg.eigvalsh(draws)[:, 0]
     assert least.min() > 0 and np.mean(least < 1e-10) > 0.2
+
+
+def test_the_trial_draws_report_their_progress():
+    stages = set()
+    with watching(lambda stage, done, total: stages.add(stage)):
+        sample_precision("K12,12", 3)
+    assert stages >= {"Trial draws at lag 1", "Drawing"}
