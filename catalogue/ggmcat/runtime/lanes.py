@@ -7,6 +7,7 @@ with each other or with a float. Rows that are read this way are padded to a who
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -66,13 +67,9 @@ def _address(context: Any, builder: Any, kind: Any, matrix: Any, *index: Any) ->
     return cgutils.get_item_pointer(context, builder, kind, array, wide, boundscheck=is_checked)
 
 
-def _lanes_address(context: Any, builder: Any, kind: Any, values: Any, lanes: Any) -> Any:
-    """A pointer to the `lanes` that start at `values`, which are a matrix, a row and a column."""
-    matrix, row, column = values[:3]
-    if context.enable_boundscheck:
-        _address(context, builder, kind, matrix, row, builder.add(column, column.type(LANES - 1)))
-    first = _address(context, builder, kind, matrix, row, column)
-    return builder.bitcast(first, lanes.as_pointer())
+def _lanes_address(builder: Any, address: Any, row: Any, column: Any) -> Any:
+    address(row, builder.add(column, column.type(LANES - 1)))  # for its check of the bounds, if any
+    return builder.bitcast(address(row, column), _VECTOR.as_pointer())
 
 
 def _define(function: Any, emit: Callable[..., Any]) -> None:
@@ -123,85 +120,68 @@ def _reduction(combine: Callable[..., Any]) -> Any:
 
 total = _reduction(_add)
 largest = _reduction(_larger)
+zeros: Any = intrinsic(lambda context: (_LANES(), lambda *_: _VECTOR(None)))
 
 
-def _kernel_only(define: Any) -> Any:
-    """numba's `intrinsic`, whose result the type checker cannot follow."""
-    return intrinsic(define)
+def _reader(read: Callable[..., Any], result: Callable[[Any], Any] = lambda matrix: _LANES) -> Any:
+    """A kernel's function of a matrix, a row and a column. `read` gets the entries' addresses."""
+
+    def typed(context: Any, matrix: Any, row: Any, column: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            address = partial(_address, context, builder, matrix, values[0])
+            return read(builder, address, *values[1:])
+
+        return result(matrix)(matrix, row, column), emit
+
+    return intrinsic(typed)
 
 
-@_kernel_only
-def zeros(context: Any) -> Any:
-    return _LANES(), lambda *_: _VECTOR(None)
-
-
-@_kernel_only
-def load(context: Any, matrix: Any, row: Any, column: Any) -> Any:
+@_reader
+def load(builder: Any, address: Any, row: Any, column: Any) -> Any:
     """`matrix[row, column : column + LANES]`."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_lanes_address(context, builder, matrix, values, _VECTOR), align=8)
-
-    return _LANES(matrix, row, column), emit
+    return builder.load(_lanes_address(builder, address, row, column), align=8)
 
 
-@_kernel_only
-def store(context: Any, matrix: Any, row: Any, column: Any, lanes: Any) -> Any:
-    """`matrix[row, column : column + LANES] = lanes`."""
+@partial(_reader, result=lambda matrix: types.UniTuple(matrix.dtype, LANES))
+def indices(builder: Any, address: Any, row: Any, column: Any) -> Any:
+    """`matrix[row, column : column + LANES]` as a tuple, for `pick`."""
+    entries = [address(row, builder.add(column, column.type(lane))) for lane in range(LANES)]
+    return cgutils.pack_array(builder, list(map(builder.load, entries)))
 
+
+@_reader
+def repeated(builder: Any, address: Any, row: Any, column: Any) -> Any:
+    """`matrix[row, column]` in every lane, with no test for a negative index."""
+    return _spread(builder, builder.load(address(row, column)))
+
+
+@_reader
+def load_down(builder: Any, address: Any, row: Any, column: Any) -> Any:
+    """`matrix[row : row + LANES, column]`."""
+    rows = (builder.add(row, row.type(lane)) for lane in range(LANES))
+    return _gathered(builder, [address(each, column) for each in rows])
+
+
+@_reader
+def pick(builder: Any, address: Any, row: Any, columns: Any) -> Any:
+    """`matrix[row, columns]`."""
+    return _gathered(builder, [address(row, j) for j in cgutils.unpack_tuple(builder, columns)])
+
+
+def _gathered(builder: Any, addresses: list[Any]) -> Any:
+    vector = _VECTOR(None)
+    for lane, address in enumerate(addresses):
+        vector = builder.insert_element(vector, builder.load(address), cgutils.int32_t(lane))
+    return vector
+
+
+def _typed_store(context: Any, matrix: Any, row: Any, column: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[3], _lanes_address(context, builder, matrix, values, _VECTOR), align=8)
+        address = partial(_address, context, builder, matrix, values[0])
+        builder.store(values[3], _lanes_address(builder, address, *values[1:3]), align=8)
 
     return types.none(matrix, row, column, lanes), emit
 
 
-@_kernel_only
-def indices(context: Any, matrix: Any, row: Any, column: Any) -> Any:
-    """`matrix[row, column : column + LANES]` as a tuple, for `pick`."""
-    kind = types.UniTuple(matrix.dtype, LANES)
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        lanes = context.get_value_type(kind)
-        return builder.load(_lanes_address(context, builder, matrix, values, lanes))
-
-    return kind(matrix, row, column), emit
-
-
-@_kernel_only
-def repeated(context: Any, matrix: Any, row: Any, column: Any) -> Any:
-    """`matrix[row, column]` in every lane, with no test for a negative index."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _spread(builder, builder.load(_address(context, builder, matrix, *values)))
-
-    return _LANES(matrix, row, column), emit
-
-
-@_kernel_only
-def load_down(context: Any, matrix: Any, row: Any, column: Any) -> Any:
-    """`matrix[row : row + LANES, column]`."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        rows = (builder.add(values[1], values[1].type(lane)) for lane in range(LANES))
-        return _gathered(context, builder, matrix, values[0], [(i, values[2]) for i in rows])
-
-    return _LANES(matrix, row, column), emit
-
-
-@_kernel_only
-def pick(context: Any, matrix: Any, row: Any, columns: Any) -> Any:
-    """`matrix[row, columns]`."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        places = [(values[1], j) for j in cgutils.unpack_tuple(builder, values[2])]
-        return _gathered(context, builder, matrix, values[0], places)
-
-    return _LANES(matrix, row, columns), emit
-
-
-def _gathered(context: Any, builder: Any, kind: Any, matrix: Any, places: list[Any]) -> Any:
-    vector = _VECTOR(None)
-    for lane, place in enumerate(places):
-        entry = builder.load(_address(context, builder, kind, matrix, *place))
-        vector = builder.insert_element(vector, entry, cgutils.int32_t(lane))
-    return vector
+store: Any = intrinsic(_typed_store)
+"""`matrix[row, column : column + LANES] = lanes`."""

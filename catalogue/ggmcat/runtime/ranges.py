@@ -8,10 +8,10 @@ from ggmcat.runtime.wording import quoted
 
 MAX_VALUES = 10_000
 
-_INTEGERS = re.compile(r"([0-9]{1,18})(?:-([0-9]{1,18}))?")
-_DECIMAL = re.compile(
-    r"[-+]?(?:[0-9]{1,30}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})(?:[eE][-+]?[0-9]{1,3})?"
-)
+_NUMBER = r"([-+]?(?:[0-9]{1,30}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})(?:[eE][-+]?[0-9]{1,3})?)"
+# Each has a group for the first value, the last and the step.
+_DECIMALS = rf"{_NUMBER}(?:\s*:\s*{_NUMBER}\s*:\s*{_NUMBER})?"
+_INTEGERS = r"([0-9]{1,18})(?:-([0-9]{1,18}))?()"
 
 
 def parse_integers(text: str, what: str) -> list[int]:
@@ -20,15 +20,7 @@ def parse_integers(text: str, what: str) -> list[int]:
     >>> parse_integers("3-5,9", "--p")
     [3, 4, 5, 9]
     """
-    values: list[int] = []
-    for item in text.split(","):
-        match = _INTEGERS.fullmatch(item.strip())
-        if not match:
-            raise GgmcatError(f"Cannot read {what} {quoted(text)}; write it as 5, 3-9 or 3,5,9.")
-        first, last = int(match[1]), int(match[2] or match[1])
-        _check_range(first <= last, len(values) + last - first, item, what)
-        values += range(first, last + 1)
-    return values
+    return list(map(int, _expanded(text, what, _INTEGERS, "5, 3-9 or 3,5,9")))
 
 
 def parse_decimals(text: str, what: str) -> list[float]:
@@ -39,22 +31,18 @@ def parse_decimals(text: str, what: str) -> list[float]:
     >>> parse_decimals("0.1:0.3:0.1,2", "--alpha")
     [0.1, 0.2, 0.3, 2.0]
     """
-    values: list[float] = []
+    return list(map(float, _expanded(text, what, _DECIMALS, "0.5, 0.1,0.5 or first:last:step")))
+
+
+def _expanded(text: str, what: str, pattern: str, examples: str) -> list[Decimal]:
+    values: list[Decimal] = []
     for item in text.split(","):
-        parts = [part.strip() for part in item.split(":")]
-        if len(parts) not in (1, 3) or not all(map(_DECIMAL.fullmatch, parts)):
-            raise GgmcatError(
-                f"Cannot read {what} {quoted(text)}; write it as 0.5, 0.1,0.5 or first:last:step."
-            )
-        first, last, step = map(Decimal, parts if len(parts) == 3 else [*parts, *parts, "1"])
-        steps = int((last - first) / step) if step > 0 else 0
-        _check_range(first <= last and step > 0, len(values) + steps, item, what)
-        values += (float(first + k * step) for k in range(steps + 1))
+        if not (match := re.fullmatch(pattern, item.strip())):
+            raise GgmcatError(f"Cannot read {what} {quoted(text)}; write it as {examples}.")
+        first, last, step = map(Decimal, (match[1], match[2] or match[1], match[3] or "1"))
+        if first > last or step <= 0:
+            raise GgmcatError(f"The range {quoted(item)} of {what} must go up, from first to last.")
+        if len(values) + (steps := int((last - first) / step)) >= MAX_VALUES:
+            raise GgmcatError(f"{what} has more than {MAX_VALUES:,} values; ask for fewer.")
+        values += (first + k * step for k in range(steps + 1))
     return values
-
-
-def _check_range(rising: bool, last_index: int, item: str, what: str) -> None:
-    if not rising:
-        raise GgmcatError(f"The range {quoted(item)} of {what} must go up, from first to last.")
-    if last_index >= MAX_VALUES:
-        raise GgmcatError(f"{what} has more than {MAX_VALUES:,} values; ask for fewer.")

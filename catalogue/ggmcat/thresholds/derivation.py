@@ -6,9 +6,7 @@ from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
-    from ggmcat.runtime.arrays import Bools, Ints
+    from ggmcat.runtime.arrays import Bools
 
 
 class Argument(Enum):
@@ -35,30 +33,18 @@ class Argument(Enum):
     CONE = auto()
 
 
-class Obstruction(NamedTuple):
-    """A subgraph that is dependent in some dimension d and has an MLT of at least d + 2."""
-
-    argument: Argument
-    vertices: Ints
-    adjacency: Bools
-    witness: NDArray[Any] | None = None
-    """Data with a semidefinite stress. Like `adjacency`, it has a row for each of `vertices`."""
-    pieces: tuple[Obstruction, ...] = ()
-    """The circuits that it is glued from, with their vertices numbered as its own are."""
-
-
 class Derivation(NamedTuple):
     """A bound on the MLT, by an argument applied to the subgraph on the bitmask `vertices`."""
 
     value: int
     argument: Argument
     vertices: int
-    part: Derivation | None = None
-    """The bound on a smaller graph that the argument extends."""
-    obstruction: Obstruction | None = None
-    """Its vertices are numbered by their order within `vertices`."""
     parts: tuple[Derivation, ...] = ()
-    """The bound on every piece of a graph that splits. `part` is the largest of them."""
+    """The bounds on smaller graphs that it rests on: a core, or the pieces of a graph."""
+    adjacency: Bools | None = None
+    """For a lower bound from a stress: the edges among `vertices` that carry it."""
+    data: Any = None
+    """An array of data at which that stress is semidefinite, with a row for each of `vertices`."""
 
 
 class Finding(NamedTuple):

@@ -8,7 +8,7 @@ from ggmcat.graphs.graph import Graph
 from ggmcat.runtime.arrays import Bools, Ints
 from ggmcat.thresholds.any_size.reductions import mlt_bounds
 from ggmcat.thresholds.bounds import GCR_IS_MLT_RANK, GCR_IS_MLT_VERTICES, Effort
-from ggmcat.thresholds.rigidity.batch import MAX_BITMASK_VERTICES, stress_summaries
+from ggmcat.thresholds.rigidity.batch import MAX_BITMASK_VERTICES, ranks
 from ggmcat.thresholds.rigidity.columns import completion_ranks, peel_each
 
 
@@ -55,7 +55,7 @@ def _decided_by_ranks(rows: Ints) -> Ints:
     (in_doubt,) = np.nonzero(~is_decided)
     vertices = peelings.cores[in_doubt, gcr[in_doubt] - 1]
     while len(in_doubt):
-        stresses = stress_summaries(rows[in_doubt], gcr[in_doubt] - 2, vertices)
+        stresses = ranks(rows[in_doubt], gcr[in_doubt] - 2, vertices, with_stress=True)
         is_small = np.bitwise_count(vertices) <= GCR_IS_MLT_VERTICES
         is_decided[in_doubt] = stresses.is_globally_rigid | is_small & (stresses.stress_count > 0)
         shrinks = ~is_decided[in_doubt] & (stresses.stressed_diagonal != vertices)

@@ -7,9 +7,10 @@ import numpy as np
 from ggmcat.graphs.packed import adjacency_of
 from ggmcat.runtime.arrays import Bools, Ints
 from ggmcat.thresholds.bounds import GCR_IS_MLT_RANK, GCR_IS_MLT_VERTICES, complete_bipartite_mlt
-from ggmcat.thresholds.obstructions.search import Miss, by_witness, find_obstruction
+from ggmcat.thresholds.derivation import Argument
+from ggmcat.thresholds.obstructions.search import Miss, find_obstruction
 from ggmcat.thresholds.peeling import bipartition
-from ggmcat.thresholds.rigidity.batch import ranks, stress_summaries
+from ggmcat.thresholds.rigidity.batch import ranks
 from ggmcat.thresholds.rigidity.framework import Framework
 
 MAX_EXACT_VERTICES = 10
@@ -39,18 +40,19 @@ def exact_thresholds(
         in_doubt = (gcr == rank) & (clique_number < rank)
         (others,) = np.nonzero(in_doubt & ~is_circuit)
         in_doubt[others] = _need_every_vertex(rows[others], rank - 2)
-        in_doubt[in_doubt] = ~stress_summaries(rows[in_doubt], rank - 2).is_globally_rigid
+        in_doubt[in_doubt] = ~ranks(rows[in_doubt], rank - 2, with_stress=True).is_globally_rigid
         for graph in np.flatnonzero(in_doubt):
             adjacency = adjacency_of(rows[graph])
             a, b = bipartition(rows[graph].tolist(), 2**order - 1) or (0, 0)
             if adjacency.sum() == 2 * a.bit_count() * b.bit_count():
                 mlt[graph] = complete_bipartite_mlt(a.bit_count(), b.bit_count())
                 continue
-            found = find_obstruction(Framework(adjacency, rank - 2), [by_witness])
+            framework = Framework(adjacency, rank - 2)
+            found = find_obstruction(framework, np.arange(order), [Argument.WITNESS])
             if isinstance(found, Miss):
                 mlt[graph] = 0
-            elif found.witness is not None:
-                witnesses.append(Witness(int(graph), found.adjacency, found.witness))
+            elif found.adjacency is not None and found.data is not None:
+                witnesses.append(Witness(int(graph), found.adjacency, found.data))
     return mlt, sorted(witnesses, key=lambda witness: witness.graph)
 
 

@@ -6,12 +6,13 @@ import networkx as nx
 import numpy as np
 import pytest
 
+from ggmcat import watching
 from ggmcat.graphs.convert import as_graph
 from ggmcat.thresholds.any_size import reductions, subgraph_ranks
 from ggmcat.thresholds.any_size.reductions import mlt_bounds
 from ggmcat.thresholds.bounds import Effort, UndecidedThreshold, complete_bipartite_mlt
 from ggmcat.thresholds.obstructions import search
-from ggmcat.thresholds.rigidity import lanczos
+from ggmcat.thresholds.rigidity import framework, lanczos
 from rigidity_oracles import completion_rank, cone, two_sum
 
 K = nx.complete_bipartite_graph
@@ -165,6 +166,20 @@ def test_a_hint_from_lanczos_is_never_a_bound(low_limits, monkeypatch):
         assert found.gcr in (None, truth)
         misled += found.mlt is None
     assert misled > 2
+
+
+@pytest.mark.parametrize("method", ["elimination", "lanczos"])
+def test_a_long_rank_reports_its_progress_and_a_short_one_does_not(method, request, monkeypatch):
+    told = []
+    with watching(lambda stage, done, total: told.append((done, total))):
+        bounds_of(nx.gnp_random_graph(30, 0.5, seed=1))
+        assert not told
+        monkeypatch.setattr(framework, "_WORTH_TELLING", 1000 if method == "elimination" else 10**9)
+        if method == "lanczos":
+            request.getfixturevalue("low_limits")
+            monkeypatch.setattr(subgraph_ranks, "_elimination_work", lambda *_: 10**20)
+        bounds_of(nx.gnp_random_graph(60, 0.5, seed=1))
+    assert any(0 < done < total for done, total in told)
 
 
 def test_with_no_allowance_only_counting_is_left(monkeypatch):

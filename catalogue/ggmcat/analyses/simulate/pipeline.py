@@ -111,10 +111,8 @@ def simulate(
         else:
             with open_runs(out, write=True) as file:
                 run = _start(file, grid, bool(classes), trials, notes)
-                totals, run_id = file.totals(run), run.run_id
-                run_trials(
-                    grid, trials, pool, totals, save=partial(file.save, run), classes=classes
-                )
+                totals, run_id, save = file.totals(run), run.run_id, partial(file.save, run)
+                run_trials(grid, trials, pool, totals, save=save, classes=classes)
     return Simulation(cells(totals, grid), grid, trials, run_id, tuple(notes))
 
 

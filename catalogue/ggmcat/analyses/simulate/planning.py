@@ -134,7 +134,8 @@ def plan(
     trials : the simulated tables of each size. By default 30 to 500: fewer for more edges.
     correlation, missing, **reading : how to read the pilot table, as in `fit`.
     plot : a .png, .svg or .pdf file to draw the curve to.
-    seed, workers, scheduler, catalogue : as in `simulate`.
+    seed, workers, scheduler : as in `simulate`.
+    catalogue : as in `fit`. Only a pilot table needs it.
 
     Returns
     -------
@@ -240,6 +241,7 @@ def _for_pilot(plan: Plan, sample: Sample, fitted: FitResult) -> Plan:
         )
     low, high = plausible_rows(sample, fitted.graph.adjacency(), plan.recall, plan.rows)
     allowed = fitted.held_fixed, fitted.missing_cells, sample.recipe.missing, fitted.tail_factor
+    pilot = Pilot(fitted.rows, fitted.variables, sample.values is None, fitted.left_out, *allowed)
     return replace(
         plan,
         rows=as_in_pilot(plan.rows),
@@ -247,9 +249,7 @@ def _for_pilot(plan: Plan, sample: Sample, fitted: FitResult) -> Plan:
         rows_high=as_in_pilot(high),
         minimum_rows=with_design(plan.minimum_rows),
         curve=tuple(point._replace(rows=as_in_pilot(point.rows)) for point in plan.curve),
-        pilot=Pilot(
-            fitted.rows, fitted.variables, sample.values is None, fitted.left_out, *allowed
-        ),
+        pilot=pilot,
         notes=notes,
     )
 

@@ -1,7 +1,8 @@
-"""The reasons for the bounds on a graph's MLT, in words and in the graph's own labels."""
+"""The reasons for the bounds on a graph's MLT, in the graph's own labels: as words and as data."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import combinations, islice
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,6 @@ from ggmcat.runtime.arrays import Bools
 from ggmcat.runtime.wording import listed
 from ggmcat.thresholds import bounds
 from ggmcat.thresholds.any_size.reductions import Known, find_bounds
-from ggmcat.thresholds.any_size.witnesses import witness_of
 from ggmcat.thresholds.bounds import MAX_CIRCUIT_EDGES, MAX_LISTED, Bounds, Reason, full_rank
 from ggmcat.thresholds.derivation import Argument, Derivation
 from ggmcat.thresholds.peeling import bipartition, peel
@@ -31,26 +31,34 @@ def explain(graph: Graph, known: Known | None = None) -> Bounds:
     # "The catalogue says so" may explain a piece of a large graph, but not a catalogued graph.
     known = known if graph.order > bounds.GCR_IS_MLT_VERTICES else None
     lower, upper, gcr = find_bounds(graph, known)
-    words, lower = _Words(graph), _simplest(graph, lower)
-    below, above = (
-        reason._replace(
-            text=f"The MLT is at {side} {evidence.value}: {reason.text}.",
-            witness=witness_of(graph, evidence),
-        )
-        for side, evidence, reason in [
-            ("least", lower, words.lower(lower)),
-            ("most", upper, words.upper(upper)),
-        ]
-    )
+    if lower.argument is not Argument.CLIQUE and graph.order <= _MAX_CLIQUE_SEARCH:
+        clique = largest_clique(graph)  # the simplest reason, if the greedy search missed it
+        if clique.bit_count() == lower.value:
+            lower = Derivation(lower.value, Argument.CLIQUE, clique)
+
+    def in_full(side: str, evidence: Derivation, reason: Reason) -> Reason:
+        text = f"The MLT is at {side} {evidence.value}: {reason.text}."
+        return reason._replace(text=text, witness=_witness(graph, evidence))
+
+    below = in_full("least", lower, _Words(graph).lower(lower))
+    above = in_full("most", upper, _Words(graph).upper(upper))
     return Bounds(lower.value, upper.value, gcr, below, above)
 
 
-def _simplest(graph: Graph, lower: Derivation) -> Derivation:
-    """A clique that gives the same bound, if the greedy search missed one."""
-    if lower.argument is Argument.CLIQUE or graph.order > _MAX_CLIQUE_SEARCH:
-        return lower
-    size = (clique := largest_clique(graph)).bit_count()
-    return Derivation(size, Argument.CLIQUE, clique) if size == lower.value else lower
+def _witness(graph: Graph, evidence: Derivation) -> dict[str, Any]:
+    """A derivation as plain data, which docs/commands/lookup.md tells a reader how to check."""
+    value, argument, vertices, parts, adjacency, data = evidence
+    order = peel(graph.rows, vertices).order if argument is Argument.PEELING else members(vertices)
+    names = [graph.names[vertex] for vertex in order]
+    witness: dict[str, Any] = {"bound": value, "argument": argument.name.lower(), "vertices": names}
+    if adjacency is not None:
+        witness["edges"] = [[names[i], names[j]] for i, j in _edges(range(len(names)), adjacency)]
+    if data is not None:
+        witness["data"] = data.tolist()
+    if parts:
+        key = "pieces" if argument is Argument.GLUED else "parts"
+        witness[key] = [_witness(graph, part) for part in parts]
+    return witness
 
 
 class _Words:
@@ -67,11 +75,11 @@ class _Words:
             case Argument.CLIQUE:
                 text = f"{self.names(vertices)} form a clique"
                 return Reason(text, tuple(vertices), tuple(combinations(vertices, 2)))
-            case argument if evidence.obstruction or argument is Argument.EDGE_COUNT:
+            case argument if evidence.adjacency is not None or argument is Argument.EDGE_COUNT:
                 return self.dependent(evidence)
-            case Argument.CONE if evidence.part:
-                part = self.lower(evidence.part)
-                text = self.cone(vertices, f"at least {evidence.part.value}, as {part.text}")
+            case Argument.CONE:
+                part = self.lower(evidence.parts[0])
+                text = self.cone(vertices, f"at least {evidence.parts[0].value}, as {part.text}")
                 kept = sorted({*vertices, *part.vertices})
                 spokes = {(min(u, v), max(u, v)) for u in vertices for v in kept if u != v}
                 return Reason(text, tuple(kept), tuple(sorted(spokes.union(part.edges))))
@@ -79,8 +87,8 @@ class _Words:
 
     def upper(self, evidence: Derivation) -> Reason:
         value, vertices = evidence.value, members(evidence.vertices)
-        if evidence.part:
-            return self.reduced(evidence, evidence.part)
+        if evidence.parts:
+            return self.reduced(evidence, max(evidence.parts, key=lambda part: part.value))
         match evidence.argument:
             case Argument.PEELING if value == 1:
                 return Reason("there are no edges")
@@ -147,9 +155,7 @@ class _Words:
     def dependent(self, evidence: Derivation) -> Reason:
         """A subgraph whose edges are dependent in the rigidity matroid: a circuit, if possible."""
         dimension, vertices = evidence.value - 2, np.array(members(evidence.vertices))
-        if found := evidence.obstruction:
-            vertices, adjacency = vertices[found.vertices], found.adjacency
-        else:
+        if (adjacency := evidence.adjacency) is None:
             adjacency = self.graph.adjacency()[np.ix_(vertices, vertices)]
         size = np.count_nonzero(adjacency) // 2
         if evidence.argument is Argument.GLOBALLY_RIGID:
@@ -166,14 +172,19 @@ class _Words:
                 claim += ", whose stress is semidefinite on an open set of data"
             elif evidence.argument is Argument.WITNESS:
                 claim += ", with a semidefinite stress that was checked in exact arithmetic"
-            elif found and found.pieces:
+            elif evidence.argument is Argument.GLUED:
                 claim += (
-                    f", which comes apart at pairs of vertices into {len(found.pieces)} circuits "
+                    f", which comes apart at pairs of vertices into {len(evidence.parts)} circuits "
                     "that each need as many samples"
                 )
         edges = _edges(vertices.tolist(), adjacency)
         touched = tuple(vertices[adjacency.any(axis=0)].tolist())
-        return Reason(f"{self.edges(edges, touched)} {claim}", touched, edges)
+        if len(edges) > MAX_LISTED:
+            return Reason(
+                f"{len(edges):,} edges among {self.names(touched)} {claim}", touched, edges
+            )
+        pairs = ", ".join(f"{self.graph.names[i]}–{self.graph.names[j]}" for i, j in edges)
+        return Reason(f"the edges {pairs} {claim}", touched, edges)
 
     def induced(self, text: str, vertices: list[int]) -> Reason:
         adjacency = self.graph.adjacency()[np.ix_(vertices, vertices)]
@@ -183,17 +194,11 @@ class _Words:
         sides = sorted(map(members, bipartition(self.graph.rows, vertices) or ()))
         return "between " + " and ".join(f"{{{self.names(side)}}}" for side in sides)
 
-    def edges(self, edges: tuple[tuple[int, int], ...], vertices: Iterable[int]) -> str:
-        if len(edges) > MAX_LISTED:
-            return f"{len(edges):,} edges among {self.names(vertices)}"
-        names = self.graph.names
-        return "the edges " + ", ".join(f"{names[i]}–{names[j]}" for i, j in edges)
-
     def names(self, vertices: Iterable[int]) -> str:
         return listed([str(self.graph.names[vertex]) for vertex in vertices], MAX_LISTED)
 
 
-def _edges(vertices: list[int], adjacency: Bools) -> tuple[tuple[int, int], ...]:
+def _edges(vertices: Sequence[int], adjacency: Bools) -> tuple[tuple[int, int], ...]:
     """The edges of a matrix that has a row for each of `vertices`. There may be millions."""
     ends = np.array(vertices, object)[np.array(np.nonzero(np.triu(adjacency)))]
     return tuple(zip(*ends, strict=True))
@@ -201,6 +206,6 @@ def _edges(vertices: list[int], adjacency: Bools) -> tuple[tuple[int, int], ...]
 
 def _extent(evidence: Derivation) -> int:
     """The vertices of the subgraph that an upper bound is for."""
-    if evidence.argument is Argument.CONE and evidence.part:
-        return evidence.vertices | _extent(evidence.part)
+    if evidence.argument is Argument.CONE:
+        return evidence.vertices | _extent(evidence.parts[0])
     return evidence.vertices

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from ggmcat.graphs.decomposition import components, prime_components
 from ggmcat.graphs.graph import Graph, mask_of, members
+from ggmcat.runtime.progress import progress
 from ggmcat.thresholds import bounds
 from ggmcat.thresholds.bounds import MAX_CIRCUIT_EDGES, Bounds, Effort, complete_bipartite_mlt
 from ggmcat.thresholds.derivation import Argument, Derivation, Finding
@@ -79,9 +80,11 @@ class _SubgraphBounds:
 
         # A large core is taken apart first, since its rank costs more than the search for parts.
         is_large = core.edges > MAX_CIRCUIT_EDGES
+        if is_large:
+            progress("Splitting the graph for the MLT")
         if is_large and (part := self.split(core, depth)):
             return _through_core(found, vertices, lower.value, part)
-        for side in self.ranks.loosely_joined_parts(core) if is_large else ():
+        for side in self.ranks.loosely_joined_parts(core.vertices) if is_large else ():
             found = found.improved(lower=self.bound(side, depth - 1).lower)
         if not found.bounds_meet:
             found = self.with_ranks(found, vertices, cores)
@@ -121,8 +124,8 @@ class _SubgraphBounds:
         lower, upper, gcr = self.bound(vertices ^ apexes, depth - 1)
         added = apexes.bit_count()
         return Finding(
-            Derivation(lower.value + added, Argument.CONE, apexes, lower),
-            Derivation(upper.value + added, Argument.CONE, apexes, upper),
+            Derivation(lower.value + added, Argument.CONE, apexes, (lower,)),
+            Derivation(upper.value + added, Argument.CONE, apexes, (upper,)),
             gcr and gcr + added,
         )
 
@@ -162,8 +165,7 @@ class _SubgraphBounds:
         lowers, uppers, gcrs = zip(*(self.bound(part, depth - 1) for part in parts), strict=True)
         lower, upper = (max(each, key=lambda bound: bound.value) for each in (lowers, uppers))
         gcr = None if None in gcrs else max(gcrs)
-        upper = Derivation(upper.value, Argument.SPLIT, core.vertices, upper, parts=uppers)
-        return Finding(lower, upper, gcr)
+        return Finding(lower, Derivation(upper.value, Argument.SPLIT, core.vertices, uppers), gcr)
 
 
 def _through_core(found: Finding, vertices: int, k: int, core: Finding) -> Finding:
@@ -174,4 +176,4 @@ def _through_core(found: Finding, vertices: int, k: int, core: Finding) -> Findi
 
 def _extend_from_core(vertices: int, k: int, upper: Derivation) -> Derivation:
     """For n ≥ k, the MLT is at most n exactly when that of the k-core is."""
-    return Derivation(max(k, upper.value), Argument.CORE, vertices, upper)
+    return Derivation(max(k, upper.value), Argument.CORE, vertices, (upper,))

@@ -6,20 +6,12 @@ from functools import partial
 
 import numpy as np
 
-from ggmcat.graphs.graph import Graph, members
+from ggmcat.graphs.graph import Graph, mask_of, members
 from ggmcat.runtime.arrays import Bools
-from ggmcat.thresholds.any_size import parts
+from ggmcat.runtime.progress import progress
 from ggmcat.thresholds.bounds import MAX_CIRCUIT_EDGES, full_rank
-from ggmcat.thresholds.derivation import Argument, Derivation, Finding, Obstruction
-from ggmcat.thresholds.obstructions.search import (
-    AnyFramework,
-    CircuitSearch,
-    Miss,
-    by_gluing,
-    by_orthogonal_vectors,
-    by_witness,
-    find_obstruction,
-)
+from ggmcat.thresholds.derivation import Argument, Derivation, Finding
+from ggmcat.thresholds.obstructions.search import AnyFramework, Miss, find_obstruction
 from ggmcat.thresholds.peeling import Core, least_gcr
 from ggmcat.thresholds.rigidity.framework import Framework, conditions_shape
 from ggmcat.thresholds.rigidity.lanczos import LargeFramework
@@ -30,6 +22,10 @@ _LARGEST_RANK = 15 * 10**9  # the most for one rank
 _QUICK_RANK = 2 * 10**8  # a rank this cheap is always found by elimination
 _ALLOWANCE = 4 * 10**10  # for all the ranks of one graph
 _FAILED_SEARCH = _ALLOWANCE // 20  # charged for each search that finds no obstruction
+
+_ROWS_PER_PRODUCT = 500  # so that Ctrl-C is heard between products
+_WALK_STEPS = 8  # of the random walk that finds a loose join
+_LOOSE = 0.2  # the share of the smaller side's edge ends that may cross a loose join
 
 
 class _TooCostly(Exception):
@@ -42,9 +38,8 @@ class RankBounds:
     def __init__(self, graph: Graph, *, seek_witnesses: bool) -> None:
         self.was_too_large = False
         """Whether some step has been cut short, so that a part of the graph may show more."""
-        searches = [by_orthogonal_vectors] + ([by_witness] if seek_witnesses else [])
-        self._searches: list[CircuitSearch] = [partial(by_gluing, searches), *searches]
         self._adjacency = graph.adjacency()
+        self._searches = [Argument.GLUED, Argument.ORTHOGONAL] + [Argument.WITNESS] * seek_witnesses
         self._allowance, self._held_back = _ALLOWANCE, _LARGEST_RANK
         self._last_dependent: dict[tuple[int, int], AnyFramework] = {}
 
@@ -77,11 +72,12 @@ class RankBounds:
         with suppress(_TooCostly):
             while target > found.lower.value:
                 core = cores[target - 1]
-                framework = self._framework(core, target - 2)
-                outcome = find_obstruction(framework, self._searches, self._make_framework)
-                if isinstance(outcome, Obstruction):
-                    lower = Derivation(target, outcome.argument, core.vertices, None, outcome)
-                    found = found.improved(lower=lower)
+                framework, vertices = self._framework(core, target - 2), members(core.vertices)
+                outcome = find_obstruction(
+                    framework, np.array(vertices), self._searches, self._make_framework
+                )
+                if isinstance(outcome, Derivation):
+                    found = found.improved(lower=outcome)
                 else:
                     ceiling = target - 1
                 if outcome is Miss.NONE_EXISTS:
@@ -95,16 +91,53 @@ class RankBounds:
 
     def quick_part(self, vertices: int) -> int:
         """A dense part of these vertices, whose ranks take a moment."""
-        return parts.dense_part(self._adjacency, vertices, partial(_excess, _QUICK_RANK))
+        return self._dense_part(vertices, _QUICK_RANK)
 
     def largest_part(self, vertices: int) -> int:
         """A dense part that is as large as one more rank allows, for which work is held back."""
         self._allowance, self._held_back = max(self._allowance, self._held_back), 0
-        work = min(self._allowance, _LARGEST_RANK)
-        return parts.dense_part(self._adjacency, vertices, partial(_excess, max(work, 1)))
+        return self._dense_part(vertices, max(min(self._allowance, _LARGEST_RANK), 1))
 
-    def loosely_joined_parts(self, core: Core) -> list[int]:
-        return parts.loosely_joined_parts(self._adjacency, core.vertices)
+    def _dense_part(self, vertices: int, work: int) -> int:
+        """Some of `vertices` with many edges, few enough that this much work decides their MLT.
+
+        The vertices that lie on the fewest closed walks of 4 steps go first. Unlike the degree,
+        that tells a tight cluster from a large sparse graph. Unlike triangles, it suits a bipartite
+        graph. A poor choice only weakens the lower bound.
+        """
+        kept = np.array(members(vertices))
+        while (order := len(kept)) > 1:
+            among = self._adjacency[np.ix_(kept, kept)].astype(np.float32)
+            edges = int(np.count_nonzero(among)) // 2
+            dimension = bisect_left(range(order), edges, key=partial(full_rank, order))
+            if (excess := _lanczos_work(order, edges, dimension) / work) <= 1:
+                break
+            progress("Seeking a dense part for the MLT")
+            blocks = np.array_split(among, 1 + order // _ROWS_PER_PRODUCT)
+            walks = np.concatenate([np.square(block @ among).sum(axis=1) for block in blocks])
+            share = np.clip(excess**-0.25, 0.75, 0.99)  # a rank costs about order⁴
+            kept = kept[np.argsort(-walks, kind="stable")[: int(share * order)]]
+        return mask_of(kept)
+
+    def loosely_joined_parts(self, vertices: int) -> list[int]:
+        """Two parts of a core with few edges between them, or none if no such parts are found.
+
+        The vertices are ranked by how often a short random walk from one of them ends there, and
+        the ranking is cut at its thinnest place.
+        """
+        places = np.array(members(vertices))
+        among = self._adjacency[np.ix_(places, places)]
+        degrees, steps = among.sum(axis=1), among.astype(np.float32)
+        visits = np.eye(1, len(places), degrees.argmax(), np.float32)[0]
+        for _ in range(_WALK_STEPS):
+            visits += steps @ (visits / degrees).astype(np.float32)
+        ranked = np.argsort(-visits / degrees, kind="stable")
+        ends = degrees[ranked].cumsum()
+        crossing = ends - 2 * np.tril(among[np.ix_(ranked, ranked)]).sum(axis=1).cumsum()
+        shares = crossing[:-1] / np.minimum(ends, ends[-1] - ends)[:-1]
+        if shares.min() > _LOOSE:
+            return []
+        return [mask_of(part) for part in np.split(places[ranked], [shares.argmin() + 1])]
 
     def _framework(self, core: Core, dimension: int) -> AnyFramework:
         if framework := self._last_dependent.get((core.vertices, dimension)):
@@ -142,12 +175,6 @@ def _elimination_work(adjacency: Bools, edges: int, dimension: int) -> int:
     rows, columns = conditions_shape(adjacency, dimension)
     if_dense = rows * columns * (min(rows, columns) + 100) // 15 + rows * dimension**2
     return min(if_dense, if_sparse) if edges <= MAX_CIRCUIT_EDGES else if_dense
-
-
-def _excess(work: int, order: int, edges: int) -> float:
-    """How many times this much work a graph of this size needs for a rank that decides it."""
-    dimension = bisect_left(range(order), edges, key=lambda dimension: full_rank(order, dimension))
-    return _lanczos_work(order, edges, dimension) / work
 
 
 def _lanczos_work(order: int, edges: int, dimension: int) -> int:

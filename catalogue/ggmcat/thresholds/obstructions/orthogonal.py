@@ -12,8 +12,6 @@ import numpy as np
 
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 
-MAX_ORTHOGONAL_EDGES = 800  # the check takes an SVD with a row for each edge
-
 _ORDERS = 24  # on the lasso's graphs, about one random order in three works
 _NEGLIGIBLE = 1e-9  # a singular value up to this counts as zero
 _SAFETY = 1e4  # the factor by which the proof must outweigh rounding errors

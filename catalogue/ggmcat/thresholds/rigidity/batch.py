@@ -21,7 +21,7 @@ _WORK_PER_CALL = 4 * 10**11  # at order⁶ for each graph; about 0.2 s, so Ctrl-
 
 
 class Ranks(NamedTuple):
-    """For each graph of a batch. Only `stress_summaries` fills in the last three."""
+    """For each graph of a batch. The last three are filled in only `with_stress`."""
 
     stress_count: Ints
     is_rigid: Bools
@@ -44,21 +44,10 @@ class _Scratch(NamedTuple):
     stress: Ints
 
 
-def ranks(rows: Ints, dimension: Ints | int, vertices: Ints | int | None = None) -> Ranks:
+def ranks(
+    rows: Ints, dimension: Ints | int, vertices: Ints | int | None = None, with_stress: bool = False
+) -> Ranks:
     """The ranks of each graph, or of its subgraph on a bitmask of `vertices`, in its dimension."""
-    return _examine(rows, dimension, vertices, False)
-
-
-def stress_summaries(
-    rows: Ints, dimension: Ints | int, vertices: Ints | int | None = None
-) -> Ranks:
-    """`ranks`, and what a random stress shows."""
-    return _examine(rows, dimension, vertices, True)
-
-
-def _examine(
-    rows: Ints, dimension: Ints | int, vertices: Ints | int | None, with_stress: bool
-) -> Ranks:
     count, order = rows.shape
     dimensions = np.full(count, dimension, np.int64)
     subsets = np.full(count, 2**order - 1 if vertices is None else vertices, np.int64)

@@ -11,7 +11,7 @@ from ggmcat.runtime.arrays import Bools, Ints
 from ggmcat.runtime.jit import jit
 from ggmcat.thresholds.bounds import full_rank
 from ggmcat.thresholds.peeling import k_core, large_clique
-from ggmcat.thresholds.rigidity.batch import ranks, stress_summaries
+from ggmcat.thresholds.rigidity.batch import ranks
 
 
 def _compiled(function: Callable[..., int]) -> Callable[..., int]:
@@ -83,7 +83,7 @@ def are_circuits(rows: Ints, gcr: Ints) -> Bools:
     (edges, min_degree), dimension = _edges_and_min_degrees(rows), gcr - 2
     found = (gcr > 1) & (min_degree > dimension)
     found &= edges <= full_rank(rows.shape[1], dimension) + 1
-    stresses = stress_summaries(rows[found], dimension[found])
+    stresses = ranks(rows[found], dimension[found], with_stress=True)
     found[found] = (stresses.stress_count == 1) & (stresses.stressed_edges == edges[found])
     return found
 
@@ -102,7 +102,7 @@ def rigid_dimensions(rows: Ints, connectivity: Ints) -> tuple[Ints, Ints]:
         spare = edges - full_rank(order, dimension)
         in_doubt = (rigid == 0) & (connectivity >= dimension) & (spare >= 0)
         may_be_global = in_doubt & (connectivity > dimension) & (spare > 0)
-        stresses = stress_summaries(rows[may_be_global], dimension)
+        stresses = ranks(rows[may_be_global], dimension, with_stress=True)
         is_global[may_be_global] = stresses.is_globally_rigid
         rigid[may_be_global] = dimension * stresses.is_rigid
         in_doubt ^= may_be_global

@@ -6,11 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from ggmcat.runtime.arrays import Bools, Ints
+from ggmcat.runtime.progress import progress
 from ggmcat.thresholds.bounds import full_rank
 from ggmcat.thresholds.rigidity import stresses
 from ggmcat.thresholds.rigidity.modular import cancel_rows, eliminate
 
 _ROWS_PER_CALL = 64  # so that Ctrl-C is heard between calls
+_WORTH_TELLING = 10**6  # entries; the rank of a smaller matrix is found too soon to show progress
 
 
 class Framework:
@@ -95,8 +97,9 @@ def _hubs_last(adjacency: Bools) -> Ints:
 
 
 def _rank(matrix: Ints, pivot_rows: Ints) -> int:
-    height, width = matrix.shape
-    return sum(
-        eliminate(matrix, width, pivot_rows, start, min(start + _ROWS_PER_CALL, height))
-        for start in range(0, height, _ROWS_PER_CALL)
-    )
+    (height, width), rank = matrix.shape, 0
+    for start in range(0, height, _ROWS_PER_CALL):
+        if matrix.size > _WORTH_TELLING:
+            progress("Finding a rank for the MLT", start, height)
+        rank += eliminate(matrix, width, pivot_rows, start, min(start + _ROWS_PER_CALL, height))
+    return rank

@@ -11,16 +11,19 @@ that is full is a proof all the same. One that is not full is only a hint.
 Eberly and Kaltofen (1997), On randomized Lanczos algorithms.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from ggmcat.runtime.arrays import Bools, Ints
 from ggmcat.runtime.jit import jit
+from ggmcat.runtime.progress import progress
 from ggmcat.thresholds.bounds import full_rank
 
 _PRIME = 2**31 - 1
 _COORDINATES = 2**19  # times a residue, and summed over 5,000 neighbours, this is below 2⁶³
+_STEPS_A_REPORT = 256
 
 
 class LargeFramework:
@@ -38,10 +41,7 @@ class LargeFramework:
         points = rng.integers(_COORDINATES, size=(len(adjacency), dimension), dtype=np.int32)
         bars = points[ends[:, 0]] - points[ends[:, 1]]
         forces, motions = np.empty(points.shape, np.int64), np.empty_like(points)
-
-        def times_gram_matrix(tensions: Ints, stretches: Ints) -> None:
-            _stretch_by_forces(ends, bars, tensions, forces, motions, stretches)
-
+        times_gram_matrix = partial(_stretch_by_forces, ends, bars, forces, motions)
         rank, self._weights = _rank_and_null_vector(times_gram_matrix, len(ends), rng)
         self.stress_count = len(ends) - rank
         self.is_rigid = rank == full_rank(len(adjacency), dimension)
@@ -50,10 +50,7 @@ class LargeFramework:
         """Whether it is rigid with a stress of rank order − dimension − 1 ≥ 1."""
         if not (self.is_rigid and self.stress_count):
             return False
-
-        def times_stress(vector: Ints, product: Ints) -> None:
-            _times_laplacian(self._ends, self._weights, vector, product)
-
+        times_stress = partial(_times_laplacian, self._ends, self._weights)
         rank, _ = _rank_and_null_vector(times_stress, len(self.adjacency), self._rng)
         return rank == len(self.adjacency) - self.dimension - 1
 
@@ -62,9 +59,6 @@ class LargeFramework:
         diagonal = np.zeros(len(self.adjacency), np.int64)
         np.add.at(diagonal, self._ends, self._weights[:, None])
         return diagonal % _PRIME != 0
-
-    def circuits(self) -> Iterator[Bools]:
-        return iter(())
 
 
 def _rank_and_null_vector(
@@ -85,6 +79,8 @@ def _rank_and_null_vector(
     write_image(rest, direction)
     rank = last_inverse = 0
     while True:
+        if rank % _STEPS_A_REPORT == 0:
+            progress("Finding a rank for the MLT", rank, size)
         write_image(direction, image)
         if not (length := _dot(direction, image)):
             return rank, (rest.astype(np.int64) * scale % _PRIME).astype(np.int32)
@@ -129,7 +125,7 @@ def _subtract(vector: Ints, factor: int, other: Ints, result: Ints) -> None:
 
 @jit(allocates=False)
 def _stretch_by_forces(
-    ends: Ints, bars: Ints, tensions: Ints, forces: Ints, motions: Ints, stretches: Ints
+    ends: Ints, bars: Ints, forces: Ints, motions: Ints, tensions: Ints, stretches: Ints
 ) -> None:
     """Multiply by RRᵀ, where the rigidity matrix R has ±`bars[edge]` at each edge's two ends."""
     order, dimension = forces.shape

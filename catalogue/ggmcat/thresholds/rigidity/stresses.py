@@ -24,23 +24,20 @@ _SEED = 2210_11081  # any fixed number would do
 _USUAL_COUNT = 2**15  # residues drawn at least, so that one cached draw serves most graphs
 
 
-def random_residues(count: int, stream: int) -> Ints:
-    """The start of a fixed sequence of random residues. It must not be written to."""
-    return _random_residues(max(count, _USUAL_COUNT), stream)[:count]
-
-
 @lru_cache(4)
 def _random_residues(count: int, stream: int) -> Ints:
+    """The start of a fixed sequence of random residues. It must not be written to."""
     return np.random.default_rng([_SEED, stream]).integers(PRIME, size=count)
 
 
 def random_points(inner: int, dimension: int) -> Ints:
     """The coordinates y, with a row for each inner vertex."""
-    return random_residues(inner * dimension, 0).reshape(inner, dimension)
+    count = inner * dimension
+    return _random_residues(max(count, _USUAL_COUNT), 0)[:count].reshape(inner, dimension)
 
 
 def random_weights(edges: int) -> Ints:
-    return random_residues(edges, 1)
+    return _random_residues(max(edges, _USUAL_COUNT), 1)[:edges]
 
 
 class Workspace(NamedTuple):

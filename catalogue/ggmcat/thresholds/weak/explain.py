@@ -16,22 +16,20 @@ def explain_weak(graph: Graph, mlt_upper: int) -> Bounds:
     [['a', 'c'], ['b', 'd']]
     """
     found = weak_bounds(Graph(graph.order, graph.code), best_clique(graph)[0], mlt_upper)
-    reasons = [
-        Reason(f"The weak MLT is at {side} {bound}: {text}.", witness={"bound": bound} | witness)
-        for side, bound, (text, witness) in [
-            ("least", found.lower, _lower(graph, found)),
-            ("most", found.upper, _upper(graph, found)),
-        ]
-    ]
-    return Bounds(found.lower, found.upper, None, *reasons)
+
+    def reason(side: str, bound: int, text: str, witness: dict[str, Any]) -> Reason:
+        text = f"The weak MLT is at {side} {bound}: {text}."
+        return Reason(text, witness={"bound": bound} | witness)
+
+    below = reason("least", found.lower, *_lower(graph, found))
+    above = reason("most", found.upper, *_upper(graph, found))
+    return Bounds(found.lower, found.upper, None, below, above)
 
 
 def _lower(graph: Graph, found: WeakBounds) -> tuple[str, dict[str, Any]]:
     if not found.unorientable:
         clique = _names(graph, found.clique)
-        text = (
-            f"{_listed(clique)} form a clique" if found.lower > 1 else "a variance needs a sample"
-        )
+        text = f"{_listed(clique)} form a clique" if clique[1:] else "a variance needs a sample"
         return text, {"argument": "clique", "vertices": clique}
     vertices, apexes = _names(graph, found.unorientable), _names(graph, found.apexes)
     text = (

@@ -26,7 +26,7 @@ _PARTNERS = 8  # that are tried for a vertex, before it is left unmerged
 class Sample(NamedTuple):
     """Data with an MLE, in which all the vertices of a class have the same row."""
 
-    classes: list[int]
+    classes: Sequence[int]
     removed: list[int]
     """The other vertices. Each has fewer neighbours than samples, once those before it are gone."""
     data: Ints | None = None
@@ -55,7 +55,11 @@ def weak_bounds(graph: Graph, clique: int, mlt_upper: int) -> WeakBounds:
     if len(colouring) <= mlt_upper:
         found = found._replace(upper=len(colouring), sample=Sample(colouring, []))
     for samples in size, size + 1:
-        if samples >= found.upper or not _is_searched(peeling, samples):
+        if samples >= found.upper:
+            break
+        core = peeling.cores[samples]
+        can_fold = samples <= _LARGEST_CLIQUE_SOUGHT and core.edges <= _MOST_FOR_FOLDING
+        if core.vertices.bit_count() > MAX_SAMPLE_VERTICES and not can_fold:
             break
         folding = _Folding(graph, peeling, samples)
         if sample := folding.sample():
@@ -75,12 +79,6 @@ def _greedy_colouring(rows: Sequence[int], peeling: Peeling) -> list[int]:
     return classes
 
 
-def _is_searched(peeling: Peeling, samples: int) -> bool:
-    core = peeling.cores[samples]
-    is_small = core.vertices.bit_count() <= MAX_SAMPLE_VERTICES
-    return is_small or (samples <= _LARGEST_CLIQUE_SOUGHT and core.edges <= _MOST_FOR_FOLDING)
-
-
 class _Folding:
     """The core that decides whether some number of samples can suffice, with vertices merged.
 
@@ -94,14 +92,10 @@ class _Folding:
         self.removed = peeling.order[: graph.order - len(vertices)]
         if len(vertices) <= MAX_CANONICAL_VERTICES:  # so that labels cannot change the result
             vertices = [vertices[place] for place in canonical_order(graph.subgraph(vertices))]
-            self.rows = list(graph.subgraph(vertices).rows)
-            self.classes = {place: 1 << vertex for place, vertex in enumerate(vertices)}
-        else:
-            self.rows = [row & core if core >> v & 1 else 0 for v, row in enumerate(graph.rows)]
-            self.classes = {vertex: 1 << vertex for vertex in vertices}
-        original = dict(zip(self.classes, vertices, strict=True))
+        self.rows = list(graph.subgraph(vertices).rows)
+        self.classes = {place: 1 << vertex for place, vertex in enumerate(vertices)}
         self._fold(self._dominating)
-        self.essential = [original[place] for place in self.classes]
+        self.essential = [vertices[place] for place in self.classes]
         self.edges = sum(map(int.bit_count, self.rows)) // 2
 
     def sample(self) -> Sample | None:
@@ -110,14 +104,11 @@ class _Folding:
         if is_large and self.edges - (self.samples - 1) * order > _MOST_SURPLUS:
             return None
         self._fold(self._compatible, down_to=MAX_SAMPLE_VERTICES)
-        least_merged = list(self.classes.values()), self._merged_graph()
+        least_merged = self._merged()
         self._fold(self._compatible)
         if len(self.classes) <= self.samples:
             return Sample(list(self.classes.values()), self.removed)
-        candidates = [(list(self.classes.values()), self._merged_graph())]
-        if least_merged not in candidates:
-            candidates.append(least_merged)
-        for classes, graph in candidates:
+        for classes, graph in dict.fromkeys([self._merged(), least_merged]):
             if graph.order <= MAX_SAMPLE_VERTICES:
                 found = find_samples(graph.adjacency()[None], self.samples, briefly=is_large)
                 if len(found.graphs):
@@ -135,8 +126,8 @@ class _Folding:
         base = self.graph.subgraph(v for v in self.essential if not apexes >> v & 1)
         return (within ^ apexes, apexes) if has_no_orientation(base.rows) else None
 
-    def _merged_graph(self) -> Graph:
-        return Graph.from_rows(self.rows).subgraph(self.classes)
+    def _merged(self) -> tuple[tuple[int, ...], Graph]:
+        return tuple(self.classes.values()), Graph.from_rows(self.rows).subgraph(self.classes)
 
     def _fold(self, partner_of: Callable[[int, int], int | None], down_to: int = 0) -> None:
         """Merge each vertex into its partner, from the lowest degree up, until none has one."""
