@@ -3,6 +3,7 @@ import pytest
 
 from ggmcat.graphs import relabel
 from ggmcat.graphs.canonical import canonical_codes, symmetries
+from ggmcat.graphs.graph6 import encode
 from ggmcat.graphs.packed import rows_of
 
 
@@ -12,15 +13,11 @@ def test_all_labelled_graphs_on_five_vertices_fall_into_34_classes():
 
 
 @pytest.mark.parametrize("order", [2, 7, 10])
-def test_each_graph_keeps_its_class_as_the_memo_fills_and_is_dropped(order, monkeypatch):
-    monkeypatch.setattr(relabel, "_MOST_REMEMBERED", 300)
-    monkeypatch.setattr(relabel, "_memos", {})
-    rng = np.random.default_rng(order)
-    for _ in range(4):
-        codes = rng.integers(2 ** (order * (order - 1) // 2), size=200)
-        classes, place = relabel.classes_of(rows_of(order, codes).astype(np.int32))
-        assert np.array_equal(classes[place], canonical_codes(order, codes))
-        assert max(map(len, relabel._memos.values())) <= 300
+def test_each_graph_keeps_its_class(order):
+    codes = np.random.default_rng(order).integers(2 ** (order * (order - 1) // 2), size=800)
+    classes, place = relabel.classes_of(rows_of(order, codes).astype(np.int32))
+    assert np.array_equal(classes[place], canonical_codes(order, codes))
+    assert relabel.distinct_graph6(order, codes.tolist()) == encode(order, classes.tolist())
 
 
 @pytest.mark.parametrize("order", range(1, 12))
@@ -40,6 +37,5 @@ def test_a_nauty_that_labels_otherwise_decides_every_graph(monkeypatch):
 
     monkeypatch.setattr(relabel, "canonical_codes", by_complements)
     monkeypatch.setattr(relabel, "_agrees_with_nauty", relabel._agrees_with_nauty.__wrapped__)
-    monkeypatch.setattr(relabel, "_memos", {})
     classes, place = relabel.classes_of(rows_of(5, np.arange(1024)))
     assert np.array_equal(classes[place], by_complements(5, np.arange(1024)))

@@ -47,7 +47,8 @@ def test_codes_are_read_from_the_table_in_any_order(order):
     loaded = LoadedGraphs(connection, order)
     for graph in graphs:
         place = loaded.place(graph.code)
-        assert (loaded.mlt[place], loaded.value("graph6", place)) == (graph.size, graph.graph6)
+        assert loaded.value("mlt", place) == graph.size
+        assert loaded.value("graph6", place) == graph.graph6
 
 
 def test_entries_outlast_their_catalogue(small):

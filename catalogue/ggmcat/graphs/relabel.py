@@ -1,22 +1,18 @@
 """Canonical forms of many small graphs. `refinement` settles most, so that few need nauty."""
 
-from collections.abc import Callable, Collection
-from functools import cache
-from itertools import filterfalse
-from typing import Any
+from functools import cache, lru_cache
 
 import numpy as np
 
-from ggmcat.graphs.canonical import canonical_codes, canonical_graph6
-from ggmcat.graphs.graph6 import pair_count
+from ggmcat.graphs.canonical import canonical, canonical_codes, canonical_graph6
+from ggmcat.graphs.graph import Graph
+from ggmcat.graphs.graph6 import encode, pair_count
 from ggmcat.graphs.packed import MAX_PACKED_VERTICES, rows_of
 from ggmcat.graphs.refinement import refine_each, refined
 from ggmcat.runtime.arrays import Ints
 from ggmcat.runtime.jit import jit
 
-_MOST_REMEMBERED = 800_000  # of one order; there are 274,668 classes on 9 vertices
 _PROBES = 200  # random graphs, on which the refinement is compared with nauty
-_memos: dict[tuple[object, int], dict[int, Any]] = {}
 
 
 def classes_of(rows: Ints) -> tuple[Ints, Ints]:
@@ -27,8 +23,7 @@ def classes_of(rows: Ints) -> tuple[Ints, Ints]:
     codes, automorphisms, _ = labelled(rows)
     in_doubt = automorphisms == 0
     distinct, place = np.unique(codes[in_doubt], return_inverse=True)
-    canonical = _remembered(_canonical_codes, rows.shape[1], distinct.tolist())
-    codes[in_doubt] = np.array(canonical, np.int64)[place]
+    codes[in_doubt] = canonical_codes(rows.shape[1], distinct)[place]
     return np.unique(codes, return_inverse=True)
 
 
@@ -51,22 +46,18 @@ def distinct_graph6(order: int, codes: list[int]) -> list[str]:
     """The canonical graph6 of each class among a few graphs, sorted. It is quick to call."""
     if order > MAX_PACKED_VERTICES or not codes:
         return sorted(set(canonical_graph6(order, codes)))
-    relabelled = _relabel(order, np.array(codes, np.int64))
-    return sorted(set(_remembered(canonical_graph6, order, set(relabelled.tolist()))))
+    relabelled, automorphisms, _ = _relabel(order, np.array(codes, np.int64)).tolist()
+    is_trusted = _agrees_with_nauty(order)
+    classes = {
+        code if count and is_trusted else _by_nauty(order, code)
+        for code, count in zip(relabelled, automorphisms, strict=True)
+    }
+    return encode(order, sorted(classes))
 
 
-def _remembered(forms: Callable[..., list[Any]], order: int, codes: Collection[int]) -> list[Any]:
-    """`forms(order, codes)`, from a cache: nauty is slower than a fit, and stops other threads."""
-    memo = _memos.setdefault((forms, order), {})
-    if fresh := list(filterfalse(memo.__contains__, codes)):
-        memo.update(zip(fresh, forms(order, fresh), strict=True))
-        if len(memo) > _MOST_REMEMBERED:
-            _memos[forms, order] = {}  # a new one, as another thread may be reading this
-    return list(map(memo.__getitem__, codes))
-
-
-def _canonical_codes(order: int, codes: list[int]) -> list[int]:
-    return canonical_codes(order, np.array(codes, np.int64)).tolist()
+@lru_cache(2**17)
+def _by_nauty(order: int, code: int) -> int:
+    return canonical(Graph(order, code)).code
 
 
 @jit(allocates=False, inline=True)
@@ -87,4 +78,4 @@ def _relabel(order: int, codes: Ints) -> Ints:
     for graph in range(len(codes)):
         fill_rows(codes[graph], rows[graph])
     refine_each(rows, found, np.zeros((3, order), np.int64))
-    return found[0]
+    return found

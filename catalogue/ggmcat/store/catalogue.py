@@ -65,7 +65,7 @@ class Catalogue:
                 raise GgmcatError(f"There is no file {attach} to attach.")
             identity.attach(self._connection, Path(attach), "runs")
             self._search_path += "," + search_path_of(self._connection, "runs")
-        self._thresholds: dict[int, LoadedGraphs] = {}
+        self._orders: dict[int, LoadedGraphs] = {}
         self._cells: WeakValueDictionary[Any, Cells] = WeakValueDictionary()
         self._looked_up = 0
         self._lock, self._has_functions = Lock(), False
@@ -91,7 +91,7 @@ class Catalogue:
         if not self._answers_from_memory(reading.order, 1, chosen):
             return self.entries([reading], columns)[0]
         order, (code,) = reading.order, reading.codes
-        place = self.thresholds(order).place(canonical(Graph(order, code)).code)
+        place = self._loaded(order).place(canonical(Graph(order, code)).code)
         return Entry(inputs_of(reading)[0], self._cells_of(order, chosen), place)
 
     def lookup_many(
@@ -112,7 +112,7 @@ class Catalogue:
             return query()
 
         def find() -> list[Entry]:
-            places = {order: self.thresholds(order).places_of(codes[order]) for order in codes}
+            places = {order: self._loaded(order).places(codes[order]) for order in codes}
             cells = {order: repeat(self._cells_of(order, chosen)) for order in codes}
             inputs = chain.from_iterable(map(inputs_of, readings))
             ordered = in_input_order(readings, cells), in_input_order(readings, places)
@@ -215,8 +215,8 @@ class Catalogue:
     def _mlt_in_memory(self, graph: Graph) -> int | None:
         if graph.order > min(self.max_vertices, _MOST_VERTICES_IN_MEMORY):
             return None
-        table = self.thresholds(graph.order)
-        return table.mlt.item(table.place(canonical(graph).code)) or None
+        table = self._loaded(graph.order)
+        return table.value("mlt", table.place(canonical(graph).code))
 
     def _answers_from_memory(self, order: int, count: int, chosen: tuple[str, ...] | None) -> bool:
         if chosen and "ml_degree" in chosen and order > self.info.ml_degree_vertices:
@@ -228,7 +228,7 @@ class Catalogue:
     def _cells_of(self, order: int, chosen: tuple[str, ...] | None) -> Cells:
         if (cells := self._cells.get((order, chosen))) is None:
             columns = self._columns if chosen is None else dict.fromkeys(chosen)
-            cells = self._cells[order, chosen] = Cells(columns, self.thresholds(order).value)
+            cells = self._cells[order, chosen] = Cells(columns, self._loaded(order).value)
         return cells
 
     def _chosen(self, columns: ColumnNames) -> tuple[str, ...] | None:
@@ -241,13 +241,12 @@ class Catalogue:
         with plain_errors():
             return dict.fromkeys(cursor.sql(f"SELECT {WITH_BOUNDS} FROM graphs").columns)
 
-    def thresholds(self, order: int) -> LoadedGraphs:
-        """The MLT of every graph of one order, loaded once."""
-        if order not in self._thresholds:
+    def _loaded(self, order: int) -> LoadedGraphs:
+        if order not in self._orders:
             from ggmcat.store.memory import LoadedGraphs
 
-            self._thresholds[order] = LoadedGraphs(self.cursor(), order)
-        return self._thresholds[order]
+            self._orders[order] = LoadedGraphs(self.cursor(), order)
+        return self._orders[order]
 
     def tables(self) -> Rows:
         """The name, number of rows, columns and description of each table in the file."""

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from functools import cached_property
 from threading import Lock
 from typing import Any
 
@@ -11,16 +10,12 @@ import numpy as np
 from ggmcat.graphs.canonical import canonical_codes
 from ggmcat.graphs.graph6 import pair_count
 from ggmcat.io.duck import Connection, identifier, plain_errors
-from ggmcat.runtime.arrays import Ints
 from ggmcat.store.entries import WITH_BOUNDS
 from ggmcat.store.identity import missing_row
 
 
 class LoadedGraphs:
-    """All graphs of one order. Each column is loaded when it is first asked for.
-
-    `codes` holds the canonical codes, sorted, and `mlt` each one's MLT, or 0 if it is undecided.
-    """
+    """All graphs of one order, by canonical code. A column is loaded when it is first read."""
 
     def __init__(self, connection: Connection, order: int) -> None:
         self.order, self._connection, self._lock = order, connection, Lock()
@@ -39,31 +34,21 @@ class LoadedGraphs:
         codes >>= -pair_count(order) % 6
         if not len(codes):
             raise missing_row()
-        is_sorted = (codes[1:] > codes[:-1]).all()  # as a build stores them
-        self._by_code = slice(None) if is_sorted else np.argsort(codes)
-        self.codes = codes[self._by_code]
-        self.mlt = self._fetched("coalesce(mlt, 0)::TINYINT")[self._by_code]
+        self._by_code = np.argsort(codes, kind="stable")  # quick, as a build stores them sorted
+        self._codes = codes[self._by_code]
 
-    @cached_property
-    def weak_mlt(self) -> Ints:
-        """Each graph's weak MLT, or its clique number where only that lower bound is known."""
-        return np.asarray(self._fetched("coalesce(weak_mlt, clique_number)")[self._by_code])
-
-    def places(self, canonical: Ints) -> Ints:
-        """Where some canonical codes are in `codes`."""
-        places = self.codes[:-1].searchsorted(canonical)
-        if np.count_nonzero(self.codes[places] != canonical):
-            raise missing_row()
-        return places
-
-    def places_of(self, codes: Sequence[int]) -> list[int]:
+    def places(self, codes: Sequence[int]) -> list[int]:
         """Where the graphs with these codes, in any labelling, are."""
-        return self.places(canonical_codes(self.order, np.array(codes, np.int64))).tolist()
+        wanted = canonical_codes(self.order, np.array(codes, np.int64))
+        places = self._codes[:-1].searchsorted(wanted)
+        if np.count_nonzero(self._codes[places] != wanted):
+            raise missing_row()
+        return places.tolist()
 
     def place(self, canonical: int) -> int:
-        """`places` for one code, which is several times faster without arrays."""
-        place = int(self.codes.searchsorted(canonical))
-        if place == len(self.codes) or self.codes.item(place) != canonical:
+        """Where one canonical code is, which is several times faster to find without arrays."""
+        place = int(self._codes.searchsorted(canonical))
+        if place == len(self._codes) or self._codes.item(place) != canonical:
             raise missing_row()
         return place
 

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 import networkx as nx
 import numpy as np
 
+from ggmcat.degrees.monodromy import count_solutions
 from ggmcat.degrees.product import ml_degree_cell
 from ggmcat.graphs.canonical import canonical
-from ggmcat.graphs.convert import as_graph
+from ggmcat.graphs.graph import Graph
 from ggmcat.graphs.graph6 import pair_count
 from ggmcat.invariants.large import BY_NETWORKX
 from ggmcat.runtime.progress import progress
 from ggmcat.store.catalogue import Catalogue
-from ggmcat.store.checking.ml_degrees import check_ml_degrees
 from ggmcat.store.checking.weak_samples import check_weak_samples
 from ggmcat.store.checking.witnesses import check_witnesses
 from ggmcat.thresholds.bounds import GCR_IS_MLT_VERTICES
@@ -23,6 +23,8 @@ from ggmcat.thresholds.rigidity.floating_rank import algorithm_1
 
 SAMPLE = 2000
 
+_ALWAYS_COUNTED = 6  # vertices, up to which counting every ML degree again takes a moment
+_RECOUNTED = 30  # of the larger ones
 _ROWS_AT_A_TIME = 100
 _EIGENVALUE_TOLERANCE = 1e-11
 _FLOATING_TRIES = 3  # an unlucky draw makes Algorithm 1 overstate the gcr, so it may try again
@@ -72,23 +74,20 @@ class Check(NamedTuple):
     detail: str
 
 
-def verify(
-    catalogue: Catalogue,
-    *,
-    everything: bool = False,
-    seed: int = 0,
-) -> list[Check]:
+def verify(catalogue: Catalogue, *, everything: bool = False, seed: int = 0) -> list[Check]:
     """Run every check. Unless `everything`, only a sample of the rows is computed again."""
     total = len(catalogue.query("FROM graphs"))
     checks = [_check("labelled counts", _miscounts(catalogue), "each sum is 2^(p(p−1)/2)")]
-    for name, law in _LAWS.items():
+    for done, (name, law) in enumerate(_LAWS.items()):
+        progress("Checking the laws", done, len(_LAWS))
         broken = catalogue.query(f"SELECT graph6 FROM graphs WHERE ({law}) IS NOT TRUE LIMIT 4")
         checks.append(_check(name, broken.column("graph6"), f"holds in {total:,} rows"))
+    progress("Checking complements, witnesses and samples")
     checks.append(_check("complements", _complement_faults(catalogue), "each is in the table"))
     checks.append(_check("witnesses", check_witnesses(catalogue), "hold in exact arithmetic"))
     unproved = list(islice(check_weak_samples(catalogue), 4))
     checks.append(_check("weak MLT samples", unproved, "hold for each maximal graph"))
-    miscounted, recounted = check_ml_degrees(catalogue, everything, seed)
+    miscounted, recounted = _recounted(catalogue, everything, seed)
     checks.append(_check("ML degrees", miscounted, f"{recounted:,} counted again from new data"))
     count = total if everything else min(SAMPLE, total)
     faults = list(_disagreements(catalogue, count, total, seed))
@@ -113,6 +112,28 @@ def _complement_faults(catalogue: Catalogue) -> list[str]:
            WHERE (c.complement = g.graph6 AND c.clique_number = g.independence_number
                   AND c.is_perfect = g.is_perfect AND c.orbits = g.orbits) IS NOT TRUE LIMIT 4"""
     ).column("graph6")
+
+
+def _recounted(catalogue: Catalogue, everything: bool, seed: int) -> tuple[list[str], int]:
+    """What is wrong with the counts, and how many of them were made again."""
+    problems = catalogue.query(
+        f"""SELECT graph6 || ', whose ML degree is not the one that was counted' AS fault
+            FROM graphs g FULL JOIN ggmcat_ml_degrees counted USING (graph6)
+            WHERE (counted.vertices IS NOT NULL OR is_prime AND max_degree < g.vertices - 1
+                    AND g.vertices <= {catalogue.info.ml_degree_vertices})
+                AND (g.vertices, g.ml_degree)
+                    IS DISTINCT FROM (counted.vertices, counted.ml_degree)"""
+    ).column("fault")
+    stored = {Graph(key): degree for key, degree in catalogue.stored_degrees.items() if degree}
+    graphs = [graph for graph in stored if graph.order <= _ALWAYS_COUNTED]
+    larger = [graph for graph in stored if graph.order > _ALWAYS_COUNTED]
+    drawn = np.random.default_rng(seed).permutation(len(larger))
+    graphs += [larger[place] for place in (drawn if everything else drawn[:_RECOUNTED])]
+    for done, graph in enumerate(graphs, 1):
+        if (count := count_solutions(graph, seed + 1)) != stored[graph]:  # the build's seed is 0
+            problems.append(f"{graph.graph6}, whose new count is {count}, not {stored[graph]}")
+        progress("Counting ML degrees", done, len(graphs))
+    return problems, len(graphs)
 
 
 def _disagreements(catalogue: Catalogue, count: int, total: int, seed: int) -> Iterator[str]:
@@ -140,14 +161,14 @@ def _row_faults(catalogue: Catalogue, row: dict[str, Any], rng: np.random.Genera
     for name, graph in ("clique_number", network), ("independence_number", nx.complement(network)):
         expected[name] = nx.max_weight_clique(graph, weight=None)[1]
     expected |= {"kcore_bound": max(nx.core_number(network).values()) + 1}
-    expected |= {"graph6": canonical(as_graph(network)).graph6, "edges": network.size()}
+    expected |= {"graph6": canonical(Graph(network)).graph6, "edges": network.size()}
     adjacency = nx.to_numpy_array(network, dtype=bool)
     for _ in range(_FLOATING_TRIES):
         expected["gcr"] = algorithm_1(adjacency, rng)
         if expected["gcr"] == row["gcr"]:
             break
     if row["ml_degree"] or row["vertices"] <= catalogue.info.ml_degree_vertices:
-        expected["ml_degree"] = ml_degree_cell(as_graph(network), catalogue.stored_degrees, 0)
+        expected["ml_degree"] = ml_degree_cell(Graph(network), catalogue.stored_degrees, 0)
     return [
         f"{row['graph6']}, whose {name} is {value}, not {row[name]}"
         for name, value in expected.items()
