@@ -17,6 +17,7 @@ import numpy as np
 from ggmcat import simulate
 from ggmcat.runtime.workers import Workers
 from ggmcat.store.building.build import build
+from harness import sized
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -55,8 +56,8 @@ def measure(name: str, job: Callable[[], object], client) -> None:
     )
 
 
-def measure_all(folder: Path, client, trials: int, vertices: int) -> None:
-    url = client.scheduler.address
+def measure_all(folder: Path, client) -> None:
+    url, trials, vertices = client.scheduler.address, sized(30_000, 4), sized(9, 5)
     simulation = partial(simulate, scheduler=url)
     # So that loading is not timed.
     simulation(p=[9, 20], n=4, trials=min(trials, 100), existence=True)
@@ -71,7 +72,7 @@ def measure_all(folder: Path, client, trials: int, vertices: int) -> None:
         measure(name, job, client)
 
 
-def main(folder: Path, trials: int = 30_000, vertices: int = 9) -> None:
+def main(folder: Path) -> None:
     """Start a scheduler and two workers, each in a process of its own, as on a real cluster."""
     from distributed import Client
 
@@ -84,7 +85,7 @@ def main(folder: Path, trials: int = 30_000, vertices: int = 9) -> None:
             stack.callback(process.kill)
         client = stack.enter_context(Client(scheduler_file=file, timeout=60, set_as_default=False))
         client.wait_for_workers(2, timeout=60)
-        measure_all(folder, client, trials, vertices)
+        measure_all(folder, client)
 
 
 if __name__ == "__main__":

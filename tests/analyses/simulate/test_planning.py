@@ -87,3 +87,12 @@ def test_the_range_from_a_small_pilot_holds_what_the_true_model_needs(catalogue)
     assert sum(each.rows_low <= needed <= each.rows_high for each in plans) >= len(plans) - 2 > 5
     large = plan(study(rng, "plain", 2000, partials).table, trials=40)
     assert large.rows_low <= needed <= large.rows_high < 2.5 * large.rows_low
+
+
+def test_a_pilot_with_heavy_tails_needs_more_rows():
+    rng = np.random.default_rng(0)
+    (normal,) = tables(np.eye(4) - 0.3 * Graph("P4").adjacency(), 1, 2000) - 7
+    heavy = normal / np.sqrt(rng.chisquare(6, (2000, 1)))
+    allowed, plain = plan(heavy, trials=40), plan(heavy, trials=40, gaussian=True)
+    assert allowed.graph6 == plain.graph6 and allowed.pilot.tail_factor > 1.3
+    assert allowed.rows >= plain.rows * allowed.pilot.tail_factor

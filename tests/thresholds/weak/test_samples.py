@@ -7,6 +7,7 @@ import pytest
 
 from ggmcat import Catalogue
 from ggmcat.store.checking.weak_samples import check_weak_samples
+from ggmcat.thresholds.weak import samples
 from ggmcat.thresholds.weak.samples import are_completions, find_samples, zero_completions
 from rigidity_oracles import matrix_of
 from witness_checks import is_positive_definite
@@ -59,6 +60,14 @@ def test_the_exact_check_never_passes_a_matrix_that_is_not_definite():
     assert not are_completions(graphs, data, matrices + np.eye(6, dtype=int)).any()
     # Products of these would wrap round to the same 64 bits.
     assert not are_completions(graphs, data + np.iinfo(int).min, matrices).any()
+
+
+def test_the_exact_check_does_not_trust_the_cholesky_factor(monkeypatch):
+    """With a factor of zero, only a matrix whose diagonal strictly dominates can pass."""
+    monkeypatch.setattr(samples, "_cholesky", lambda matrices: np.zeros(matrices.shape))
+    data = np.array([[[1, 1], [1, 1]], [[2, 1], [1, 2]]])  # the first has no MLE
+    edges = np.array([~np.eye(2, dtype=bool)] * 2)
+    assert are_completions(edges, data, data @ data.mT).tolist() == [False, True]
 
 
 @pytest.mark.parametrize(
