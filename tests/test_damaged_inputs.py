@@ -1,12 +1,17 @@
 """A sound input with a few slips in it gives a result or our own error, never a traceback."""
 
+import io
 import json
+import random
 import zipfile
 from contextlib import suppress
 
+import duckdb
 import networkx as nx
 import numpy as np
 import openpyxl
+import pandas as pd
+import pyreadstat
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -129,3 +134,60 @@ def test_a_workbook_without_a_sheet(folder):
             bare.writestr(name, sound.read(name).replace(b"<sheet ", b"<other "))
     with pytest.raises(GgmcatError, match="no sheet"):
         read_data(folder / "bare.xlsx")
+
+
+FRAME = pd.DataFrame(np.random.default_rng(0).normal(size=(8, 3)).round(2), columns=[*"abc"])
+
+
+def with_a_slip(raw, draws):
+    place = draws.randrange(len(raw))
+    slip = draws.choice([b"", b"\0", b"\xff" * 4, b"9", b"9999"])
+    return raw[:place] + slip + raw[place + draws.choice([len(slip), 1, len(raw)]) :]
+
+
+def test_a_workbook_with_a_slip_in_one_of_its_parts(folder):
+    FRAME.to_excel(sound := io.BytesIO())
+    draws, read = random.Random(0), 0
+    for _ in range(60):
+        part = draws.choice(["xl/worksheets/sheet1.xml", "xl/workbook.xml", "xl/styles.xml"])
+        with zipfile.ZipFile(sound) as old, zipfile.ZipFile(folder / "t.xlsx", "w") as new:
+            for name in old.namelist():
+                raw = old.read(name)
+                new.writestr(name, with_a_slip(raw, draws) if name == part else raw)
+        with suppress(GgmcatError):
+            read += bool(read_data(folder / "t.xlsx").names)
+    assert 0 < read < 60
+
+
+@pytest.mark.parametrize("metadata", ["{}", "{", '{"index_columns": ["z"]}'])
+def test_parquet_with_damaged_notes_from_pandas(metadata, folder):
+    duckdb.sql(f"COPY FRAME TO '{folder}/t.parquet' (KV_METADATA {{pandas: '{metadata}'}})")
+    with pytest.raises(GgmcatError, match="not usable Parquet"):
+        read_data(folder / "t.parquet")
+
+
+def test_an_spss_file_that_crashes_its_reader(folder):
+    pyreadstat.write_sav(FRAME, path := str(folder / "t.sav"))
+    with open(path, "r+b") as file:
+        file.seek(180)  # the type of the first variable
+        file.write(b"\xff")
+    with pytest.raises(GgmcatError, match="Export it as CSV"):
+        read_data(path)
+
+
+def test_a_saved_table_comes_back_the_same(folder):
+    names = ["age", "body mass", "a;b", "a, b", "% fat", "#visits", "N", 'say "x"', "two\nlines"]
+    rng = np.random.default_rng(0)
+    for _ in range(100):
+        values = rng.lognormal(rng.integers(-9, 7, 3), size=(rng.choice([9, 30, 250]), 3))
+        values[:, 1] = rng.integers(1, 6, len(values))
+        values[:, 2] = np.where(rng.random(len(values)) < 0.2, np.nan, values[:, 2].round(12))
+        table = pd.DataFrame(values, columns=rng.choice(names, 3, replace=False))
+        text = table.assign(site=rng.choice(["a; b", "St. John's, NL", ""], len(table))).to_csv(
+            sep=str(rng.choice([*",;\t|"])), decimal=rng.choice([*".,"]), index=rng.random() < 0.5
+        )
+        text = rng.choice(["", "My data\n", "Trial 3, spring\n\n"]) + text
+        (folder / "t.csv").write_bytes(text.encode(rng.choice(["utf-8", "utf-8-sig", "utf-16"])))
+        found = read_data(folder / "t.csv")
+        assert found.names == tuple(table), text
+        np.testing.assert_array_equal(found.values, values)

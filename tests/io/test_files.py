@@ -34,3 +34,9 @@ def test_a_file_that_is_written_over_keeps_its_mode_and_one_writer_wins(tmp_path
         list(pool.map(write, ["first", "second"]))
     assert path.read_text() in ("first", "second") and path.stat().st_mode & 0o777 == 0o600
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_the_flag_out_keeps_a_files_mode(run, tmp_path):
+    (path := tmp_path / "private.csv").touch(mode=0o600)
+    assert run("query", "SELECT 1 AS one", "--out", path).exit_code == 0
+    assert (path.read_text(), path.stat().st_mode & 0o777) == ("one\n1\n", 0o600)

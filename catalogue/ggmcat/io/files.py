@@ -37,6 +37,18 @@ def in_file(path: PathLike) -> Iterator[None]:
         raise GgmcatError(f"{source_name(path)}: {fault}") from None
 
 
+@contextmanager
+def malformed(kind: str) -> Iterator[None]:
+    """The libraries' readers raise errors of every type on a damaged file."""
+    try:
+        yield
+    except GgmcatError:
+        raise
+    except Exception as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
+        raise GgmcatError(f"It is not usable {kind}: {cause[:200]}.") from None
+
+
 def source_name(path: PathLike) -> str:
     return "standard input" if str(path) == "-" else str(path)
 

@@ -95,6 +95,13 @@ def test_no_row_goes_on_its_name_alone(label, place):
         assert len(read_data(named).values) == 24
 
 
+def test_a_lone_answer_is_no_mean_though_a_lone_fraction_is():
+    table = pd.DataFrame({"a": [1, 5, 3, 2, 4] * 3, "b": [2.0, 1, 4] * 5}).rename("s{}".format)
+    for cells, rows in ([3, np.nan], 16), ([np.nan, 2.33], 15):
+        frame = pd.concat([table, pd.DataFrame([cells], ["average"], table.columns)])
+        assert len(read_data(frame).values) == rows
+
+
 def test_someone_called_max_stays_above_a_real_summary():
     people = SITES.rename(index={"s23": "Max"})
     assert len(read_data(pd.concat([people, people.agg(["mean", "std"])])).values) == 24

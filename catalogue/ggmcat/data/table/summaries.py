@@ -119,6 +119,8 @@ def _summarises(label: str, cells: Floats, group: Floats) -> bool:
     sums, counts, low, high = profile_of(group)
     if compute := _statistics_for(label):
         targets = [target.to_numpy(float) for target in compute(pd.DataFrame(group))]
+    elif (~np.isnan(cells)).sum() == 1 and (group == cells).any():
+        return False  # a lone answer of 3 is often the mean of the other answers
     elif _are_most(_agree(cells, sums, group, is_total=True) & (cells != 0), cells):
         return True  # the other columns may hold rates, which are not added up
     else:

@@ -4,12 +4,12 @@ import ast
 import io
 import json
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from typing import Any
 
 from ggmcat.graphs.codes import checked_order, code_of_edges
 from ggmcat.graphs.forms.interpretation import Reading, loop_error, zero_weights
+from ggmcat.io.files import malformed
 from ggmcat.io.tables.numbers import Cell, spelled, to_number
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import quoted
@@ -46,24 +46,12 @@ def read_other_format(text: str, suffix: str, tolerance: float) -> Reading | Non
     shown = [name for name, (signature, _) in _FORMATS.items() if re.search(signature, head)]
     named = [name for name, (_, suffixes) in _FORMATS.items() if suffix in suffixes.split()]
     for name in shown + named:
-        with _malformed(name):
+        with malformed(name):
             if name == "Matrix Market":
                 reading = _matrix_market(text, tolerance)
                 return reading._replace(kind=f"{reading.kind} in {name}")
             return _pajek(text) if name == "Pajek" else _through_networkx(text.strip(), name)
     return None
-
-
-@contextmanager
-def _malformed(name: str) -> Iterator[None]:
-    """The libraries' readers raise errors of every type on a damaged file."""
-    try:
-        yield
-    except GgmcatError:
-        raise
-    except Exception as error:
-        cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
-        raise GgmcatError(f"It is not usable {name}: {cause[:200]}.") from None
 
 
 def _through_networkx(text: str, kind: str) -> Reading:
@@ -137,7 +125,7 @@ def read_json(text: str, options: dict[str, Any]) -> Reading | list[list[Cell]]:
 
     The keys of a list of records become its first row, and `options` then says so.
     """
-    with _malformed("JSON for a graph"):
+    with malformed("JSON for a graph"):
         is_from_python = re.match(r"\s*(\[\s*\(|[\[{\s]+')", text)
         data = ast.literal_eval(text.strip()) if is_from_python else json.loads(text)
         if isinstance(data, dict):

@@ -25,6 +25,10 @@ from ggmcat.runtime.wording import option
 _SAMPLED_BYTES = 2**16
 _FEWEST_LINES = 8  # sampled even if they are very long
 _MOST_STRAY_CELLS = 200  # every row is given as many cells as the longest, which takes memory
+# pandas miscounts the rows that it skips if they end in a lone return, or if a cell of several
+# lines follows an empty first cell that is not in quotes.
+_MISCOUNTED = re.compile(rb'(?m)\r[^\n]|^(\xef\xbb\xbf)?[\t;|,]"[^"\n]*\n')
+_EMPTY_CORNER = re.compile(r'(?m)^(?=[\t;|,]"[^"\n]*\n)')
 
 # Before version 3.1, pandas by default reads only 17 digits of a number, leading zeros included.
 _IS_OLD_PANDAS = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
@@ -70,11 +74,10 @@ def delimited_sheet(content: bytes | Path, options: Options) -> Sheet:
 def _as_utf8(content: bytes | Path, encoding: str | None) -> tuple[bytes | Path, tuple[str, ...]]:
     """The content in a form that pandas reads rightly, and a note if its encoding is a guess."""
     start = _first_bytes(content)
-    has_lone_returns = re.search(rb"\r[^\n]", start)  # pandas miscounts rows that end so
-    if not encoding and encoding_of(start).startswith("utf-8") and not has_lone_returns:
+    if not encoding and encoding_of(start).startswith("utf-8") and not _MISCOUNTED.search(start):
         return content, ()
     raw = content if isinstance(content, bytes) else content.read_bytes()
-    content = decode(raw, encoding).encode(errors="replace")
+    content = _EMPTY_CORNER.sub('""', decode(raw, encoding)).encode(errors="replace")
     if encoding or (found := encoding_of(raw)).startswith("utf"):
         return content, ()
     return content, (f"Read the text as {found}. If names look wrong, see {option('encoding')}.",)

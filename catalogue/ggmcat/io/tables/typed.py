@@ -2,11 +2,15 @@
 
 import glob
 import json
+import pickle
+import subprocess
+import sys
 from pathlib import Path
 from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
 
+from ggmcat.io.files import malformed
 from ggmcat.io.tables.numbers import Cell, is_number
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import named, option, quoted
@@ -14,6 +18,9 @@ from ggmcat.runtime.wording import named, option, quoted
 _WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".csv")
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # a zip archive, and Excel 97's container
 _SAMPLED_ROWS = 200
+# ReadStat crashes its process on some damaged files, so it gets one of its own.
+_READSTAT = """import pickle, sys, pyreadstat
+pickle.dump(getattr(pyreadstat, sys.argv[1])(sys.argv[2])[0], sys.stdout.buffer)"""
 
 
 def is_workbook(path: Path) -> bool:
@@ -29,13 +36,10 @@ def read_workbook(path: Path, sheet: str | int | None) -> tuple[list[list[Cell]]
 
     An empty cell is "", and an error is its text, such as "#DIV/0!".
     """
-    try:
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            names = _sheets_meant(book, sheet)
-            chosen = book.get_sheet_by_name(names[0], load_merged_cells=False)
-            rows = chosen.to_python(skip_empty_area=False, preserve_errors=True)
-    except CalamineError as error:
-        raise GgmcatError(f"Cannot read it as a workbook: {error}.") from None
+    with path.open("rb") as file, malformed("as a workbook"):
+        names = _sheets_meant(book := CalamineWorkbook.from_filelike(file), sheet)
+        chosen = book.get_sheet_by_name(names[0], load_merged_cells=False)
+        rows = chosen.to_python(skip_empty_area=False, preserve_errors=True)
     for row in filter(any, rows):  # one stray cell may lie below a million empty rows
         texts = (cell.value if isinstance(cell, CellError) else cell for cell in row)
         row[:] = [cell.strip() if isinstance(cell, str) else cell for cell in texts]
@@ -70,15 +74,15 @@ def read_frame(path: Path) -> Any:
         return _read_parquet(path.resolve(strict=True))
     if suffix not in (".sav", ".zsav", ".dta"):
         return None
-    import pyreadstat
+    reader = "read_dta" if suffix == ".dta" else "read_sav"
+    command = [sys.executable, "-P", "-c", _READSTAT, reader, str(path.resolve(strict=True))]
+    if (child := subprocess.run(command, capture_output=True)).returncode:
+        cause = child.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise GgmcatError(f"Cannot read it ({cause or 'it is damaged'}). Export it as CSV.")
+    return pickle.loads(child.stdout)
 
-    read = pyreadstat.read_dta if suffix == ".dta" else pyreadstat.read_sav
-    try:
-        return read(str(path.resolve(strict=True)))[0]
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
-        raise GgmcatError(f"Cannot read it: {error}. Export it as CSV.") from None
 
-
+@malformed("Parquet")
 def _read_parquet(path: Path) -> Any:
     """The columns that pandas saved as its index are that again."""
     from ggmcat.io.duck import connect, literal, plain_errors
