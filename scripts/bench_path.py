@@ -153,10 +153,10 @@ def long_paths() -> None:
         for n in 3 * p, (p + 2) // 2:
             S = correlations(p, n)
             alphas = np.geomspace(1, 0.01, 100) * np.abs(np.triu(S, 1)).max()
-            fits = [(f.precisions.copy(), f.converged.all()) for f in path_segments(S, alphas)]
-            precisions = np.concatenate([K for K, _ in fits])
+            segments = list(path_segments(S, alphas))
+            precisions = [K.dense() for fits in segments for K in fits.sparse_precisions()]
             accuracy = max(1e-9, *map(partial(violation, S), alphas, precisions))
-            assert all(converged for _, converged in fits) and accuracy <= 1e-8
+            assert all(fits.converged.all() for fits in segments) and accuracy <= 1e-8
             ours = min(whole_path(S, alphas) for _ in range(5 if p <= 30 else 1)) * 1000
             job = f"lasso path, p = {p}, n = {n}"
             seconds = peer_path(scikit_learn, S, alphas, accuracy)

@@ -55,7 +55,7 @@ def test_each_fit_of_a_path_is_optimal_and_stays_so(p, least):
 def test_the_losses_of_a_segment_are_those_of_its_precisions(p):
     S, other = tree_covariance(p, 50), tree_covariance(p, 50, 1)
     for fits in path_segments(S, [0.9, 0.5, 0.3]):
-        K = fits.precisions
+        K = np.array([precision.dense() for precision in fits.sparse_precisions()])
         expected = (K * other).sum(axis=(1, 2)) - np.linalg.slogdet(K)[1]
         assert fits.losses(other) == pytest.approx(expected, abs=1e-10)
         assert np.array_equal(fits.supports(), K != 0)

@@ -4,6 +4,7 @@ import pytest
 from ggmcat import GgmcatError, Graph
 from ggmcat.likelihood import completion
 from ggmcat.likelihood.completion import pd_completion
+from ggmcat.likelihood.sweeps import sweep
 
 
 def known_answer(order, density, seed, smallest=0.05):
@@ -52,12 +53,12 @@ def test_refuses_a_singular_matrix_or_the_wrong_graph():
         pd_completion(np.eye(2), Graph(3, 0))
 
 
-def test_slow_sweeps_learn_how_far_to_overshoot(monkeypatch):
-    sweeps, sweep = [], completion.sweep
-    monkeypatch.setattr(
-        completion, "sweep", lambda *given: sweeps.append(given[3]) or sweep(*given)
-    )
-    monkeypatch.setattr(completion, "_MAX_UNKNOWNS", 10)
-    start, graph, answer = known_answer(40, 0.3, seed=0, smallest=0.01)
-    np.testing.assert_allclose(pd_completion(start, graph), answer, atol=1e-8)
-    assert sweeps[0] == 1 and 1.2 < sweeps[-1] < 2
+def test_sweeps_that_overshoot_reach_the_completion_sooner():
+    start = np.corrcoef(np.random.default_rng(0).normal(size=(40, 10))) + 1e-3 * np.eye(40)
+    graph, errors = Graph.from_adjacency(np.abs(start) > 0.3), []
+    answer = pd_completion(start, graph)
+    for overshoot in 1.0, 1.7:
+        matrix = start.copy()
+        sweep(matrix, graph.adjacency(), np.tile(np.arange(40), 100), overshoot, np.zeros(40))
+        errors.append(np.abs(matrix - answer).max())
+    assert errors[1] < errors[0] / 3

@@ -50,15 +50,8 @@ class LassoFit:
     alpha: float | Floats
     residual: float
     converged: bool
-    _sorted_K: SparseMatrix = field(repr=False)
+    _K: SparseMatrix = field(repr=False)
     _input: _Input = field(repr=False)
-
-    @cached_property
-    def _K(self) -> SparseMatrix:
-        K, order = self._sorted_K, self._input.order
-        rows = K.positions // K.size
-        columns = K.positions - rows * K.size
-        return SparseMatrix(K.size, order[rows] * K.size + order[columns], K.values)
 
     @cached_property
     def precision(self) -> Floats:
@@ -166,7 +159,9 @@ def _solved(given: _Input, alpha: float | Floats) -> PathSegment:
 def _fits(given: _Input, alphas: list[Any], segment: PathSegment) -> Iterator[LassoFit]:
     verdicts = zip(alphas, segment.residuals.tolist(), segment.converged.tolist(), strict=True)
     for verdict, K in zip(verdicts, segment.sparse_precisions(), strict=True):
-        yield LassoFit(*verdict, K, given)
+        rows = K.positions // K.size
+        unsorted = given.order[rows] * K.size + given.order[K.positions - rows * K.size]
+        yield LassoFit(*verdict, SparseMatrix(K.size, unsorted, K.values), given)
 
 
 def _checked_input(S: ArrayLike) -> _Input:

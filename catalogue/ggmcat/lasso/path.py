@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from ggmcat.lasso.cliques.active_set import cliques_are_faster
 from ggmcat.lasso.cliques.solver import segment_by_cliques
 from ggmcat.lasso.columns.solver import segments_by_columns
-from ggmcat.lasso.segments import PathSegment as PathSegment
+from ggmcat.lasso.segments import PathSegment
 from ggmcat.runtime.arrays import Floats
 
 

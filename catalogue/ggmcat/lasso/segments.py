@@ -11,8 +11,11 @@ from ggmcat.runtime.arrays import Bools, Floats
 
 
 @dataclass(frozen=True)
-class _Segment:
+class PathSegment:
+    """The estimates at some consecutive penalties, which run along the first axis."""
+
     places: slice  # among the penalties of the whole path
+    precisions: Floats | SparseMatrix  # a sparse segment has just one penalty
     residuals: Floats
     log_dets: Floats  # NaN where K is not positive definite
     last_covariance: Callable[[], Floats]  # W as the solver holds it, if the path ends here
@@ -21,51 +24,21 @@ class _Segment:
     def converged(self) -> Bools:
         return (self.residuals <= TOLERANCE) & np.isfinite(self.log_dets)
 
-    def losses(self, S: Floats) -> Floats:
-        """tr(SK) − log det K for each K; infinite where the solver did not converge."""
-        return np.where(self.converged, self.traces(S) - self.log_dets, np.inf)
-
-    def traces(self, S: Floats) -> Floats:
-        """tr(SK) for each K."""
-        raise NotImplementedError
-
-
-@dataclass(frozen=True)
-class DenseSegment(_Segment):
-    """The estimates at some consecutive penalties, which run along the first axis."""
-
-    precisions: Floats
-
     def supports(self) -> Bools:
         """Where each K is not zero, which includes its diagonal."""
-        return np.not_equal(self.precisions, 0)
+        K = self.precisions
+        return K.support()[None] if isinstance(K, SparseMatrix) else K != 0
 
-    def traces(self, S: Floats) -> Floats:
-        return self.precisions.reshape(-1, S.size) @ S.ravel()
+    def losses(self, S: Floats) -> Floats:
+        """tr(SK) − log det K for each K; infinite where the solver did not converge."""
+        if isinstance(K := self.precisions, SparseMatrix):
+            traces = K.values @ S.take(K.positions)
+        else:
+            traces = K.reshape(-1, S.size) @ S.ravel()
+        return np.where(self.converged, traces - self.log_dets, np.inf)
 
     def sparse_precisions(self) -> list[SparseMatrix]:
+        if isinstance(self.precisions, SparseMatrix):
+            return [self.precisions]
         pairs = zip(self.precisions, map(np.flatnonzero, self.supports()), strict=True)
         return [SparseMatrix(len(K), positions, K.take(positions)) for K, positions in pairs]
-
-
-@dataclass(frozen=True)
-class SparseSegment(_Segment):
-    """The estimate at one penalty, with the interface of a `DenseSegment`."""
-
-    precision: SparseMatrix
-
-    @property
-    def precisions(self) -> Floats:
-        return self.precision.dense()[None]
-
-    def supports(self) -> Bools:
-        return self.precision.support()[None]
-
-    def traces(self, S: Floats) -> Floats:
-        return self.precision.values[None] @ S.take(self.precision.positions)
-
-    def sparse_precisions(self) -> list[SparseMatrix]:
-        return [self.precision]
-
-
-PathSegment = DenseSegment | SparseSegment

@@ -27,7 +27,8 @@ CHEAP_UNKNOWNS = 3000
 _FEW_UNKNOWNS = 300  # up to here the missing entries are solved for, which loses the fewest digits
 _MAX_UNKNOWNS = 8000  # of a Newton system that is factorised, which then takes 500 MB
 _MAX_SWEEPS = 2000  # between two Newton steps
-_ROUND = 8  # sweeps, over which their speed is measured
+_ROUND = 8  # sweeps between two looks at how much they change
+_OVERSHOOT = 1.7  # of the sweeps after the first round, whose progress is slow
 _WORK_AT_ONCE = 1e9  # multiplications in one call of the kernel, which is deaf to Ctrl-C
 _MAX_STEPS = 100  # of Newton's method
 _FULL_STEP = 0.3  # below this decrement full steps are safe, and converge quadratically
@@ -106,27 +107,14 @@ def _sweep_while_cheap(matrix: Floats, adjacency: Bools) -> None:
     step_cost = unknowns**3 / 30 + 2 * order**3 if is_factorised else _MAX_GRADIENT_STEPS * order**3
     parts = np.array_split(np.arange(order), 1 + sweep_cost // _WORK_AT_ONCE)
     most = int(min((step_cost + 3e5) / sweep_cost, _MAX_SWEEPS))
-    no_ridge, overshoot, change = np.zeros(order), 1.0, math.inf
     for done in range(0, most, _ROUND):
         if order > 200:
             progress("Computing the MLE", done)
-        before, previous = matrix.copy(), change
+        before = matrix.copy()
         for vertices in parts * min(_ROUND, most - done):
-            sweep(matrix, adjacency, vertices, overshoot, no_ridge)
-        if (change := float(np.abs(matrix - before).max())) < 1e-13:
+            sweep(matrix, adjacency, vertices, _OVERSHOOT if done else 1.0, np.zeros(order))
+        if np.abs(matrix - before).max() < 1e-11:
             return
-        overshoot = _better_overshoot(overshoot, (change / previous) ** (1 / _ROUND))
-
-
-def _better_overshoot(overshoot: float, rate: float) -> float:
-    """The best factor, judged from the `rate` at which sweeps with this one cut the error.
-
-    That is Young's rule for over-relaxation. At the best factor, the rate is that factor less 1.
-    """
-    if not (overshoot - 1) ** 0.75 < rate < 1:
-        return overshoot
-    plain_rate = (rate + overshoot - 1) ** 2 / (rate * overshoot**2)
-    return min(2 / (1 + math.sqrt(1 - plain_rate)), 1.95)
 
 
 def _newton_step(matrix: Floats, given: Bools) -> float:

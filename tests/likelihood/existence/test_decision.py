@@ -58,7 +58,7 @@ def test_a_chordal_graph_needs_as_many_samples_as_its_largest_clique():
 
 @pytest.mark.parametrize("tied", [False, True])
 @pytest.mark.parametrize(
-    ("order", "samples", "density"), [(9, 3, 0.45), (15, 3, 0.3), (20, 4, 0.38)]
+    ("order", "samples", "density"), [(9, 3, 0.45), (15, 3, 0.3), (20, 4, 0.38), (24, 4, 0.31)]
 )
 def test_graphs_near_their_threshold_are_decided(order, samples, density, tied):
     rng, verdicts = np.random.default_rng(order), Counter()

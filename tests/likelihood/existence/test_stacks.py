@@ -53,7 +53,7 @@ def test_a_large_lattice_is_refuted_by_a_small_part_of_it(monkeypatch):
     assert stacks.verdicts_of(matrices, np.arange(2), np.array([lattice] * 2), 2)[1].all()
 
 
-def test_a_blurred_obstruction_is_polished(monkeypatch):
+def test_a_blurred_obstruction_is_left_to_decide(monkeypatch):
     exact, expected = stacks.propose, decided(*problems(7, 2, 0.35))
 
     def blurred(*arguments):
@@ -62,5 +62,4 @@ def test_a_blurred_obstruction_is_polished(monkeypatch):
         candidates[kinds == OBSTRUCTION] += 1e-9 * np.eye(7)
 
     monkeypatch.setattr(stacks, "propose", blurred)
-    monkeypatch.delattr(stacks, "decide")
     assert (~stacks.verdicts_of(*problems(7, 2, 0.35))[1]).tolist() == expected

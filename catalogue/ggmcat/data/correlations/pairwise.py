@@ -12,6 +12,7 @@ from ggmcat.data.correlations.ranks import MISSING, levels_of, midranks
 from ggmcat.data.correlations.result import Correlations, shared_rows, standardized
 from ggmcat.runtime.arrays import Floats, Ints
 from ggmcat.runtime.jit import jit
+from ggmcat.runtime.progress import progress
 
 _ROUNDING = 1e-13
 
@@ -38,6 +39,8 @@ def pairwise_spearman(values: Floats) -> Correlations:
     to_rank_again = np.triu((rows < np.diag(rows)) | (rows < np.diag(rows)[:, None]))
     ranks = np.empty((2, levels.max() + 1))
     for i in np.flatnonzero(to_rank_again.any(axis=1)).tolist():
+        if len(rows) > 200:
+            progress("Ranking each pair's rows", i, len(rows))
         _rank_again(levels, i, np.flatnonzero(to_rank_again[i]), ranks, matrix)
     return _estimate(matrix, rows / (1 + (matrix - np.eye(len(matrix))) ** 2 / 2), len(values))
 

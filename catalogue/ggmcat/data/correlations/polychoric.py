@@ -18,6 +18,7 @@ from ggmcat.data.correlations.ranks import MISSING, level_counts, levels_of
 from ggmcat.data.correlations.result import Correlations, standardized
 from ggmcat.linalg.covariance import correlation
 from ggmcat.runtime.arrays import Bools, Floats
+from ggmcat.runtime.progress import progress
 
 MOST_LEVELS = 11
 """Enough for a scale from 0 to 10."""
@@ -54,6 +55,8 @@ def polychoric(values: Floats, ordinal: Bools | None = None) -> Correlations:
     ):
         pairs = np.array(np.nonzero(is_of_kind & varies & varies.T))
         for start in range(0, pairs.shape[1], batch):
+            if start:
+                progress("Estimating polychoric correlations", start, pairs.shape[1])
             i, j = pairs[:, start : start + batch]
             rho, information = solve(columns, i, j)
             matrix[i, j] = matrix[j, i] = rho

@@ -4,7 +4,7 @@ import numpy as np
 
 from ggmcat.lasso.cliques.active_set import Cliques, copy_precision, solve_at, start_path, workspace
 from ggmcat.lasso.optimality import TOLERANCE, column_residual
-from ggmcat.lasso.segments import DenseSegment
+from ggmcat.lasso.segments import PathSegment
 from ggmcat.linalg.cholesky import cholesky, log_det
 from ggmcat.linalg.covariance import unit_products
 from ggmcat.runtime.arrays import Floats, Ints
@@ -12,19 +12,14 @@ from ggmcat.runtime.jit import jit
 from ggmcat.runtime.lanes import LANES
 
 
-def segment_by_cliques(S: Floats, alphas: Floats) -> DenseSegment:
+def segment_by_cliques(S: Floats, alphas: Floats) -> PathSegment:
     """The start of a path, for as long as this method converges. It may be empty."""
     count, size = len(alphas), len(S)
     K, residuals, log_dets = np.empty((count, size, size)), np.empty(count), np.empty(count)
     buffers, everyone = np.zeros((3, size, size + LANES)), np.arange(size, dtype=np.uint32)
     solved = _checked_path(workspace(), S, alphas, K, residuals, log_dets, buffers, everyone)
-    return DenseSegment(
-        slice(0, solved),
-        residuals[:solved],
-        log_dets[:solved],
-        lambda: buffers[0, :, :size] * unit_products(S),
-        K[:solved],
-    )
+    found = K[:solved], residuals[:solved], log_dets[:solved]
+    return PathSegment(slice(0, solved), *found, lambda: buffers[0, :, :size] * unit_products(S))
 
 
 @jit(allocates=False)

@@ -12,7 +12,7 @@ from ggmcat.lasso.columns.problem import Problem, arranged
 from ggmcat.lasso.columns.regression import WORK_ROWS
 from ggmcat.lasso.columns.update import Estimate
 from ggmcat.lasso.optimality import TOLERANCE
-from ggmcat.lasso.segments import DenseSegment, PathSegment, SparseSegment
+from ggmcat.lasso.segments import PathSegment
 from ggmcat.linalg.dense import log_dets_or_nan
 from ggmcat.linalg.sparse import SparseMatrix, sparse_log_det
 from ggmcat.runtime.arrays import Floats, Ints
@@ -36,12 +36,10 @@ def segments_by_columns(
     """The path from `alphas[first]` on. See `path_segments`."""
     size, solver = len(S), _Solver(S, factors)
     step = min(_MOST_FITS, _MOST_ENTRIES // size**2) if size <= _LARGEST_SMALL else 1
+    segment = solver.dense_segment if size <= _LARGEST_SMALL else solver.sparse_segment
     for start in range(first, len(alphas), step):
         places = slice(start, min(start + step, len(alphas)))
-        if size <= _LARGEST_SMALL:
-            yield solver.dense_segment(places, alphas[places])
-        else:
-            yield solver.sparse_segment(places, alphas[start])
+        yield segment(places, alphas[places])
 
 
 class _Solver:
@@ -57,24 +55,24 @@ class _Solver:
     def thread(self) -> ThreadPoolExecutor:
         return ThreadPoolExecutor(1)  # It ends when the solver is dropped.
 
-    def dense_segment(self, places: slice, alphas: Floats) -> DenseSegment:
+    def dense_segment(self, places: slice, alphas: Floats) -> PathSegment:
         K, residuals = np.zeros((len(alphas), self.size, self.size)), np.empty(len(alphas))
         for k, alpha in enumerate(alphas.tolist()):
             residuals[k] = self._solve(alpha)
             precision = self._precision()
             K[k].put(precision.positions, precision.values)
-        return DenseSegment(places, residuals, log_dets_or_nan(K), self._covariance, K)
+        return PathSegment(places, K, residuals, log_dets_or_nan(K), self._covariance)
 
-    def sparse_segment(self, places: slice, alpha: float) -> SparseSegment:
+    def sparse_segment(self, places: slice, alphas: Floats) -> PathSegment:
         # A kernel is deaf to Ctrl-C, so it runs in another thread while this one listens.
         try:
-            residual = self.thread.submit(self._solve, float(alpha)).result()
+            residual = self.thread.submit(self._solve, alphas.item()).result()
         except BaseException:
             self.interrupted[0] = True
             raise
         K = self._precision()
         residuals, log_dets = np.array([[residual], [sparse_log_det(K)]])
-        return SparseSegment(places, residuals, log_dets, self._covariance, K)
+        return PathSegment(places, K, residuals, log_dets, self._covariance)
 
     def _solve(self, alpha: float) -> float:
         """Returns the residual. If even exact steps break down, K is that of the empty graph."""

@@ -73,11 +73,11 @@ def _by_sweeps(S: Floats, adjacency: Bools) -> Verdict:
     """Where there are samples to spare, a few sweeps get from S + τI to a completion of S."""
     if len(_affordable(adjacency)) < len(S):
         return UNDECIDED
-    ridge = np.full(len(S), 0.03)
+    ridge, vertices = np.full(len(S), 0.03), np.arange(len(S))
     matrix = S + np.diag(ridge)
     for _ in range(_SWEEPS):
-        sweep(matrix, adjacency, np.arange(len(S)), 1.0, ridge)
-        if not ridge.any():
+        sweep(matrix, adjacency, vertices, 1.0, ridge)
+        if not np.count_nonzero(ridge):
             return check_completion(matrix, S, adjacency)
     return UNDECIDED
 

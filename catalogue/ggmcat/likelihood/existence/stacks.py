@@ -8,14 +8,12 @@ from ggmcat.likelihood.existence.certificates import (
     check_obstruction,
 )
 from ggmcat.likelihood.existence.decision import decide
-from ggmcat.likelihood.existence.polish import obstruction_near
 from ggmcat.likelihood.existence.proposals import COMPLETION, NOTHING, OBSTRUCTION, propose
 from ggmcat.linalg.covariance import SINGULAR, support
 from ggmcat.runtime.arrays import Bools, Floats, Ints
 
 _MOST_ENTRIES = 1200  # vertices and edges; the kernel's time grows with their cube
 _MOST_SURE_STRESSES = 60  # that counting guarantees; the time grows with their square
-_NEGLIGIBLE = 1e-6  # an eigenvalue of a rough obstruction, beside its largest
 
 
 def verdicts_of(
@@ -38,12 +36,8 @@ def verdicts_of(
         proposed[proposed] = check(candidates[proposed], S, adjacencies[proposed])
     fails |= is_refuted
     for k in np.flatnonzero(~(exists | fails)):
-        S, graph = matrices[which[k]], adjacencies[k]
-        if kinds[k] == OBSTRUCTION and _fails_once_polished(candidates[k], S, graph):
-            fails[k] = True
-        else:
-            verdict = decide(S, graph).exists
-            exists[k], fails[k] = verdict is True, verdict is False
+        verdict = decide(matrices[which[k]], adjacencies[k]).exists
+        exists[k], fails[k] = verdict is True, verdict is False
     return exists, fails
 
 
@@ -77,10 +71,3 @@ def _fails_locally(S: Floats, adjacency: Bools, rank: int, size: int) -> bool:
         if check_obstruction(omega, S, adjacency).exists is False:
             return True
     return False
-
-
-def _fails_once_polished(candidate: Floats, S: Floats, adjacency: Bools) -> bool:
-    spectrum, vectors = np.linalg.eigh(candidate)
-    kept = spectrum > _NEGLIGIBLE * spectrum[-1]
-    root = vectors[:, kept] * np.sqrt(spectrum[kept])
-    return obstruction_near(root, S, adjacency).exists is False

@@ -78,7 +78,7 @@ def refit(
             length /= 2  # The step gained too little, so half of it is taken back.
             _move(K, pairs, step, -length)
             continue
-        if not (loss < math.inf and K.max() < _LARGEST_PRECISION):
+        if not (loss < math.inf and _largest_entry(K) < _LARGEST_PRECISION):
             break
 
         if large is None:
@@ -164,6 +164,14 @@ def _trace(S: Floats, K: Floats, pairs: Ints) -> float:
         i, j = pairs[a, 0], pairs[a, 1]
         total += S[i, j] * K[i, j] * (1 if i == j else 2)
     return total
+
+
+@_leaf
+def _largest_entry(K: Floats) -> float:
+    largest = 0.0
+    for i in range(len(K)):
+        largest = max(largest, K[i, i])
+    return largest
 
 
 @_leaf
