@@ -45,3 +45,9 @@ def test_a_wrong_precision_matrix_is_neither_believed_nor_overwritten(start):
 def test_a_clique_larger_than_the_sample_gets_no_estimate(options, verdict):
     estimate = mle_on_graph(correlations(5), Graph("K8").adjacency(), **options)
     assert estimate.verdict.exists is verdict and estimate.precision is None
+
+
+def test_a_precision_matrix_that_has_lost_digits_is_mended():
+    S = correlations(50)
+    rough = mle_on_graph(S, CYCLE).precision + 1e-6 * np.eye(8)
+    assert_is_mle(mle_on_graph(S, CYCLE, found=rough), S, 1e-11)

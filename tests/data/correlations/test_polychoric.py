@@ -5,7 +5,7 @@ from scipy.optimize import minimize_scalar
 from scipy.stats import multivariate_normal, norm
 
 from ggmcat.data.correlations.bivariate import FAR, cell_probabilities
-from ggmcat.data.correlations.polychoric import ordinal_columns, polychoric
+from ggmcat.data.correlations.polychoric import ordinal_columns, partialled, polychoric
 from latent_tables import above_diagonal, chain, draw, seeded
 
 
@@ -120,3 +120,18 @@ def test_rare_answers_get_the_peak_that_a_grid_search_finds():
         found = polychoric(rows).matrix[0, 1]
         assert np.interp(found, grid, likelihoods) > likelihoods.max() - 0.01, counts
     assert polychoric(rows_of(tables[0])).matrix[0, 1] == pytest.approx(0.451, abs=5e-4)
+
+
+def test_a_covariate_takes_away_latent_variance_but_none_of_the_noise():
+    rng = seeded(0)
+    covariate = rng.normal(size=(5000, 1))
+    answers = np.digitize(covariate + rng.normal(size=(5000, 2)), [-1, 0, 1]).astype(float)
+
+    def residuals_of(scores):
+        return scores - covariate @ np.linalg.lstsq(covariate, scores)[0]
+
+    found = polychoric(answers)
+    left = partialled(found, answers, None, residuals_of, 1.0)
+    assert found.matrix[0, 1] == pytest.approx(0.5, abs=0.05) and abs(left.matrix[0, 1]) < 0.05
+    assert left.noise == pytest.approx(2 * found.noise, rel=0.1)  # half of the variance is left
+    assert left.effective_rows[0, 1] < 0.9 * found.effective_rows[0, 1]

@@ -72,4 +72,4 @@ def _correction(
         half = change @ basis.T
         return pull_back(missing * (half + half.T)) + damping * change
 
-    return conjugate_gradients(normal, pull_back(stray), _MAX_GRADIENT_STEPS, 1e-6)[0]
+    return conjugate_gradients(normal, pull_back(stray), _MAX_GRADIENT_STEPS, 1e-8)[0]

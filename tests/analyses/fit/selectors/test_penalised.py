@@ -48,3 +48,15 @@ def test_no_estimate_on_the_path_has_less_than_the_least_loss(rows):
     alphas = penalties(S)
     least = min(fits.losses(S).min() for fits in path_segments(S, alphas))
     assert -np.inf < penalised._least_loss(S, alphas) <= least
+
+
+def test_a_wide_path_goes_on_until_no_later_penalty_could_win():
+    noise = np.random.default_rng(0).normal(size=(400, 131))
+    table = noise[:, 1:] + 0.6 * noise[:, :-1]
+    result = fit(table, select="bic")
+    saturated = 400 * (130 + np.linalg.slogdet(result.correlations)[1])
+    before, last = (saturated + np.log(400) * point.edges for point in result.path[-2:])
+    assert before <= min(point.score for point in result.path) < last
+
+    *_, before, last = scores = [point.score for point in fit(table, select="cv").path]
+    assert before <= min(scores) + 0.01 * 400 * 130 < last
