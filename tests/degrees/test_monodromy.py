@@ -85,3 +85,16 @@ def test_paths_that_are_lost_near_poles_are_paired_off(monkeypatch):
     graph = Graph("GoMQzW")
     assert count_solutions(graph) == count_solutions(graph, 1) is not None
     assert np.count_nonzero(np.concatenate(times) < 1) > 20
+
+
+@pytest.mark.parametrize(
+    ("gap", "cosine", "is_one_path"), [(0.1, 0.8, True), (0.2, 0.8, False), (0.1, 0.6, False)]
+)
+def test_two_lost_ends_pair_only_if_close_in_time_and_aligned(
+    gap, cosine, is_one_path, monkeypatch
+):
+    fibre = closed_fibre("C4")
+    (curve,), (scale,) = fibre._random_loops(1)
+    ends = 1e6 * np.array([[1, 0], [cosine, np.sqrt(1 - cosine**2)]], complex)
+    monkeypatch.setattr(monodromy, "track", lambda *_: (ends, np.array([0.5, 0.5 - gap])))
+    assert fibre._permutes(curve, scale, np.array([-1, 1, 2, 3, 4])) == is_one_path
