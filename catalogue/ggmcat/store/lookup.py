@@ -91,11 +91,13 @@ def _with_counted_degrees(
     """The query `rows`, with the missing ML degrees of the graphs that have these keys."""
     found = connection.execute(f"SELECT key FROM ({rows}) WHERE ml_degree IS NULL").fetchall()
     unknown = {key for (key,) in found}
-    stored, values = stored_degrees(connection), ["('', NULL::BIGINT)"]
+    stored, values = stored_degrees(connection), []
     for order in codes:
         for key, code in dict(zip(keys[order], codes[order], strict=True)).items():
             degree = key in unknown and ml_degree_cell(Graph(order, code), stored, count_up_to)
             values += [f"({literal(key)}, {degree})"] if degree else []
+    if not values:
+        return rows
     return f"""SELECT * EXCLUDE (counted) REPLACE (coalesce(ml_degree, counted) AS ml_degree)
         FROM ({rows}) LEFT JOIN (VALUES {", ".join(values)}) AS fresh(key, counted) USING (key)"""
 
