@@ -86,7 +86,9 @@ def test_a_rise_is_no_sign_where_half_of_the_rows_rise(saved, rising, reading):
     assert header_of(saved, [1, 2, 3, 5], body) == reading
 
 
-@pytest.mark.parametrize(("rows", "far", "near"), [(100, 12.6, 12.4), (10, 20.5, 19.5)])
+@pytest.mark.parametrize(
+    ("rows", "far", "near"), [(100, 12.6, 12.4), (10, 20.5, 19.5), (100, -2.6, -2.4)]
+)
 def test_how_far_from_its_column_a_name_must_be(saved, rows, far, near):
     body = np.column_stack([spread(0, 10, rows), spread(10, 0, rows)])
     assert header_of(saved, [far + 0.01, far], body) == "names"

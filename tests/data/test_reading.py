@@ -403,6 +403,12 @@ def test_a_transposed_table_takes_every_option(tmp_path):
         np.testing.assert_array_equal(table.values, read_data(SURVEY, **options).values)
 
 
+def test_a_transposed_table_is_not_advised_to_skip_the_files_rows():
+    text = CLEAN.astype(object).replace(45, "oops").T.to_csv()
+    with pytest.raises(GgmcatError, match=r"'oops'.*remove the file's column 5"):
+        read(text, transpose=True)
+
+
 @pytest.mark.parametrize("name", ["PM2.5 µg/m³", "Hb µmol at 20 °C"])
 def test_units_are_no_sign_of_another_language(name):
     assert read(f"{name},b\n1,2\n3,5\n".encode("cp1252")).names == (name, "b")

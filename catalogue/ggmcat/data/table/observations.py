@@ -113,11 +113,12 @@ def _doubt(
     """The error for rows that may be no observations, with the option for each reading."""
     numbers = sheet.row_numbers[list(rows)].tolist()
     skipped = [int(row) for item in left_out if not item.is_guess for row in item.which]
-    skipping = option("skip_rows", ",".join(map(str, sorted({*numbers, *skipped}))))
+    removal = sheet.removal(numbers if sheet.is_transposed else sorted({*numbers, *skipped}))
     otherwise = otherwise or f"{option('as_is', True)} if every row is an observation"
-    which, them = ("Rows {} hold", "them") if rows[1:] else ("Row {} holds", "it")
-    which = which.format(listed(list(map(str, numbers))))
-    return GgmcatError(f"{which} {what}. Add {skipping} to leave {them} out, or {otherwise}.")
+    which = (
+        f"Rows {listed(list(map(str, numbers)))} hold" if rows[1:] else f"Row {numbers[0]} holds"
+    )
+    return GgmcatError(f"{which} {what}. Either {removal}, or add {otherwise}.")
 
 
 def _set_aside(sheet: Sheet, rows: list[int], reason: str, left_out: Record) -> Sheet:

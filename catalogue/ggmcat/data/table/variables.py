@@ -81,20 +81,11 @@ def table_of(sheet: Sheet, options: Options, is_array: bool) -> Table:
     excluded = [*matching(options.get("exclude", ()), names), *fixed]
     adjust, within = (matching(options.get(name, ()), names) for name in ("adjust", "within"))
     chosen = [k for k in in_use(names, options) if k not in (*fixed, *adjust, *within)]
+    left_out.add("column", [names[k] for k in excluded])
     # A column that is asked for by its own name, and not by a pattern, is always a variable.
     unasked = [k for k in chosen if not (is_array or names[k] in options.get("columns", ()))]
-    words = [k for k in unasked if k in text]
-    empty = [k for k in unasked if k not in text and not profile.counts[k]]
-    rest = [k for k in unasked if k not in text and profile.counts[k]]
-    indexes = [k for k in rest if kinds.is_index(k, names)]
-    labels = [
-        k for k in rest if guesses and k not in indexes and kinds.is_identifier(unfiltered, k)
-    ]
-    left_out.add("column", [names[k] for k in excluded])
-    for reason, columns in ("not numbers", words), ("row labels", indexes + labels):
-        left_out.add("column", [names[k] if sheet.header[k] else k + 1 for k in columns], reason)
-    left_out.add("column", [names[k] for k in empty if sheet.header[k]], "empty")
-    aside = {*words, *empty, *indexes, *labels}
+    empty = {k for k in unasked if k not in text and not profile.counts[k]}
+    aside = _no_variables(unfiltered, unasked, text, empty, guesses, left_out)
     chosen = [k for k in chosen if k not in aside]
     if not (chosen or is_array) and (text or not len(sheet.values)):
         raise no_numbers([cell for k in text for cell in sheet.texts[k][:1]])
@@ -109,15 +100,12 @@ def table_of(sheet: Sheet, options: Options, is_array: bool) -> Table:
     if guesses and chosen and not is_array and "columns" not in options:
         notes += _on_labels(sheet, chosen)
 
-    groups = {
-        k
-        for k, name in enumerate(names)
-        if (name and k in text) or kinds.GROUP_NAME.fullmatch(name)
-    }
+    groups = {k for k, name in enumerate(names) if kinds.GROUP_NAME.fullmatch(name)}
+    groups |= {k for k in text if names[k]}
     beside = {*adjust, *within, *(groups.difference(excluded) if guesses else ())}
     summaries = read_rows[~np.isin(read_rows, unfiltered.row_numbers, kind="table")]
-    skipped = ",".join(map(str, summaries))
-    as_it_is = {"as_is": True, "exclude": [names[k] for k in labels], "skip_rows": skipped}
+    labels = [names[k] for k in sorted(aside - text - empty) if not kinds.is_index(k, names)]
+    as_it_is = {"as_is": True, "exclude": labels, "skip_rows": ",".join(map(str, summaries))}
     return Table(
         taken(sheet.values, chosen, axis=1),
         tuple(names[k] for k in chosen),
@@ -130,6 +118,19 @@ def table_of(sheet: Sheet, options: Options, is_array: bool) -> Table:
         is_series=bool(options.get("time")),
         as_it_is={name: value for name, value in as_it_is.items() if value} if guesses else None,
     )
+
+
+def _no_variables(
+    sheet: Sheet, columns: list[int], text: set[int], empty: set[int], guesses: bool, record: Record
+) -> set[int]:
+    """Those of the columns that are no measurements, which are put on record."""
+    words, others = [k for k in columns if k in text], sorted({*columns} - {*text, *empty})
+    labels = [k for k in others if kinds.is_index(k, sheet.names)]
+    labels += [k for k in others if guesses and k not in labels and kinds.is_identifier(sheet, k)]
+    for why, found in ("not numbers", words), ("row labels", labels):
+        record.add("column", [sheet.names[k] if sheet.header[k] else k + 1 for k in found], why)
+    record.add("column", [sheet.names[k] for k in sorted(empty) if sheet.header[k]], "empty")
+    return {*words, *labels, *empty}
 
 
 def _may_be_codes(cells: NDArray[Any]) -> bool:
@@ -161,6 +162,7 @@ def _transposed(sheet: Sheet, left_out: Record) -> Sheet:
         np.array(kept, int) + 1,
         Layout(None if header is None else list(header)),
         index=np.array(sheet.names, dtype=object)[kept],
+        is_transposed=True,
     )
 
 
@@ -182,7 +184,7 @@ def _require_numbers(sheet: Sheet, columns: list[int], profile: Profile) -> None
             raise GgmcatError(
                 f"Row {number}, column {quoted(name)} holds {quoted(word)}, which {fault}. Correct "
                 f"it, and code any answers in words as numbers. Or add {option('na', word)} if it "
-                f"is missing, {option('skip_rows', number)} or {option('exclude', [name])}."
+                f"is missing, {option('exclude', [name])}, or {sheet.removal([number])}."
             )
         if len(cells) and not profile.counts[column]:
             raise GgmcatError(f"Column {quoted(name)} is empty; add {option('exclude', [name])}.")

@@ -34,6 +34,7 @@ class Sheet:
     notes: tuple[str, ...] = ()
     index: Texts | None = None
     """A data frame's own names for its rows."""
+    is_transposed: bool = False
 
     @cached_property
     def header(self) -> list[str]:
@@ -60,6 +61,13 @@ class Sheet:
         """Which cells of a column hold this text, or this number however it is spelled."""
         number = np.nan if is_word(text) else to_number(text)
         return (self.values[:, column] == number) | (self.texts.get(column) == text)
+
+    def removal(self, numbers: Sequence[int]) -> str:
+        """The advice on how to leave out the rows of these numbers."""
+        which = ",".join(map(str, numbers))
+        if self.is_transposed:
+            return f"remove the file's column {which}, which is that row once transposed"
+        return f"add {option('skip_rows', which)} to leave that out"
 
     def without(self, rows: Ints | Sequence[int]) -> Self:
         """The sheet less the rows at these positions."""
