@@ -8,11 +8,7 @@ from ggmcat.runtime.arrays import Floats
 
 def log_complete_prior(order: int, delta: float) -> float:
     """log C(δ, I) of the complete graph on k vertices: 2^(ak) Γ_k(a), with a = (δ + k − 1)/2."""
-    return (
-        order * (delta + order - 1) / 2 * math.log(2)
-        + order * (order - 1) / 4 * math.log(math.pi)
-        + math.fsum(math.lgamma((delta + i) / 2) for i in range(order))
-    )
+    return math.fsum(log_row_volume(delta, edges) for edges in range(order))
 
 
 def log_complete(delta: float, scales: Floats) -> Floats:

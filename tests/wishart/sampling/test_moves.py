@@ -31,6 +31,19 @@ def test_shifts_give_each_graph_its_exact_probability():
     assert np.sum((counts - expected) ** 2 / expected) < 110  # χ² on 63 degrees of freedom
 
 
+def test_an_exchange_of_edges_favours_neither_of_two_near_copies():
+    covariance = 30 * np.array([[1, 0.7, 0.7], [0.7, 1, 0.99], [0.7, 0.99, 1]])
+    law, sizes = (
+        PosteriorLaw(3.0, 32.0, np.eye(3) + 29 * covariance, np.full(3, 0.4)),
+        np.array([3]),
+    )
+    members, groups = np.array([[0, 1, 2]]), np.array([[1, 3]])
+    blocks = Blocks(members, sizes, groups, sizes - 1, 6.0, 1.5 * covariance, -1.0, law.shape)
+    draws = GraphChain(law, 1, np.random.default_rng(0)).advance(law, 3 * 4000, 1, blocks)[2]
+    first, second, _ = (draws.toarray() != 0).mean(axis=0)
+    assert first > 0.4 and first == pytest.approx(second, abs=0.08)
+
+
 @pytest.mark.parametrize("ends", [(-np.inf, np.inf), (-0.5, 3), (0.4, np.inf)])
 def test_a_cell_has_its_law_given_the_rest_with_groups_and_a_covariate_integrated_out(ends):
     rng, groups, precision = np.random.default_rng(0), np.arange(6) % 2, np.eye(2) + 0.8
