@@ -29,9 +29,9 @@ def reproduce(
     from ggmcat.report.reproduction import reproduce_mlt, reproduce_wishart
 
     written = []
-    if paper != "wishart":
-        with show_progress():
+    with show_progress():
+        if paper != "wishart":
             written += reproduce_mlt(out, trials=trials, seed=seed, workers=workers, catalogue=db)
-    if paper != "mlt":
-        written += reproduce_wishart(out, seed=seed)
+        if paper != "mlt":
+            written += reproduce_wishart(out, seed=seed)
     print_rows(Rows(["written"], [(str(path),) for path in written]), format)

@@ -16,6 +16,7 @@ from ggmcat.linalg.dense import lower_factors
 from ggmcat.runtime.arguments import whole_number
 from ggmcat.runtime.arrays import Floats
 from ggmcat.runtime.errors import GgmcatError
+from ggmcat.runtime.progress import progress
 from ggmcat.wishart.closed_forms import approximate_ratio, log_row_volume
 from ggmcat.wishart.constant import log_constant
 from ggmcat.wishart.expansion import free_entries
@@ -112,6 +113,7 @@ def atay_kayis_massam(
     log_volume += (delta + degrees) @ np.log(root.diagonal())
     batch, total = max(1, _ENTRIES // order**2), -math.inf
     for start in range(0, draws, batch):
+        progress("Drawing", start, draws)
         count = min(batch, draws - start)
         phi, psi = np.zeros((order, order, count)), np.empty((order, count))
         penalty = np.zeros(count)
