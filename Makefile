@@ -4,6 +4,7 @@ BIN := $(VENV)/bin
 PYTEST := pytest -q -n auto --maxprocesses 4 --dist worksteal
 
 .PHONY: catalogue test test-bounds test-browser test-oldest test-newest lint bench wheel-check
+.PHONY: platform-check
 
 catalogue: $(VENV)/.installed
 	@$(BIN)/ggmcat build --db db/catalogue.duckdb \
@@ -51,6 +52,20 @@ bench: catalogue
 
 wheel-check: $(VENV)/.installed
 	bash scripts/check_wheel.sh $(BIN)/python
+
+# Whether the versions that an installer picks have wheels, on each platform that the README names.
+# It needs uv. pynauty is left out, as it is compiled on the spot.
+PLATFORMS := x86_64-manylinux_2_28 aarch64-manylinux_2_28 aarch64-apple-darwin x86_64-apple-darwin
+TARGETS := $(foreach python,3.11 3.12 3.13,$(PLATFORMS:%=%/$(python))) x86_64-manylinux_2_28/3.14
+platform-check:
+	@work=$$(mktemp -d) && trap 'rm -r "$$work"' EXIT && echo pynauty > $$work/left-out && \
+	for target in $(TARGETS); do \
+		resolve="uv pip compile --quiet --excludes $$work/left-out \
+			--python-platform $${target%/*} --python-version $${target#*/}"; \
+		$$resolve pyproject.toml > $$work/picked.txt || exit; \
+		$$resolve --only-binary :all: $$work/picked.txt > /dev/null || exit; \
+		echo "$$target has wheels"; \
+	done
 
 $(BIN)/python:
 	@$(PYTHON) scripts/check_python.py
