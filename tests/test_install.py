@@ -32,4 +32,5 @@ def test_the_packages_that_are_imported_are_those_that_are_declared():
     homes = packages_distributions()
     imported = {homes[module][0].lower().replace("_", "-") for module in modules}
     declared = {re.match(r"[\w-]+", line)[0] for line in PROJECT["dependencies"]}
-    assert imported == declared | {"distributed"}  # which the extra `dask` brings
+    # pyreadstat is imported in a process of its own, and the extra `dask` brings distributed.
+    assert imported | {"pyreadstat"} == declared | {"distributed"}
