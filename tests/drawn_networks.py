@@ -32,3 +32,9 @@ def drawn_fills(axes):
     """The colour of each vertex, under its name."""
     colours = map(to_hex, axes.collections[1].get_facecolors())
     return {name.get_text(): colour for name, colour in zip(axes.texts, colours, strict=True)}
+
+
+def drawn_key(figure):
+    """The lines of the networks' key, under their texts."""
+    (key,) = figure.subfigs[0].legends
+    return {text.get_text(): line for text, line in zip(key.texts, key.get_lines(), strict=True)}

@@ -3,7 +3,7 @@
 import os
 from typing import TYPE_CHECKING, Any
 
-from ggmcat.io.files import PathLike, check_output, source_name
+from ggmcat.io.files import PathLike, atomic, check_output, source_name
 from ggmcat.io.networks import with_edge_columns, write_network
 from ggmcat.runtime.plain import plain
 
@@ -27,7 +27,7 @@ class Plottable:
         **options : for a fit or a posterior, `network_only=True` draws the network alone,
             and `groups`, such as {"size": ["height", "mass"]}, colours the variables.
         """
-        from ggmcat.report.media import plot_result
+        from ggmcat.report.plots.registry import plot_result
 
         plot_result(self, path, **options)
 
@@ -54,7 +54,7 @@ class Reportable(Plottable):
         """Write the edges to a .csv, the network to a .graphml, or everything to a .json file."""
         write_network(self, path)
 
-    def report(self, path: PathLike, title: str = "", **options: object) -> None:
+    def report(self, path: PathLike, title: str = "", **options: Any) -> None:
         """Write this result as one HTML file that opens offline.
 
         Parameters
@@ -63,15 +63,16 @@ class Reportable(Plottable):
         title : a line for below the heading, such as the name of the study.
         **options : `groups` colours the variables, as in `plot`.
         """
-        from ggmcat.report.media import write_report
+        from ggmcat.report.html.rendering import html_of
 
         check_output(path, suffixes=REPORT_SUFFIXES)
-        write_report(self, path, title, **options)
+        with atomic(path) as file:
+            file.write_text(html_of(self, title, **options), encoding="utf-8", errors="replace")
 
     def _repr_html_(self) -> str:
-        from ggmcat.report.media import notebook_view
+        from ggmcat.report.html.rendering import html_of
 
-        return notebook_view(self)
+        return html_of(self, in_notebook=True)
 
 
 def title_for(data: object) -> str:

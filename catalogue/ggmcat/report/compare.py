@@ -1,9 +1,9 @@
 """The result of `ggmcat compare`, in plain words."""
 
 from ggmcat.analyses.compare.result import LEVEL, Comparison
-from ggmcat.io.output import Format, note, print_json, print_rows, say
+from ggmcat.io.output import Format, print_rows, say
 from ggmcat.io.rows import Rows
-from ggmcat.report.first_line import further_notes, what_was_done, what_was_read
+from ggmcat.report.first_line import first_line, print_answer
 from ggmcat.report.fit import signed
 from ggmcat.runtime.wording import counted, listed, quoted
 
@@ -11,30 +11,20 @@ _SHOWN_EDGES = 15
 
 
 def print_comparison(result: Comparison, format: Format) -> None:
-    (say if format == Format.table else note)(reading(result))
-    if format == Format.json:
-        print_json(result.to_dict())
-    elif format == Format.csv:
-        print_rows(result.edge_rows(), format)
-        note("\n".join(findings(result)))
-    else:
-        say("\n".join([sizes(result), "", *findings(result), ""]))
-        if rows := readable_edges(result):
-            say("Each group's partial correlations on one common graph:\n")
-            print_rows(rows, format, _SHOWN_EDGES)
-            say()
-        say(f"Methods: {result.methods}")
-    for remark in remarks(result):
-        note("Note: " + remark)
+    print_answer(result, format, reading(result), _print_in_full, findings(result))
+
+
+def _print_in_full(result: Comparison) -> None:
+    say("\n".join([sizes(result), "", *findings(result), ""]))
+    if rows := readable_edges(result):
+        say("Each group's partial correlations on one common graph:\n")
+        print_rows(rows, Format.table, _SHOWN_EDGES)
+        say()
+    say(f"Methods: {result.methods}")
 
 
 def reading(result: Comparison) -> str:
-    done = what_was_done(result.held_fixed, result.missing_cells, result.settings["missing"], 1)
-    return what_was_read(result.rows, result.variables, result.left_out) + done
-
-
-def remarks(result: Comparison) -> list[str]:
-    return further_notes(result.notes, result.left_out)
+    return first_line(result, result.missing_cells, result.settings["missing"])
 
 
 def sizes(result: Comparison) -> str:

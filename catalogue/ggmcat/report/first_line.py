@@ -1,8 +1,10 @@
-"""The first line of an answer: what was read, and what was left out."""
+"""What every answer has: a first line on what was read and left out, and notes at its end."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from ggmcat.data.table.left_out import LeftOut
+from ggmcat.io.output import Format, note, print_json, print_rows, say
 from ggmcat.runtime.wording import counted, listed, quoted
 
 _MOST_NAMED = 3
@@ -30,24 +32,40 @@ def what_was_read(
     return f"Read {read}. Variables: {ends}."
 
 
-def what_was_done(
-    held_fixed: Sequence[str], missing_cells: int, missing: str, tail_factor: float
-) -> str:
-    """The rest of the first line: what was held fixed, and what was allowed for.
-
-    >>> what_was_done(["site"], 3, "em", 1)
-    ' Held fixed: site. The 3 missing cells are allowed for by maximum likelihood (EM).'
-    """
-    text = f" Held fixed: {listed(held_fixed)}." if held_fixed else ""
+def first_line(source: Any, missing_cells: int, missing: str, *, matrix: bool = False) -> str:
+    """What was read, held fixed and allowed for. `source` is a result, or a plan's pilot."""
+    text = what_was_read(source.rows, source.variables, source.left_out, matrix=matrix)
+    if source.held_fixed:
+        text += f" Held fixed: {listed(source.held_fixed)}."
     if missing_cells:
         cells = f"{missing_cells:,} missing cells are" if missing_cells > 1 else "missing cell is"
         text += f" The {cells} allowed for by {_FOR_GAPS[missing]}."
-    if tail_factor > 1:
-        text += f" The rows have heavy tails, so they count as {1 / tail_factor:.0%} as many."
+    if (factor := getattr(source, "tail_factor", 1)) > 1:
+        text += f" The rows have heavy tails, so they count as {1 / factor:.0%} as many."
     return text
 
 
-def further_notes(notes: Sequence[str], left_out: Sequence[LeftOut]) -> list[str]:
-    """The notes, but for those that `what_was_read` has given in full."""
+def remarks(result: Any) -> list[str]:
+    """A result's notes, but for those that its first line has given in full."""
+    source = getattr(result, "pilot", result)
+    left_out = source.left_out if source else ()
     said = {item.note for item in left_out if len(item.which) <= _MOST_NAMED}
-    return [remark for remark in notes if remark not in said]
+    return [remark for remark in result.notes if remark not in said]
+
+
+def print_answer(
+    result: Any, format: Format, first: str, in_full: Callable[[Any], None], in_brief: list[str]
+) -> None:
+    """The table view prints the result `in_full`. Beside a CSV file, it is given `in_brief`."""
+    if first:
+        (say if format == Format.table else note)(first)
+    if format == Format.table:
+        in_full(result)
+    elif format == Format.json:
+        print_json(result.to_dict())
+    else:
+        print_rows(result.curve_rows() if hasattr(result, "curve") else result.edge_rows(), format)
+        for line in in_brief:
+            note(line)
+    for remark in remarks(result):
+        note("Note: " + remark)

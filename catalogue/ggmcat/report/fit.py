@@ -3,9 +3,9 @@
 from ggmcat.analyses.fit.centrality import STABLE
 from ggmcat.analyses.fit.result import FitResult
 from ggmcat.analyses.fit.trust import DOUBTFUL
-from ggmcat.io.output import Format, note, print_json, print_rows, say
+from ggmcat.io.output import Format, print_rows, say
 from ggmcat.io.rows import Rows
-from ggmcat.report.first_line import further_notes, what_was_done, what_was_read
+from ggmcat.report.first_line import first_line, print_answer
 from ggmcat.runtime.wording import advised, counted, listed, option, span
 
 _CHOSEN_BY = {"ebic": "EBIC", "bic": "BIC", "cv": "cross-validation"}
@@ -20,44 +20,25 @@ ON_PLANNING = advised(
 
 
 def print_fit(result: FitResult, format: Format) -> None:
-    (say if format == Format.table else note)(reading(result))
-    if format == Format.json:
-        print_json(result.to_dict())
-    elif format == Format.csv:
-        print_rows(result.edge_rows(), format)
-        note("\n".join(trust(result) + verdict(result)))
-    else:
-        say(choice(result))
-        if result.edges:
-            say()
-            print_rows(readable_edges(result), format, _SHOWN_EDGES)
-        planning = [] if result.selection == "graph" else [ON_PLANNING]
-        existence = [threshold(result), *planning, *verdict(result)]
-        for lines in filter(
-            None,
-            [
-                trust(result),
-                about_intervals(result),
-                stability(result),
-                centrality(result),
-                existence,
-            ],
-        ):
-            say("\n" + "\n".join(lines))
-        say(f"\nMethods: {result.methods}")
-    for remark in remarks(result):
-        note("Note: " + remark)
+    print_answer(result, format, reading(result), _print_in_full, trust(result) + verdict(result))
+
+
+def _print_in_full(result: FitResult) -> None:
+    say(choice(result))
+    if result.edges:
+        say()
+        print_rows(readable_edges(result), Format.table, _SHOWN_EDGES)
+    for paragraph in trust, about_intervals, stability, centrality:
+        if lines := paragraph(result):
+            say("\n".join(["", *lines]))
+    planning = [] if result.selection == "graph" else [ON_PLANNING]
+    say("\n".join(["", threshold(result), *planning, *verdict(result)]))
+    say(f"\nMethods: {result.methods}")
 
 
 def reading(result: FitResult) -> str:
     is_matrix = bool(result.settings.get("covariance"))
-    read = what_was_read(result.rows, result.variables, result.left_out, matrix=is_matrix)
-    gaps = result.missing_cells, result.settings["missing"]
-    return read + what_was_done(result.held_fixed, *gaps, result.tail_factor)
-
-
-def remarks(result: FitResult) -> list[str]:
-    return further_notes(result.notes, result.left_out)
+    return first_line(result, result.missing_cells, result.settings["missing"], matrix=is_matrix)
 
 
 def choice(result: FitResult) -> str:

@@ -2,30 +2,25 @@
 
 from ggmcat.analyses.simulate.planning import Plan
 from ggmcat.analyses.simulate.plausible_rows import COVERAGE, WEAKEST_EDGE
-from ggmcat.io.output import Format, note, print_json, print_rows, say
+from ggmcat.io.output import Format, print_rows, say
 from ggmcat.io.rows import Rows
-from ggmcat.report.first_line import further_notes, what_was_done, what_was_read
+from ggmcat.report.first_line import first_line, print_answer
 from ggmcat.runtime.wording import counted
 
 
 def print_plan(result: Plan, format: Format) -> None:
-    tell = say if format == Format.table else note
-    if pilot := result.pilot:
-        read = what_was_read(pilot.rows, pilot.variables, pilot.left_out, matrix=pilot.is_matrix)
-        gaps = pilot.missing_cells, pilot.missing
-        tell(read + what_was_done(pilot.held_fixed, *gaps, pilot.tail_factor))
-    if format == Format.json:
-        print_json(result.to_dict())
-    elif format == Format.csv:
-        print_rows(result.curve_rows(), format)
-        note(answer(result))
-    else:
-        say(f"{premise(result)}\n\n{answer(result)}\n{minimum(result)}\n")
-        print_rows(readable_curve(result), format)
-        tables = counted(result.trials, "simulated table")
-        say(f"\nEach line is the mean of {tables}. One with no edge reported has 0% false.")
-    for remark in further_notes(result.notes, pilot.left_out if pilot else ()):
-        note("Note: " + remark)
+    pilot = result.pilot
+    first = pilot and first_line(pilot, pilot.missing_cells, pilot.missing, matrix=pilot.is_matrix)
+    print_answer(result, format, first or "", _print_in_full, [answer(result)])
+
+
+def _print_in_full(result: Plan) -> None:
+    say(f"{premise(result)}\n\n{answer(result)}\n{minimum(result)}\n")
+    records = [(rows, f"{found:6.1%}", f"{false:6.1%}") for rows, found, false, _ in result.curve]
+    columns = ["rows", "true edges found", "reported edges that are false"]
+    print_rows(Rows(columns, records), Format.table)
+    tables = counted(result.trials, "simulated table")
+    say(f"\nEach line is the mean of {tables}. One with no edge reported has 0% false.")
 
 
 def premise(result: Plan) -> str:
@@ -58,11 +53,3 @@ def minimum(result: Plan) -> str:
         f"threshold (MLT){threshold}, and the mean "
         f"{'and what is held fixed take the rest' if is_held else 'takes one'}."
     )
-
-
-def readable_curve(result: Plan) -> Rows:
-    records = [
-        (point.rows, f"{point.recall:6.1%}", f"{point.false_discovery_rate:6.1%}")
-        for point in result.curve
-    ]
-    return Rows(["rows", "true edges found", "reported edges that are false"], records)

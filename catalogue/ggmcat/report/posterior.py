@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from ggmcat.analyses.posterior.result import Posterior, ProbableEdge, ProbableGraph
-from ggmcat.io.output import TABLE_ROWS, Format, note, print_json, print_rows, say
+from ggmcat.io.output import TABLE_ROWS, Format, print_rows, say
 from ggmcat.io.rows import Rows
-from ggmcat.report.first_line import further_notes, what_was_done, what_was_read
+from ggmcat.report.first_line import first_line, print_answer
 from ggmcat.runtime.wording import advised, counted, listed, span
 
 LEAST_LISTED = 0.25
@@ -20,33 +20,23 @@ _ROUGH_ERROR = 0.05  # past it, a Bayes factor is shown as the range that the er
 
 
 def print_posterior(result: Posterior, format: Format) -> None:
-    (say if format == Format.table else note)(reading(result))
-    if format == Format.json:
-        print_json(result.to_dict())
-    elif format == Format.csv:
-        print_rows(result.edge_rows(), format)
-    else:
-        say("\n".join([prior(result), accuracy(result), ""]))
-        if edges := readable_edges(result):
-            print_rows(Rows(edges.columns, edges.head(TABLE_ROWS)), format)
-            say()
-        say("\n".join([*unlisted(result, min(len(edges), TABLE_ROWS)), *summary(result)]))
-        if result.graphs:
-            say(f"\n{best_graph(result)}\n")
-            print_rows(readable_graphs(result), format, limit=None)
-        say(f"\nMethods: {result.methods}")
-    for remark in remarks(result):
-        note("Note: " + remark)
+    print_answer(result, format, reading(result), _print_in_full, [])
 
 
-def remarks(result: Posterior) -> list[str]:
-    return further_notes(result.notes, result.left_out)
+def _print_in_full(result: Posterior) -> None:
+    say(f"{prior(result)}\n{accuracy(result)}\n")
+    if edges := readable_edges(result):
+        print_rows(Rows(edges.columns, edges.head(TABLE_ROWS)), Format.table)
+        say()
+    say("\n".join([*unlisted(result, min(len(edges), TABLE_ROWS)), *summary(result)]))
+    if result.graphs:
+        say(f"\n{best_graph(result)}\n")
+        print_rows(readable_graphs(result), Format.table, limit=None)
+    say(f"\nMethods: {result.methods}")
 
 
 def reading(result: Posterior) -> str:
-    read = what_was_read(result.rows, result.variables, result.left_out, matrix=result.from_matrix)
-    gaps = result.imputed_cells, "imputed"
-    return read + what_was_done(result.held_fixed, *gaps, result.tail_factor)
+    return first_line(result, result.imputed_cells, "imputed", matrix=result.from_matrix)
 
 
 def prior(result: Posterior) -> str:

@@ -6,7 +6,7 @@ from sklearn.linear_model import LinearRegression
 
 from ggmcat import Graph, fit
 from ggmcat.report import fit as words
-from ggmcat.report.plots.centrality import plot_centrality
+from ggmcat.report.plots.fit import plot_centrality
 from studies import random_model, study
 
 pytestmark = pytest.mark.usefixtures("catalogue")

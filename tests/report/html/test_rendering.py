@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import ggmcat
+from drawn_networks import drawn_key
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 PLANTS = EXAMPLES / "plants.csv"
@@ -138,4 +139,4 @@ def test_the_file_is_checked_before_the_data_are_read(run, tmp_path, command):
 def test_groups_colour_the_reports_network(run, tmp_path, figures):
     outcome = run("fit", PLANTS, "--groups", "size=height", "--report", tmp_path / "r.html")
     assert outcome.exit_code == 0, outcome.stderr
-    assert "size" in [text.get_text() for text in figures[-1].axes[1].get_legend().get_texts()]
+    assert "size" in drawn_key(figures[-1])

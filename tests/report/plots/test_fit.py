@@ -1,3 +1,7 @@
+import os
+import re
+import subprocess
+import sys
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -5,10 +9,9 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from drawn_networks import drawn_edges, drawn_fills
+from drawn_networks import drawn_edges, drawn_fills, drawn_key
 from ggmcat import fit
 from ggmcat.report.plots.canvas import BLUE, GREY, RED
-from ggmcat.report.plots.registry import svg_of
 
 # The partial correlations are 0.15 for the first edge, −0.5 for the second and 0.3 for the third.
 PRECISION = np.array([[1, -0.15, 0, 0], [-0.15, 1, 0.5, 0], [0, 0.5, 1, -0.3], [0, 0, -0.3, 1]])
@@ -34,8 +37,7 @@ def test_colour_and_dashes_show_the_sign_and_width_and_opacity_the_strength(
     assert styles == [(BLUE, False), (BLUE, False), (RED, True)]
     assert weak.width < middling.width < strong.width
     assert weak.opacity < 0.7 < strong.opacity
-    key = figures[0].axes[1].get_legend()
-    samples = {t.get_text(): line for t, line in zip(key.texts, key.get_lines(), strict=True)}
+    samples = drawn_key(figures[0])
     assert samples["−0.5"].get_linewidth() == pytest.approx(strong.width)
     assert samples["+0.3"].get_linewidth() == pytest.approx(middling.width)
 
@@ -82,7 +84,8 @@ def test_every_name_is_legible_and_clear(order, size, pattern, suffix, result, f
     overlaps = (low[:, None] <= high).all(axis=2) & (low <= high[:, None]).all(axis=2)
     assert overlaps.sum() == order  # each with itself
     assert all(axes.bbox.contains(*corner) for box in boxes for corner in box.corners())
-    centres = axes.transData.transform(axes.collections[1].get_offsets())
+    discs = axes.collections[1]
+    centres = discs.get_offset_transform().transform(discs.get_offsets())
     for vertex, box in enumerate(boxes):
         assert not box.count_contains(np.delete(centres, vertex, axis=0))
 
@@ -115,11 +118,10 @@ def test_the_network_alone_in_the_colours_of_its_groups(catalogue, figures, tmp_
     result = fitted(select="ebic")
     a, b, c, d = result.variables
     result.plot(tmp_path / "fit.png", network_only=True, groups={"_$x$": [a, c], "other": [d]})
-    network, key = figures[0].axes
+    (network,) = figures[0].axes
     assert not network.get_title()
-    fills, legend = drawn_fills(network), key.get_legend()
-    dots = zip(legend.texts, legend.get_lines(), strict=True)
-    colours = {text.get_text(): dot.get_markerfacecolor() for text, dot in dots}
+    fills = drawn_fills(network)
+    colours = {text: dot.get_markerfacecolor() for text, dot in drawn_key(figures[0]).items()}
     assert (fills[a], fills[c], fills[d]) == (colours["_$x$"], colours["_$x$"], colours["other"])
     assert len({fills[a], fills[b], fills[d]}) == 3
 
@@ -132,8 +134,8 @@ def test_the_same_result_gives_the_same_bytes(suffix, result, tmp_path):
 
 
 def test_svg_text_is_one_element(result):
-    text = svg_of(result, network_only=True)
-    assert text.startswith("<svg") and f"stroke: {RED}" in text
+    (text,) = re.findall(r"(?s)<svg style.*?</svg>", result._repr_html_())
+    assert f"stroke: {RED}" in text
     assert ElementTree.fromstring(text).tag.endswith("svg")
 
 
@@ -154,7 +156,7 @@ def test_the_flags(run, figures, tmp_path):
     table, plot = "a,b,c\n1,2,4\n2,1,3\n4,4,1\n3,7,2\n5,3,9\n", tmp_path / "fit.png"
     flags = "--network-only", "--groups", "one=a,c;two=b"
     assert run("fit", "-", "--plot", plot, *flags, stdin=table).exit_code == 0
-    network, _ = figures[0].axes
+    (network,) = figures[0].axes
     fills = drawn_fills(network)
     assert fills["a"] == fills["c"] != fills["b"]
     assert "add --plot" in run("fit", "-", *flags, stdin=table).stderr
@@ -162,3 +164,19 @@ def test_the_flags(run, figures, tmp_path):
     (groups := tmp_path / "groups.csv").write_text("a,one\n")
     refused = run("fit", "-", "--plot", plot, "--groups", groups, "--out", groups, stdin=table)
     assert "overwrite" in refused.stderr
+
+
+IN_PYTHON = """
+import os, ggmcat
+ggmcat.fit("table.csv").plot("python.png")
+assert os.environ["MPLBACKEND"].endswith("backend_inline")
+"""
+
+
+def test_a_notebooks_backend_need_not_be_installed(catalogue, tmp_path):
+    (tmp_path / "table.csv").write_text("a,b,c\n1,2,4\n2,1,3\n4,4,1\n3,7,2\n5,3,9\n")
+    settings = os.environ | {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
+    for words in ["-m", "ggmcat", "fit", "table.csv", "--plot", "command.png"], ["-c", IN_PYTHON]:
+        subprocess.run([sys.executable, *words], cwd=tmp_path, env=settings, check=True)
+    picture = (tmp_path / "command.png").read_bytes()
+    assert picture.startswith(b"\x89PNG") and picture == (tmp_path / "python.png").read_bytes()

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from drawn_networks import drawn_edges
+from drawn_networks import drawn_edges, drawn_key
 from ggmcat import posterior
 from ggmcat.report.plots.canvas import BLUE, RED
 
@@ -55,7 +55,7 @@ def test_groups_colour_the_variables_and_the_key_gives_the_widths(catalogue, fig
     (network,) = figures[0].axes
     first, second, third = map(tuple, network.collections[1].get_facecolors())
     assert first == second != third
-    key = {line.get_label(): line for line in network.get_legend().legend_handles}
+    key = drawn_key(figures[0])
     strongest = key[f"{result.edges[0].partial_correlation:+.2g}"]
     drawn = drawn_edges(network)[result.variables[:2]]
     assert strongest.get_linewidth() == pytest.approx(drawn.width, rel=0.02)

@@ -1,6 +1,4 @@
-"""What all plots share. matplotlib is imported late, as it is slow to load."""
-
-from __future__ import annotations
+"""What all plots share."""
 
 import re
 import unicodedata
@@ -11,15 +9,16 @@ from io import StringIO
 from itertools import takewhile
 from pathlib import Path
 from threading import RLock
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
+
+from matplotlib import rc_context
+from matplotlib.figure import Figure
 
 from ggmcat.analyses.presentation import PLOT_SUFFIXES
 from ggmcat.io.files import PathLike, atomic, check_output
 from ggmcat.io.output import note
+from ggmcat.runtime.progress import progress
 from ggmcat.runtime.wording import shortened
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 PlotTarget = PathLike | StringIO
 """A file whose name ends in one of `PLOT_SUFFIXES`, or a buffer for SVG text."""
@@ -40,6 +39,7 @@ _STYLE: Any = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
+    "legend.handlelength": 2.8,  # long enough to show a thick line's dashes
     "pdf.fonttype": 42,  # many journals refuse the default, Type 3
     "svg.hashsalt": "ggmcat",
 }
@@ -55,30 +55,30 @@ _NOT_TEXT = ("Cc", "Cs", "Cn")  # control characters, lone surrogates and unassi
 
 
 @contextmanager
-def figure(target: PlotTarget, width: float, height: float, dpi: float = 130) -> Iterator[Figure]:
-    """A figure of this size in inches, saved to `target` if the block succeeds."""
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
-
+def figure(target: PlotTarget, *inches: float, dpi: float = 130) -> Iterator[Figure]:
+    """A figure, saved to `target` if the block succeeds. The block may set its width and height."""
     if isinstance(target, StringIO):
-        kind, destination = "svg", cast(Any, nullcontext(target))
+        # In a page the names stay text, so the browser finds a font for any script.
+        kind, destination, style = "svg", cast(Any, nullcontext(target)), {"svg.fonttype": "none"}
     else:
         check_output(target, suffixes=PLOT_SUFFIXES)
-        kind, destination = Path(target).suffix.lower()[1:], atomic(target)
-    # In a page the names stay text, so the browser finds a font for any script.
-    is_in_page = isinstance(target, StringIO)
-    style = _STYLE | {"svg.fonttype": "none"} if is_in_page else _STYLE
-    with _ONE_AT_A_TIME, rc_context(style), warnings.catch_warnings(record=True) as caught:
+        kind, destination, style = Path(target).suffix.lower()[1:], atomic(target), {}
+    with _ONE_AT_A_TIME, rc_context(_STYLE | style), warnings.catch_warnings(record=True) as caught:
         warnings.filterwarnings("always", "Glyph .* missing")
-        drawing = Figure(figsize=(width, height), layout="constrained")
+        drawing = Figure(figsize=cast(Any, inches or None), layout="constrained")
         yield drawing
+        progress("Drawing the figure")
+        for axis in (axis for axes in drawing.axes for axis in (axes.xaxis, axes.yaxis)):
+            if axis.get_scale() == "log":  # its own labels would be markup
+                axis.set_major_formatter("{x:g}")
+                axis.set_minor_formatter("")
         drawing.set_dpi(min(dpi, _MOST_PIXELS // max(drawing.get_size_inches())))
         # Left to itself, savefig would draw everything twice, the first time only to lay it out.
         cast(Any, drawing.get_layout_engine()).execute(drawing)
         drawing.set_layout_engine(None)
         with destination as file:
             drawing.savefig(file, format=kind, dpi=drawing.dpi, **_SAVING[kind])
-    if not is_in_page and any("Glyph" in str(warning.message) for warning in caught):
+    if not isinstance(target, StringIO) and any("Glyph" in str(each.message) for each in caught):
         note("Some letters are not in matplotlib's font; set font.family in your matplotlibrc.")
 
 
@@ -88,30 +88,21 @@ def label(name: object, longest: int = 24) -> str:
     return shortened("".join(letters), longest)
 
 
-def labels(names: Sequence[str], longest: int = 24) -> list[str]:
-    """Names as labels that can be told apart. Long ones lose the words that they all begin with.
+def labels(names: Sequence[object], longest: int = 24) -> list[str]:
+    """Names as labels that can be told apart. Those that would read alike lose their first words.
 
     >>> labels(["In the last week, how was your sleep", "In the last week, how was your mood"])
     ['…sleep', '…mood']
     """
-    alike: dict[str, list[list[str]]] = {}
-    for name in names:
-        alike.setdefault(label(name, longest), []).append(re.findall(r"\w+|\W", name))
-    if len(alike) == len(set(names)):
-        return [label(name, longest) for name in names]
-    starts = [_shared_start(alike[label(name, longest)]) for name in names]
-    rests = ["…" * bool(k) + name[k:] for name, k in zip(names, starts, strict=True)]
-    cut = [label(rest, longest) for rest in rests]
-    return cut if len(set(cut)) == len(set(names)) else labels(names, 2 * longest)
-
-
-def _shared_start(names: list[list[str]]) -> int:
-    """The length of the words that several names all begin with."""
-    shared = takewhile(lambda words: len(set(words)) == 1, zip(*names, strict=False))
-    return sum(len(words[0]) for words in shared) if names[1:] else 0
-
-
-def plain_log_ticks(axis: Any) -> None:
-    """Label a logarithmic axis with plain numbers. Every such axis needs it: mathtext is off."""
-    axis.set_major_formatter("{x:g}")
-    axis.set_minor_formatter("")
+    alike: dict[str, list[str]] = {}
+    for name in map(str, names):
+        alike.setdefault(label(name, longest), []).append(name)
+    cut: dict[str, str] = {}
+    for group in alike.values():
+        words = zip(*(re.findall(r"\w+|\W", name) for name in group), strict=False)
+        first_words = takewhile(lambda at: len(at) > len(set(at)) == 1, words)
+        shared = sum(len(at[0]) for at in first_words)
+        cut |= {name: label("…" * bool(shared) + name[shared:], longest) for name in group}
+    if len(set(cut.values())) < len(cut) and longest < max(map(len, cut)):
+        return labels(names, 2 * longest)
+    return [cut[str(name)] for name in names]

@@ -1,4 +1,4 @@
-"""The edge probabilities as a network and a heat map, above the most probable graphs."""
+"""The edge probabilities as a network and a heat map, with the most probable graphs."""
 
 from typing import Any
 
@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from ggmcat.analyses.posterior.result import Posterior
 from ggmcat.data.given.groups import GroupsLike
 from ggmcat.graphs.graph import Graph
-from ggmcat.report.plots.canvas import BLUE, GREY, RED, PlotTarget, figure, labels
-from ggmcat.report.plots.network.drawing import draw_network, font_for
-from ggmcat.report.plots.network.keys import Pens, colours_by_group, vertex_key
+from ggmcat.report.plots.canvas import RED, PlotTarget, figure, labels
+from ggmcat.report.plots.network.drawing import draw_network, make_page
+from ggmcat.report.plots.network.keys import Pens, colours_by_group
 from ggmcat.report.plots.network.placement import lay_out
 from ggmcat.report.posterior import LEAST_LISTED, accuracy
 
@@ -18,70 +18,41 @@ _GRAPHS_SHOWN = 4
 _MOST_IN_FULL = 7  # variables for which every pair is drawn, and the most probable graphs too
 _MOST_WITH_NUMBERS = 10  # variables for which the heat map has room for numbers
 _MOST_WITH_NAMES = 60  # and for names
-_SIDES = 4.6, 14  # the least and the most inches for the network
-_GRAPHS_HEIGHT = 2.8
+_SIDES = 4.8, 14  # the least and the most inches for the heat map
 
 
-def plot_posterior(
-    result: Posterior,
-    path: PlotTarget,
-    *,
-    network_only: bool = False,
-    groups: GroupsLike | None = None,
+def plot(
+    result: Posterior, to: PlotTarget, network_only: bool = False, groups: GroupsLike | None = None
 ) -> None:
-    """Draw a posterior, on a page that grows with the network so that the names stay legible.
+    """Draw the network and, unless it is `network_only`, the heat map and the best graphs."""
+    is_small = len(result.variables) <= _MOST_IN_FULL
+    best = result.graphs[:_GRAPHS_SHOWN] if is_small and not network_only else []
+    is_disputed = np.isnan(result.partial_correlations)
+    is_drawn = (result.matrix >= (0 if is_small else LEAST_LISTED)) & ~is_disputed
+    graph, upper = Graph.from_adjacency(is_drawn, result.variables), np.triu(is_drawn, 1)
+    partials = result.partial_correlations[upper].tolist()
+    fills, key = colours_by_group(result.variables, groups, result.groups)
 
-    Parameters
-    ----------
-    path : a .png, .svg or .pdf file.
-    network_only : leave out the heat map and the most probable graphs.
-    groups : colour the variables by group, as `groups_on` reads them. By default, the result's own.
-    """
-    order = len(result.variables)
-    best = result.graphs[:_GRAPHS_SHOWN] if order <= _MOST_IN_FULL and not network_only else []
-    with figure(path, 1, 1) as drawing:
-        panels: Any = drawing.subfigures(2, 1, height_ratios=[4.6, 2.8]) if best else [drawing]
-        side = _draw_edges(panels[0].add_subplot(1, 2 - network_only, 1), result, groups)
+    with figure(to, dpi=200) as drawing:
+        layout = lay_out(graph, None if is_small else partials)
+        pens = Pens(partials, layout.font)
+        key = pens.key(opacity=1) + key  # here a faint line is a doubtful edge, and not a weak one
+        # The heat map is as large as the network, and among the best graphs it takes a panel.
+        side = 0 if network_only or best else float(np.clip(layout.inches.imag, *_SIDES))
+        layouts = [layout] * (2 + len(best) if best else 1)
+        (axes, *panels), beside = make_page(drawing, layouts, key, 0.8, side * (1.1 + 1j))
         if not network_only:
-            _draw_heat_map(panels[0].add_subplot(1, 2, 2), result, side)
-        for rank, top in enumerate(best, 1):
-            axes = panels[1].add_subplot(1, len(best), rank)
-            draw_network(axes, top.graph, colours=GREY)
-            axes.set_title(f"Graph {rank}: P = {top.probability:.3g}, MLT {top.mlt}", fontsize=9)
+            _draw_heat_map(panels.pop(0) if best else beside.add_subplot(), result, side or 3)
+        strokes = list(map(pens.stroke, partials, result.matrix[upper]))
+        draw_network(axes, graph, layout, strokes, fills=fills)
+        which = "Edges" if is_small else f"Edges with probability {LEAST_LISTED:g} or more"
+        which += ",\nbut for the disputed" * bool(is_disputed.any())
+        axes.set_title(f"{which}:\nfainter if less probable, thicker if stronger", size=10)
+        for rank, (axes, top) in enumerate(zip(panels, best, strict=True), 1):
+            draw_network(axes, top.graph, layout)
+            axes.set_title(f"Graph {rank}: P = {top.probability:.3g}, MLT {top.mlt}", size=10)
         if not result.converged:
             drawing.suptitle(accuracy(result), color=RED, weight="bold", wrap=True)
-        width = side if network_only else 2.2 * side
-        drawing.set_size_inches(width, side + 0.5 + _GRAPHS_HEIGHT * bool(best))
-
-
-def _draw_edges(axes: Axes, result: Posterior, groups: GroupsLike | None) -> float:
-    """Returns the side, in inches, that the network needs."""
-    order = len(result.variables)
-    least = 0 if order <= _MOST_IN_FULL else LEAST_LISTED
-    is_disputed = np.isnan(result.partial_correlations)
-    graph = Graph.from_adjacency((result.matrix >= least) & ~is_disputed, result.variables)
-    ends = tuple(np.array(graph.edges, int).reshape(-1, 2).T)
-    probabilities, partials = result.matrix[ends], result.partial_correlations[ends]
-    font = font_for(order)
-    pens = Pens(partials.tolist(), thickest=0.5 * font)
-    widths = [pens.width(value) for value in partials]
-    fills, group_colours = colours_by_group(result.variables, groups, result.groups)
-    layout = lay_out(graph, None if order <= _MOST_IN_FULL else np.abs(partials))
-    colours = [(RED if r < 0 else BLUE, p) for r, p in zip(partials, probabilities, strict=True)]
-    draw_network(
-        axes, graph, layout, colours=colours, widths=widths, dashed=partials < 0, fills=fills
-    )
-    which = f"Edges with probability {least:g} or more" if least else "Edges"
-    which += ", but for the disputed" * bool(is_disputed.any())
-    axes.set_title(f"{which}:\nfainter if less probable, thicker if stronger")
-    lines = pens.samples()
-    for line in lines:
-        line.set_alpha(1)  # here a faint line means a doubtful edge, and not a weak one
-    if keys := lines + vertex_key(group_colours, has_responsible=False):
-        below: Any = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "ncols": 4}
-        title = "Mean partial correlation" if lines else None
-        axes.legend(keys, [str(key.get_label()) for key in keys], title=title, **below)
-    return float(np.clip(max(layout.size.real, layout.size.imag) * font / 72, *_SIDES))
 
 
 def _draw_heat_map(axes: Axes, result: Posterior, side: float) -> None:

@@ -1,44 +1,47 @@
 """The figures of the G-Wishart paper, and of the term that it leaves open."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-import numpy as np
+from matplotlib.axes import Axes
 
-from ggmcat.graphs.graph import Graph
+from ggmcat.data.iris import CYCLES
 from ggmcat.io.files import PathLike
 from ggmcat.io.rows import Rows
-from ggmcat.report.plots.canvas import BLUE, GREEN, GREY, RED, figure, plain_log_ticks
+from ggmcat.report.plots.canvas import BLUE, GREEN, GREY, RED, figure
 from ggmcat.report.plots.network.drawing import draw_network
 from ggmcat.report.plots.network.placement import lay_out
 
-_SQUARE = [(0, 1), (1, 1), (1, 0), (0, 0)]
 _APPROXIMATIONS = [
     ("equation_1", "equation 1", "o-", RED),
     ("roverato", "Roverato's formula", "s--", BLUE),
 ]
 
 
-def plot_ratios(ratios: Rows, path: PathLike) -> None:
-    """Figure 1, from the columns delta, exact and approximate."""
-    deltas = ratios.column("delta")
-    with figure(path, 5.5, 3.8) as drawing:
-        axes = drawing.subplots()
-        axes.plot(deltas, ratios.column("exact"), "o-", color=BLUE, label="exact (equation 4)")
-        axes.plot(
-            deltas, ratios.column("approximate"), "x--", color=RED, label="approximate (equation 5)"
-        )
-        axes.set(xlabel="δ", ylabel="C(path) / C(cycle)", xticks=deltas)
-        axes.set_title("Removing an edge from the 4-cycle, at D = I")
+@contextmanager
+def _chart(path: PathLike, title: str, x: str, y: str) -> Iterator[Axes]:
+    with figure(path, 6, 4) as drawing:
+        yield (axes := drawing.add_subplot(title=title, xlabel=x, ylabel=y))
         axes.legend()
 
 
-def plot_iris(graphs: Mapping[str, Graph], table: Rows, estimates: Rows, path: PathLike) -> None:
-    """Figure 2, from Table 1 and the Monte Carlo's columns graph and log_constant."""
-    with figure(path, 9, 5.6) as drawing:
-        columns = drawing.subplots(2, len(graphs), height_ratios=[1, 2]).T
+def plot_ratios(ratios: Rows, path: PathLike) -> None:
+    """Figure 1."""
+    deltas, exact, approximate = map(ratios.column, ["delta", "exact", "approximate"])
+    title = "Removing an edge from the 4-cycle, at D = I"
+    with _chart(path, title, "δ", "C(path) / C(cycle)") as axes:
+        axes.plot(deltas, exact, "o-", color=BLUE, label="exact (equation 4)")
+        axes.plot(deltas, approximate, "x--", color=RED, label="approximate (equation 5)")
+        axes.set_xticks(deltas)
+
+
+def plot_iris(table: Rows, estimates: Rows, path: PathLike) -> None:
+    """Figure 2, from Table 1 and the Monte Carlo's estimates."""
+    with figure(path, 9, 6.8) as drawing:
+        columns = drawing.subplots(2, len(CYCLES), height_ratios=[1, 2]).T
+        square = lay_out(CYCLES["G1"])._replace(font=7.5)
         for (above, below), row in zip(columns, table.dicts(), strict=True):
-            graph = graphs[row["graph"]]
-            draw_network(above, graph, lay_out(graph, positions=_SQUARE), colours="black")
+            draw_network(above, CYCLES[row["graph"]], square)
             above.set_title(row["graph"])
             values = [e["log_constant"] for e in estimates.dicts() if e["graph"] == row["graph"]]
             (violin,) = below.violinplot(values, showextrema=False)["bodies"]
@@ -53,57 +56,38 @@ def plot_iris(graphs: Mapping[str, Graph], table: Rows, estimates: Rows, path: P
 
 def plot_table(table: Rows, path: PathLike) -> None:
     """Table 1, laid out as in the paper."""
-    kinds = ["exact", "conjectured"]
+    kinds, heads = ["exact", "conjectured"], ["log C(53, U + I)", *table.column("graph")]
+    cells = [[kind, *(f"{value:.4f}" for value in table.column(kind))] for kind in kinds]
     with figure(path, 5.5, 1.2) as drawing:
         axes = drawing.subplots()
-        cells = [[kind, *(f"{value:.4f}" for value in table.column(kind))] for kind in kinds]
-        heads = ["log C(53, U + I)", *table.column("graph")]
         axes.table(cells, colLabels=heads, loc="center", cellLoc="center").scale(1, 1.7)
         axes.set_axis_off()
 
 
 def plot_errors(errors: Rows, path: PathLike) -> None:
-    """The errors as δ grows, from the columns graph, delta, roverato and corrected."""
-    names = np.array(errors.column("graph"))
-    deltas = np.array(errors.column("delta"))
-    with figure(path, 6, 4) as drawing:
-        axes = drawing.subplots()
-        # G3's errors are nearly G2's, so its lines are thin enough to let those show.
-        pens = (BLUE, 1.5), (RED, 3.5), (GREEN, 1.2)
-        for name, (colour, width) in zip(dict.fromkeys(names), pens, strict=True):
+    """The errors of the two formulas as δ grows."""
+    # G3's errors are nearly G2's, so its lines are thin enough to let those show.
+    pens = {"G1": (BLUE, 1.5), "G2": (RED, 3.5), "G3": (GREEN, 1.2)}
+    with _chart(path, "The Iris cycles, at D = U + I", "δ", "absolute error in log C") as axes:
+        for name, own in errors.to_frame().groupby("graph"):
+            colour, width = pens[name]
             for method, style in ("roverato", "--"), ("corrected", "-"):
-                sizes = np.abs(errors.column(method))[names == name]
                 label = f"{name} {method}"
-                axes.loglog(deltas[names == name], sizes, style, c=colour, lw=width, label=label)
-        plain_log_ticks(axes.xaxis)
-        plain_log_ticks(axes.yaxis)
-        axes.set(xlabel="δ", ylabel="absolute error in log C")
-        axes.set_title("The Iris cycles, at D = U + I")
-        axes.legend(handlelength=3)
+                axes.loglog(own.delta, own[method].abs(), style, c=colour, lw=width, label=label)
 
 
 def plot_posterior_shifts(shifts: Rows, path: PathLike) -> None:
-    """From the columns rows, equation_1 and roverato."""
-    with figure(path, 6, 4) as drawing:
-        axes = drawing.subplots()
+    title = "Five variables, whose true graph is a cycle"
+    with _chart(path, title, "rows", "largest change in an edge's probability") as axes:
         for column, label, style, colour in _APPROXIMATIONS:
             axes.loglog(shifts.column("rows"), shifts.column(column), style, c=colour, label=label)
-        plain_log_ticks(axes.xaxis)
-        plain_log_ticks(axes.yaxis)
-        axes.set(xlabel="rows", ylabel="largest change in an edge's probability")
         axes.set_xticks(shifts.column("rows"))
-        axes.set_title("Five variables, whose true graph is a cycle")
-        axes.legend(handlelength=3)
 
 
 def plot_edge_odds(odds: Rows, path: PathLike) -> None:
-    """From the columns mean_degree, equation_1 and roverato, and the errors of those two."""
-    with figure(path, 6, 4) as drawing:
-        axes = drawing.subplots()
+    title = "A random graph on 30 variables, as it grows"
+    with _chart(path, title, "mean degree", "approximate odds of an edge / true odds") as axes:
         for column, label, style, colour in _APPROXIMATIONS:
             degrees, factors, errors = map(odds.column, ["mean_degree", column, f"{column}_error"])
             axes.errorbar(degrees, factors, errors, fmt=style, color=colour, label=label)
         axes.axhline(1, color=GREY, zorder=0)
-        axes.legend(handlelength=3)
-        axes.set(xlabel="mean degree", ylabel="approximate odds of an edge / true odds")
-        axes.set_title("A random graph on 30 variables, as it grows")

@@ -33,7 +33,7 @@ def test_simple_shapes_have_no_crossing_and_fill_the_page(source):
 
     straddles = side(starts) * side(ends) < 0
     assert not (straddles & straddles.T).any()
-    assert 0.5 < layout.size.real / layout.size.imag < 2
+    assert 0.5 < layout.inches.real / layout.inches.imag < 2
 
 
 def test_components_are_packed_apart():
@@ -45,8 +45,8 @@ def test_components_are_packed_apart():
         is_across = (own.real.min() - 1 < others.real) & (others.real < own.real.max() + 1)
         is_level = (own.imag.min() - 1 < others.imag) & (others.imag < own.imag.max() + 1)
         assert not (is_across & is_level).any()
-    assert 0.6 < layout.size.real / layout.size.imag < 1.7
-    assert layout.size.real * layout.size.imag < 70 * len(source)
+    assert 0.6 < layout.inches.real / layout.inches.imag < 1.7
+    assert layout.inches.real * layout.inches.imag * (72 / layout.font) ** 2 < 70 * len(source)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from ggmcat.graphs.graph import Graph, members
-from ggmcat.report.plots.network.plane import Complexes, frame
+from ggmcat.report.plots.network.plane import Complexes, classical_scaling, frame
 from ggmcat.runtime.arrays import Floats
 from ggmcat.thresholds.peeling import bipartition
 
@@ -73,19 +73,16 @@ def _by_distances(graph: Graph) -> Iterator[Complexes]:
         steps = np.minimum(steps, steps[:, via, None] + steps[via])
     is_connected = np.isfinite(steps).all()
     steps = np.minimum(steps, 0.5 + steps[np.isfinite(steps)].max())
-    # Classical scaling gives the start, and the small ring parts vertices that it puts together.
-    squares = steps**2 - (steps**2).mean(axis=0)
-    vectors = np.linalg.eigh(squares.mean(axis=1, keepdims=True) - squares)[1]
-    points = vectors[:, -2:] @ [1j, 1] + 0.05 * _ring(graph.order)
+    # The small ring parts vertices that classical scaling puts together.
+    points = classical_scaling(steps) + 0.1 * _ring(graph.order)
     weights = np.divide(1, steps**2, out=np.zeros_like(steps), where=steps > 0)
     inverse = np.linalg.inv(np.diag(weights.sum(axis=1)) - weights + 1)
     for _ in range(_STEPS):
         directions = np.exp(1j * np.angle(points[:, None] - points))
         points = inverse @ (weights * steps * directions).sum(axis=1)
     spans = (points[:, None] - points)[adjacency]
-    yield points * np.exp(
-        -0.25j * np.angle(np.sum(spans**4))
-    )  # edges level or upright, if they can
+    tilt = np.angle(np.sum(spans**4)) / 4  # without it, edges are level or upright if they can be
+    yield points * np.exp(-1j * tilt)
     if is_connected and (degrees := adjacency.sum(axis=1)).min() > 2:
         # Tutte's drawing: each vertex off the cycle lies at the mean of its neighbours.
         import networkx as nx

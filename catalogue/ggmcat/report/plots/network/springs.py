@@ -1,4 +1,4 @@
-"""The shape of one connected graph, with strong edges short.
+"""Where the vertices of a weighted graph go: strong edges are short, and no two boxes overlap.
 
 The energy is of the family in Noack (2009), "Modularity clustering is force-directed layout".
 """
@@ -11,11 +11,9 @@ from scipy.sparse import coo_array, csgraph
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
-from ggmcat.report.plots.network.plane import Complexes, as_xy
+from ggmcat.report.plots.network.plane import Complexes, as_xy, classical_scaling, frame
 from ggmcat.runtime.arrays import Floats, Ints
-
-Energy = Callable[[Complexes], tuple[float, Complexes]]
-"""From the points to a value and its gradient."""
+from ggmcat.runtime.progress import progress
 
 _GRAVITY = 0.4  # the pull towards the centre
 _STEPS = 300  # the most evaluations of an energy
@@ -23,12 +21,49 @@ _SETTLED = 1e-5  # a step that gains a smaller share of the energy makes no visi
 _MOST_EDGE_CHECKS = 50_000  # vertices × edges; in a larger drawing some edges must cross a vertex
 
 
-def spring_shape(order: int, edges: Ints, weights: Floats) -> Complexes:
+def by_springs(edges: Ints, weights: Floats, boxes: Complexes) -> Complexes:
+    """Arrange each component alone, and set them in rows. Each vertex has one of the `boxes`."""
+    progress("Laying out the network")
+    lengths = coo_array((1 / weights, tuple(edges.T)), shape=(len(boxes), len(boxes))).tocsr()
+    count, component_of = csgraph.connected_components(lengths, directed=False)
+    points, sizes = np.zeros_like(boxes), np.zeros(count, complex)
+    for component in range(count):
+        members, within = component_of == component, component_of[edges[:, 0]] == component
+        if within.any():
+            own = (members.cumsum() - 1)[edges[within]], weights[within]
+            distances = csgraph.shortest_path(lengths[members][:, members], directed=False)
+            points[members] = _make_room(_shape(distances, *own), boxes[members], *own)
+        middle, sizes[component] = frame(points[members], boxes[members])
+        points[members] -= middle
+    return points + _in_rows(sizes + 1.2 + 1.2j, np.bincount(component_of))[component_of]
+
+
+def spread(points: Complexes, boxes: Complexes, least: float = 0) -> Complexes:
+    """Scale the points, by `least` or more, until no two of their boxes overlap."""
+    first, second = np.triu_indices(len(points), 1)
+    apart = abs(as_xy(points[first] - points[second])) / as_xy(boxes[first] + boxes[second]) * 2
+    return points * max(least, 1 / apart.max(axis=1).min(initial=np.inf))
+
+
+def _in_rows(sizes: Complexes, orders: Ints) -> Complexes:
+    """Centres for boxes that are set in rows of like height, tallest first, to be nearly square."""
+    width = max(sizes.real.max(), 1.15 * np.sqrt(sizes.real @ sizes.imag))
+    left, centres, top = np.lexsort((-orders, -sizes.imag.round())), np.zeros_like(sizes), 0.0
+    while len(left):
+        fits = (sizes[left].real.cumsum() <= width) & (4 * sizes[left].imag > sizes[left[0]].imag)
+        row, left = left[fits], left[~fits]
+        widths, height = sizes[row].real, sizes[row].imag.max()
+        centres[row] = widths.cumsum() - (widths + widths.sum()) / 2 + 1j * (top - height / 2)
+        top -= height
+    return centres
+
+
+def _shape(distances: Floats, edges: Ints, weights: Floats) -> Complexes:
     """Points with a mean square radius of 1, longest from left to right.
 
     Edges pull by their weights, every pair repels, and a weak pull to the centre folds long chains.
     """
-    first, second = edges.T
+    order, (first, second) = len(distances), edges.T
     pulls = weights**1.5
     # Evening out the vertices' total pulls opens dense clusters, and draws in the loosely tied.
     totals = np.bincount(edges.ravel(), pulls.repeat(2))
@@ -48,39 +83,30 @@ def spring_shape(order: int, edges: Ints, weights: Floats) -> Complexes:
         value = pulls @ lengths**1.5 / 1.5 - repulsion
         return value + _GRAVITY * np.vdot(points, points).real / 2, gradient + _GRAVITY * points
 
-    points = _relax(energy, _from_distances(order, edges, weights))
+    # Vertices with the same neighbours would start, and stay, at the same point but for the noise.
+    noise = np.random.default_rng(0).normal(0, 0.01, (order, 2)) @ [1, 1j]
+    points = _relax(energy, classical_scaling(distances) + noise)
     points -= points.mean()
     return points * np.exp(-0.5j * np.angle(np.sum(points**2))) / points.std()
 
 
-def make_room(points: Complexes, sizes: Complexes, edges: Ints, weights: Floats) -> Complexes:
-    """Move the points a little, to keep their boxes apart and the edges clear of other vertices.
+def _make_room(shape: Complexes, boxes: Complexes, edges: Ints, weights: Floats) -> Complexes:
+    """Enlarge a shape and bend it, to keep its boxes apart and its edges off other vertices."""
+    order, clearance = len(shape), 0.75 * boxes.imag.max()
+    # The more edges a vertex has, the more space must be left for them.
+    spaciousness = 4 + 0.7 * min(len(edges) / order, 4)
+    area = spaciousness * (boxes.real + boxes.imag) @ boxes.imag / 2
+    start, anchor = shape * np.sqrt(area / (2 * np.pi)), 0.003 / clearance**2
 
-    `sizes` holds each box as width + i height.
-    """
-    order, clearance = len(points), 0.75 * sizes.imag.max()
-    checks_edges = order * len(edges) <= _MOST_EDGE_CHECKS
-
-    def energy(moved: Complexes) -> tuple[float, Complexes]:
-        value, gradient = _crowding(moved, sizes)
-        if checks_edges:
-            hiding, slope = _hiding(moved, edges, weights, clearance)
+    def energy(points: Complexes) -> tuple[float, Complexes]:
+        value, gradient = _crowding(points, boxes)
+        if order * len(edges) <= _MOST_EDGE_CHECKS:
+            hiding, slope = _hiding(points, edges, weights, clearance)
             value, gradient = value + 2 * hiding, gradient + 2 * slope
-        shifts, anchor = moved - points, 0.003 / clearance**2
+        shifts = points - start
         return value + anchor * np.vdot(shifts, shifts).real, gradient + 2 * anchor * shifts
 
-    return _relax(energy, points)
-
-
-def _from_distances(order: int, edges: Ints, weights: Floats) -> Complexes:
-    """An untangled start: classical scaling of the lengths of the shortest paths."""
-    lengths = coo_array((1 / weights, tuple(edges.T)), shape=(order, order)).tocsr()
-    squares = csgraph.shortest_path(lengths, directed=False) ** 2
-    squares -= squares.mean(axis=0)
-    values, vectors = np.linalg.eigh(squares.mean(axis=1, keepdims=True) - squares)
-    points = vectors[:, -2:] * np.sqrt(abs(values[-2:]) + 0.05 * values[-1]) @ [1j, 1]
-    # Vertices with the same neighbours would otherwise start, and stay, at the same point.
-    return points / points.std() + np.random.default_rng(0).normal(0, 0.01, (order, 2)) @ [1, 1j]
+    return spread(_relax(energy, start), boxes, least=1)
 
 
 def _crowding(points: Complexes, sizes: Complexes) -> tuple[float, Complexes]:
@@ -120,7 +146,9 @@ def _at_ends(order: int, first: Ints, second: Ints, forces: Complexes) -> Comple
     return totals
 
 
-def _relax(energy: Energy, start: Complexes) -> Complexes:
+def _relax(energy: Callable[[Complexes], tuple[float, Complexes]], start: Complexes) -> Complexes:
+    """The points that minimise an `energy`, which gives its value and its gradient."""
+
     def on_reals(coordinates: Floats) -> tuple[float, Floats]:
         value, gradient = energy(coordinates.view(complex))
         return value, gradient.view(float)
