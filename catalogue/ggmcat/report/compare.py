@@ -44,16 +44,12 @@ def findings(result: Comparison) -> list[str]:
         lines = [f"The networks differ ({p}), clearly so in {edges}."]
     else:
         lines = [f"The networks differ ({p}), but no single edge stands out."]
-    if result.detectable < 1:
-        missed = (
-            f"A difference of less than about {result.detectable:.2f} in one partial correlation"
-        )
-    else:
+    missed = f"A difference of less than about {result.detectable:.2f} in one partial correlation"
+    if result.detectable >= 1:
         missed = "With so few rows, even a very large difference"
     lines.append(f"{missed} could well have been missed.")
-    if unfitted := [
-        quoted(g.name) for g in result.groups if any(e.refitted is None for e in g.edges)
-    ]:
+    unfitted = [quoted(g.name) for g in result.groups if any(e.refitted is None for e in g.edges)]
+    if unfitted:
         lines.append(f"The common graph has no estimate in {listed(unfitted)}, for want of rows.")
     return lines
 

@@ -55,12 +55,10 @@ def choice(result: FitResult) -> str:
 
 def readable_edges(result: FitResult) -> Rows:
     """The strongest edges first, with signs and few digits."""
-    is_lasso = result.selection not in ("stepwise", "graph")
-    shown, has_intervals = [], _has_intervals(result)
-    has_doubts = any(edge.doubtful for edge in result.edges)
-    for edge in sorted(
-        result.edge_rows().dicts(), key=lambda e: -abs(e["partial_correlation"] or 0)
-    ):
+    is_lasso, shown = result.selection not in ("stepwise", "graph"), []
+    has_intervals = any(edge.se is not None for edge in result.edges)
+    has_doubts, edges = any(edge.doubtful for edge in result.edges), result.edge_rows().dicts()
+    for edge in sorted(edges, key=lambda edge: -abs(edge["partial_correlation"] or 0)):
         row = {"a": edge["a"], "b": edge["b"]}
         row["partial correlation"] = signed(edge["partial_correlation"])
         if result.mle and is_lasso:
@@ -110,9 +108,7 @@ def trust(result: FitResult) -> list[str]:
 
 def _false_edges(false: float, edges: int) -> str:
     if edges == 1:
-        return (
-            "The one edge is probably real." if false < DOUBTFUL else "The one edge may be false."
-        )
+        return f"The one edge {'is probably real' if false < DOUBTFUL else 'may be false'}."
     if false > 0.8 * edges:
         return f"Any of the {edges:,} edges may be false."
     if false < 0.5:
@@ -121,7 +117,7 @@ def _false_edges(false: float, edges: int) -> str:
 
 
 def about_intervals(result: FitResult) -> list[str]:
-    if not _has_intervals(result) or result.selection == "graph":
+    if all(edge.se is None for edge in result.edges) or result.selection == "graph":
         return []
     text = "The 95% intervals are conditional on the chosen graph"
     if result.bootstrap and result.bootstrap.has_intervals:
@@ -234,10 +230,6 @@ def stability(result: FitResult) -> list[str]:
         pairs = [f"{edge.a}–{edge.b} ({edge.frequency:.0%})" for edge in often]
         lines.append(f"Not in the graph, but in half of the resamples or more: {listed(pairs, 6)}.")
     return lines
-
-
-def _has_intervals(result: FitResult) -> bool:
-    return any(edge.se is not None for edge in result.edges)
 
 
 def _test(result: FitResult) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
-from textwrap import fill
+from textwrap import TextWrapper
 from typing import TYPE_CHECKING, NamedTuple
 
 from ggmcat.graphs.forms.interpretation import Reading
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 MOST_IN_FULL = 3  # more graphs than this get a line each
 _WIDTH = 100
-_HEADING_WIDTH = 14
+_UNBROKEN_SPACE = "\xa0"
 _LONGEST_TEXT = 48
 _REASON_COLUMNS = ["lower_reason", "upper_reason", "weak_lower_reason", "weak_upper_reason"]
 _REASON_HEADINGS = ["Lower bound", "Upper bound", "Weak, lower", "Weak, upper"]
@@ -55,12 +55,11 @@ def print_answers(
         say(verdict(entry.input, entry.mlt_lower, entry.mlt_upper))
         say(f"Read as {form}: {graph_size(entry.vertices, entry.edges)}.")
         if text := weak_verdict(entry):
-            say(fill(text, min(_WIDTH, terminal_width())))
+            _print_wrapped(text)
         if reasons:
             say()
             for place, reason in enumerate(reasons[index].reasons):
-                text = in_words(reason, is_lower=place % 2 == 0)
-                _print_wrapped(_REASON_HEADINGS[place], text.split(" "))
+                _print_wrapped(in_words(reason, place % 2 == 0), f"{_REASON_HEADINGS[place]:15}")
         if len(forms) <= MOST_IN_FULL:
             say()
             _print_columns(entry, groups)
@@ -111,13 +110,11 @@ def graph_size(vertices: int, edges: int) -> str:
 def _print_summary(entries: Entries, forms: list[str]) -> None:
     columns = ["name", "vertices", "edges", "weak_mlt", "gcr", "kcore_bound", "is_chordal"]
     records = []
-    for record, form in zip(entries.records, forms, strict=True):
-        row = dict(zip(entries.columns, record, strict=True))
-        lower, upper = row["mlt_lower"], row["mlt_upper"]
+    for entry, form in zip(entries, forms, strict=True):
+        lower, upper = entry.mlt_lower, entry.mlt_upper
         spans = [lower + k if lower == upper else span(lower + k, upper + k) for k in (0, 1)]
-        records.append(
-            (shortened(row["input"], _LONGEST_TEXT), *spans, form, *(row[name] for name in columns))
-        )
+        others = (getattr(entry, name) for name in columns)
+        records.append((shortened(entry.input, _LONGEST_TEXT), *spans, form, *others))
     say("With an estimated mean, a graph needs one more row than its MLT.")
     say("--format csv or json gives every column.\n")
     print_rows(Rows(["input", "mlt", "rows_needed", "read_as", *columns], records), Format.table)
@@ -126,22 +123,14 @@ def _print_summary(entries: Entries, forms: list[str]) -> None:
 def _print_columns(entry: Entry, groups: dict[str, list[str]]) -> None:
     """Each group's values; what is undefined or too costly is left out."""
     for group, names in groups.items():
-        values = {name: getattr(entry, name) for name in names}
-        items = [
-            f"{name} {shortened(shown(value), _LONGEST_TEXT)},"
-            for name, value in values.items()
-            if value is not None
-        ]
-        if items:
-            _print_wrapped(group, [*items[:-1], items[-1][:-1]])
+        known = ((name, value) for name in names if (value := getattr(entry, name)) is not None)
+        items = (f"{name} {shortened(shown(value), _LONGEST_TEXT)}" for name, value in known)
+        if text := ", ".join(item.replace(" ", _UNBROKEN_SPACE) for item in items):
+            _print_wrapped(text, f"{group:15}")
 
 
-def _print_wrapped(heading: str, items: list[str]) -> None:
-    line = heading.ljust(_HEADING_WIDTH)
-    for item in items:
-        has_an_item = len(line) > _HEADING_WIDTH
-        if has_an_item and len(line) + len(item) >= min(_WIDTH, terminal_width()):
-            say(line)
-            line = " " * _HEADING_WIDTH
-        line += " " + item
-    say(line)
+def _print_wrapped(text: str, heading: str = "") -> None:
+    width = min(_WIDTH, terminal_width())
+    lines = TextWrapper(width, heading, " " * len(heading), break_long_words=False)
+    lines.break_on_hyphens = False
+    say(lines.fill(text).replace(_UNBROKEN_SPACE, " "))

@@ -78,12 +78,9 @@ def readable_edges(result: Posterior) -> Rows:
     def numbers(edge: ProbableEdge) -> tuple[str, ...]:
         if edge.partial_correlation is None:
             return "disputed", "", "", ""
-        return (
-            _probability(edge, result),
-            _bayes_factor(edge, result.edge_prior),
-            _signed(edge.partial_correlation),
-            f"{_signed(edge.ci_low)} to {_signed(edge.ci_high)}",
-        )
+        factor = _bayes_factor(edge, result.edge_prior)
+        mean, low, high = map(_signed, (edge.partial_correlation, edge.ci_low, edge.ci_high))
+        return _probability(edge, result), factor, mean, f"{low} to {high}"
 
     records = [(edge.a, edge.b, *numbers(edge)) for edge in edges]
     return Rows(("a", "b", "probability", "Bayes factor", "partial r", "95% interval"), records)
@@ -97,9 +94,8 @@ def unlisted(result: Posterior, shown: int) -> list[str]:
     pairs = f"The other {counted(len(rest), 'pair')}" if shown else f"All {len(rest):,} pairs"
     verb = "has" if len(rest) == 1 else "have"
     most = _rounded_up(result.columns.probability[rest[0]], 2)
-    error = (
-        "" if result.converged else f" (± up to {_rounded_up(result.columns.error[rest].max(), 2)})"
-    )
+    worst = _rounded_up(result.columns.error[rest].max(), 2)
+    error = "" if result.converged else f" (± up to {worst})"
     finding = f"{pairs} {verb} a probability of {most} or less{error}"
     return [advised(finding, "; CSV and JSON list them.")]
 
@@ -129,11 +125,11 @@ def _median_graph(result: Posterior) -> str:
             f"There is no median graph, since the errors leave {pairs} undecided. Whatever the "
             f"errors, {sure} more likely than not."
         )
-    false, missed = result.expected_false, result.expected_missing
+    edges, mlt = counted(median.graph.size, "edge"), span(median.mlt_lower, median.mlt_upper)
     return (
-        f"The median graph, of the edges that are more likely than not, has "
-        f"{counted(median.graph.size, 'edge')} and MLT {_mlt(median)}. Expect {false:.1f} of them "
-        f"to be false, and {missed:.1f} true edges to be missing."
+        f"The median graph, of the edges that are more likely than not, has {edges} and MLT {mlt}. "
+        f"Expect {result.expected_false:.1f} of them to be false, and "
+        f"{result.expected_missing:.1f} true edges to be missing."
     ) + f" The errors leave {pairs} undecided." * bool(is_open.any())
 
 
@@ -152,7 +148,8 @@ def readable_graphs(result: Posterior) -> Rows:
         changes = [f"add {a}-{b}" for a, b in edges if (a, b) not in best]
         changes += [f"drop {a}-{b}" for a, b in best if (a, b) not in edges]
         difference = ", ".join(changes) or "the most probable"
-        records.append((_probability(graph, result), _mlt(graph), difference))
+        mlt = span(graph.mlt_lower, graph.mlt_upper)
+        records.append((_probability(graph, result), mlt, difference))
     return Rows(("probability", "mlt", "graph"), records)
 
 
@@ -180,9 +177,8 @@ def _digits(result: Posterior) -> int:
 
 
 def _probability(item: ProbableEdge | ProbableGraph, result: Posterior) -> str:
-    return f"{item.probability:.{_digits(result)}f}" + f" ± {_rounded_up(item.error)}" * bool(
-        result.chains
-    )
+    error = f" ± {_rounded_up(item.error)}" if result.chains else ""
+    return f"{item.probability:.{_digits(result)}f}{error}"
 
 
 def _rounded_up(value: float, digits: int = 3) -> str:
@@ -212,7 +208,3 @@ def _rounded(factor: float) -> str:
 
 def _signed(value: float | None) -> str:
     return f"{value:+.3f}" if round(value or 0, 3) else " 0.000"
-
-
-def _mlt(graph: ProbableGraph) -> str:
-    return span(graph.mlt_lower, graph.mlt_upper)

@@ -15,7 +15,7 @@ from ggmcat.io.rows import Rows
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import quoted
 from ggmcat.store.catalogue import Catalogue
-from ggmcat.web.filters import Condition, field_named, fields_of, filter_of, remembered
+from ggmcat.web.filters import SEARCHES, Condition, field_named, fields_of, filter_of, remembered
 
 PAGE_SIZE = 30
 # An address from a user must not be able to keep the server busy for long.
@@ -24,7 +24,7 @@ _MOST_CHARACTERS = 10_000
 _MOST_TESTS = 1_000_000  # of a graph for a subgraph, which take some microseconds each
 _MOST_DOWNLOADED = 1_000_000
 _FEW_ROWS = 1000  # a plain OFFSET skips this many in no time
-_QUICK_DEPTH = 50_000  # a page further than this from both ends of the list shows a waiting sign
+_QUICK_PAGES = 1700  # a page further than this from both ends of the list shows a waiting sign
 _TIE_BREAKERS = ("vertices", "edges", "rowid")  # rowid follows graph6, and sorts faster
 
 
@@ -78,7 +78,9 @@ class Listing:
         """Why some filters could not be read. The list is made without them."""
         self.view = view._replace(where=tuple(line.text for line in lines if line.condition))
         self._conditions = [line.condition for line in lines if line.condition]
-        self.searches = sum(condition.is_search for condition in self._conditions)
+        self._on_columns = [f.condition for f in lines if f.condition and f.name not in SEARCHES]
+        self.searches = len(self._conditions) - len(self._on_columns)
+        self._columns = [*dict.fromkeys(["graph6", "name", "vertices", "edges", "mlt", view.sort])]
 
     @cached_property
     def count(self) -> int:
@@ -97,11 +99,22 @@ class Listing:
         """What must be done for this page that can take seconds, if anything."""
         if self.searches:
             return "Searching for subgraphs"
-        return "Sorting" if min(self._before, self._after) > _QUICK_DEPTH else None
+        return "Sorting" if _QUICK_PAGES < self.page < self.pages - _QUICK_PAGES else None
 
     def graphs(self) -> list[dict[str, Any]]:
-        """The graphs on this page."""
-        records = remembered(self.catalogue, *self._page_query())
+        """The graphs on this page.
+
+        DuckDB has to sort every row that an OFFSET skips. So for a page far down the list we sort
+        only row numbers, and start from whichever end of the list is nearer.
+        """
+        before, after = (self.page - 1) * PAGE_SIZE, max(self.count - self.page * PAGE_SIZE, 0)
+        conditions, ending = self._quick_conditions, f"LIMIT {PAGE_SIZE} OFFSET {before}"
+        if before > _FEW_ROWS:
+            page = f"LIMIT {self.count - before - after} OFFSET {min(before, after)}"
+            numbers, values = _query("rowid", conditions, f"{self._order(after < before)} {page}")
+            conditions, ending = [(f"rowid IN ({numbers})", values)], ""
+        query = _query(", ".join(self._columns), conditions, f"{self._order()} {ending}")
+        records = remembered(self.catalogue, *query)
         return [dict(zip(self._columns, record, strict=True)) for record in records]
 
     @property
@@ -124,20 +137,7 @@ class Listing:
             )
         columns = "graph6" if only_graph6 else "*"
         sql, values = _query(columns, self._quick_conditions, self._order())
-        return self.catalogue.query(sql, values or None)
-
-    @property
-    def _columns(self) -> list[str]:
-        return list(dict.fromkeys(["graph6", "name", "vertices", "edges", "mlt", self.view.sort]))
-
-    @property
-    def _before(self) -> int:
-        """The number of graphs on earlier pages."""
-        return (self.page - 1) * PAGE_SIZE
-
-    @property
-    def _after(self) -> int:
-        return max(self.count - self.page * PAGE_SIZE, 0)
+        return self.catalogue.query(sql, list(values) or None)
 
     def _order(self, is_reversed: bool = False) -> str:
         """Nulls come last in either direction, unless the whole list `is_reversed`."""
@@ -145,30 +145,12 @@ class Listing:
         others = [name + " DESC" * is_reversed for name in _TIE_BREAKERS if name != self.view.sort]
         return "ORDER BY " + ", ".join([first + " NULLS FIRST" * is_reversed, *others])
 
-    def _page_query(self) -> tuple[str, list[Any]]:
-        """The query for this page.
-
-        DuckDB has to sort every row that an OFFSET skips. So for a page far down the list we sort
-        only row numbers, and start from whichever end of the list is nearer.
-        """
-        conditions = self._quick_conditions
-        is_late = self._before > max(self._after, _FEW_ROWS)
-        skipped = self._after if is_late else self._before
-        size = self.count - self._before - self._after if is_late else PAGE_SIZE
-        ending = f"{self._order(is_late)}\nLIMIT {size}" + f" OFFSET {skipped}" * bool(skipped)
-        if self._before > _FEW_ROWS:
-            numbers, values = _query("rowid", conditions, ending)
-            conditions = [Condition(f"rowid IN (\n{numbers}\n)", tuple(values))]
-            ending = self._order()
-        return _query(", ".join(self._columns), conditions, ending)
-
     @cached_property
     def _quick_conditions(self) -> list[Condition]:
         """The conditions, with a slow search for subgraphs replaced by the rows that it found."""
         if not self.searches:
             return self._conditions
-        others = [condition for condition in self._conditions if not condition.is_search]
-        ((candidates,),) = remembered(self.catalogue, *_query("count(*)", others))
+        ((candidates,),) = remembered(self.catalogue, *_query("count(*)", self._on_columns))
         if candidates > (most := _MOST_TESTS // self.searches):
             raise GgmcatError(
                 f"This would search {candidates:,} graphs, and the limit is {most:,}. Add a filter "
@@ -177,13 +159,13 @@ class Listing:
         ((last,),) = remembered(self.catalogue, "SELECT max(rowid) FROM graphs")
         search = _query(f"bitstring_agg(rowid, 0, {last})", self._conditions)
         ((bits,),) = remembered(self.catalogue, *search)
-        return [*others, Condition("get_bit(?::BIT, rowid::INTEGER) = 1", (bits,))]
+        return [*self._on_columns, ("get_bit(?::BIT, rowid::INTEGER) = 1", (bits,))]
 
 
-def _query(columns: str, conditions: list[Condition], ending: str = "") -> tuple[str, list[Any]]:
-    where = "\n  AND ".join(condition.sql for condition in conditions)
+def _query(columns: str, conditions: list[Condition], ending: str = "") -> Condition:
+    where = "\n  AND ".join(sql for sql, _ in conditions)
     lines = [f"SELECT {columns}", "FROM graphs", where and f"WHERE {where}", ending]
-    return "\n".join(filter(None, lines)), [v for each in conditions for v in each.values]
+    return "\n".join(filter(None, lines)), sum((values for _, values in conditions), ())
 
 
 def _written(value: object) -> str:

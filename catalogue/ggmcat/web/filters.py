@@ -13,8 +13,13 @@ from ggmcat.store.catalogue import Catalogue
 from ggmcat.web.spellings import Spelled, read_spelling
 
 _FILTER = re.compile(r"\s*(\w+)\s*(<=|>=|!=|=|<|>)(.*)", re.DOTALL)
-_NUMBER_TYPES = {"INTEGER", "BIGINT", "DOUBLE"}
-_KINDS = {"BOOLEAN": "truth", "INTEGER[]": "degrees"}
+_KINDS = dict.fromkeys(["INTEGER", "BIGINT", "DOUBLE"], "number")
+_KINDS |= {"BOOLEAN": "truth", "INTEGER[]": "degrees", "": "search"}
+_WANTED = {
+    "truth": "yes or no",
+    "degrees": "degrees such as 2,1,1",
+    "number": "a number or another column of numbers",
+}
 _TRUTHS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
 _NUMBER = re.compile(r"[-+]?[0-9]{0,18}\.?[0-9]{1,18}")
 _DEGREES = re.compile(r"\[?([0-9]{1,2}[, ]+){0,50}[0-9]{1,2}\]?")
@@ -30,36 +35,22 @@ class Field(NamedTuple):
 
     @property
     def is_numeric(self) -> bool:
-        return self.type in _NUMBER_TYPES or self.type == "BOOLEAN"
+        return self.kind in ("number", "truth")
 
     @property
     def kind(self) -> str:
         """What a filter compares it with, which decides the tests and values that are offered."""
-        if self.name in ("graph6", "name", "complement"):
-            return "graph"
-        return "number" if self.type in _NUMBER_TYPES else _KINDS.get(self.type, "search")
+        return _KINDS.get(self.type, "graph")  # the columns of text hold graphs
 
 
+_CONTAINS = "Whether it contains this graph, {} among those vertices.".format
 SEARCHES = {
-    name: Field(name, "", "Subgraphs", meaning)
-    for name, meaning in [
-        (
-            "subgraph",
-            "Whether it contains this graph, perhaps with more edges among those vertices.",
-        ),
-        (
-            "induced_subgraph",
-            "Whether it contains this graph, with no other edge among those vertices.",
-        ),
-    ]
+    "subgraph": Field("subgraph", "", "Subgraphs", _CONTAINS("perhaps with more edges")),
+    "induced_subgraph": Field("induced_subgraph", "", "Subgraphs", _CONTAINS("with no other edge")),
 }
 
-
-class Condition(NamedTuple):
-    sql: str
-    values: tuple[Any, ...] = ()
-    is_search: bool = False
-    """Whether it seeks a subgraph, which is slow."""
+Condition = tuple[str, tuple[Any, ...]]
+"""SQL for a WHERE clause, and the values of its parameters."""
 
 
 class Filter(NamedTuple):
@@ -88,9 +79,9 @@ def fields_of(catalogue: Catalogue) -> dict[str, Field]:
     return {row[0]: Field(*row) for row in described}
 
 
-def remembered(catalogue: Catalogue, sql: str, values: Sequence[Any] = ()) -> Sequence[Any]:
+def remembered(catalogue: Catalogue, sql: str, values: tuple[Any, ...] = ()) -> Sequence[Any]:
     """The rows of a query, which runs only if it has not lately run on this catalogue."""
-    return _rows(ref(catalogue), sql, tuple(values))  # the cache must not keep a file open
+    return _rows(ref(catalogue), sql, values)  # the cache must not keep a file open
 
 
 @lru_cache(128)
@@ -124,32 +115,20 @@ def _condition(line: Filter, field: Field, fields: dict[str, Field]) -> Conditio
     if test not in ("=", "!=") and (word == "null" or not field.is_numeric):
         raise GgmcatError(f"{'null' if word == 'null' else name} can be compared only with = or ≠.")
     negation = "NOT " * (test == "!=")
+    if line.given and field.kind == "search":
+        return f"{negation}has_{name}(graph6, ?)", (line.given.graph.graph6,)
     if line.given:
-        code = (line.given.graph.graph6,)
-        if field.kind == "search":
-            return Condition(f"{negation}has_{name}(graph6, ?)", code, is_search=True)
-        # A graph has several names, and the catalogue stores only one.
-        return Condition(f"{'graph6' if name == 'name' else name} {test} canonical(?)", code)
+        column = "graph6" if name == "name" else name  # the catalogue stores only one of its names
+        return f"{column} {test} canonical(?)", (line.given.graph.graph6,)
     if word == "null":
-        return Condition(f"{name} IS {negation}NULL")
+        return f"{name} IS {negation}NULL", ()
     if word in fields and field.is_numeric and field.kind == fields[word].kind:
-        return Condition(f"{name} {test} {word}")
-    return Condition(f"{name} {test} ?", (_typed(line.value, field),))
-
-
-def _typed(value: str, field: Field) -> Any:
-    typed: Any
-    match field.type:
-        case "BOOLEAN":
-            wanted, typed = "yes or no", _TRUTHS.get(value.lower())
-        case "INTEGER[]":
-            degrees = map(int, re.findall(r"[0-9]+", value))
-            wanted = "degrees such as 2,1,1"
-            typed = tuple(sorted(degrees, reverse=True)) if _DEGREES.fullmatch(value) else None
-        case _:
-            number = float if "." in value else int
-            wanted = "a number or another column of numbers"
-            typed = number(value) if _NUMBER.fullmatch(value) else None
-    if typed is None:
-        raise GgmcatError(f"{field.name} takes {wanted}, and not {quoted(value)}.")
-    return typed
+        return f"{name} {test} {word}", ()
+    if field.kind == "truth" and word in _TRUTHS:
+        return f"{name} {test} ?", (_TRUTHS[word],)
+    if field.kind == "number" and _NUMBER.fullmatch(word):
+        return f"{name} {test} ?", (float(word) if "." in word else int(word),)
+    if field.kind == "degrees" and _DEGREES.fullmatch(word):
+        degrees = sorted(map(int, re.findall(r"[0-9]+", word)), reverse=True)
+        return f"{name} {test} ?", (tuple(degrees),)
+    raise GgmcatError(f"{name} takes {_WANTED[field.kind]}, and not {quoted(line.value)}.")

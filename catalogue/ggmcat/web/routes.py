@@ -33,17 +33,11 @@ from ggmcat.runtime.wording import counted, shortened, span
 from ggmcat.store.catalogue import Catalogue, open_catalogue
 from ggmcat.web import filters, glossary, slow_parts
 from ggmcat.web.browsing import Listing, View
-from ggmcat.web.scatter import Scatter
+from ggmcat.web.scatter import scatter
 from ggmcat.web.spellings import MOST_VERTICES, Spelled, query_of, read_spelling
 
-_HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
-    ),
-    "X-Content-Type-Options": "nosniff",
-    "Referrer-Policy": "no-referrer",
-}
-
+_POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+_HEADERS = {"X-Content-Type-Options": "nosniff", "Referrer-Policy": "no-referrer"}
 _RADIUS = 100  # of a drawing, in the units of its viewBox
 _TURNS: dict[str, Lock] = defaultdict(Lock)
 
@@ -103,10 +97,10 @@ def browse() -> Any:
     page = {"view": view, "fields": fields, "lines": lines, "info": catalogue.info}
     try:
         listing = Listing(catalogue, view)
-        results = None if listing.slow_work else _results(listing)
+        found = None if listing.slow_work else results(listing)
     except GgmcatError as error:
         return render_template("browse.html", **page, error=error), 400
-    html = render_template("browse.html", **page, results=results, work=listing.slow_work)
+    html = render_template("browse.html", **page, results=found, work=listing.slow_work)
     return html, 400 if listing.problems else 200
 
 
@@ -119,12 +113,9 @@ def filter_line() -> str:
 
 
 @pages.get("/results")
-def results() -> str:
-    return _results(Listing(_catalogue(), View.of(request.args)))
-
-
-def _results(listing: Listing) -> str:
-    chart = Scatter(listing) if listing.count else None
+def results(listing: Listing | None = None) -> str:
+    listing = listing or Listing(_catalogue(), View.of(request.args))
+    chart = scatter(listing) if listing.count else None
     return render_template("results.html", listing=listing, view=listing.view, chart=chart)
 
 
@@ -139,15 +130,9 @@ def download(format: str) -> Response:
 @pages.get("/graph")
 def graph() -> str:
     given, catalogue = _graph(), _catalogue()
-    is_catalogued = given.graph.order <= catalogue.max_vertices
-    return render_template(
-        "graph.html",
-        given=given,
-        entry=catalogue.lookup(given.graph, columns=None if is_catalogued else ["name"]),
-        bounds=catalogue.explain(given.graph),
-        fields=filters.fields_of(catalogue),
-        is_catalogued=is_catalogued,
-    )
+    values = slow_parts.columns(given.graph, catalogue, is_quick=True)
+    bounds = catalogue.explain(given.graph)
+    return render_template("graph.html", given=given, bounds=bounds, **values)
 
 
 @pages.get("/graph/<any(chance, columns, constant, degree, example, neighbours, weak):part>")
@@ -200,7 +185,7 @@ def _refuse_other_sites() -> None:
 
 @pages.after_app_request
 def _add_headers(response: Response) -> Response:
-    response.headers.update(_HEADERS)
+    response.headers.update(_HEADERS | {"Content-Security-Policy": _POLICY})
     return response
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from math import ceil, log, log2
-from typing import NamedTuple
+from typing import Any
 from urllib.parse import quote
 
 from ggmcat.web.browsing import Listing
@@ -14,16 +14,6 @@ _Y_SPAN = (266, 6)
 
 _MOST_BINS = 48
 _MOST_TICKS = 8
-
-
-class Dot(NamedTuple):
-    x: float
-    y: float
-    radius: float
-    graphs: int
-    filters: str
-    """In words."""
-    address: str
 
 
 class Axis:
@@ -75,26 +65,21 @@ class Axis:
         return ("no", "yes")[bin] if self._is_truth else f"{self._start(bin):.7g}"
 
 
-class Scatter:
-    def __init__(self, listing: Listing) -> None:
-        view = listing.view
-        (ends,) = listing.select(f"min({view.x}), max({view.x}), min({view.y}), max({view.y})")
-        self.x = Axis(listing.fields[view.x], *ends[:2])
-        self.y = Axis(listing.fields[view.y], *ends[2:])
-        self._cells = listing.select(
-            f"{self.x.sql}, {self.y.sql}, count(*)", "GROUP BY ALL ORDER BY ALL"
-        )
-        self.x.lay_out({cell[0] for cell in self._cells}, *_X_SPAN)
-        self.y.lay_out({cell[1] for cell in self._cells}, *_Y_SPAN)
-        self._address = view.address() + ("&" if view.pairs() else "?")
-
-    def dots(self) -> Iterator[Dot]:
-        """A dot's radius grows with the logarithm of its count, which spans many powers of ten."""
-        most = max(count for _, _, count in self._cells)
-        widest = min(0.55 * self.x.gap, -0.55 * self.y.gap, 14)
-        for x, y, count in self._cells:
-            filters = dict.fromkeys(self.x.filters(x) + self.y.filters(y))
-            radius = widest * (0.4 + 0.6 * log(count) / log(most + 1))
-            address = self._address + "&".join(f"where={quote(text, '=')}" for text in filters)
-            place = self.x.places[x], self.y.places[y]
-            yield Dot(*place, round(radius, 1), count, ", ".join(filters), address)
+def scatter(listing: Listing) -> dict[str, Any]:
+    """The chart's two axes, and its dots."""
+    view = listing.view
+    (ends,) = listing.select(f"min({view.x}), max({view.x}), min({view.y}), max({view.y})")
+    x, y = Axis(listing.fields[view.x], *ends[:2]), Axis(listing.fields[view.y], *ends[2:])
+    cells = listing.select(f"{x.sql}, {y.sql}, count(*)", "GROUP BY ALL ORDER BY ALL")
+    across, up, counts = zip(*cells, strict=True)
+    x.lay_out(set(across), *_X_SPAN)
+    y.lay_out(set(up), *_Y_SPAN)
+    page = view.address() + ("&" if view.pairs() else "?")
+    dots, widest, most = [], min(0.55 * x.gap, -0.55 * y.gap, 14), max(counts)
+    for column, row, count in cells:
+        filters = dict.fromkeys(x.filters(column) + y.filters(row))
+        address = page + "&".join(f"where={quote(text, '=')}" for text in filters)
+        # The counts span many powers of ten, so a radius grows with the logarithm.
+        radius = round(widest * (0.4 + 0.6 * log(count) / log(most + 1)), 1)
+        dots.append((x.places[column], y.places[row], radius, count, ", ".join(filters), address))
+    return {"x": x, "y": y, "dots": dots}

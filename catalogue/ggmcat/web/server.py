@@ -22,18 +22,6 @@ _HOST = "127.0.0.1"  # so that no other computer can connect
 _USUAL_PORT = 8642
 _THREADS = 16  # a browser makes six requests at a time, so slow ones leave room for others
 _LONGEST_REQUEST = 2**22  # more than a browser sends, so that the page can say what is too long
-_FIRST_REQUESTS = [
-    "/",
-    "/draw/answer?g=K3,3",
-    "/graph?g=cube",
-    "/graph/neighbours?g=C5",
-    "/graph/weak?g=C5",
-    "/graph/example?g=C5",
-    "/graph/constant?g=K3,3",
-    "/results?where=vertices=4&where=subgraph=C4",
-    "/graph/chance?g=K3,3",
-    "/graph/columns?g=grid3x4",
-]
 
 
 def serve(port: int | None = None, *, open: bool = True, catalogue: PathLike | None = None) -> None:
@@ -88,5 +76,8 @@ def _listener(port: int | None) -> socket.socket:
 
 def _warm_up(app: Flask) -> None:
     """Load or compile the code behind each page while the user reads the first."""
-    for address in _FIRST_REQUESTS:
+    pages = ["/", "/draw/answer?g=K3,3", "/graph?g=cube"]
+    pages += [f"/graph/{part}?g=K3,3" for part in ("neighbours", "weak", "example", "constant")]
+    pages += ["/results?where=vertices=4&where=subgraph=C4", "/graph/chance?g=K3,3"]
+    for address in [*pages, "/graph/columns?g=grid3x4"]:
         app.test_client().get(address)

@@ -23,21 +23,16 @@ def chance(graph: Graph, catalogue: Catalogue) -> dict[str, Any]:
     entry = catalogue.lookup(graph, columns=["weak_mlt_lower", "mlt_upper"])
     doubtful, cells = range(entry.weak_mlt_lower, entry.mlt_upper), []
     if doubtful:
-        run = simulate(
-            graph=graph,
-            n=doubtful,
-            trials=_TRIALS,
-            workers=1,
-            catalogue=catalogue,
-        )
+        run = simulate(graph=graph, n=doubtful, trials=_TRIALS, workers=1, catalogue=catalogue)
         cells = run.cells.dicts()
     return {"doubtful": doubtful, "cells": cells, "trials": _TRIALS}
 
 
-def columns(graph: Graph, catalogue: Catalogue) -> dict[str, Any]:
-    """For a graph that is too large for the catalogue, whose columns have to be computed."""
-    entry, fields = catalogue.lookup(graph), fields_of(catalogue)
-    return {"entry": entry, "fields": fields, "is_catalogued": False}
+def columns(graph: Graph, catalogue: Catalogue, is_quick: bool = False) -> dict[str, Any]:
+    """Past the catalogue the columns have to be computed, so `is_quick` gives only the name."""
+    is_catalogued = graph.order <= catalogue.max_vertices
+    entry = catalogue.lookup(graph, columns=["name"] if is_quick and not is_catalogued else None)
+    return {"entry": entry, "fields": fields_of(catalogue), "is_catalogued": is_catalogued}
 
 
 def constant(graph: Graph, _: Catalogue) -> dict[str, Any]:
@@ -76,18 +71,15 @@ def neighbours(graph: Graph, catalogue: Catalogue) -> dict[str, Any]:
     found: dict[str, dict[str, Any]] = {}
     for pair in combinations(range(graph.order), 2):
         changed = Graph.from_edges(graph.order, {*graph.edges} ^ {pair}, graph.labels)
-        found.setdefault(canonical(changed).graph6, {"graph": changed, "pairs": []})["pairs"] += [
-            pair
-        ]
+        alike = found.setdefault(canonical(changed).graph6, {"graph": changed, "pairs": []})
+        alike["pairs"].append(pair)
     if graph.order <= catalogue.max_vertices:
         sql = "SELECT graph6, name, mlt FROM graphs WHERE graph6 IN (SELECT unnest(?::VARCHAR[]))"
     else:
         sql = "SELECT graph6, NULL AS name, mlt(graph6) AS mlt FROM unnest(?) AS t(graph6)"
-    rows = catalogue.query(f"{sql} ORDER BY mlt, graph6", [list(found)]).dicts()
-    return {
-        "mlt": catalogue.bounds(graph).mlt,
-        "rows": [row | found[row["graph6"]] for row in rows],
-    }
+    stored = catalogue.query(f"{sql} ORDER BY mlt, graph6", [list(found)]).dicts()
+    rows = [row | found[row["graph6"]] for row in stored]
+    return {"mlt": catalogue.bounds(graph).mlt, "rows": rows}
 
 
 def _require_small(graph: Graph, remedy: str) -> None:

@@ -32,7 +32,7 @@ function edit(change) {
 }
 
 function showEdit() {
-  selected = null;
+  selected = drag = null; // a key may remove the vertex in hand
   marked = UNMARKED;
   byId("text").value = "";
   render();
@@ -136,7 +136,7 @@ async function update(query, replacesDrawing = false) {
     if (answer && replacesDrawing) {
       if (byId("text").value) remember("typing");
       graph = { names: answer.names, points: answer.points, edges: answer.edges };
-      selected = null;
+      selected = drag = null;
     }
     marked = answer?.marked ?? UNMARKED;
     byId("answer").innerHTML = answer?.html ?? byId("empty").innerHTML;
@@ -210,6 +210,7 @@ function pointOf(event) {
 
 canvas.addEventListener("pointerdown", (event) => {
   if (event.button) return;
+  if (!event.isPrimary) return (drag = null); // two fingers zoom, and do not draw
   run = null;
   drag = { vertex: vertexOf(event.target), edge: event.target.dataset.edge, start: pointOf(event) };
   canvas.setPointerCapture(event.pointerId);

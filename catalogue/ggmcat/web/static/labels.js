@@ -5,7 +5,7 @@ const MOST_LINES = 3;
 const MARGIN = 3;
 
 function wrapped(name) {
-  const lines = name.match(new RegExp(`.{1,${LETTERS}}(?:[ _]|$)|.{1,${LETTERS}}`, "gu"));
+  const lines = name.match(new RegExp(`.{1,${LETTERS}}(?:[ _]|$)|.{1,${LETTERS}}`, "gu")) ?? [];
   // Names in a questionnaire often begin alike, so the end is kept as well.
   return lines.length > MOST_LINES ? [lines[0], "…", lines.at(-1)] : lines;
 }
