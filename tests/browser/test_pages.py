@@ -253,3 +253,27 @@ def test_a_report_sorts_offline_and_fits_a_phone(page, tmp_path):
         page.get_by_role("button", name=re.compile("partial correlation")).click()
         expect(page.locator("tbody td:nth-child(3)")).to_have_text([f"{v:+.3f}" for v in expected])
     assert fits_the_window(page)
+
+
+def test_the_least_p_value_sorts_first_and_words_sort_too(page, tmp_path):
+    ggmcat.compare(PLANTS.with_name("gardens.csv"), "soil", report=tmp_path / "compare.html")
+    page.goto((tmp_path / "compare.html").as_uri())
+    page.get_by_role("button", name="adjusted p").click()
+    expect(page.locator("tbody td:last-child").first).to_contain_text("≤")
+    ggmcat.fit(PLANTS, report=tmp_path / "fit.html")
+    page.goto((tmp_path / "fit.html").as_uri())
+    page.get_by_role("button", name="doubtful").click(click_count=2)
+    expect(page.locator("[data-name=doubtful]").first).to_have_text("yes")
+
+
+def test_a_vertex_that_is_removed_in_hand_leaves_the_others_alone(page):
+    page.goto("/draw?g=Bw&name=&name=second&name=third")  # a name may be empty
+    expect_mlt(page, 3, "3 vertices")
+    vertex(page, 1).locator("circle").last.hover()
+    page.mouse.down()
+    page.keyboard.press("Delete")
+    expect_mlt(page, 2, "2 vertices")
+    place = vertex(page, 1).get_attribute("transform")
+    page.mouse.move(200, 400)
+    page.mouse.up()
+    assert vertex(page, 1).get_attribute("transform") == place

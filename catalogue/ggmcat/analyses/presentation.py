@@ -1,6 +1,7 @@
 """The one place where imports run upwards: a result asks `report` to draw it."""
 
 import os
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from ggmcat.io.files import PathLike, atomic, check_output, source_name
@@ -13,10 +14,16 @@ if TYPE_CHECKING:
 
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 REPORT_SUFFIXES = (".html", ".htm")
+_MODULES = {"FitResult": "fit", "Comparison": "compare"}  # the others are named as their classes
 
 
 class Plottable:
-    """A result that has a plot. `report.plots.registry` knows which."""
+    """A result that has a plot."""
+
+    @property
+    def _kind(self) -> str:
+        """The name of its modules in `report` and `report.plots`, and of its template."""
+        return _MODULES.get(type(self).__name__, type(self).__name__.lower())
 
     def plot(self, path: PathLike, **options: object) -> None:
         """Draw this result to a .png, .svg or .pdf file.
@@ -27,9 +34,7 @@ class Plottable:
         **options : for a fit or a posterior, `network_only=True` draws the network alone,
             and `groups`, such as {"size": ["height", "mass"]}, colours the variables.
         """
-        from ggmcat.report.plots.registry import plot_result
-
-        plot_result(self, path, **options)
+        import_module(f"ggmcat.report.plots.{self._kind}").plot(self, path, **options)
 
 
 class Reportable(Plottable):
@@ -67,12 +72,12 @@ class Reportable(Plottable):
 
         check_output(path, suffixes=REPORT_SUFFIXES)
         with atomic(path) as file:
-            file.write_text(html_of(self, title, **options), encoding="utf-8", errors="replace")
+            file.write_text(html_of(self, self._kind, title, **options), "utf-8", "replace")
 
     def _repr_html_(self) -> str:
         from ggmcat.report.html.rendering import html_of
 
-        return html_of(self, in_notebook=True)
+        return html_of(self, self._kind, in_notebook=True)
 
 
 def title_for(data: object) -> str:

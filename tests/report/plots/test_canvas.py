@@ -39,3 +39,14 @@ def test_long_names_can_be_told_apart_wherever_they_differ():
         f"{start} {trouble} at home, and {how}" for trouble in ("noise", "cold") for how in "xy"
     ]
     assert len(set(labels(names))) == 4
+
+
+def test_an_installed_font_supplies_the_letters_that_the_default_lacks(
+    monkeypatch, capsys, tmp_path
+):
+    # STIX comes with matplotlib, so it stands in for an East Asian font.
+    for fallbacks, is_missing in ({"No Such Font"}, True), ({"STIXGeneral"}, False):
+        monkeypatch.setattr("ggmcat.report.plots.canvas._FALLBACKS", fallbacks)
+        with figure(tmp_path / "letter.png", 1, 1) as drawing:
+            drawing.text(0.5, 0.5, "\N{MATHEMATICAL SCRIPT CAPITAL A}")
+        assert ("Some letters" in capsys.readouterr().err) == is_missing

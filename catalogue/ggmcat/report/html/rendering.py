@@ -12,7 +12,6 @@ from markupsafe import Markup
 from ggmcat.io.output import shown
 from ggmcat.report.first_line import remarks
 from ggmcat.report.plots.fit import plot_centrality, plot_path
-from ggmcat.report.plots.registry import KINDS, plot_result
 from ggmcat.runtime.progress import progress
 from ggmcat.runtime.version import __version__
 from ggmcat.runtime.wording import counted, without_advice
@@ -32,12 +31,14 @@ _TEMPLATES.filters.update(shown=shown, counted=counted, without_advice=without_a
 _TEMPLATES.globals.update(remarks=remarks, version=__version__)
 
 
-def html_of(result: Any, title: str = "", *, in_notebook: bool = False, **options: Any) -> str:
+def html_of(
+    result: Any, kind: str, title: str = "", in_notebook: bool = False, **options: Any
+) -> str:
     """A whole page that refers to no other file, or for a notebook one element with fewer rows.
 
-    `options` are those of the result's plot.
+    `kind` names the result's template and its module of words. `options` are those of its plot.
     """
-    kind, values = KINDS[type(result).__name__], dict[str, Any]()
+    values: dict[str, Any] = {}
     if kind in _ESTIMATES:
         values["intervals"] = {
             (edge.a, edge.b): (edge.ci_low, getattr(edge, _ESTIMATES[kind]), edge.ci_high)
@@ -48,7 +49,7 @@ def html_of(result: Any, title: str = "", *, in_notebook: bool = False, **option
         values["path"] = _figure(plot_path, result)
     if kind == "fit" and result.edges and result.nodes and not in_notebook:
         values["centrality"] = _figure(plot_centrality, result)
-    values["network"] = _figure(plot_result, result, network_only=True, **options)
+    values["network"] = _figure(type(result).plot, result, network_only=True, **options)
     values["words"] = import_module(f"ggmcat.report.{kind}")
     values["most_rows"] = _NOTEBOOK_ROWS if in_notebook else None
     progress("Writing the report")

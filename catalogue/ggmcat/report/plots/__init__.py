@@ -1,7 +1,6 @@
 """Plots, in a module for each kind of result.
 
-Other packages may import: `canvas`, `fit`, `lookup`, `network`, `registry`, `simulation`,
-`wishart`.
+Other packages may import: `canvas`, `fit`, `lookup`, `network`, `simulation`, `wishart`.
 """
 
 import os

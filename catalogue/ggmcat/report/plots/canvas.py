@@ -11,8 +11,9 @@ from pathlib import Path
 from threading import RLock
 from typing import Any, cast
 
-from matplotlib import rc_context
+from matplotlib import rc_context, rcParams
 from matplotlib.figure import Figure
+from matplotlib.font_manager import get_font_names
 
 from ggmcat.analyses.presentation import PLOT_SUFFIXES
 from ggmcat.io.files import PathLike, atomic, check_output
@@ -49,6 +50,8 @@ _SAVING: Any = {
     "pdf": {"metadata": {"CreationDate": None}},
     "svg": {"metadata": dict.fromkeys(["Creator", "Date", "Format", "Type"])},
 }
+# Those that are installed supply the East Asian letters, which matplotlib's own font lacks.
+_FALLBACKS = {"Arial Unicode MS", "Droid Sans Fallback", "IPAexGothic", "Noto Sans CJK JP"}
 _MOST_PIXELS = 4500  # along a side
 _ONE_AT_A_TIME = RLock()  # matplotlib's settings are shared between threads
 _NOT_TEXT = ("Cc", "Cs", "Cn")  # control characters, lone surrogates and unassigned codes
@@ -62,7 +65,8 @@ def figure(target: PlotTarget, *inches: float, dpi: float = 130) -> Iterator[Fig
         kind, destination, style = "svg", cast(Any, nullcontext(target)), {"svg.fonttype": "none"}
     else:
         check_output(target, suffixes=PLOT_SUFFIXES)
-        kind, destination, style = Path(target).suffix.lower()[1:], atomic(target), {}
+        kind, destination = Path(target).suffix.lower()[1:], atomic(target)
+        style = {"font.family": rcParams["font.family"] + sorted(_FALLBACKS & {*get_font_names()})}
     with _ONE_AT_A_TIME, rc_context(_STYLE | style), warnings.catch_warnings(record=True) as caught:
         warnings.filterwarnings("always", "Glyph .* missing")
         drawing = Figure(figsize=cast(Any, inches or None), layout="constrained")
