@@ -109,6 +109,9 @@ def test_late_pages_go_on_where_early_ones_end(get, order):
     state = {"where": "vertices=7", "sort": "diameter", "order": order}  # 1,044, some with nulls
     pages = [get("/", **state, page=page) for page in (34, 35)]
     assert cards_on(pages[0]) + cards_on(pages[1]) == get("/graphs.g6", **state).split()[990:]
+    state["where"] = "vertices=8"  # 412 pages, so these two are counted from opposite ends
+    pages = [get("/", **state, page=page) for page in (206, 207)]
+    assert cards_on(pages[0]) + cards_on(pages[1]) == get("/graphs.g6", **state).split()[6150:6210]
 
 
 @pytest.mark.parametrize(

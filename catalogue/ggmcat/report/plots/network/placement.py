@@ -51,7 +51,7 @@ def lay_out(graph: Graph, weights: ArrayLike | None = None) -> Placement:
     names, edges = labels(graph.names), np.array(graph.edges, int).reshape(-1, 2)
     strengths = np.ones(len(edges)) if weights is None else np.abs(weights)
     strengths = np.maximum(strengths / (strengths.max(initial=0) or 1), _WEAKEST)
-    sizes = np.array([_width(name) + _NAME_BOX for name in names])
+    sizes = _widths(names) + _NAME_BOX
     is_inside = graph.order <= _MOST_WITH_NAMES_INSIDE and sizes.real.max() <= _WIDEST_NAME_INSIDE
     radius = max(1.0, sizes.real.max() / 2 + 0.15) if is_inside else _DOT_RADIUS
     # Each vertex has a box to itself, for its disc and for its name above it.
@@ -60,7 +60,7 @@ def lay_out(graph: Graph, weights: ArrayLike | None = None) -> Placement:
         boxes = np.maximum(discs.real, sizes.real) + 1j * (discs.imag + sizes.imag)
 
     if weights is None and graph.order <= _MOST_FOR_A_SHAPE:
-        points = spread(shape_of(graph.rows).conj(), 1.5 * boxes)
+        points = spread(shape_of(graph.rows).conj(), boxes + 1 + 1j)
     else:
         points = by_springs(edges, strengths, boxes)
     if len(edges):
@@ -74,11 +74,11 @@ def lay_out(graph: Graph, weights: ArrayLike | None = None) -> Placement:
     return Placement(names, font, points - middle, radius, centres - middle, is_crossed, inches)
 
 
-def _width(name: str) -> float:
+def _widths(names: list[str]) -> np.ndarray:
+    font, measure = FontProperties(size=100), text_to_path.get_text_width_height_descent
     # The font may lack East Asian letters, each of which is as wide as two of its digits.
-    plain = "".join("00" if east_asian_width(letter) in "WF" else letter for letter in name)
-    font = FontProperties(size=100)
-    return text_to_path.get_text_width_height_descent(plain, font, ismath=False)[0] / 100
+    plain = ("".join("00" if east_asian_width(c) in "WF" else c for c in name) for name in names)
+    return np.array([measure(name, font, ismath=False)[0] for name in plain]) / 100
 
 
 def _place_names(
@@ -119,7 +119,7 @@ def _ink_under(centres: Complexes, sizes: Complexes, ends: Complexes, weights: F
         return scaled.real.astype(int), scaled.imag.astype(int)
 
     # Each edge is a row of dots, at most two million in all.
-    dots = np.linspace(ends[:, 0], ends[:, 1], min(200, 2 + 2_000_000 // (len(ends) + 1)))
+    dots = np.linspace(ends[:, 0], ends[:, 1], min(100, 2 + 2_000_000 // (len(ends) + 1)))
     ink = np.zeros((_CELLS, _CELLS))
     np.add.at(ink, cells(dots.T), (weights * abs(dots[1] - dots[0]))[:, None])
     totals = ink.cumsum(axis=0).cumsum(axis=1)  # of all that is below and to the left
