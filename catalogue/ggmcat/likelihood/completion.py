@@ -113,7 +113,7 @@ def _sweep_while_cheap(matrix: Floats, adjacency: Bools) -> None:
         before = matrix.copy()
         for vertices in parts * min(_ROUND, most - done):
             sweep(matrix, adjacency, vertices, _OVERSHOOT if done else 1.0, np.zeros(order))
-        if np.abs(matrix - before).max() < 1e-11:
+        if np.abs(matrix - before).max() < 1e-13:  # Any sooner would leave work for a slow step.
             return
 
 

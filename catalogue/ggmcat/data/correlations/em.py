@@ -151,13 +151,16 @@ def _step(
 
     new_mean, products, deviance = table.expect(mean, precision)
     new_mean *= center
-    scatter = rows * (products - np.outer(new_mean, new_mean)) + prior_rows * np.eye(len(mean))
-    updated = np.vstack([scatter / (rows + prior_rows), new_mean])
+    products -= rows * np.outer(new_mean, new_mean)
+    products.flat[:: len(mean) + 1] += prior_rows
+    products /= rows + prior_rows
+    updated = np.vstack([products, new_mean])
     log_posterior = -(deviance + rows * log_det + prior_rows * (log_det + precision.trace())) / 2
 
     change = updated - parameters
     if prior_rows and len(mean) > _WIDE:
-        converged = abs(change).max() < _ROUGH_TOLERANCE
+        # With fewer rows than columns, each step covers less of the way that is left.
+        converged = abs(change).max() < _ROUGH_TOLERANCE / (10 if rows < len(mean) else 1)
     else:  # On the way to a singular covariance the entries settle, but the determinant falls on.
         log_det_change = abs(np.vdot(precision, change[:-1]))
         converged = abs(change).max() < _TOLERANCE and log_det_change < _LOG_DET_TOLERANCE

@@ -30,7 +30,7 @@ class IncompleteTable:
         self._batch = max(1, int(_WORK_AT_ONCE / (most**3 + most * self.columns)))
 
     def expect(self, mean: Floats, precision: Floats) -> tuple[Floats, Floats, float]:
-        """The expected means of x and of xxᵀ, and the part of −2 log-likelihood that needs rows.
+        """The expected mean of x and sum of xxᵀ, and the rows' part of −2 log-likelihood.
 
         Each row adds log det K[m, m] to that, and the squared Mahalanobis distance of its cells.
         """
@@ -40,9 +40,11 @@ class IncompleteTable:
             filled, missing = self._filled[rows], self._missing[rows]
             log_dets += _fill(filled, missing, self._most_gaps, mean, precision, uncertainty)
         sums = self._complete_sums + np.ones(len(self._filled)) @ self._filled
-        products = self._complete_products + self._filled.T @ self._filled
+        products = self._filled.T @ self._filled
+        products += self._complete_products
         distances = np.vdot(precision, products) + mean @ precision @ (self.rows * mean - 2 * sums)
-        return sums / self.rows, (products + uncertainty) / self.rows, log_dets + distances
+        products += uncertainty
+        return sums / self.rows, products, log_dets + distances
 
 
 @jit(arithmetic="reordered")
