@@ -27,13 +27,12 @@ def test_recovers_a_covariance_from_its_edges(order, density):
     np.testing.assert_allclose(pd_completion(start, graph), answer, atol=1e-10)
 
 
-def test_recovers_it_by_conjugate_gradients_too_or_says_that_it_cannot(monkeypatch):
-    monkeypatch.setattr(completion, "_MAX_SWEEPS", 1)
+def test_recovers_it_by_sweeps_alone_or_says_that_it_cannot(monkeypatch):
     monkeypatch.setattr(completion, "CHEAP_UNKNOWNS", 10)
     monkeypatch.setattr(completion, "_MAX_UNKNOWNS", 10)
     start, graph, answer = known_answer(40, 0.5, seed=0)
     np.testing.assert_allclose(pd_completion(start, graph), answer, atol=1e-8)
-    monkeypatch.setattr(completion, "_MAX_GRADIENT_STEPS", 1)
+    monkeypatch.setattr(completion, "_MAX_SWEEPS", 1)
     with pytest.raises(GgmcatError, match="did not converge"):
         pd_completion(start, graph)
 

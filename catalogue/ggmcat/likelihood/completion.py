@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ggmcat.graphs.graph import Graph
-from ggmcat.likelihood.equations import conjugate_gradients, hessian_factor
+from ggmcat.likelihood.equations import hessian_factor
 from ggmcat.likelihood.sweeps import sweep
 from ggmcat.linalg.covariance import checked_covariance, correlation, support, unit_products
 from ggmcat.linalg.dense import lower_factors
@@ -22,7 +22,7 @@ from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.progress import progress
 
 CHEAP_UNKNOWNS = 3000
-"""A larger Newton system is factorised only if conjugate gradients fail on it."""
+"""A larger Newton system takes long, so it is solved only if sweeps have left something to gain."""
 
 _FEW_UNKNOWNS = 300  # up to here the missing entries are solved for, which loses the fewest digits
 _MAX_UNKNOWNS = 8000  # of a Newton system that is factorised, which then takes 500 MB
@@ -32,8 +32,7 @@ _OVERSHOOT = 1.7  # of the sweeps after the first round, whose progress is slow
 _WORK_AT_ONCE = 1e9  # multiplications in one call of the kernel, which is deaf to Ctrl-C
 _MAX_STEPS = 100  # of Newton's method
 _FULL_STEP = 0.3  # below this decrement full steps are safe, and converge quadratically
-_MAX_INEXACT_STEPS = 10  # in which conjugate gradients fail, before the method gives up
-_MAX_GRADIENT_STEPS = 500  # for one Newton step
+_MAX_SKIPPED_STEPS = 15  # each too large to take, before the method gives up
 
 
 def pd_completion(matrix: ArrayLike, graph: Graph) -> Floats:
@@ -58,14 +57,14 @@ def maximise_determinant(matrix: Floats, adjacency: Bools, *, roughly: bool = Fa
     given = support(adjacency)
     if given.all():
         return True
-    previous, inexact = math.inf, 0
+    previous, skipped = math.inf, 0
     try:
         for _ in range(_MAX_STEPS):
             if previous > _FULL_STEP and len(matrix) > 4:  # a 4-cycle is not worth compiling for
                 _sweep_while_cheap(matrix, adjacency)
             decrement = _newton_step(matrix, given)
-            inexact += decrement == math.inf
-            if inexact == _MAX_INEXACT_STEPS:
+            skipped += decrement == math.inf
+            if skipped == _MAX_SKIPPED_STEPS:
                 break
             is_rounding = previous / 2 < decrement < 1e-3
             if decrement < (1 if roughly else 1e-7) or is_rounding:
@@ -103,8 +102,7 @@ def _sweep_while_cheap(matrix: Floats, adjacency: Bools) -> None:
     unknowns = min(order + degrees.sum() / 2, (order**2 - degrees.sum()) / 2)
     # Both costs are rough counts of multiplications, with an allowance for each call from Python.
     sweep_cost = np.sum(degrees**3 / 6 + order * degrees + 500) + 2e4
-    is_factorised = unknowns <= _MAX_UNKNOWNS
-    step_cost = unknowns**3 / 30 + 2 * order**3 if is_factorised else _MAX_GRADIENT_STEPS * order**3
+    step_cost = unknowns**3 / 30 + 2 * order**3 if unknowns <= _MAX_UNKNOWNS else 500 * order**3
     parts = np.array_split(np.arange(order), 1 + sweep_cost // _WORK_AT_ONCE)
     most = int(min((step_cost + 3e5) / sweep_cost, _MAX_SWEEPS))
     for done in range(0, most, _ROUND):
@@ -118,9 +116,27 @@ def _sweep_while_cheap(matrix: Floats, adjacency: Bools) -> None:
 
 
 def _newton_step(matrix: Floats, given: Bools) -> float:
-    """Take a Newton step on log det over the missing entries, and return its decrement if known."""
+    """Take a Newton step on log det over the missing entries, and return its decrement.
+
+    The step X is zero on the given entries, and has K·X·K = K on the missing ones. If those
+    equations are too many, no step is taken and the decrement is infinite.
+    """
     whitening = np.linalg.inv(lower_factors(matrix))
-    step, exact = _newton_direction(matrix, whitening.T @ whitening, given)
+    precision = whitening.T @ whitening
+    gradient = np.where(given, 0.0, precision)
+    pulled = matrix @ gradient @ matrix
+    missing = int(np.count_nonzero(~given)) // 2
+    specified = len(given) * (len(given) + 1) // 2 - missing
+    if min(missing, specified) > CHEAP_UNKNOWNS and np.vdot(pulled, gradient) < 1e-15:
+        return 0.0  # That product bounds the squared decrement.
+    if min(missing, specified) > _MAX_UNKNOWNS:
+        return math.inf
+    if missing <= max(specified, _FEW_UNKNOWNS):
+        step = _solve_on(~given, precision, gradient)
+    else:  # The same step from the smaller, dual system, whose unknowns are the given entries of K.
+        step = pulled - matrix @ _solve_on(given, matrix, pulled) @ matrix
+        step = np.where(given, 0.0, (step + step.T) / 2)
+
     rates = np.linalg.eigvalsh(whitening @ step @ whitening.T)
     decrement = float(np.linalg.norm(rates))
     length = 1.0
@@ -130,32 +146,7 @@ def _newton_step(matrix: Floats, given: Bools) -> float:
         factors = np.maximum(1 + np.outer(lengths, rates), 1e-300)
         length = lengths[np.log(factors).sum(axis=1).argmax()]
     matrix += length * step
-    return decrement if exact else math.inf
-
-
-def _newton_direction(covariance: Floats, precision: Floats, given: Bools) -> tuple[Floats, bool]:
-    """The X, zero on the given entries, with K·X·K = K on the missing ones; and if it is exact."""
-    gradient = np.where(given, 0.0, precision)
-    pulled = covariance @ gradient @ covariance
-    missing = int(np.count_nonzero(~given)) // 2
-    specified = len(given) * (len(given) + 1) // 2 - missing
-    if min(missing, specified) > CHEAP_UNKNOWNS:
-        if np.vdot(pulled, gradient) < 1e-15:  # this bounds the squared decrement
-            return np.zeros_like(covariance), True
-        step, solved = conjugate_gradients(
-            lambda x: ~given * (precision @ x @ precision),
-            gradient,
-            _MAX_GRADIENT_STEPS,
-            1e-6,
-            lambda x: ~given * (covariance @ x @ covariance),
-        )
-        if solved or min(missing, specified) > _MAX_UNKNOWNS:
-            return (step + step.T) / 2, solved
-    if missing <= max(specified, _FEW_UNKNOWNS):
-        return _solve_on(~given, precision, gradient), True
-    # The same step from the smaller, dual system, whose unknowns are the given entries of K.
-    step = pulled - covariance @ _solve_on(given, covariance, pulled) @ covariance
-    return np.where(given, 0.0, (step + step.T) / 2), True
+    return decrement
 
 
 def _solve_on(pattern: Bools, matrix: Floats, right_side: Floats) -> Floats:
