@@ -135,7 +135,7 @@ class Fibre:
         ends, times = track(self.gaps, both_ways, np.repeat([0, 1], count), starts, _CAREFUL_PACE)
         directions = ends / _lengths(ends)[:, None]
         is_pair = np.abs(directions[:count] @ directions[count:].conj().T) > _ALIGNED
-        is_pair &= np.abs(times[:count, None] + times[count:] - 1) < 10
+        is_pair &= np.abs(times[:count, None] + times[count:] - 1) < _LONGEST_GAP
         is_pair &= (times[:count, None] < 1) & (times[count:] < 1)
         is_pair |= _are_same(ends[:count], targets) | _are_same(sources, ends[count:])
         return bool((maximum_bipartite_matching(csr_array(is_pair)) >= 0).all())
