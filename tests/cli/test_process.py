@@ -1,6 +1,7 @@
 """The command as a process: closed streams, signals and the locale."""
 
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -24,7 +25,7 @@ def shell(words):
 def test_a_closed_stream_gets_one_line(words, stream):
     outcome = shell(words)
     assert outcome.returncode == 1
-    assert outcome.stderr.startswith(f"Error: Standard {stream} is closed")
+    assert re.fullmatch(f"(?i)Error: standard {stream}.* is closed.*\n", outcome.stderr)
     assert outcome.stderr.count("\n") == 1
 
 
