@@ -28,6 +28,7 @@ COMMANDS = (
     "simulate",
     "reproduce",
     "build",
+    "compile",
     "info",
     "verify",
 )

@@ -13,7 +13,9 @@ _NEXT = """
 Try:
   {0} lookup C5 --explain
   {0} query "SELECT mlt, count(*) AS graphs FROM graphs GROUP BY ALL ORDER BY mlt"
-  {0} simulate --plot figure1.png"""
+  {0} simulate --plot figure1.png
+
+A command compiles its code on its first run. To compile them all now: {0} compile"""
 
 
 def build(

@@ -14,7 +14,7 @@ from ggmcat.runtime.wording import counted, listed, option, quoted
 
 _COSTLY_SHARE = 0.1  # of the rows; if more are dropped, a note says how to keep them
 _ROWS_FOR_EM = 3  # for each variable
-_WIDEST_EM = 500  # variables, past which it takes minutes
+_WIDEST_EM = 500  # variables, past which it takes over ten seconds
 
 
 def usable_rows(table: Table, recipe: Recipe) -> tuple[Table, Recipe]:
