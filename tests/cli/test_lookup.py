@@ -2,7 +2,7 @@ import networkx as nx
 import pytest
 
 from ggmcat import Graph, watching
-from ggmcat.cli import lookup
+from ggmcat.cli import app, lookup
 from ggmcat.thresholds import many
 from ggmcat.thresholds.any_size import reductions
 from ggmcat.thresholds.bounds import Bounds
@@ -61,12 +61,11 @@ def test_a_union_of_cycles_and_its_complement_get_their_keys(catalogue):
 def shown(monkeypatch):
     """The steps that reach the display of progress."""
     steps = []
-    monkeypatch.setattr(lookup, "show_progress", lambda: watching(lambda *step: steps.append(step)))
+    monkeypatch.setattr(app, "show_progress", lambda: watching(lambda *step: steps.append(step)))
     return steps
 
 
-def test_a_large_graph_shows_progress_and_a_catalogued_one_starts_no_display(run, shown):
-    assert run("lookup", "C5", "--explain").exit_code == 0 and not shown
+def test_a_large_graph_shows_progress(run, shown):
     assert run("lookup", "C400", "--explain").exit_code == 0
     assert {("Finding the reasons", 0, 1), ("Computing mlt on 400 vertices", 0, 1)} <= set(shown)
 

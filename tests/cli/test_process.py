@@ -55,7 +55,7 @@ def test_a_terminated_export_leaves_no_file(tmp_path):
     endless = ["query", "FROM range(1000000000000)", "--out", tmp_path / "rows.csv"]
     with subprocess.Popen([*GGMCAT, *endless], stderr=subprocess.PIPE) as process:
         try:
-            while not any(tmp_path.iterdir()) and process.poll() is None:
+            while not any(tmp_path.glob("*/*")) and process.poll() is None:
                 time.sleep(0.01)
             process.terminate()
             assert process.wait(timeout=20) == 128 + signal.SIGTERM

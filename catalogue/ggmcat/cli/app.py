@@ -5,12 +5,14 @@ import os
 import re
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from importlib import import_module
 from typing import Annotated, NoReturn
 
 import typer
 
 from ggmcat.io.output import note
+from ggmcat.io.progress import show_progress
 from ggmcat.runtime import notices
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.version import __version__
@@ -48,7 +50,7 @@ def main(
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for a terminal that is not UTF-8
     try:
-        with command_line(words):
+        with command_line(words), nullcontext() if words[0] == "serve" else show_progress():
             status = _application(words[0])(words, prog_name="ggmcat", standalone_mode=False)
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has seen enough

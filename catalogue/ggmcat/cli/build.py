@@ -6,7 +6,6 @@ from typer import Option
 
 from ggmcat.cli.options import Db, OutputFormat, Scheduler, WorkerCount
 from ggmcat.io.output import Format, print_rows, say
-from ggmcat.io.progress import show_progress
 
 _COUNTS = "SELECT vertices, count(*) AS graphs FROM graphs GROUP BY ALL ORDER BY ALL"
 _NEXT = """
@@ -56,9 +55,8 @@ def build(
     from ggmcat.store.identity import catalogue_path
 
     path, pool = catalogue_path(db), Workers(workers, scheduler)
-    with show_progress():
-        sizes = max_vertices, wishart_vertices, ml_degree_vertices
-        built = build(path, *sizes, force=force, workers=pool)
+    sizes = max_vertices, wishart_vertices, ml_degree_vertices
+    built = build(path, *sizes, force=force, workers=pool)
     with Catalogue(path) as catalogue:
         counts = catalogue.query(_COUNTS)
         if format != Format.table:

@@ -2,7 +2,6 @@
 
 from ggmcat.cli.options import WorkerCount
 from ggmcat.io.output import say
-from ggmcat.io.progress import show_progress
 
 
 def compile(workers: WorkerCount = None) -> None:
@@ -13,6 +12,5 @@ def compile(workers: WorkerCount = None) -> None:
     from ggmcat.analyses.rehearsal import compile_everything
     from ggmcat.runtime.workers import Workers
 
-    with show_progress():
-        compile_everything(Workers(workers))
+    compile_everything(Workers(workers))
     say("Every command's code is compiled, and is kept on disk.")

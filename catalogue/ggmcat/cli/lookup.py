@@ -2,10 +2,9 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, ExitStack
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
 from contextvars import copy_context
-from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
@@ -20,9 +19,9 @@ from ggmcat.graphs.forms.interpretation import Reading, in_batches
 from ggmcat.graphs.forms.objects import TOLERANCE
 from ggmcat.graphs.forms.parse import doubt_about
 from ggmcat.graphs.graph import Graph
+from ggmcat.io.export import print_exported
 from ggmcat.io.graph_files.source import read_file, read_unless_file
 from ggmcat.io.output import TABLE_ROWS, Format, note, print_rows, say, say_cut
-from ggmcat.io.progress import show_progress
 from ggmcat.io.rows import Rows
 from ggmcat.report.lookup import MOST_IN_FULL, Explanation, explained_rows, print_answers
 from ggmcat.runtime.errors import GgmcatError
@@ -76,32 +75,23 @@ def lookup(
     batches = in_batches(readings, TABLE_ROWS if is_cut else _GRAPHS_AT_A_TIME)
     first = next(batches)  # so that a mistake in it does not wait for a catalogue to be built
     catalogue = Catalogue(db)
-    with ExitStack() as watched:
-        # A bar takes longer to load than a few catalogued graphs take to find.
-        if _count(first) >= TABLE_ROWS or max(run.order for run in first) > catalogue.max_vertices:
-            watched.enter_context(show_progress())
-        if format == Format.table:
-            left_out = sum(map(_count, batches))
-            print_table = _table(catalogue, first, columns, explain)
-            watched.close()
-            print_table()
-            if left_out:
-                say_cut(_count(first), _count(first) + left_out)
-        else:
-            from ggmcat.io.export import print_exported
+    if format == Format.table:
+        left_out = sum(map(_count, batches))
+        _print_table(catalogue, first, columns, explain)
+        if left_out:
+            say_cut(_count(first), _count(first) + left_out)
+    else:
 
-            def parts() -> Iterator[Rows]:
-                done = 0
-                for batch in chain([first], batches):
-                    with _counting_from(done):
-                        rows = _rows(catalogue, batch, columns, explain, format)
-                    done += _count(batch)
-                    progress(f"Looked up {done:,} graphs")
-                    if sys.stdout.isatty():  # the rows would be mixed up with the bar
-                        watched.close()
-                    yield rows
+        def parts() -> Iterator[Rows]:
+            done = 0
+            for batch in chain([first], batches):
+                with _counting_from(done):
+                    rows = _rows(catalogue, batch, columns, explain, format)
+                done += _count(batch)
+                progress(f"Looked up {done:,} graphs")
+                yield rows
 
-            print_exported(parts(), format)
+        print_exported(parts(), format)
     if plot:
         from ggmcat.report.plots.lookup import plot_explanations
 
@@ -124,18 +114,17 @@ def _counting_from(first: int) -> AbstractContextManager[None]:
     return watching(tell)
 
 
-def _table(
+def _print_table(
     catalogue: Catalogue, readings: list[Reading], columns: str | None, explain: bool
-) -> Callable[[], None]:
-    """Do the work of the table view, and give the function that prints it."""
+) -> None:
     if columns is not None:
         rows = _rows(catalogue, readings, columns, explain, Format.table)
-        return partial(print_rows, rows, Format.table, limit=None)
+        return print_rows(rows, Format.table, limit=None)
     for remark in filter(None, map(doubt_about, readings)):
         say(remark)
     reasons = _explanations(catalogue, readings) if explain else []
     entries = _entries(catalogue, readings, None)
-    return partial(print_answers, readings, entries, reasons, catalogue.column_groups())
+    print_answers(readings, entries, reasons, catalogue.column_groups())
 
 
 def _rows(

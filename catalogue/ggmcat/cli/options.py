@@ -9,7 +9,6 @@ from typer import Context, Option
 from ggmcat.analyses.presentation import PLOT_SUFFIXES
 from ggmcat.io.files import check_output
 from ggmcat.io.output import Format
-from ggmcat.io.progress import show_progress
 from ggmcat.runtime.progress import progress
 
 Db = Annotated[
@@ -50,11 +49,10 @@ def check_plot(plot: Path | None, db: Path | None, *inputs: object) -> None:
 
 def analysed(analysis: Callable[..., Any], context: Context, **plot_options: Any) -> Any:
     """The result of `analysis` under the command's options, drawn to --plot if that is given."""
-    with show_progress():
-        result = analysis(**keywords(context, *plot_options))
-        if plot := context.params["plot"]:
-            progress("Drawing")
-            result.plot(plot, **plot_options)
+    result = analysis(**keywords(context, *plot_options))
+    if plot := context.params["plot"]:
+        progress("Drawing")
+        result.plot(plot, **plot_options)
     return result
 
 

@@ -7,7 +7,6 @@ from typer import Argument, Option
 
 from ggmcat.cli.options import Db, OutputFormat, Seed, WorkerCount
 from ggmcat.io.output import Format, print_rows
-from ggmcat.io.progress import show_progress
 from ggmcat.io.rows import Rows
 
 
@@ -29,9 +28,8 @@ def reproduce(
     from ggmcat.report.reproduction import reproduce_mlt, reproduce_wishart
 
     written = []
-    with show_progress():
-        if paper != "wishart":
-            written += reproduce_mlt(out, trials=trials, seed=seed, workers=workers, catalogue=db)
-        if paper != "mlt":
-            written += reproduce_wishart(out, seed=seed)
+    if paper != "wishart":
+        written += reproduce_mlt(out, trials=trials, seed=seed, workers=workers, catalogue=db)
+    if paper != "mlt":
+        written += reproduce_wishart(out, seed=seed)
     print_rows(Rows(["written"], [(str(path),) for path in written]), format)

@@ -15,7 +15,6 @@ from ggmcat.cli.options import (
     keywords,
 )
 from ggmcat.io.output import Format, note
-from ggmcat.io.progress import show_progress
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.wording import option
 
@@ -117,8 +116,7 @@ def simulate(
         result = analysis.stored_simulation(source, run)
     else:
         settings |= _read_files(covariance, graph, truth, file_options)
-        with show_progress():
-            result = analysis.simulate(**settings, out=store)
+        result = analysis.simulate(**settings, out=store)
     if out and not store:
         write_rows(result.cells, out)
     if plot:

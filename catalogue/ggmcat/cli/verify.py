@@ -6,7 +6,6 @@ from typer import Option
 
 from ggmcat.cli.options import Db, OutputFormat, Seed
 from ggmcat.io.output import Format, print_rows
-from ggmcat.io.progress import show_progress
 from ggmcat.io.rows import Rows
 from ggmcat.runtime.errors import GgmcatError
 
@@ -27,11 +26,10 @@ def verify(
     from ggmcat.store.checking.verify import Check, verify
 
     catalogue = Catalogue(db)
-    with show_progress():
-        try:
-            checks = verify(catalogue, everything=everything, seed=seed)
-        except GgmcatError as error:  # such as a column that has been dropped
-            raise GgmcatError(f"{error} Run `ggmcat build --force`.") from None
+    try:
+        checks = verify(catalogue, everything=everything, seed=seed)
+    except GgmcatError as error:  # such as a column that has been dropped
+        raise GgmcatError(f"{error} Run `ggmcat build --force`.") from None
     print_rows(Rows(Check._fields, checks), format)
     if not all(check.passed for check in checks):
         raise GgmcatError(f"{catalogue.path} is wrong; run `ggmcat build --force`.")

@@ -7,7 +7,6 @@ from typer import Argument, Option
 from ggmcat.cli.data_options import file_flags
 from ggmcat.cli.options import OutputFormat, Seed
 from ggmcat.io.output import Format, note, print_json, print_rows, say
-from ggmcat.io.progress import show_progress
 from ggmcat.io.rows import Rows
 from ggmcat.report.lookup import graph_size
 
@@ -66,8 +65,7 @@ def wishart(
         from ggmcat.io.tables.square import load_matrix
 
         matrix = load_matrix(scale, **file_options)
-    with show_progress():
-        result = log_constant(parsed, delta, matrix, method, seed, error=error)
+    result = log_constant(parsed, delta, matrix, method, seed, error=error)
     if reading.has_caveat and format != Format.table:
         note(f"The graph was read as {reading.form}.")
     notes: list[str] = []

@@ -5,10 +5,12 @@ import re
 import sys
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from pathlib import Path
 from typing import BinaryIO
 
 from ggmcat.io.duck import identifier, literal, plain_errors
+from ggmcat.io.progress import progress_hidden
 from ggmcat.io.rows import Rows
 from ggmcat.runtime.errors import GgmcatError
 
@@ -53,12 +55,14 @@ def print_exported(parts: Iterable[Rows], format: str) -> None:
         joint = b",\n" * (format == "json") if place else None
         copying = ThreadPoolExecutor(1).submit(_copy_most, reader, output, joint)
         try:
-            with open(writer, "wb"):  # closing it ends the copy
+            # Closing the pipe ends the copy. On a terminal, the rows are progress enough.
+            with open(writer, "wb"), progress_hidden() if output.isatty() else nullcontext():
                 export(rows, Path(f"/dev/fd/{writer}"), format)
         except GgmcatError:
             copying.result()  # if the output was closed or full, that is the real cause
             raise
-        output.write(copying.result().removesuffix(ending))
+        with progress_hidden():
+            output.write(copying.result().removesuffix(ending))
     output.write(ending)
 
 
@@ -71,7 +75,8 @@ def _copy_most(reader: int, output: BinaryIO, joint: bytes | None) -> bytes:
         held = joint if joint is not None and pipe.readline() else b""
         while block := pipe.read(_BLOCK):
             held += block
-            output.write(held[:-_BLOCK])
+            with progress_hidden():  # a pager may keep this waiting
+                output.write(held[:-_BLOCK])
             held = held[-_BLOCK:]
     return held
 

@@ -13,6 +13,7 @@ from typing import Any, TextIO
 
 from ggmcat.io.export import export, print_exported
 from ggmcat.io.files import PathLike, atomic, check_output
+from ggmcat.io.progress import progress_hidden
 from ggmcat.io.rows import Rows
 from ggmcat.runtime.plain import plain
 
@@ -30,11 +31,13 @@ class Format(StrEnum):
     csv = "csv"
 
 
+@progress_hidden()
 def say(text: str = "") -> None:
     """Print a result in words."""
     print(_wrapped(text, sys.stdout))
 
 
+@progress_hidden()
 def note(text: str) -> None:
     """Print a remark beside the results."""
     print(_wrapped(text, sys.stderr), file=sys.stderr)
@@ -61,7 +64,9 @@ def print_rows(rows: Rows, format: Format, limit: int | None = TABLE_ROWS) -> No
 
 def print_json(value: dict[str, Any] | list[Any]) -> None:
     # Python's escapes for what a terminal cannot show, such as \xf6, are not JSON's.
-    print(json_text(value, ensure_ascii=not _prints_unicode()))
+    text = json_text(value, ensure_ascii=not _prints_unicode())
+    with progress_hidden():
+        print(text)
 
 
 def json_text(value: dict[str, Any] | list[Any], ensure_ascii: bool = False) -> str:
@@ -105,6 +110,7 @@ def _wrapped(text: str, stream: TextIO) -> str:
     return "\n".join(wrap(line) if len(line) > width else line for line in lines)
 
 
+@progress_hidden()
 def _print_table(columns: Sequence[str], records: Sequence[Sequence[Any]]) -> None:
     """A table too wide for the terminal goes on below, each part led by the first column."""
     from rich.cells import cell_len  # rich's own tables would add a tenth to a query's time
