@@ -42,9 +42,20 @@ def test_a_large_pilot_gives_the_plan_of_its_truth_in_any_units():
     assert result.rows_low <= result.rows <= result.rows_high
 
 
-def test_a_pilot_of_ratings_is_told_that_they_take_more_rows():
-    ratings = tables(np.eye(2) - 0.6 * Graph("K2").adjacency(), 1, 200)[0].round()
-    assert "take more rows" in " ".join(plan(ratings, correlation="polychoric", trials=10).notes)
+@pytest.mark.parametrize("correlation", ["pearson", "polychoric"])
+def test_a_plan_from_a_pilot_with_gaps_or_yes_and_no_answers_holds_for_such_tables(correlation):
+    truth, rng = Graph("C6"), np.random.default_rng(2)
+
+    def like_the_pilot(count, rows):
+        drawn = tables(np.eye(6) - 0.3 * truth.adjacency(), count, rows)
+        if correlation == "polychoric":
+            return 1.0 * (drawn > 7.3)
+        return np.where(rng.random(drawn.shape) < 0.3, np.nan, drawn)
+
+    result = plan(like_the_pilot(1, 5000)[0], correlation=correlation, trials=100)
+    fits = [fit(table, correlation=correlation) for table in like_the_pilot(50, result.rows)]
+    found = [len(set(each.graph.edges) & set(truth.edges)) / 6 for each in fits]
+    assert np.mean(found) == pytest.approx(0.8, abs=0.1)
 
 
 def test_the_answer_may_be_the_bare_minimum_or_many_rows():

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 from ggmcat.analyses.fit.pipeline import fit_sample
 from ggmcat.analyses.fit.result import FitResult
 from ggmcat.analyses.fit.selectors.selector import Selector
-from ggmcat.analyses.fit.selectors.stepwise import price_for_tails
+from ggmcat.analyses.fit.selectors.stepwise import price_for_tails, rows_for_edges
 from ggmcat.analyses.presentation import PLOT_SUFFIXES, Plottable
 from ggmcat.analyses.simulate.cells import cells
 from ggmcat.analyses.simulate.grid import MAX_SAMPLES, MAX_TRIALS, MAX_VARIABLES, Grid, sized_graph
@@ -25,6 +25,7 @@ from ggmcat.io.files import PathLike, check_output
 from ggmcat.io.graph_files.source import GraphSource
 from ggmcat.io.rows import Rows
 from ggmcat.linalg.covariance import correlation as correlation_of
+from ggmcat.linalg.covariance import unit_products
 from ggmcat.runtime.arguments import positive_number, whole_number
 from ggmcat.runtime.errors import GgmcatError
 from ggmcat.runtime.plain import plain
@@ -223,22 +224,25 @@ def _fitted_pilot(
 
 
 def _for_pilot(plan: Plan, sample: Sample, fitted: FitResult) -> Plan:
-    """From independent Gaussian rows to rows with the pilot's tails and with its design."""
+    """From independent Gaussian rows to rows with the pilot's tails, gaps, ratings and design."""
 
     def with_design(rows: int) -> int:
         if sample.design and sample.design.has_people:  # More rows mean more people to hold fixed.
             return math.ceil(rows * sample.table_rows / sample.rows)
         return rows + sample.rows_spent
 
+    # Ratings and gaps leave fewer effective rows for each edge's test.
+    assert fitted.mle is not None
+    K = fitted.mle.precision * unit_products(sample.moments)
+    shares = rows_for_edges(sample, K)[fitted.graph.adjacency()] * sample.tail_factor / sample.rows
+    cost = float((1 / shares).mean()) if fitted.estimated else 1
+
     def as_in_pilot(rows: int) -> int:
-        return with_design(math.ceil(rows * price_for_tails(sample)))
+        return with_design(math.ceil(rows * cost * price_for_tails(sample)))
 
     notes = fitted.notes
     if fitted.estimated:
-        notes += (
-            "The plan is for complete rows of Gaussian values. Ratings, and rows with missing "
-            "cells, say less, so they take more rows.",
-        )
+        notes += (f"The pilot's ratings or gaps have raised the rows by a factor of {cost:.2f}.",)
     low, high = plausible_rows(sample, fitted.graph.adjacency(), plan.recall, plan.rows)
     allowed = fitted.held_fixed, fitted.missing_cells, sample.recipe.missing, fitted.tail_factor
     pilot = Pilot(fitted.rows, fitted.variables, sample.values is None, fitted.left_out, *allowed)
