@@ -280,7 +280,7 @@ def test_bootstrap_intervals_are_those_of_a_plain_loop_and_include_the_choice():
     table, rng = PLANTS.iloc[:60, :5].to_numpy(), np.random.default_rng(1)
     partials = []
     for _ in range(300):
-        K = fit(rng.choice(table, 60)).precision
+        K = fit(rng.choice(table, 60), as_is=True).precision
         partials.append(-K / np.sqrt(np.outer(K.diagonal(), K.diagonal())))
     ends = np.quantile(partials, [0.025, 0.975], axis=0)
     edges = fit(table, bootstrap=1000).bootstrap.edges

@@ -8,6 +8,7 @@ from sklearn.datasets import load_iris, load_wine
 
 from bench_studies import stopped
 from ggmcat import GgmcatError, GraphicalLassoMLE, fit, plan, posterior
+from ggmcat.data.sample.design import times_in
 from studies import random_model, study
 
 pytestmark = pytest.mark.usefixtures("catalogue")
@@ -56,18 +57,81 @@ def test_a_stray_row_stops_the_search_that_it_would_decide(distance, stops):
     assert fit(table, skip_rows=[301]).graph6 == fit(clean).graph6
 
 
+@pytest.mark.parametrize(
+    ("rows", "distance", "is_skewed", "stops"),
+    [
+        (100, 12, False, False),
+        (100, 18, False, True),
+        (900, 18, False, False),
+        (100, 90, True, False),
+    ],
+)
+def test_one_slipped_cell_stops_if_it_swamps_a_tame_column(rows, distance, is_skewed, stops):
+    table = np.exp(table_with("", rows)) if is_skewed else table_with("", rows)
+    table.loc[6, "2"] = distance
+    if stops:
+        with pytest.raises(GgmcatError, match=r"Row 7 lies so far(.|\n)*skip_rows=\[7\]"):
+            fit(table)
+    assert "row 7 makes" in " ".join(fit(table, as_is=stops).notes)
+
+
+def test_a_few_rows_of_many_variables_have_no_stray_row():
+    assert fit(np.random.default_rng(0).normal(size=(5, 1000))).rows == 5
+
+
+def test_a_transposed_file_is_not_advised_to_skip_a_row(run, tmp_path):
+    table = table_with("", 50).rename(index="s{}".format, columns="v{}".format)
+    table.loc["s6", "v2"] = 40
+    table.loc["Total"] = table.sum()
+    table.T.to_csv(path := tmp_path / "wide.csv")
+    stopped_run, kept = (
+        run("fit", path, "--transpose"),
+        run("fit", path, "--transpose", "--alpha", 1),
+    )
+    assert "Column 8 lies so far" in stopped_run.stderr and "column 8 makes" in kept.stderr
+    assert "--skip-rows" not in stopped_run.stderr + kept.stderr
+
+
+@pytest.mark.parametrize("kind", ["plain", "gaps", "ratings"])
+@pytest.mark.parametrize(
+    ("rows", "copies", "stops"), [(99, 8, False), (99, 30, True), (600, 20, False)]
+)
+def test_copies_of_many_rows_stop(kind, rows, copies, stops):
+    rng = np.random.default_rng(3)
+    table = study(rng, kind, rows, random_model(rng, 14)).table
+    table = pd.concat([table, table[:copies]])
+    if stops:
+        with pytest.raises(GgmcatError, match=r"30 rows repeat an earlier one .* from row 100 on"):
+            fit(table)
+    assert fit(table, as_is=stops).effective_samples == rows - 1
+
+
+@pytest.mark.parametrize(("items", "loading"), [(4, 0.0), (9, 1.0), (20, 3.0)])
+def test_people_who_give_the_same_answers_are_no_copies(items, loading):
+    rng = np.random.default_rng(4)
+    latent = loading * rng.normal(size=(3000, 1)) + rng.normal(size=(3000, items))
+    answers = (latent / latent.std()).round().clip(0, 3)
+    assert fit(answers).effective_samples < 2500
+
+
+@pytest.mark.parametrize("form", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "count"])
 @pytest.mark.parametrize("slope", [0, 3])
-def test_a_trend_that_all_variables_share_stops_until_its_dates_are_held_fixed(slope):
+def test_a_trend_that_all_variables_share_stops_until_its_dates_are_held_fixed(slope, form):
     rng, days = np.random.default_rng(2), np.arange(200)
     table = pd.DataFrame(rng.normal(size=(200, 6)) + slope * days[:, None] / 200).rename(
         columns=str
     )
-    table["date"] = (np.datetime64("2024-01-01") + days).astype(str)
+    table["day"] = days if form == "count" else pd.date_range("2024", periods=200).strftime(form)
     if slope:
-        with pytest.raises(GgmcatError, match=r"drift with 'date'(.|\n)*adjust=\['date'\]"):
+        with pytest.raises(GgmcatError, match=r"drift with 'day'(.|\n)*adjust=\['day'\]"):
             fit(table)
-        assert len(fit(table, exclude="date").edges) > 5
-    assert not fit(table, adjust=["date"] if slope else None).edges
+        assert len(fit(table, exclude="day").edges) > 5
+    assert not fit(table, adjust=["day"] if slope else None).edges
+
+
+def test_dates_whose_day_may_be_the_month_are_not_guessed():
+    dates = pd.date_range("2020", periods=24, freq="MS").strftime("%d/%m/%Y")
+    assert times_in(dates.to_numpy(object)) is None
 
 
 @pytest.mark.parametrize("analysis", [fit, posterior, plan, lambda table: fit(table, graph="C6")])

@@ -79,7 +79,7 @@ def test_a_report_keeps_a_notes_finding_and_drops_its_advice(run, tmp_path, comm
     random = np.random.default_rng(0)
     table = pd.DataFrame(random.integers(1, 6, (90, 3)), columns=["q1", "q2", "q3"])
     table[["x1", "x2", "x3", "x4"]] = random.normal(size=(90, 4))
-    table.loc[5, "x1"] = 60
+    table.loc[[5, 7], "x1"] = 60, 50
     if command != ("fit",):
         table[["walk1", "walk2", "walk3"]] = random.normal(size=(90, 3)).cumsum(axis=0)
         table["site"] = ["north", "south"] * 45

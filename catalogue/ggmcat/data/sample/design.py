@@ -6,7 +6,7 @@ the residuals of n Gaussian rows say exactly as much as n − k independent samp
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,7 @@ _MOST_GROUPS = 200  # in a column to adjust for, each of whose groups becomes a 
 _MOST_STEPS = 2000  # of conjugate gradients, which usually take about ten
 _FEWEST_PEOPLE = 12
 _FEWEST_DATES = 12  # fewer are groups, such as the waves of a study
+_DATE_FORMS = ("ISO8601", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y")
 _ROWS_FOR_EACH_LAG = 3  # with fewer rows for each variable, the whole previous row costs too much
 
 
@@ -162,10 +163,12 @@ def times_in(cells: NDArray[Any]) -> Floats | None:
     codes, labels = pd.factorize(cells)
     if cells.dtype != object or len(labels) < _FEWEST_DATES:
         return None
-    try:
-        dates = pd.to_datetime(pd.Series(labels), format="ISO8601", utc=True)
-    except ValueError:
+    texts, read = pd.Series(labels), partial(pd.to_datetime, utc=True, errors="coerce")
+    forms = [form for form in _DATE_FORMS if read(texts[:1], format=form).notna().all()]
+    readings = [dates for form in forms if (dates := read(texts, format=form)).notna().all()]
+    if len(readings) != 1:  # with no day past the 12th, the day and the month are in doubt
         return None
+    (dates,) = readings
     return np.where(codes < 0, np.nan, (dates - dates.min()).dt.total_seconds().to_numpy()[codes])
 
 

@@ -1,4 +1,4 @@
-"""Signs that the rows are no independent sample: groups, a trend, a series or a stray row.
+"""Signs that the rows are no independent sample: groups, copies, a trend or a stray row.
 
 Each makes false edges, and only the user can say what to hold fixed, so a default search stops.
 """
@@ -12,8 +12,8 @@ from scipy.special import fdtrc, ndtri
 
 from ggmcat.data.correlations.result import standardized
 from ggmcat.data.sample.design import Design, times_in
+from ggmcat.data.sample.faulty_rows import copied_rows, stray_row
 from ggmcat.data.sample.preparation import Sample
-from ggmcat.data.sample.tails import tail_factor
 from ggmcat.data.table.kinds import UNIT_NAME
 from ggmcat.linalg.covariance import correlation
 from ggmcat.runtime.arrays import Bools, Floats, Ints
@@ -29,9 +29,6 @@ _DRIFT = 0.8  # an autocorrelation so high suffices in a few components
 _FEWEST_DRIFTING = 3  # rows that are sorted into three kinds put two components in order
 _SERIAL_ERRORS = 4.0  # standard errors by which an autocorrelation must pass chance
 _ROWS_EXAMINED = 5000  # for their order
-_RUINOUS_TAILS = 2.0  # a tail factor that costs half of the rows
-_TAME_TAILS = 1.15  # one that is left without a stray row, but seldom where the tails are heavy
-_STRAY = 15  # standard deviations of the other rows, which t(5) rows hardly ever reach
 _FEW_GROUPS = 10  # so many are worth comparing, or adjusting for
 
 FEWEST_COMPARED = 10
@@ -44,9 +41,17 @@ def on_dependent_rows(sample: Sample, stops: bool) -> list[str]:
     if table is None or scores is None or table.as_it_is is None or len(sample.names) < 2:
         return []
     is_serial = not table.is_series and _follow_each_other(scores, sample.design)
+    has_repeats = sample.effective_samples < sample.rows - sample.recipe.center
     if moves := dict(_groups_that_matter(sample, scores)):
         order = sorted(moves, key=moves.__getitem__, reverse=True)
         lines = _readings_of_groups(sample, order, is_serial)
+    elif has_repeats and len(copies := copied_rows(table.values, sample.correlations)):
+        lines = [
+            f"{len(copies):,} rows repeat an earlier one in every cell, from "
+            f"{table.place_of(copies[0])} on. Copies overstate the evidence, and make false edges.",
+            "If they are copies, remove them from the table.",
+            f"If each is an observation of its own: {rerun(**table.as_it_is)}",
+        ]
     elif is_serial:
         lines = [
             "Each row is like the one before it, which makes false edges.",
@@ -60,10 +65,11 @@ def on_dependent_rows(sample: Sample, stops: bool) -> list[str]:
             f"To hold that trend fixed: {rerun(adjust=[dates])}",
             f"To leave it in: {rerun(exclude=[dates])}",
         ]
-    elif stops and (row := _stray_row(sample, scores)) is not None:
+    elif stops and (row := stray_row(scores, sample.extremes, sample.tail_factor)) is not None:
+        place, skipping = table.place_of(row), rerun(skip_rows=[int(table.row_numbers[row])])
         lines = [
-            f"Row {row} lies so far from the others that it would decide the answer. Check it.",
-            f"To leave it out: {rerun(skip_rows=[row])}",
+            f"{place.capitalize()} lies so far from the others that it would decide the answer.",
+            f"To leave it out: {'remove it from the file' if table.is_transposed else skipping}",
             f"To use ranks, which one row cannot sway: {rerun(correlation='nonparanormal')}",
             f"To keep it as it is: {rerun(**table.as_it_is)}",
         ]
@@ -123,10 +129,11 @@ def _groups_that_matter(sample: Sample, scores: Floats) -> Iterator[tuple[str, f
 
 
 def _dates_that_matter(sample: Sample, scores: Floats) -> Iterator[str]:
-    """Each unused column of dates whose trend moves a correlation if it is held fixed."""
+    """Each unused column of dates or days whose trend moves a correlation if it is held fixed."""
     assert sample.table is not None
     for name in sample.table.possible_groups:
-        if (times := times_in(sample.table.beside[name])) is not None:
+        cells = sample.table.beside[name]
+        if (times := cells if name in sample.table.counters else times_in(cells)) is not None:
             is_known = ~np.isnan(times)
             trend = Design(np.zeros(is_known.sum(), int), times[is_known, None])
             if _move(sample, scores, name, is_known, trend) is not None:
@@ -159,20 +166,6 @@ def _move(sample: Sample, scores: Floats, name: str, rows: Bools, design: Design
     if move > max(_MOVE / math.sqrt(samples) + chance, _LEAST_MOVE) or is_inflated:
         return float(move - chance)
     return None
-
-
-def _stray_row(sample: Sample, scores: Floats) -> int | None:
-    """The number of a row that alone makes the tails so heavy that most evidence is lost."""
-    if sample.table is None or sample.tail_factor < _RUINOUS_TAILS:
-        return None
-    row = np.sort(standardized(scores)[0] ** 2)[:, -2].argmax()  # far out in two columns
-    others = np.delete(scores, row, axis=0)
-    varies = ~sample.recipe.constant(others)
-    rest, origins, units = standardized(others[:, varies])
-    if (np.abs(scores[row, varies] - origins) > _STRAY * units).sum() < 2:
-        return None
-    factor = tail_factor(others[:, varies], correlation(rest.T @ rest), sample.rows - 2, True)
-    return int(sample.table.row_numbers[row]) if factor < _TAME_TAILS else None
 
 
 def _within(groups: Ints) -> Design:

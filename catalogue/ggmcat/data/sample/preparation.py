@@ -1,13 +1,11 @@
 """From a user's table or covariance matrix to the sample that `fit` and `posterior` work on."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Unpack
 
 import numpy as np
-import pandas as pd
 
 from ggmcat.data.correlations.repair import repair
 from ggmcat.data.correlations.result import Correlations
@@ -21,6 +19,7 @@ from ggmcat.data.reading import (
 )
 from ggmcat.data.sample.dependence import dependent_columns
 from ggmcat.data.sample.design import Design, with_design
+from ggmcat.data.sample.faulty_rows import Extreme, count_repeats, extremes_in
 from ggmcat.data.sample.missing_cells import usable_rows
 from ggmcat.data.sample.recipe import Recipe
 from ggmcat.data.sample.remarks import on_estimate, on_extremes, on_repeats, on_twins
@@ -69,6 +68,7 @@ class Sample:
     """On holding columns fixed, beside the one for the mean."""
     tail_factor: float = 1.0
     """Heavy tails multiply the variance of every correlation by this."""
+    extremes: Sequence[Extreme] = ()
     table: Table | None = None
     request: dict[str, Any] | None = None
     """The data and the options with which another command would read the same table."""
@@ -192,7 +192,7 @@ def sample_of_usable(table: Table, recipe: Recipe, gaussian: bool) -> Sample:
             f"of each pair out, as with {option('exclude', list(dict.fromkeys(sparser)))}."
         )
     whole_rows = np.column_stack([values, design.groups, design.covariates]) if design else values
-    repeats, correlations = _repeated_rows(whole_rows), correlation(moments.matrix)
+    repeats, correlations = count_repeats(whole_rows), correlation(moments.matrix)
     rows, effective = len(values) - spent + recipe.center, max(len(values) - repeats - spent, 1)
     factor = 1.0
     # Ratings have no tails, and their effective rows allow for rare answers.
@@ -211,9 +211,10 @@ def sample_of_usable(table: Table, recipe: Recipe, gaussian: bool) -> Sample:
     )
     notes = [*table.notes, *on_twins(correlations, names, effective)]
     notes += [*on_repeats(values, repeats, effective), *on_estimate(moments)]
+    extremes = []
     if recipe.correlation == "pearson" and sample.scores is not None:
-        notes += on_extremes(replace(table, values=sample.scores), moments.matrix.diagonal())
-    return replace(sample, notes=tuple(notes))
+        extremes = extremes_in(sample.scores, moments.matrix.diagonal())
+    return replace(sample, notes=(*notes, *on_extremes(table, extremes)), extremes=extremes)
 
 
 def _require_variance(
@@ -297,15 +298,3 @@ def _require_moderate(variances: Floats, names: Sequence[str]) -> None:
             f"The spread of {named(np.array(names)[extreme].tolist())} is beyond 1e±100; "
             "change the unit."
         )
-
-
-def _repeated_rows(values: Floats) -> int:
-    # Equal rows have equal keys. Few others do, so few rows need comparing in full.
-    keys = np.zeros(len(values))
-    for weight, column in enumerate(values.T, 2):
-        keys += math.log(weight + math.pi) * column
-    ordered = np.sort(keys)
-    shared = ordered[1:][ordered[1:] == ordered[:-1]]
-    if not len(shared):
-        return 0
-    return int(pd.DataFrame(values[pd.Series(keys).isin(shared)]).duplicated().sum())

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ggmcat.data.correlations.result import standardized
+from ggmcat.data.sample.faulty_rows import Extreme
 from ggmcat.data.sample.recipe import Moments, Recipe
 from ggmcat.data.table.profile import spaced_rows
 from ggmcat.data.table.variables import Table
@@ -15,7 +15,6 @@ from ggmcat.runtime.wording import advised, counted, listed, option, quoted, rer
 _ROWS_EXAMINED = 1000
 _FEWEST_ROWS = 30  # to judge the shape of a column
 _FEWEST_ROWS_FOR_EXTREMES = 8
-_LARGE_SHARE = 0.1  # of a column's variance
 _MOST_ANSWERS = 7  # on a rating scale
 # Past these two, normal theory is commonly held to fail (Curran, West and Finch 1996).
 _SKEWNESS = 2
@@ -32,40 +31,24 @@ def on_twins(correlations: Floats, names: Sequence[str], effective_samples: int)
 
 
 def on_repeats(values: Floats, repeats: int, effective_samples: int) -> list[str]:
-    """Rows that repeat others. People who give the same few answers are separate samples."""
-    if not repeats:
+    """Rows that repeat others, where that leaves fewer distinct rows than variables."""
+    if not repeats or effective_samples >= values.shape[1]:
         return []
     rows = f"{repeats:,} of the {len(values):,} rows repeat{'s' * (repeats == 1)} another"
-    if effective_samples < values.shape[1]:
-        return [f"{rows}. They count in the likelihood, but do not help the MLE to exist."]
-    is_measured = np.median(_levels(spaced_rows(values, _ROWS_EXAMINED))) > 2 * _MOST_ANSWERS
-    if is_measured and repeats > len(values) / 10 and values.shape[1] > 3:
-        return [f"{rows} in every digit. If they are copies, they overstate the evidence."]
-    return []
+    return [f"{rows}. They count in the likelihood, but do not help the MLE to exist."]
 
 
-def on_extremes(table: Table, variances: Floats) -> list[str]:
-    """Rows that lie far out and make much of a column's variance, the worst first."""
-    values, rows = table.values, len(table.values)
-    # Far out is 5 standard deviations of the other rows, and more where few rows leave them unsure.
-    distance = 5 + 60 / rows
-    least_share = max(_LARGE_SHARE, distance**2 / (distance**2 + rows))
-    spans = np.fmax.reduce(values, axis=0) - np.fmin.reduce(values, axis=0)
-    columns = np.flatnonzero(spans**2 > least_share * rows * variances / 2)
-    squares = standardized(values[:, columns])[0] ** 2
-    shares = squares.max(axis=0) / squares.sum(axis=0) * rows / max(rows - 1, 1)
-    found = {
-        shares[k]: (int(table.row_numbers[squares[:, k].argmax()]), table.names[columns[k]])
-        # At 1, it is the only row with some trait.
-        for k in np.flatnonzero((least_share < shares) & (shares < 1 - 1e-12))
-    }
+def on_extremes(table: Table, extremes: Sequence[Extreme]) -> list[str]:
+    """The rows that lie far out and make much of a column's variance."""
     worst: dict[int, str] = {}
-    for share, (row, name) in sorted(found.items(), reverse=True):
-        worst.setdefault(row, f"row {row} makes {share:.0%} of the variance of {quoted(name)}")
-    if not worst or rows < _FEWEST_ROWS_FOR_EXTREMES:
+    for share, row, column in extremes:
+        makes = f"makes {share:.0%} of the variance of {quoted(table.names[column])}"
+        worst.setdefault(row, f"{table.place_of(row)} {makes}")
+    if not worst or len(table.values) < _FEWEST_ROWS_FOR_EXTREMES:
         return []
     finding = f"An extreme row can make or hide edges: {listed(list(worst.values()), 3)}."
-    return [advised(finding, f" Check it, or compare {option('skip_rows', next(iter(worst)))}.")]
+    leaving_out = option("skip_rows", int(table.row_numbers[extremes[0].row]))
+    return [advised(finding, f" Check it, or compare {leaving_out}." * (not table.is_transposed))]
 
 
 def on_estimate(moments: Moments) -> list[str]:
@@ -93,7 +76,7 @@ def on_shapes(values: Floats | None, names: Sequence[str], recipe: Recipe) -> li
     if values is None or len(values) < _FEWEST_ROWS or recipe.correlation != "pearson":
         return []
     rows = spaced_rows(values, _ROWS_EXAMINED)
-    is_coarse = _levels(rows) <= _MOST_ANSWERS
+    is_coarse = (np.diff(np.sort(rows, axis=0), axis=0) > 0).sum(axis=0) < _MOST_ANSWERS
     if 2 * is_coarse.sum() >= len(names):
         gaps = {"missing": "pairwise"} if recipe.missing == "em" else {}
         coarse = counted(int(is_coarse.sum()), "column has", "columns have")
@@ -113,8 +96,3 @@ def on_shapes(values: Floats | None, names: Sequence[str], recipe: Recipe) -> li
         finding += " Their ranks may show the edges better"
         return [advised(finding, f": {rerun(correlation='nonparanormal')}")]
     return []
-
-
-def _levels(rows: Floats) -> Floats:
-    """The number of distinct values in each column."""
-    return 1 + (np.diff(np.sort(rows, axis=0), axis=0) > 0).sum(axis=0)

@@ -35,7 +35,10 @@ class Table:
     """The columns that are held fixed or may be groups: numbers, or text with None for a gap."""
     adjust: tuple[str, ...] = ()
     within: tuple[str, ...] = ()
+    counters: tuple[str, ...] = ()
+    """The columns that were set aside for counting 1, 2, 3, …, under a name such as `day`."""
     is_series: bool = False
+    is_transposed: bool = False
     as_it_is: dict[str, Any] | None = None
     """The options that would read this same table without any check; None if they were given."""
 
@@ -47,6 +50,10 @@ class Table:
             for name, cells in self.beside.items()
             if name not in self.within and (name not in self.adjust or _may_be_codes(cells))
         ]
+
+    def place_of(self, row: int) -> str:
+        """Where the user finds a row, such as "row 7"."""
+        return f"{'column' if self.is_transposed else 'row'} {self.row_numbers[row]}"
 
     def of_rows(self, rows: Ints | Bools) -> "Table":
         beside = {name: cells[rows] for name, cells in self.beside.items()}
@@ -102,10 +109,12 @@ def table_of(sheet: Sheet, options: Options, is_array: bool) -> Table:
 
     groups = {k for k, name in enumerate(names) if kinds.GROUP_NAME.fullmatch(name)}
     groups |= {k for k in text if names[k]}
-    beside = {*adjust, *within, *(groups.difference(excluded) if guesses else ())}
+    counters = (aside - text - empty).intersection(measured)
+    beside = {*adjust, *within, *counters, *(groups.difference(excluded) if guesses else ())}
     summaries = read_rows[~np.isin(read_rows, unfiltered.row_numbers, kind="table")]
     labels = [names[k] for k in sorted(aside - text - empty) if not kinds.is_index(k, names)]
-    as_it_is = {"as_is": True, "exclude": labels, "skip_rows": ",".join(map(str, summaries))}
+    skipped = "" if sheet.is_transposed else ",".join(map(str, summaries))
+    as_it_is = {"as_is": True, "exclude": labels, "skip_rows": skipped}
     return Table(
         taken(sheet.values, chosen, axis=1),
         tuple(names[k] for k in chosen),
@@ -115,7 +124,9 @@ def table_of(sheet: Sheet, options: Options, is_array: bool) -> Table:
         beside={names[k]: _cells(sheet, k, k in text) for k in sorted(beside)},
         adjust=tuple(names[k] for k in adjust),
         within=tuple(names[k] for k in within),
+        counters=tuple(names[k] for k in counters),
         is_series=bool(options.get("time")),
+        is_transposed=sheet.is_transposed,
         as_it_is={name: value for name, value in as_it_is.items() if value} if guesses else None,
     )
 
