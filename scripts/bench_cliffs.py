@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.special import ndtri
 
 import ggmcat
@@ -32,20 +33,33 @@ CASES: dict[str, dict[str, Any]] = {
     "em": {"missing": "em"},
     "pairwise": {"missing": "pairwise"},
     "drop": {"missing": "drop"},
+    "within": {"within": "site"},
+    "adjust": {"adjust": "age"},
+    "time": {"time": True},
+    "time+gaps": {"time": True},
+    "tails": {},
+    "graph+gaps": {},
+    "bootstrap": {"bootstrap": 5, "workers": 1},
 }
 
 
-def job(case: str, rows: int, variables: int) -> tuple[np.ndarray, dict[str, Any]]:
+def job(case: str, rows: int, variables: int) -> tuple[Any, dict[str, Any]]:
     """A table from a sparse random graph, with what the case needs, and the keywords of `fit`."""
     truth, _, table = problem("random", variables, rows, 0)
     rng = np.random.default_rng(0)
     if case == "polychoric":  # five levels
         table = np.digitize(table / table.std(axis=0), ndtri([0.2, 0.4, 0.6, 0.8])).astype(float)
-    if case in ("em", "pairwise"):
+    if case in ("em", "pairwise") or "gaps" in case:
         table[rng.random(table.shape) < 0.05] = np.nan
     if case == "drop":  # With 5% of the cells missing, no row would be left.
         table[::10, 0] = np.nan
-    return table, {"graph": truth} if case == "graph" else CASES[case]
+    if case == "tails":
+        table /= np.sqrt(rng.chisquare(8, (rows, 1)))
+    if case == "within":
+        table = pd.DataFrame(table).assign(site=np.arange(rows) % 5)
+    if case == "adjust":
+        table = pd.DataFrame(table).assign(age=rng.normal(size=rows))
+    return table, {"graph": truth} if "graph" in case else CASES[case]
 
 
 def seconds(case: str, rows: int, variables: int) -> float:
