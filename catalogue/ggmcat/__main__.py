@@ -19,6 +19,8 @@ def start() -> None:
         if signal.getsignal(number) is not signal.SIG_IGN:
             signal.signal(number, _interrupt)
     os.environ.pop("MPLBACKEND", None)  # a notebook names one that may not be installed here
+    # By default an idle BLAS thread spins for a long while, on a core that our own work could use.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     from ggmcat.cli.app import announce_compilation, main
 
     announce_compilation()

@@ -86,11 +86,14 @@ def count_repeats(values: Floats) -> int:
     return int(pd.DataFrame(values[pd.Series(keys).isin(shared)]).duplicated().sum())
 
 
-def copied_rows(values: Floats, correlations: Floats) -> Ints:
+def copied_rows(values: Floats, distinct: int, correlations: Floats) -> Ints:
     """The rows that repeat an earlier one, if far too many do for chance. Otherwise none.
 
     People who rate a few items often agree on all of them, and are separate samples all the same.
     """
+    least = max(_FEWEST_COPIED, _COPIED_SHARE * distinct)
+    if len(values) - distinct < least:
+        return np.empty(0, int)
     frame = pd.DataFrame(values)
     repeats = np.flatnonzero(frame.duplicated())
     # The log of the chance that another row has the same cells. Correlations raise that chance.
@@ -98,5 +101,4 @@ def copied_rows(values: Floats, correlations: Floats) -> Ints:
     chances = sum(np.log(share.fillna(1).to_numpy()) for share in shares) + math.log(len(values))
     chances -= np.log(np.linalg.eigvalsh(correlations).clip(0.05)).sum() / 2
     copies = repeats[chances < math.log(_CHANCE_OF_A_TWIN)]
-    least = max(_FEWEST_COPIED, _COPIED_SHARE * (len(values) - len(repeats)))
     return copies if len(frame.iloc[copies].drop_duplicates()) >= least else copies[:0]

@@ -41,11 +41,11 @@ def on_dependent_rows(sample: Sample, stops: bool) -> list[str]:
     if table is None or scores is None or table.as_it_is is None or len(sample.names) < 2:
         return []
     is_serial = not table.is_series and _follow_each_other(scores, sample.design)
-    has_repeats = sample.effective_samples < sample.rows - sample.recipe.center
+    distinct = len(scores) - (sample.rows - sample.recipe.center - sample.effective_samples)
     if moves := dict(_groups_that_matter(sample, scores)):
         order = sorted(moves, key=moves.__getitem__, reverse=True)
         lines = _readings_of_groups(sample, order, is_serial)
-    elif has_repeats and len(copies := copied_rows(table.values, sample.correlations)):
+    elif len(copies := copied_rows(table.values, distinct, sample.correlations)):
         lines = [
             f"{len(copies):,} rows repeat an earlier one in every cell, from "
             f"{table.place_of(copies[0])} on. Copies overstate the evidence, and make false edges.",
