@@ -9,7 +9,7 @@ def compile(workers: WorkerCount = None) -> None:
 
     Example: ggmcat compile --workers 4
     """
-    from ggmcat.analyses.rehearsal import compile_everything
+    from ggmcat.cli.rehearsal import compile_everything
     from ggmcat.runtime.workers import Workers
 
     compile_everything(Workers(workers))

@@ -4,14 +4,14 @@ import sys
 import pytest
 
 from ggmcat import GgmcatError
-from ggmcat.analyses import rehearsal
+from ggmcat.cli import rehearsal
 from ggmcat.runtime.workers import Workers
 
 # In a new process, so that no other test has loaded a kernel.
 UNREHEARSED = """
 import ast, importlib, inspect, pkgutil
 import ggmcat
-from ggmcat.analyses.rehearsal import JOBS
+from ggmcat.cli.rehearsal import JOBS
 for job in JOBS.values():
     job()
 for found in pkgutil.walk_packages(ggmcat.__path__, "ggmcat."):
