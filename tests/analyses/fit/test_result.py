@@ -80,7 +80,7 @@ def test_notes_point_to_the_options_that_the_data_call_for():
     scores = (PLANTS - PLANTS.mean()) / PLANTS.std()
     assert notes(PLANTS) == ""
     assert "polychoric" in notes(scores.round().clip(-2, 2))
-    assert "nonparanormal" in notes(np.exp(1.5 * scores))
+    assert "nonparanormal" in notes(np.exp(1.5 * scores), as_is=True)
     assert "missing='auto' would keep" in notes(scores.mask(scores > 1.7), missing="drop")
     assert "Copies" in notes(pd.concat([PLANTS, PLANTS]), select="ebic")
     assert "repeat" not in notes((scores > 0) * 1.0)

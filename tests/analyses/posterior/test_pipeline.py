@@ -258,7 +258,9 @@ def test_degrees_from_numpy_become_a_plain_number():
 def test_skewed_columns_and_ratings_get_advice_that_works():
     rows = np.random.default_rng(0).normal(size=(200, 2))
     skewed = np.exp(1.5 * rows)
-    assert any("nonparanormal" in note for note in posterior(skewed).notes)
+    with pytest.raises(GgmcatError, match=r"so skewed(.|\n)*correlation='nonparanormal'"):
+        posterior(skewed)
+    assert any("nonparanormal" in note for note in posterior(skewed, as_is=True).notes)
     ratings = rows.round()
     ratings[0, 0] = np.nan
     notes = posterior(ratings, missing="em", error=0.2).notes

@@ -9,7 +9,7 @@ from sklearn.datasets import load_iris, load_wine
 from bench_studies import stopped
 from ggmcat import GgmcatError, GraphicalLassoMLE, fit, plan, posterior
 from ggmcat.data.sample.design import times_in
-from studies import random_model, study
+from studies import false_edges, random_model, study
 
 pytestmark = pytest.mark.usefixtures("catalogue")
 
@@ -67,12 +67,37 @@ def test_a_stray_row_stops_the_search_that_it_would_decide(distance, stops):
     ],
 )
 def test_one_slipped_cell_stops_if_it_swamps_a_tame_column(rows, distance, is_skewed, stops):
-    table = np.exp(table_with("", rows)) if is_skewed else table_with("", rows)
+    table = table_with("", rows)
+    if is_skewed:
+        table["2"] = np.exp(table["2"])
     table.loc[6, "2"] = distance
     if stops:
         with pytest.raises(GgmcatError, match=r"Row 7 lies so far(.|\n)*skip_rows=\[7\]"):
             fit(table)
     assert "row 7 makes" in " ".join(fit(table, as_is=stops).notes)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("kind", ["skew", "skew+gaps"])
+def test_skewed_columns_stop_the_search_that_they_would_fill_with_false_edges(kind, sign):
+    rng = np.random.default_rng(0)
+    model = random_model(rng, 60)
+    table = sign * study(rng, kind, 100, model).table
+    with pytest.raises(GgmcatError, match=r"so skewed(.|\n)*correlation='nonparanormal'"):
+        fit(table)
+    kept, ranked = fit(table, as_is=True), fit(table, correlation="nonparanormal")
+    assert false_edges(kept, model) > 0.3 * len(kept.edges)
+    assert false_edges(ranked, model) < 0.15 * len(ranked.edges)
+    assert any("Very skewed" in note for note in fit(table, alpha=0.5).notes)
+
+
+@pytest.mark.parametrize(
+    ("spread", "columns", "rows"), [(0.5, 6, 300), (1, 2, 300), (0.75, 6, 3000)]
+)
+def test_skew_passes_if_it_is_mild_or_in_few_columns_or_the_rows_are_many(spread, columns, rows):
+    table = table_with("", rows)
+    table.iloc[:, :columns] = np.exp(spread * table.iloc[:, :columns])
+    assert false_edges(fit(table), MODEL) <= 1
 
 
 def test_a_few_rows_of_many_variables_have_no_stray_row():

@@ -1,4 +1,4 @@
-"""Signs that the rows are no independent sample: groups, copies, a trend or a stray row.
+"""Signs that the rows are no plain sample: groups, copies, a trend, skew or a stray row.
 
 Each makes false edges, and only the user can say what to hold fixed, so a default search stops.
 """
@@ -14,6 +14,7 @@ from ggmcat.data.correlations.result import standardized
 from ggmcat.data.sample.design import Design, times_in
 from ggmcat.data.sample.faulty_rows import copied_rows, stray_row
 from ggmcat.data.sample.preparation import Sample
+from ggmcat.data.sample.tails import is_too_skewed
 from ggmcat.data.table.kinds import UNIT_NAME
 from ggmcat.linalg.covariance import correlation
 from ggmcat.runtime.arrays import Bools, Floats, Ints
@@ -64,6 +65,13 @@ def on_dependent_rows(sample: Sample, stops: bool) -> list[str]:
             f"The variables drift with {quoted(dates)}, by enough to make or hide edges.",
             f"To hold that trend fixed: {rerun(adjust=[dates])}",
             f"To leave it in: {rerun(exclude=[dates])}",
+        ]
+    elif stops and sample.recipe.correlation == "pearson" and is_too_skewed(scores):
+        lines = [
+            "Most columns are so skewed that a few large cells would make and hide edges.",
+            f"If they are measurements, use their ranks: {rerun(correlation='nonparanormal')}",
+            f"If they are ratings, or yes and no: {rerun(correlation='polychoric')}",
+            f"To keep them as they are: {rerun(**table.as_it_is)}",
         ]
     elif stops and (row := stray_row(scores, sample.extremes, sample.tail_factor)) is not None:
         place, skipping = table.place_of(row), rerun(skip_rows=[int(table.row_numbers[row])])
