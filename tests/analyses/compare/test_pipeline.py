@@ -106,6 +106,7 @@ def test_people_who_differ_among_themselves_make_no_difference_between_groups(is
     [
         (GARDENS[:209], "Too small to compare: 'sand'"),
         (GARDENS[:200], "'soil' has 1 group: 'clay'"),
+        (GARDENS.assign(soil=np.nan), "'soil' has 0 groups: it is empty"),
         (GARDENS.assign(soil=np.arange(450) % 21), "has 21 groups.*within"),
         (
             GARDENS.assign(x=GARDENS.water.mod(7).where(GARDENS.soil == "clay", 1)),

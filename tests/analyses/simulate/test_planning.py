@@ -56,6 +56,16 @@ def test_a_plan_from_a_pilot_with_gaps_or_yes_and_no_answers_holds_for_such_tabl
     fits = [fit(table, correlation=correlation) for table in like_the_pilot(50, result.rows)]
     found = [len(set(each.graph.edges) & set(truth.edges)) / 6 for each in fits]
     assert np.mean(found) == pytest.approx(0.8, abs=0.1)
+    assert result.rows_low <= result.rows <= result.rows_high
+
+
+def test_the_cost_of_gaps_does_not_count_heavy_tails_again():
+    def factor(kind):
+        model = 0.3 * Graph("C6").adjacency()
+        pilot = study(np.random.default_rng(0), kind, 2000, model).table
+        return float(plan(pilot, trials=20).notes[-1].split()[-1].rstrip("."))
+
+    assert factor("t5+gaps") == pytest.approx(factor("gaps"), rel=0.05)
 
 
 def test_the_answer_may_be_the_bare_minimum_or_many_rows():

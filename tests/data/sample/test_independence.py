@@ -100,6 +100,30 @@ def test_skew_passes_if_it_is_mild_or_in_few_columns_or_the_rows_are_many(spread
     assert false_edges(fit(table), MODEL) <= 1
 
 
+def test_moderate_skew_stops_a_small_table():
+    with pytest.raises(GgmcatError, match="so skewed"):
+        fit(np.exp(0.75 * np.random.default_rng(0).normal(size=(100, 30))))
+
+
+def test_rare_answers_stop_only_under_pearsons_correlation():
+    answers = 1.0 * (table_with("", 150) > 1.4)
+    with pytest.raises(GgmcatError, match=r"so skewed(.|\n)*correlation='polychoric'"):
+        fit(answers)
+    assert false_edges(fit(answers, correlation="polychoric"), MODEL) == 0
+
+
+def test_a_handful_of_rows_are_not_called_skewed():
+    for table in np.random.default_rng(0).normal(size=(40, 6, 2)):
+        assert fit(table).rows == 6
+
+
+@pytest.mark.parametrize(("kind", "row"), [("t5", [40] * 6), ("", [20] + [10] * 5)])
+def test_a_far_row_is_a_heavy_tail_if_others_are_like_it_or_it_is_far_in_one_column(kind, row):
+    table = table_with(kind, 300)
+    table.loc[300] = row
+    assert fit(table).tail_factor > 2
+
+
 def test_a_few_rows_of_many_variables_have_no_stray_row():
     assert fit(np.random.default_rng(0).normal(size=(5, 1000))).rows == 5
 
@@ -137,6 +161,19 @@ def test_people_who_give_the_same_answers_are_no_copies(items, loading):
     latent = loading * rng.normal(size=(3000, 1)) + rng.normal(size=(3000, items))
     answers = (latent / latent.std()).round().clip(0, 3)
     assert fit(answers).effective_samples < 2500
+
+
+def test_people_who_agree_because_the_items_do_are_no_copies():
+    rng = np.random.default_rng(4)
+    latent = 3 * rng.normal(size=(1000, 1)) + rng.normal(size=(1000, 12))
+    assert fit((latent / latent.std()).round()).effective_samples < 900
+
+
+def test_people_who_tick_the_same_box_for_every_item_are_no_copies():
+    rng = np.random.default_rng(3)
+    table = study(rng, "ratings", 300, random_model(rng, 14)).table
+    table.iloc[::10] = 3
+    assert fit(table).effective_samples == 270
 
 
 @pytest.mark.parametrize("form", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "count"])

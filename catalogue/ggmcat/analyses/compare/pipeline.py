@@ -156,8 +156,9 @@ def _groups_in(table: Table, by: str) -> tuple[Ints, list[str]]:
     codes, labels = pd.factorize(table.beside[by], sort=True)
     names, sizes = [spelled(label) for label in labels.tolist()], np.bincount(codes)
     if not 2 <= len(names) <= MAX_GROUPS:
+        found = listed([*map(quoted, names)], 4) or "it is empty"
         raise GgmcatError(
-            f"{quoted(by)} has {counted(len(names), 'group')}: {listed([*map(quoted, names)], 4)}. "
+            f"{quoted(by)} has {counted(len(names), 'group')}: {found}. "
             f"A comparison takes 2 to {MAX_GROUPS}. Name another column, or choose some groups "
             f"with {option('where')}; to hold many groups fixed, give fit {option('within', [by])}."
         )
