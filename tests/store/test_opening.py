@@ -84,6 +84,8 @@ def test_stored_runs_still_join_with_it(old, tmp_path):
 def test_columns_added_to_graphs_are_set_aside(old, capsys):
     edit(old, 'ALTER TABLE graphs ADD "my score" INT DEFAULT 3')
     edit(old, "ALTER TABLE graphs ADD ml_degree TEXT DEFAULT 'many'")
+    # Before DuckDB 1.5, a user who adds a column must also make the view again.
+    edit(old, "CREATE OR REPLACE VIEW lab.noted AS SELECT * FROM graphs JOIN notes USING (graph6)")
     assert mlt("C5", catalogue=old) == 3
     assert "graphs_added_columns" in capsys.readouterr().err
     with Catalogue(old) as catalogue:
