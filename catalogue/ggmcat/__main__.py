@@ -10,10 +10,11 @@ _OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 
 
 def start() -> None:
-    # The libraries make half a million lasting objects as they load. To search those for garbage,
-    # again and again and once more at the exit, would take a third of a small command's time.
+    # The libraries make half a million lasting objects as they load. To search those for garbage
+    # again and again, and to free them at the exit, would take a third of a small command's time.
+    global _status
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_teardown)  # The first to be registered is the last to run.
     # A signal that the caller has chosen to ignore stays ignored.
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is not signal.SIG_IGN:
@@ -24,10 +25,22 @@ def start() -> None:
     from ggmcat.cli.app import announce_compilation, main
 
     announce_compilation()
-    main(interrupted=_leave)
+    try:
+        main(interrupted=_leave)
+    except SystemExit as end:
+        _status = end.code
+        raise
 
 
+_status: int | str | None = None
 _received = signal.SIGINT
+
+
+def _skip_teardown() -> None:
+    """End a finished command. `gc.freeze` would save as much, but DuckDB then aborts on 3.14."""
+    if isinstance(_status, int):
+        sys.stdout.flush()
+        _exit(_status)
 
 
 def _interrupt(number: int, _: object) -> None:
@@ -43,12 +56,16 @@ def _interrupt(number: int, _: object) -> None:
 
 
 def _leave(*_: object) -> None:
+    _exit(128 + _received)  # files are closed by now, and Python would wait for the workers
+
+
+def _exit(status: int) -> None:
     try:
         from ggmcat.runtime.spills import remove_spills
 
         remove_spills()
     finally:
-        os._exit(128 + _received)  # files are closed by now, and Python would wait for the workers
+        os._exit(status)
 
 
 if __name__ == "__main__":

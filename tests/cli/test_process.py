@@ -111,3 +111,15 @@ def test_a_long_result_is_whole_and_a_short_one_that_fails_prints_nothing(run):
     assert [row["range"] for row in rows] == list(range(100_000))
     failed = run("query", "SELECT graph6::INT FROM graphs", "--format", "csv")
     assert failed.exit_code == 1 and "convert" in failed.stderr and not failed.stdout
+
+
+@pytest.mark.parametrize(("graph", "status"), [("C5", 0), ("no graph", 1), ("--no-such-flag", 2)])
+def test_the_quick_exit_keeps_the_status_and_waits_for_exit_handlers(graph, status):
+    script = """import atexit
+from ggmcat import __main__
+from ggmcat.cli import app
+app.announce_compilation = lambda: atexit.register(print, "handled", end="")
+__main__.start()"""
+    command = [sys.executable, "-c", script, "lookup", graph]
+    outcome = subprocess.run(command, capture_output=True, text=True)
+    assert outcome.returncode == status and outcome.stdout.endswith("handled")

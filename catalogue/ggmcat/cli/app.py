@@ -70,7 +70,7 @@ def main(
         _fail("There is not enough memory for this job.")
     if status == _INTERRUPTED and interrupted:
         interrupted()
-    sys.exit(status)
+    sys.exit(status or 0)
 
 
 def announce_compilation() -> None:
