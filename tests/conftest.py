@@ -12,12 +12,19 @@ from hypothesis import settings
 
 from ggmcat import Catalogue
 from ggmcat.cli.app import main
+from ggmcat.io import progress
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 # A shell ignores Ctrl-C in a background job, and the tests of Ctrl-C would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture(autouse=True)
+def no_progress(monkeypatch):
+    """What a test finds on standard error must not depend on how busy the machine is."""
+    monkeypatch.setattr(progress, "_IN_A_LOG", (3600, 3600))
 
 
 @pytest.fixture(scope="session")

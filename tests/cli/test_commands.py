@@ -13,6 +13,7 @@ import pytest
 
 import ggmcat
 from ggmcat.cli.app import COMMANDS
+from progress_lines import without_progress
 
 GGMCAT = [sys.executable, "-m", "ggmcat"]
 AWKWARD = ["[bold]", "$x_1$", "=1+1", "a'; --", r"$\frac$"]
@@ -180,7 +181,7 @@ def test_piping_into_head_is_quiet(catalogue):
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         assert process.stdout.readline() == b"graph6\n"
         process.stdout.close()
-        assert process.stderr.read() == b""
+        assert not without_progress(process.stderr.read())
 
 
 @pytest.mark.parametrize(

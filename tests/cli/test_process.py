@@ -10,6 +10,8 @@ import time
 
 import pytest
 
+from progress_lines import without_progress
+
 pytestmark = pytest.mark.usefixtures("catalogue")
 
 GGMCAT = [sys.executable, "-m", "ggmcat"]
@@ -61,7 +63,7 @@ def test_a_terminated_export_leaves_no_file(tmp_path):
             assert process.wait(timeout=20) == 128 + signal.SIGTERM
         finally:
             process.kill()
-        assert not process.stderr.read() and not any(tmp_path.iterdir())
+        assert not without_progress(process.stderr.read()) and not any(tmp_path.iterdir())
 
 
 SPILLING = """
@@ -103,7 +105,7 @@ def test_an_endless_query_prints_as_it_goes_and_fills_no_file(format, tmp_path):
             assert process.wait(timeout=20) == 1
         finally:
             process.kill()
-        assert not process.stderr.read() and not any(tmp_path.iterdir())
+        assert not without_progress(process.stderr.read()) and not any(tmp_path.iterdir())
 
 
 def test_a_long_result_is_whole_and_a_short_one_that_fails_prints_nothing(run):

@@ -14,6 +14,7 @@ from ggmcat import Catalogue, GgmcatError, mlt, watching
 from ggmcat.runtime.workers import Workers
 from ggmcat.store.building import fill
 from ggmcat.store.building.build import build
+from progress_lines import without_progress
 
 GGMCAT = [sys.executable, "-m", "ggmcat"]
 
@@ -250,7 +251,7 @@ def test_a_full_disk_leaves_the_old_catalogue(small):
         text=True,
     )
     assert outcome.returncode == 1
-    assert outcome.stderr.count("\n") == 1 and "Could not write" in outcome.stderr
+    assert without_progress(outcome.stderr).count("\n") == 1 and "Could not write" in outcome.stderr
     assert small.read_bytes() == before
     assert not leftovers(small)
 
